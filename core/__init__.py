@@ -1,0 +1,1 @@
+"""The machine and the ways to question it."""
