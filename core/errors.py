@@ -1,5 +1,8 @@
 """The errors that bad input and cancelling raise."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class WorkbenchError(Exception):
     """Bad input. The message is one sentence that names the cause."""
@@ -7,3 +10,14 @@ class WorkbenchError(Exception):
 
 class Cancelled(Exception):
     """Long work was stopped on request."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> WorkbenchError:
+    """The error for a name that is not among the known ones, with the nearest as a hint."""
+    by_folded = {each.casefold(): each for each in known}
+    problem = f"There is no {kind} called {name!r}"
+    if nearest := get_close_matches(name.casefold(), by_folded, n=1):
+        return WorkbenchError(f"{problem}; did you mean {by_folded[nearest[0]]!r}?")
+    if 0 < len(by_folded) <= 12:
+        return WorkbenchError(f"{problem}; choose from {', '.join(by_folded.values())}.")
+    return WorkbenchError(f"{problem}.")

@@ -1,0 +1,91 @@
+"""What is known about each game, keyed by the MD5 of its ROM.
+
+The facts in ``games.json`` describe how the Arcade Learning Environment (ale-py 0.12.1) sets up,
+starts and scores each game. An entry holds only what differs from the defaults of `Game`.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+ALL_ACTIONS = tuple(range(18))
+
+
+@dataclass(frozen=True)
+class BootStep:
+    """One step on the way to a game's default mode."""
+
+    op: Literal["soft_reset", "select", "act"]
+    frames: int = 0
+    """How long one press holds SELECT."""
+    actions: tuple[int, ...] = ()
+    """The actions of one round, or those that follow each press."""
+    until: str | None = None
+    """A condition on RAM, tested before each round. Without one there is a single round."""
+
+
+@dataclass(frozen=True)
+class Game:
+    """A game's display, controllers, start and rules. The defaults suit an unknown ROM."""
+
+    id: str = ""
+    title: str = "Unknown cartridge"
+
+    tv_format: str | None = None
+    """Either "NTSC" or "PAL", or None where the format is found by running the game."""
+    first_line: int = 34
+    height: int = 210
+    """Rows of the picture before any enlargement for PAL."""
+    hmove_blanks: bool = True
+
+    paddles: bool = False
+    right_paddles: bool = False
+    swap_ports: bool = False
+    swap_paddles: bool = False
+    paddle_max: int = 790_196
+    probe_difficulty_a: bool = False
+    legal_actions: tuple[int, ...] = ALL_ACTIONS
+    minimal_actions: tuple[int, ...] = ALL_ACTIONS
+
+    mode_selection: tuple[BootStep, ...] = ()
+    starting_actions: tuple[tuple[int, int], ...] = ()
+    """Runs of (action, frames) that end a reset."""
+
+    # `core.rules` describes the language of the fields below.
+    score: str | None = None
+    rules: tuple[str, ...] = ()
+    only_if: str | None = None
+    memory: tuple[tuple[str, int], ...] = ()
+    initial_lives: int = 0
+
+
+def game_for(md5: str) -> Game:
+    """The game whose ROM has this hash, or the defaults if there is none."""
+    return _games().get(md5, Game())
+
+
+def known_games() -> dict[str, Game]:
+    """Every known game, by the hash of its ROM."""
+    return dict(_games())
+
+
+@cache
+def _games() -> dict[str, Game]:
+    entries = json.loads(Path(__file__).with_suffix(".json").read_bytes())
+    return {md5: _game(entry) for md5, entry in entries.items()}
+
+
+def _game(entry: dict[str, Any]) -> Game:
+    steps = [BootStep(**_frozen_values(step)) for step in entry.get("mode_selection", ())]
+    memory = list(entry.get("memory", {}).items())
+    return Game(**_frozen_values(entry | {"mode_selection": steps, "memory": memory}))
+
+
+def _frozen_values(entry: dict[str, Any]) -> dict[str, Any]:
+    return {name: _frozen(value) for name, value in entry.items()}
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
