@@ -94,7 +94,7 @@ def _compile_rules(game: Game) -> Callable[[Tally, bytes, bytes], Tally]:
         f"if not ({game.only_if or True}): return tally",
         f"score = {game.score}",
         *game.rules,
-        f"return Tally(reward, lives, game_over, ({memory}))",
+        f"return Tally(reward, lives, bool(game_over), ({memory}))",
     ]
     namespace = _VOCABULARY | {"Tally": Tally}
     exec(compile("\n    ".join(lines), f"<rules of {game.title}>", "exec"), namespace)
