@@ -1,6 +1,7 @@
 """Turn the bytes of a file into a cartridge image, or say why they are not one."""
 
 import hashlib
+import struct
 import zlib
 from typing import NamedTuple
 
@@ -104,9 +105,10 @@ def _fault_in_contents(data: bytes) -> str | None:
 
 def _fault_in_program(image: bytes, scheme: str) -> str | None:
     bank = image[: LAYOUTS[scheme].start_bank_end][-BANK:]
-    entry = int.from_bytes(bank[-4:-2], "little")
+    reset, brk = struct.unpack("<2H", bank[-4:])
+    entry = reset or brk  # $0000 reads as BRK, which is how Stargunner starts.
     if not entry & 0x1000:
-        return f"its reset vector, ${entry:04X}, points outside the cartridge"
+        return f"its reset vector, ${reset:04X}, points outside the cartridge"
     # Half of all noise passes that test. Programs compress and noise does not, but a small
     # program may sit among random data, so a conventional start is trusted too.
     conventional_start = entry >> 12 in (0x1, 0xF) and (
