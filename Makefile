@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Written last, so that an interrupted install is picked up again.
+BUILT := .venv/.built
+
+.PHONY: run test score lint conformance benchmark lock
+
+run: $(BUILT)
+	$(BIN)/vcs-workbench
+
+test: $(BUILT)
+	$(BIN)/python -m pytest
+
+score: $(BUILT)
+	$(BIN)/vcs-workbench score --games pong,breakout --out results
+
+lint: $(BUILT)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+conformance: $(BUILT)
+	$(BIN)/python -m benchmarks.conformance
+
+benchmark: $(BUILT)
+	$(BIN)/python -m benchmarks.console_speed
+
+# Needs uv, and keeps the versions already locked. The GPU libraries are left to torch, which pins those
+# that its build needs: a CPU build needs none.
+lock:
+	uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --output-file requirements.lock
+	grep -Ev '^(cuda-|nvidia-|triton)' requirements.lock > requirements.lock.new
+	mv requirements.lock.new requirements.lock
+
+$(BUILT): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: name one, as in make run PYTHON=python3.12")'
+	@rm -f $@
+	$(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --requirement requirements.lock
+	$(BIN)/python -m pip install --no-deps --editable .
+	@touch $@

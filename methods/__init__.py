@@ -1,0 +1,1 @@
+"""Explanation methods. Each receives a Subject and nothing else."""

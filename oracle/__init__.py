@@ -1,0 +1,1 @@
+"""The truth: exact effects, true graphs, and scores against them."""

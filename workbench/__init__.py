@@ -1,0 +1,1 @@
+"""VCS Workbench: explanations of Atari 2600 games, beside the exact causal truth."""
