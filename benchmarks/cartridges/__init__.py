@@ -1,0 +1,45 @@
+"""Seeded random cartridges, which reach rules of the console that no game does.
+
+Each program adds what it reads into RAM, so that one wrong bit or cycle shows in every later frame.
+A cartridge is named by its kind and seed, as in `tia:3`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import count, islice
+from random import Random
+
+from benchmarks.cartridges.banks import SCHEMES, banked_program
+from benchmarks.cartridges.cpu import cpu_program
+from benchmarks.cartridges.tia import tia_program
+from benchmarks.cartridges.timer import timer_program
+
+KINDS: dict[str, Callable[[Random], bytes]] = {
+    "tia": tia_program,
+    "tia_sparse": partial(tia_program, sparse=True),
+    "tia_pal": partial(tia_program, pal=True),
+    "tia_short": partial(tia_program, sparse=True, short=True),
+    "tia_jam": partial(tia_program, short=True, jams=True),
+    "cpu": cpu_program,
+    "cpu_jam": partial(cpu_program, jams=True),
+    "timer": timer_program,
+    **{scheme: partial(banked_program, scheme=scheme) for scheme in SCHEMES},
+}
+
+# Bytes that would have an image taken for another scheme: CV, E0, 3E, 3F or UA.
+_SIGNATURES = "9DFFF3 9900F4 8DE01F 8DE05F 8DE9FF ADE9FF ADEDFF ADF3BF 853EA900 853F 8D4002"
+
+
+def cartridge_names(how_many: int) -> list[str]:
+    """The first names of an endless series that takes the kinds in turn, the banked ones less often."""
+    names = (f"{kind}:{seed}" for seed in count() for kind in KINDS if kind not in SCHEMES or seed % 3 == 0)
+    return list(islice(names, how_many))
+
+
+def generate(name: str) -> bytes:
+    kind = name.partition(":")[0]
+    rng = Random(name)
+    while True:
+        image = KINDS[kind](rng)
+        if kind == "e0" or not any(bytes.fromhex(signature) in image for signature in _SIGNATURES.split()):
+            return image

@@ -1,0 +1,63 @@
+"""ale-py behind the console's own interface."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from ale_py import ALEInterface, LoggerMode, roms
+
+# ale-py has no rules for these, and ends the process when asked to load one.
+UNLOADABLE = {"combat", "joust", "maze_craze", "warlords"}
+# ale-py loads any image that is named after a game it knows, and applies that game's rules. This one boots
+# like an unknown ROM, and ends only when three cells hold particular values.
+HOST_GAME = "donkey_kong"
+
+
+def loadable_games() -> list[str]:
+    return sorted(set(roms.get_all_rom_ids()) - UNLOADABLE)
+
+
+def open_ale(game: str | bytes) -> ALEInterface:
+    """A new interface with sticky actions off. A used one would leak settings from its last game."""
+    ALEInterface.setLoggerMode(LoggerMode.Error)
+    ale = ALEInterface()
+    ale.setFloat("repeat_action_probability", 0.0)
+    ale.setInt("random_seed", 0)
+    if isinstance(game, str):
+        ale.loadROM(str(roms.get_rom_path(game)))
+        return ale
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{HOST_GAME}.bin")
+        path.write_bytes(game)
+        ale.loadROM(str(path))
+    return ale
+
+
+class Reference:
+    def __init__(self, game: str | bytes) -> None:
+        self._ale = open_ale(game)
+
+    def step(self, action: int) -> int:
+        return self._ale.act(action)
+
+    def reset(self) -> None:
+        self._ale.reset_game()
+
+    def poke(self, cell: int, value: int) -> None:
+        self._ale.setRAM(cell, value)
+
+    @property
+    def ram(self) -> np.ndarray:
+        return self._ale.getRAM()
+
+    @property
+    def screen(self) -> np.ndarray:
+        return self._ale.getScreen()
+
+    @property
+    def game_over(self) -> bool:
+        return self._ale.game_over()
+
+    @property
+    def lives(self) -> int:
+        return self._ale.lives()

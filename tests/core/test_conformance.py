@@ -1,0 +1,21 @@
+"""A short run of the comparison with ale-py. `make conformance` runs the long one."""
+
+import pytest
+
+from benchmarks.cartridges import cartridge_names
+from benchmarks.conformance import check_cartridge, check_game
+from benchmarks.reference import loadable_games
+
+
+def test_the_sweep_covers_every_game_that_ale_py_loads():
+    assert len(loadable_games()) == 104
+
+
+@pytest.mark.parametrize("game", loadable_games())
+def test_game_matches_ale_py(game):
+    assert check_game(game, frames=150) is None
+
+
+@pytest.mark.parametrize("name", cartridge_names(42))
+def test_generated_cartridge_matches_ale_py(name):
+    assert check_cartridge(name, frames=150) is None
