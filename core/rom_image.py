@@ -65,9 +65,7 @@ def recognise(data: bytes, label: str) -> Cartridge:
 
     game = game_for(md5_of(whole))
     notice = f"{label} has {len(data):,} bytes and was {change} to {size:,}."
-    return Cartridge(
-        image, scheme, game if game.id else game_for(md5_of(image)), (notice,) if change else ()
-    )
+    return Cartridge(image, scheme, game if game.id else game_for(md5_of(image)), (notice,) if change else ())
 
 
 def _not_a_rom(label: str, fault: str) -> WorkbenchError:
