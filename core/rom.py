@@ -39,7 +39,7 @@ def load_rom(source: str | os.PathLike[str] | bytes | Rom) -> Rom:
     if not isinstance(source, str | os.PathLike):
         raise WorkbenchError(f"A ROM is a game id, a path or bytes, not {type(source).__name__}.")
     path = _locate(source) if isinstance(source, str) else Path(source)
-    path = Path(os.path.expanduser(path))
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~odd.bin")
     return _from_bytes(read_file(path), path.stem, repr(path.name))
 
 
