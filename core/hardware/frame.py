@@ -1,0 +1,113 @@
+"""One step of the console: a frame, or as much of one as ale-py's instruction limit allows."""
+
+import numpy as np
+from numba import int64
+
+from core.hardware.beam import settle
+from core.hardware.cartridge import rom_offset
+from core.hardware.controllers import press
+from core.hardware.cpu import execute, step_instruction
+from core.hardware.intrinsics import assign, local_copy, switch_on_byte
+from core.hardware.jit import Record, entry, inline, outline
+from core.hardware.machine import (
+    CLOCKS_PER_LINE,
+    COLLISIONS,
+    CYCLES_PER_LINE,
+    MAX_HEIGHT,
+    NEVER,
+    OBJECTS,
+    STALLED,
+    WIDTH,
+)
+from core.hardware.waiting import skip_timer_wait
+
+INSTRUCTIONS_PER_STEP = 25_000
+_HMOVE_FORGOTTEN = -CYCLES_PER_LINE
+_DUMP_FORGOTTEN = -20_000
+
+
+@entry
+def play(machine: np.ndarray, action: int) -> None:
+    run_step(machine[0], action)
+
+
+@inline
+def run_step(m: Record, action: int) -> None:
+    """Run a whole step, or the rest of one that was begun an instruction at a time."""
+    if not m.mid_step:
+        begin_step(m, action)
+    while m.cpu.left > 0:
+        _run_plain_rom(m)
+        if m.cpu.left > 0:
+            step_instruction(m)
+    end_step(m)
+
+
+@inline
+def _run_plain_rom(m: Record) -> None:
+    """The hot loop. It returns at an instruction that has to be fetched over the bus."""
+    cpu = local_copy(m.cpu)
+    while cpu.left > 0 and cpu.pc & 0x1000 and m.plain[cpu.pc & 0xFFF] >= 3:
+        code = rom_offset(m, cpu.pc)
+        switch_on_byte(_execute_plain, int64(m.rom[code]), (m, cpu, code))
+    assign(m.cpu, cpu)
+
+
+@inline
+def _execute_plain(opcode: int, m: Record, cpu: Record, code: int) -> None:
+    skip_timer_wait(opcode, m, cpu, code & 0x7FFF)
+    execute(opcode, m, cpu, code & 0x7FFF)
+
+
+@outline
+def begin_step(m: Record, action: int) -> None:
+    """Set the inputs. Call `step_instruction` while `m.cpu.left` is positive, and then `end_step`."""
+    press(m, action)
+    if not m.tia.unfinished:
+        _begin_frame(m)
+    m.mid_step = m.tia.unfinished = True
+    m.faults |= STALLED
+    m.cpu.left = 0 if m.jammed else INSTRUCTIONS_PER_STEP
+    m.cpu.bus = m.ram[127]  # ale-py has just read all of RAM over the bus.
+
+
+@inline
+def _begin_frame(m: Record) -> None:
+    """The current scanline becomes line 0. The buffers swap uncleared, so a short frame shows an old one."""
+    tia = m.tia
+    elapsed = m.cpu.cycle - m.cpu.cycle % CYCLES_PER_LINE
+    m.cpu.cycle -= elapsed
+    m.riot.timer_set_at -= elapsed
+    m.cartridge.dpc.music_at -= elapsed
+    if tia.vsync_due != NEVER:
+        tia.vsync_due = max(tia.vsync_due - elapsed, 0)
+    # Times too old to matter are all made alike, so that states with the same future compare equal.
+    tia.hmove_at = max(tia.hmove_at - elapsed, _HMOVE_FORGOTTEN)
+    tia.dump_released_at = max(tia.dump_released_at - elapsed, _DUMP_FORGOTTEN)
+    tia.frame_began_at = m.cpu.cycle
+    tia.page ^= 1
+    tia.greyed = False
+    tia.colour_loss = tia.line_count & 1 if m.wiring.pal else 0
+    tia.drawn_to = m.wiring.window_start
+    tia.line_end = m.wiring.window_start + CLOCKS_PER_LINE
+    tia.row = tia.painted_x = 0
+    if m.detail == OBJECTS:
+        for y in range(MAX_HEIGHT):
+            for x in range(WIDTH):
+                m.objects[y, x] = 0
+
+
+@outline
+def end_step(m: Record) -> None:
+    tia, line = m.tia, m.cpu.cycle // CYCLES_PER_LINE
+    settle(m)
+    m.mid_step = False
+    if not tia.unfinished:
+        tia.line_count = line
+    elif not tia.greyed:
+        tia.greyed = True
+        if m.detail != COLLISIONS:  # ale-py greys what is left of an unfinished frame.
+            pixels = m.frames[tia.page & 1]
+            for y in range(max(line - m.wiring.first_line, 0), m.wiring.height):
+                for x in range(WIDTH):
+                    pixels[y, x] = pixels[y, x] % 16 // 2

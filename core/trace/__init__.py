@@ -1,0 +1,1 @@
+"""One recording of the executed instructions, and the passes over it."""
