@@ -12,8 +12,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba import njit, types
+from numba import config, njit, types
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Flags, compile_extra
+from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 Kernel = Callable[..., Any]
 Record = Any  # A structured scalar; numba gives it dotted fields, and passes it by reference.
@@ -23,8 +29,6 @@ log = logging.getLogger("vcs_workbench.compiler")
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from ((?:core|oracle)[\w.]*) import ([\w, ]*)", re.MULTILINE)
-# Reference counting on every array view would cost more than the emulation itself.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def inline(function: Kernel) -> Kernel:
@@ -39,18 +43,53 @@ def outline(function: Kernel) -> Kernel:
 
 def entry(function: Kernel) -> Kernel:
     """A kernel that Python calls. It releases the GIL, cannot allocate, and is cached on disk."""
-    dispatcher = njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # With no writable folder at all, every start compiles.
         dispatcher._cache = _KernelCache(function)
     return dispatcher
 
 
 def _helper(function: Kernel, forceinline: bool) -> Kernel:
-    dispatcher = njit(forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)(function)
-    template_for = dispatcher.get_call_template
-    # numba would otherwise compile the helper again for each constant that it is given.
-    dispatcher.get_call_template = lambda args, kws: template_for(tuple(map(types.unliteral, args)), kws)
-    return dispatcher
+    """Teach numba to call a plain function, with positional arguments.
+
+    `njit` would make machine code for every helper, each with all of its callees, and again for every
+    constant argument. Here a helper stays LLVM code until an entry needs it, which halves the compile time.
+    """
+
+    @cache
+    def compiled(*arguments: Any) -> Any:
+        flags = Flags()  # Reference counting is off: on every array view it would outweigh the emulation.
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+        flags.nrt, flags.forceinline, flags.error_model = False, forceinline, "numpy"
+        typing, target = cpu_target.typing_context, cpu_target.target_context
+        library = _HelperLibrary(target.codegen(), function.__qualname__)
+        with ConfigStack().enter(flags.copy()):
+            return compile_extra(typing, target, function, arguments, None, flags, {}, library)
+
+    class Typing(AbstractTemplate):
+        key = function
+
+        def generic(self, arguments: Any, _keywords: Any) -> Any:
+            return compiled(*map(types.unliteral, arguments)).signature
+
+    @lower_builtin(function, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = compiled(*signature.args)
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, arguments)
+
+    infer_global(function, types.Function(Typing))
+    return function
+
+
+class _HelperLibrary(JITCodeLibrary):
+    """Code that is only ever linked into an entry, which optimises all of it once."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 class _KernelCache(FunctionCache):
@@ -58,7 +97,10 @@ class _KernelCache(FunctionCache):
 
     def __init__(self, function: Kernel) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = source_digest(Path(function.__code__.co_filename))
+        self._cache_file._source_stamp = (
+            source_digest(Path(function.__code__.co_filename)),
+            config.BOUNDSCHECK,
+        )
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         compiled = super().load_overload(sig, target_context)
@@ -85,6 +127,6 @@ def source_digest(path: Path, root: Path = _ROOT) -> str:
         if file not in sources and file.is_file():
             sources[file] = file.read_text(encoding="utf-8")
             for package, names in _IMPORT.findall(sources[file]):
-                modules = [package, *(f"{package}.{name.strip()}" for name in names.split(","))]
+                modules = [package, *(f"{package}.{name}" for name in names.replace(",", " ").split())]
                 pending += [root.joinpath(*module.split(".")).with_suffix(".py") for module in modules]
     return hashlib.sha256("".join(sorted(sources.values())).encode()).hexdigest()
