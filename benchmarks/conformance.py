@@ -13,11 +13,10 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-from core.console import Console
-
 from benchmarks.cartridges import KINDS, cartridge_names, generate
 from benchmarks.lockstep import Phase, first_difference
 from benchmarks.reference import Reference, loadable_games
+from core.console import Console
 
 CARTRIDGES = 200
 CARTRIDGE_FRAMES = 600

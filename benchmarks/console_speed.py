@@ -10,10 +10,9 @@ from random import Random
 from statistics import geometric_mean
 from time import process_time
 
-from core.console import Console
-
 from benchmarks.lockstep import random_actions
 from benchmarks.reference import open_ale
+from core.console import Console
 
 GAMES = ["pong", "breakout", "space_invaders", "seaquest", "ms_pacman", "qbert"]
 FRAMES_PER_TURN = 250

@@ -74,7 +74,7 @@ class Boot:
         self.machine["controllers"]["paddles"] = left, left, right, right
 
     def _system_reset(self) -> None:
-        """RAM, clamps, the switches and most of the DPC outlast this, and so does a frame's being unfinished."""
+        """RAM, clamps, the switches, most of the DPC and a frame's being unfinished all outlast this."""
         machine = self.machine
         cpu, tia, riot, cartridge = (machine[chip] for chip in ("cpu", "tia", "riot", "cartridge"))
         kept = tia["unfinished"][0], tia["greyed"][0], riot["switches"][0]
@@ -126,8 +126,8 @@ class Boot:
 def _read_reset_vector(machine: Machine, rom: Rom) -> int:
     if rom.scheme == "DPC":  # Its random register steps on these two reads too.
         dpc = machine["cartridge"]["dpc"].view(np.recarray)[0]
-        step_random.py_func(dpc)
-        step_random.py_func(dpc)
+        step_random(dpc)
+        step_random(dpc)
     offset = starting_segments(rom)[-1] + 0x3FC
     return int.from_bytes(rom.image[offset : offset + 2], "little")
 

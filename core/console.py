@@ -11,9 +11,12 @@ from core.boot import Boot
 from core.checks import action_number, byte, cell_index, whole_number
 from core.errors import WorkbenchError
 from core.hardware.frame import INSTRUCTIONS_PER_STEP, play
+from core.hardware.machine import OBJECTS, PIXELS
+from core.hardware.sites import INPUT, access, paint_owed
 from core.rom import Rom, load_rom
 from core.rules import Rules
 from core.state import State, chip_view, clamps_of
+from core.study.causes import Cause, as_cause
 from core.trace.recorder import INSTRUCTION, record_instructions
 from core.wiring import screen_height
 from resources.palettes import palette
@@ -69,7 +72,9 @@ class Console:
             min(whole_number(limit, "The limit", 1, sys.maxsize), INSTRUCTIONS_PER_STEP), INSTRUCTION
         )
         count = record_instructions(self._machine, self._played[action_number(action)], rows)
-        if not self.mid_frame:
+        if self.mid_frame:
+            paint_owed(self._machine)
+        else:
             self._count_frame()
         return rows[:count].copy()
 
@@ -126,7 +131,7 @@ class Console:
         self._ram[cell_index(cell)] = byte(value)
 
     def clamp(self, cell: int, value: int | None = None) -> None:
-        """Hold a RAM cell at a value, by default its present one, against every write until it is released."""
+        """Hold a RAM cell at a value, by default its present one, against every write until released."""
         if value is not None:
             self.poke(cell, value)
         self._machine["clamped"][0, cell_index(cell)] = True
@@ -138,6 +143,32 @@ class Console:
     def clamps(self) -> dict[int, int]:
         """The value that each clamped cell is held at."""
         return clamps_of(self._machine)
+
+    def get(self, cause: Cause | int) -> int:
+        """What a RAM cell, a register or a ROM byte holds. Looking has no side effects."""
+        return int(access(self._machine, *_site(cause, "ram", "cpu", "tia", "riot", "rom"), -1))
+
+    def set(self, cause: Cause | int, value: int) -> None:
+        """Set a RAM cell or a register, with none of the side effects of the program's own writes."""
+        access(self._machine, *_site(cause, "ram", "cpu", "tia", "riot"), byte(value))
+
+    def peek(self, address: int) -> int:
+        """What the CPU would read at an address, without the side effects of reading."""
+        return int(access(self._machine, INPUT, whole_number(address, "An address", 0, 0xFFFF), -1))
+
+    @property
+    def track_objects(self) -> bool:
+        """Whether frames fill `objects` as they are drawn, which makes them a little slower."""
+        return bool(self._machine["detail"][0] == OBJECTS)
+
+    @track_objects.setter
+    def track_objects(self, track: bool) -> None:
+        self._machine["detail"] = OBJECTS if track else PIXELS
+
+    @property
+    def objects(self) -> NDArray[np.uint8]:
+        """The object map (see `core.objects`) of the last tracked frame. It is no part of a state."""
+        return np.array(self._machine["objects"][0, : self._buffers.shape[1]])
 
     def save(self) -> State:
         chips, buffers = chip_view(self._machine).tobytes(), self._buffers.tobytes()
@@ -163,6 +194,13 @@ class Console:
 def played_actions(rom: Rom) -> tuple[int, ...]:
     """What each action amounts to in this game: ale-py plays an illegal one as NOOP."""
     return tuple(action if action in rom.game.legal_actions else 0 for action in range(len(Action)))
+
+
+def _site(cause: Cause | int, *kinds: str) -> tuple[int, int]:
+    cause = as_cause(cause)
+    if cause.kind not in kinds:
+        raise WorkbenchError(f"The cause {cause} can only be used in a task's re-runs.")
+    return cause.site
 
 
 def check_state(state: State, rom: Rom) -> None:

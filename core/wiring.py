@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.errors import WorkbenchError
 from core.hardware import cartridge
 from core.hardware.controllers import PADDLE_MIN
 from core.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, MACHINE, PIXELS
@@ -36,6 +37,8 @@ _SCHEMES = {
 
 def build_machine(rom: Rom, tv_format: str) -> Machine:
     """A machine that is wired for this ROM, with its chips all zero."""
+    if not rom.image:
+        raise WorkbenchError(f"This needs the ROM of {rom.name} (MD5 {rom.md5}), which is not at hand.")
     machine = np.zeros(1, MACHINE)
     machine["detail"] = PIXELS
     machine["rom"][0, : len(rom.image)] = np.frombuffer(rom.image, np.uint8)

@@ -1,1 +1,43 @@
-"""VCS Workbench: explanations of Atari 2600 games, beside the exact causal truth."""
+"""VCS Workbench: explanations of Atari 2600 games, checked against the exact truth.
+
+Everything public is here. A name is imported on first use, so nobody waits for what they do not need.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "core.actions": ("Action", "Switches"),
+    "core.console": ("Console",),
+    "core.errors": ("Cancelled", "WorkbenchError"),
+    "core.rom": ("bundled_games", "load_rom"),
+    "core.state": ("State",),
+    "core.study.causes": ("Cause",),
+    "core.study.method": ("Method", "method"),
+    "core.study.outputs": (
+        "ChangedPixels",
+        "Event",
+        "GameScore",
+        "ObjectX",
+        "ObjectY",
+        "Pixel",
+        "RamByte",
+        "Region",
+    ),
+    "core.study.results": ("Attribution", "Extra", "Graph", "Score"),
+    "core.study.subject": ("Access", "Subject"),
+    "core.study.task": ("Task",),
+    "workbench.explaining": ("explain", "list_methods"),
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    return getattr(import_module(_HOME_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

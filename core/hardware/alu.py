@@ -147,7 +147,7 @@ def _add(cpu: Record, operand: int, subtract: bool) -> None:
 
 @outline
 def _decimal_sum(a: int, operand: int, carry: int, subtract: bool) -> int:
-    """The result, with the carry in bit 8. ale-py uses plain integers, so invalid digits differ from a 6502's."""
+    """The result, with the carry in bit 8. ale-py uses integers, so invalid digits differ from a 6502's."""
     if subtract:
         total = _from_digits(a) - _from_digits(operand) - (1 - carry)
         total += 100 if total < 0 else 0

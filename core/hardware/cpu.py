@@ -33,7 +33,7 @@ def step_instruction(m: Record) -> tuple[int, int, int, int]:
 
 @inline
 def execute(opcode: int, m: Record, cpu: Record, code: int) -> tuple[int, int, int]:
-    """Run the instruction at the PC. Returns its effective address, the byte that it took and the byte it gave."""
+    """Run the instruction at the PC. Returns its effective address, the byte taken and the byte given."""
     operation, mode, access = int64(op.OPERATION[opcode]), int64(op.MODE[opcode]), op.ACCESS[opcode]
     cpu.bus = opcode
     cpu.pc = cpu.pc + 1 & 0xFFFF

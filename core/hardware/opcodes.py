@@ -10,7 +10,7 @@ import numpy as np
     SLO, RLA, SRE, RRA, DCP, ISB, SAX, LAX, ANC, ASR, ARR, ANE, LXA, SBX, LAS, SHA, SHX, SHY, SHS, JAM,
 ) = range(76)
 
-# Implied, accumulator, immediate, zero page (,X ,Y), absolute (,X ,Y), (zp,X), (zp),Y, (abs), relative, stack.
+# Implied, A, immediate, zero page (,X ,Y), absolute (,X ,Y), (zp,X), (zp),Y, (abs), relative, stack.
 IMP, ACC, IMM, ZP, ZPX, ZPY, ABS, ABX, ABY, IZX, IZY, IND, REL, PUSH, PULL = range(15)
 # fmt: on
 

@@ -25,7 +25,7 @@ _CELLS = np.array([sum(15 << 4 * i for i in range(8) if byte >> i & 1) for byte 
 
 
 def _shape_table() -> np.ndarray:
-    """A row for each mode and graphics byte. It holds the scanline twice, so that any position is an offset."""
+    """A row for each mode and graphics byte. It holds the line twice, so any position is an offset."""
     graphics = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
     rows = np.zeros((16, 256, _ROW_BITS), np.uint8)
     for mode in range(16):

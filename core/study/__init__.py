@@ -1,0 +1,1 @@
+"""The vocabulary that the oracle, the methods, sessions and views share."""

@@ -1,0 +1,110 @@
+"""What methods return, and how it is marked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.task import Task
+
+if TYPE_CHECKING:
+    import networkx
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What an explanation took."""
+
+    frames: int = 0
+    """Emulated in re-runs and for gradients."""
+    observed_frames: int = 0
+    """Of recorded play, which all methods share."""
+    runs: int = 0
+    derailed: int = 0
+    vanished: int = 0
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Extra:
+    """A method's own picture or figure, as plain data that any view can plot."""
+
+    style: Literal["number", "bars", "lines", "matrix"]
+    values: NDArray[np.float64]
+    """Of shape (), (bars,), (lines, points) or (rows, columns)."""
+    x_label: str = ""
+    y_label: str = ""
+    x: NDArray[np.float64] | None = None
+    """Where the points or columns lie; by default at 0, 1, 2..."""
+    names: tuple[str, ...] = ()
+    """Of the bars, lines or rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """A method gives the values and extras. The rest is filled in by whatever ran it."""
+
+    values: NDArray[np.float64]
+    extras: Mapping[str, Extra] = field(default_factory=dict, kw_only=True, repr=False)
+    method: str = field(default="", kw_only=True)
+    version: int = field(default=1, kw_only=True)
+    task: Task | None = field(default=None, kw_only=True, repr=False)
+    parameters: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    seed: int = field(default=0, kw_only=True)
+    cost: Cost = field(default=Cost(), kw_only=True)
+    warnings: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    def empty(self) -> bool:
+        """Whether it names nothing at all."""
+        return not np.any(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Attribution(Explanation):
+    """A signed weight for each of the task's causes."""
+
+    kind: Literal["slope", "contribution", "importance"] = "importance"
+    baseline: str = "none"
+    """In words: what stood in for an absent cause."""
+
+
+@dataclass(frozen=True, eq=False)
+class Graph(Explanation):
+    """`values[source, target]`: how strongly one of the task's causes acts on another, `lag` frames later."""
+
+    lag: int = 1
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """Nodes are RAM indices, or the names of other causes. Edges carry a `weight`."""
+        import networkx
+
+        nodes: list[int | str] = list(range(len(self.values)))
+        if self.task is not None:
+            nodes = [cause.index if cause.kind == "ram" else str(cause) for cause in self.task.causes]
+        graph = networkx.DiGraph(lag=self.lag)
+        graph.add_nodes_from(nodes)
+        graph.add_weighted_edges_from(
+            (nodes[i], nodes[j], float(self.values[i, j])) for i, j in np.argwhere(self.values)
+        )
+        return graph
+
+
+@dataclass(frozen=True)
+class Score:
+    """Faithfulness, sufficiency and minimality. One that is None has its reason in `reasons`."""
+
+    F: float | None
+    S: float | None
+    M: float | None
+    protocol: str = ""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    beside: Mapping[str, float] = field(default_factory=dict)
+    """Further measures, by name, which are reported but not ranked."""
+
+    @property
+    def reason(self) -> str | None:
+        """Why any of the three is undefined."""
+        return " ".join(dict.fromkeys(self.reasons.values())) or None

@@ -1,0 +1,121 @@
+"""All that a method may touch."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import Flag, auto
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from core.errors import WorkbenchError
+from core.progress import Progress, quiet
+from core.rerun.batch import Replay
+from core.rerun.kernel import UNSET
+from core.study.causes import Cause, as_cause
+from core.study.recordings import Recordings, recordings
+from core.study.results import Cost
+from core.study.task import Task
+
+DEFAULT_BUDGET = 15_000
+
+
+class Access(Flag):
+    """What a method declares that it needs."""
+
+    NONE = 0
+    OBSERVE = auto()
+    """Recordings of play."""
+    GRADIENT = auto()
+    """The twin."""
+    INTERVENE = auto()
+    """Re-runs with causes set."""
+
+
+class Subject:
+    """A task as a method sees it. It grants the declared access within a budget, and keeps the bill."""
+
+    def __init__(
+        self,
+        task: Task,
+        access: Access,
+        *,
+        seed: int = 0,
+        budget: int = DEFAULT_BUDGET,
+        threads: int | None = None,
+        progress: Progress = quiet,
+    ) -> None:
+        self._task, self._access, self._threads, self._progress = task, access, threads, progress
+        self.causes, self.values, self.horizon, self.y = task.causes, task.values, task.horizon, task.y
+        self.rng = np.random.default_rng(seed)
+        self.budget = budget
+        self.cost = Cost()
+        self.warnings: list[str] = []
+
+    def runs_left(self, frames: int | None = None) -> int:
+        """How many more runs of this length, by default the horizon, the budget allows."""
+        return (self.budget - self.cost.frames) // (frames or self.horizon)
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+
+    def recordings(self) -> Recordings:
+        self._need(Access.OBSERVE)
+        play = recordings(self._task.rom, self.causes, "methods")
+        self.cost = replace(self.cost, observed_frames=play.actions.size)
+        return play
+
+    def donors(self, count: int) -> NDArray[np.int64]:
+        """The causes' values at random moments of recorded play, (count, causes)."""
+        return self.rng.choice(self.recordings().of(self.causes).reshape(-1, len(self.causes)), count).astype(
+            int
+        )
+
+    def alone(self, values: ArrayLike) -> NDArray[np.int64]:
+        """Rows for `rerun` that each set one cause, to its entry in `values`, and leave the others alone."""
+        return np.where(np.eye(len(self.causes), dtype=bool), np.asarray(values, int), UNSET)
+
+    def rerun(
+        self, values: ArrayLike, causes: Sequence[Cause | int] | None = None, *, clamp: bool = False
+    ) -> NDArray[np.float64]:
+        """The output for each row of `values`, (runs, causes), in which -1 leaves a cause alone."""
+        progress = self._spend(len(np.asarray(values)), self.horizon)
+        y, derailed, vanished = self._task.rerun(
+            values, causes, clamp=clamp, threads=self._threads, progress=progress
+        )
+        self._count(derailed, vanished)
+        return y
+
+    def rerun_ram(
+        self, values: ArrayLike, causes: Sequence[Cause | int] | None = None, *, frames: int | None = None
+    ) -> NDArray[np.uint8]:
+        """Like `rerun`, but gives the RAM after each of the horizon's first `frames`: (runs, frames, 128)."""
+        task = self._task
+        replay = Replay(task.rom, task.state, task.actions[:frames])
+        progress = self._spend(len(np.asarray(values)), len(replay.actions))
+        chosen, undisturbed = tuple(map(as_cause, causes or self.causes)), replay.undisturbed()
+        batches = replay.run(
+            chosen, values, lambda runs: runs, history=True, threads=self._threads, progress=progress
+        )
+        self._count(np.concatenate([runs.derailed(undisturbed) for runs in batches]), np.zeros(0, bool))
+        return np.concatenate([runs.history for runs in batches])
+
+    def _need(self, access: Access) -> None:
+        if access not in self._access:
+            raise WorkbenchError(f"The method did not declare the access {str(access.name).lower()!r}.")
+
+    def _spend(self, runs: int, frames: int) -> Progress:
+        self._need(Access.INTERVENE)
+        if runs > self.runs_left(frames):
+            wanted = self.cost.frames + runs * frames
+            raise WorkbenchError(
+                f"The method asked for {wanted:,} frames, over its budget of {self.budget:,}."
+            )
+        before = self.cost.frames
+        self.cost = replace(self.cost, frames=before + runs * frames, runs=self.cost.runs + runs)
+        return lambda done: self._progress((before + done * runs * frames) / self.budget)
+
+    def _count(self, derailed: NDArray[np.bool_], vanished: NDArray[np.bool_]) -> None:
+        cost = self.cost
+        self.cost = replace(
+            cost, derailed=cost.derailed + int(derailed.sum()), vanished=cost.vanished + int(vanished.sum())
+        )

@@ -1,0 +1,1 @@
+"""Methods that assign a weight to each cause."""

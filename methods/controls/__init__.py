@@ -1,0 +1,1 @@
+"""Explanations that know nothing, and so mark the floor of every score."""

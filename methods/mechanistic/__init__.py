@@ -1,0 +1,1 @@
+"""The methods of mechanistic interpretability. Frames play the part of layers."""

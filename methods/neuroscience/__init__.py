@@ -1,0 +1,1 @@
+"""The analyses of systems neuroscience, after Jonas and Kording (2017)."""
