@@ -1,22 +1,29 @@
 """How a function becomes an explanation method."""
 
 import inspect
+import re
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeVar
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
 from core.checks import whole_number
-from core.errors import WorkbenchError, unknown_name
+from core.errors import Cancelled, WorkbenchError, unknown_name
 from core.progress import Progress, quiet
-from core.study.results import Explanation, Graph
+from core.study.parameters import Parameter, parameters_of
+from core.study.results import Attribution, Explanation, Extra, Graph
 from core.study.subject import DEFAULT_BUDGET, Access, Subject
 from core.study.task import Task
 
-Tradition = Literal["neuroscience", "attribution", "mechanistic", "control"]
-MethodFunction = TypeVar("MethodFunction", bound=Callable[..., Explanation])
+Tradition = Literal["neuroscience", "attribution", "mechanistic", "control", "custom"]
+TRADITIONS: tuple[Tradition, ...] = get_args(Tradition)
+MethodFunction = TypeVar("MethodFunction", bound=Callable[..., Any])
+
+_OPTIONS = ("task", "seed", "budget", "threads", "progress")
 
 
 @dataclass(frozen=True)
@@ -29,19 +36,35 @@ class Method:
     access: Access
     paper: str
     version: int
-    function: Callable[..., Explanation]
+    parameters: tuple[Parameter, ...] = field(repr=False)
+    function: Callable[..., Any] = field(repr=False)
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
 
     @property
     def summary(self) -> str:
-        return (inspect.getdoc(self.function) or "").partition("\n")[0]
+        return " ".join(self.description.partition("\n\n")[0].split())
 
     @property
     def defaults(self) -> dict[str, Any]:
-        _subject, *parameters = inspect.signature(self.function).parameters.values()
-        return {parameter.name: parameter.default for parameter in parameters}
+        return self.resolve({})
+
+    def parameter(self, name: str) -> Parameter:
+        by_name = {parameter.name: parameter for parameter in self.parameters}
+        if name not in by_name:
+            raise unknown_name(f"parameter of {self.id}", name, by_name)
+        return by_name[name]
+
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The value of every parameter, checked and JSON-like."""
+        values = {parameter.name: parameter.default for parameter in self.parameters} | dict(given)
+        return {name: self.parameter(name).check(value) for name, value in values.items()}
 
     def explain(
         self,
+        /,
         task: Task,
         *,
         seed: int = 0,
@@ -51,39 +74,108 @@ class Method:
         **parameters: Any,
     ) -> Explanation:
         """Run the method, check what it returns, and add where it came from and what it cost."""
-        for name in parameters.keys() - self.defaults.keys():
-            raise unknown_name(f"parameter of {self.id}", name, self.defaults)
+        if not isinstance(task, Task):
+            raise WorkbenchError(f"A method explains a Task, not a {type(task).__name__}.")
         seed = whole_number(seed, "The seed", 0, 2**63 - 1)
+        arguments = self.resolve(parameters)
         subject = Subject(task, self.access, seed=seed, budget=budget, threads=threads, progress=progress)
         began = time.perf_counter()
-        result = self.function(subject, **parameters)
-        values = np.asarray(result.values, float)
-        shape = (len(task.causes),) * (2 if isinstance(result, Graph) else 1)
-        if values.shape != shape or not np.isfinite(values).all():
-            raise WorkbenchError(f"The method {self.id} must return finite values of shape {shape}.")
+        subject.progress(0)
+        result = self._checked(self._call(subject, arguments), len(task.causes))
+        subject.progress(1)
+        if result.empty:
+            subject.warn("The explanation is empty: it names no cause.")
         return replace(
             result,
-            values=values,
             method=self.id,
             version=self.version,
             task=task,
-            parameters=self.defaults | parameters,
+            parameters=self.resolve(parameters),
             seed=seed,
             cost=replace(subject.cost, seconds=time.perf_counter() - began),
-            warnings=tuple(subject.warnings),
+            warnings=(*result.warnings, *subject.warnings),
         )
+
+    def _call(self, subject: Subject, arguments: dict[str, Any]) -> Any:
+        try:
+            return self.function(subject, **arguments)
+        except Cancelled:
+            raise
+        except WorkbenchError as error:
+            raise WorkbenchError(f"The method {self.id} stopped: {_after_colon(str(error))}") from error
+        except (Exception, SystemExit) as error:
+            where = getattr(inspect.unwrap(self.function), "__code__", None)
+            problem = describe_failure(error, where.co_filename if where else "")
+            raise WorkbenchError(f"The method {self.id} raised {problem}.") from error
+
+    def _checked(self, result: Any, causes: int) -> Explanation:
+        """A bare array is taken as an attribution or a graph, by its shape."""
+        given = result.values if isinstance(result, Explanation) else result
+        try:
+            values = np.array(given.detach().numpy() if hasattr(given, "detach") else given, float)
+        except (TypeError, ValueError):
+            given = None
+        if given is None:
+            raise WorkbenchError(
+                f"The method {self.id} must return an Attribution, a Graph or an array of numbers, "
+                f"not this {type(result).__name__}."
+            )
+        if not isinstance(result, Attribution | Graph):
+            result = Graph(values) if values.ndim == 2 else Attribution(values)
+        shape = (causes,) * (2 if isinstance(result, Graph) else 1)
+        if values.shape != shape:
+            raise WorkbenchError(f"The method {self.id} returned the shape {values.shape}, not {shape}.")
+        if not np.isfinite(values).all():
+            raise WorkbenchError(f"The method {self.id} returned NaN or infinite values.")
+        if not isinstance(result.extras, Mapping) or not all(
+            isinstance(extra, Extra) for extra in result.extras.values()
+        ):
+            raise WorkbenchError(f"The extras of the method {self.id} must map names to Extra objects.")
+        return replace(result, values=values)
 
 
 REGISTRY: dict[str, Method] = {}
 
 
 def method(
-    id: str, *, title: str, tradition: Tradition, access: Access, paper: str = "", version: int = 1
+    id: str,
+    *,
+    access: Access,
+    title: str = "",
+    tradition: Tradition = "custom",
+    paper: str = "",
+    version: int = 1,
 ) -> Callable[[MethodFunction], MethodFunction]:
     """Register a function of a `Subject` as a method. Raise `version` whenever its results change."""
+    if not isinstance(id, str) or not re.fullmatch(r"\w[\w-]*", id):
+        raise WorkbenchError(f"A method's id is made of letters, digits, '_' and '-', unlike {id!r}.")
+    if not isinstance(access, Access):
+        raise WorkbenchError(f"The access of {id} must be one such as Access.INTERVENE, not {access!r}.")
+    if tradition not in TRADITIONS:
+        raise unknown_name("tradition", str(tradition), TRADITIONS)
+    version = whole_number(version, f"The version of {id}", 1, 2**31 - 1)
 
     def register(function: MethodFunction) -> MethodFunction:
-        REGISTRY[id] = Method(id, title, tradition, access, paper, version, function)
+        parameters = parameters_of(function)
+        for name in {parameter.name for parameter in parameters}.intersection(_OPTIONS):
+            raise WorkbenchError(f"The method {id} cannot have a parameter {name}: explain() uses that name.")
+        # The same module may register an id again, as a notebook does whenever a cell is run.
+        if id == "oracle" or (id in REGISTRY and REGISTRY[id].function.__module__ != function.__module__):
+            raise WorkbenchError(f"The method id {id!r} is already taken.")
+        shown = title or id.replace("_", " ").capitalize()
+        REGISTRY[id] = Method(id, shown, tradition, access, paper, version, parameters, function)
         return function
 
     return register
+
+
+def describe_failure(error: BaseException, file: str) -> str:
+    """An error in one line, with the last place in a user's file that it passed through."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    text = " ".join(str(error).split()).rstrip(".")
+    place = f" in line {lines[-1]} of {Path(file).name}" if lines else ""
+    return f"{type(error).__name__}{place}: {text}".removesuffix(": ")
+
+
+def _after_colon(sentence: str) -> str:
+    return re.sub(r"^[A-Z](?=[a-z ])", lambda first: first[0].lower(), sentence)

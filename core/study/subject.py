@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import Flag, auto
+from importlib import import_module
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from core.checks import whole_number
 from core.errors import WorkbenchError
 from core.progress import Progress, quiet
 from core.rerun.batch import Replay
 from core.rerun.kernel import UNSET
 from core.study.causes import Cause, as_cause
+from core.study.gradients import MeteredTwin
 from core.study.recordings import Recordings, recordings
 from core.study.results import Cost
 from core.study.task import Task
@@ -44,10 +47,11 @@ class Subject:
         threads: int | None = None,
         progress: Progress = quiet,
     ) -> None:
-        self._task, self._access, self._threads, self._progress = task, access, threads, progress
+        self._task, self._access, self._threads, self._report = task, access, threads, progress
+        self._done = 0.0
         self.causes, self.values, self.horizon, self.y = task.causes, task.values, task.horizon, task.y
         self.rng = np.random.default_rng(seed)
-        self.budget = budget
+        self.budget = whole_number(budget, "The budget", 1, 2**62)
         self.cost = Cost()
         self.warnings: list[str] = []
 
@@ -56,7 +60,13 @@ class Subject:
         return (self.budget - self.cost.frames) // (frames or self.horizon)
 
     def warn(self, message: str) -> None:
-        self.warnings.append(message)
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def progress(self, done: float) -> None:
+        """Report the share done, and stop here if cancelled. Runs do this by themselves."""
+        self._done = max(self._done, min(done, 1.0))
+        self._report(self._done)
 
     def recordings(self) -> Recordings:
         self._need(Access.OBSERVE)
@@ -99,20 +109,27 @@ class Subject:
         self._count(np.concatenate([runs.derailed(undisturbed) for runs in batches]), np.zeros(0, bool))
         return np.concatenate([runs.history for runs in batches])
 
+    def twin(self, rule: str = "secant", baseline: ArrayLike | None = None) -> MeteredTwin:
+        """The twin. `rule` is "secant", "content", "guided" or "deeplift", to `baseline`."""
+        self._need(Access.GRADIENT)
+        twin = import_module("core.twin.module").Twin(self._task, rule, baseline, self._threads)
+        return MeteredTwin(twin, lambda runs: self._bill(runs, self.horizon)(1), lambda *_: None)
+
     def _need(self, access: Access) -> None:
         if access not in self._access:
-            raise WorkbenchError(f"The method did not declare the access {str(access.name).lower()!r}.")
+            raise WorkbenchError(f"It did not declare the access {str(access.name).lower()!r}.")
 
     def _spend(self, runs: int, frames: int) -> Progress:
         self._need(Access.INTERVENE)
+        return self._bill(runs, frames)
+
+    def _bill(self, runs: int, frames: int) -> Progress:
         if runs > self.runs_left(frames):
             wanted = self.cost.frames + runs * frames
-            raise WorkbenchError(
-                f"The method asked for {wanted:,} frames, over its budget of {self.budget:,}."
-            )
+            raise WorkbenchError(f"It asked for {wanted:,} frames, over its budget of {self.budget:,}.")
         before = self.cost.frames
         self.cost = replace(self.cost, frames=before + runs * frames, runs=self.cost.runs + runs)
-        return lambda done: self._progress((before + done * runs * frames) / self.budget)
+        return lambda done: self.progress((before + done * runs * frames) / self.budget)
 
     def _count(self, derailed: NDArray[np.bool_], vanished: NDArray[np.bool_]) -> None:
         cost = self.cost
