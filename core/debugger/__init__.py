@@ -1,0 +1,1 @@
+"""Stepping, breaking and inspecting, with no Qt. `debugger.Debugger` leads."""

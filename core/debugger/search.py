@@ -1,0 +1,54 @@
+"""Finding a cell by how its value behaves."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.checks import byte
+from core.errors import unknown_name
+from core.hardware.machine import RAM_SIZE
+
+AGAINST_VALUE = {"equals": np.equal, "differs": np.not_equal, "above": np.greater, "below": np.less}
+AGAINST_LAST_LOOK = {"changed": np.not_equal, "unchanged": np.equal, "rose": np.greater, "fell": np.less}
+
+
+class RamSearch:
+    """Candidates that every test narrows. Start, play a little, say what the thing did, and repeat."""
+
+    def __init__(self, read_ram: Callable[[], NDArray[np.uint8]]) -> None:
+        self._read_ram = read_ram
+        self.start()
+
+    def start(self) -> None:
+        """Make all cells candidates again, and look at their values."""
+        self.steps: list[str] = []
+        """The tests so far."""
+        self._looks = [(np.ones(RAM_SIZE, bool), self._read_ram())]
+
+    @property
+    def candidates(self) -> list[int]:
+        return np.flatnonzero(self._looks[-1][0]).tolist()
+
+    @property
+    def last_look(self) -> NDArray[np.uint8]:
+        """The RAM at the start or at the latest test."""
+        return self._looks[-1][1]
+
+    def narrow(self, test: str, value: int | None = None) -> list[int]:
+        """Keep the cells that pass a test of `AGAINST_VALUE` or `AGAINST_LAST_LOOK`, and return them."""
+        ram = self._read_ram()
+        if test in AGAINST_VALUE:
+            passed, step = AGAINST_VALUE[test](ram, byte(value)), f"{test} {value}"
+        elif test in AGAINST_LAST_LOOK:
+            passed, step = AGAINST_LAST_LOOK[test](ram, self.last_look), test
+        else:
+            raise unknown_name("test", test, [*AGAINST_VALUE, *AGAINST_LAST_LOOK])
+        self._looks.append((self._looks[-1][0] & passed, ram))
+        self.steps.append(step)
+        return self.candidates
+
+    def back(self) -> None:
+        """Take back the latest test."""
+        if self.steps:
+            del self.steps[-1], self._looks[-1]
