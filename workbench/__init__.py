@@ -13,6 +13,7 @@ _HOMES = {
     "core.rom": ("bundled_games", "load_rom"),
     "core.state": ("State",),
     "core.study.causes": ("Cause",),
+    "core.study.effects": ("Effects", "Footprints"),
     "core.study.method": ("Method", "method"),
     "core.study.outputs": (
         "ChangedPixels",
@@ -27,6 +28,7 @@ _HOMES = {
     "core.study.results": ("Attribution", "Extra", "Graph", "Score"),
     "core.study.subject": ("Access", "Subject"),
     "core.study.task": ("Task",),
+    "oracle.oracle": ("Oracle",),
     "workbench.explaining": ("explain", "list_methods"),
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}

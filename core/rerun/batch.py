@@ -79,7 +79,9 @@ class Replay:
 
         Runs are handed to `read` a batch at a time, so that their screens need not all be kept.
         """
-        table = self._checked(causes, values)
+        table = checked_values(causes, values)
+        for cause in causes:
+            check_reach(cause, self.rom, len(self.actions))
         held = np.broadcast_to(clamp, len(causes))
         places = np.array(
             [(*cause.site, cause.frame, hold) for cause, hold in zip(causes, held, strict=True)], SITE
@@ -114,19 +116,19 @@ class Replay:
         """The one run with nothing set, in full detail."""
         return self.run((), [[]], lambda runs: runs, detail=OBJECTS, history=True)[0]
 
-    def _checked(self, causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.int16]:
-        table = np.asarray(values)
-        if table.ndim != 2 or table.shape[1] != len(causes) or table.dtype.kind not in "iuf":
-            raise WorkbenchError(f"Values must be numbers of shape (runs, {len(causes)}), not {table.shape}.")
-        valid = (table >= UNSET) & (table < [cause.size for cause in causes]) & (table == np.round(table))
-        for run, column in np.argwhere(~valid)[:1]:
-            cause = causes[column]
-            raise WorkbenchError(
-                f"{cause} takes whole numbers from 0 to {cause.size - 1}, not {table[run, column]}."
-            )
-        for cause in causes:
-            check_reach(cause, self.rom, len(self.actions))
-        return table.astype(np.int16)
+
+def checked_values(causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.int16]:
+    """`values` as a table, (runs, causes), of what each cause can take, or `UNSET`."""
+    table = np.asarray(values)
+    if table.ndim != 2 or table.shape[1] != len(causes) or table.dtype.kind not in "iuf":
+        raise WorkbenchError(f"Values must be numbers of shape (runs, {len(causes)}), not {table.shape}.")
+    valid = (table >= UNSET) & (table < [cause.size for cause in causes]) & (table == np.round(table))
+    for run, column in np.argwhere(~valid)[:1]:
+        cause = causes[column]
+        raise WorkbenchError(
+            f"{cause} takes whole numbers from 0 to {cause.size - 1}, not {table[run, column]}."
+        )
+    return table.astype(np.int16)
 
 
 def check_reach(cause: Cause, rom: Rom, horizon: int) -> None:
