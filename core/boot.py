@@ -88,6 +88,7 @@ class Boot:
         if self._rom.scheme.endswith("SC"):
             cartridge["ram"] = self._draw(RAM_SIZE) & 0xFF
         cpu["sp"], cpu["nz"], cpu["pc"] = 0xFF, 1, _read_reset_vector(machine, self._rom)
+        cpu["bus"] = cpu["pc"] >> 8
 
     def _select_mode(self, step: BootStep) -> None:
         before = self._memories()[0]

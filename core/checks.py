@@ -3,9 +3,13 @@
 import operator
 from typing import Any
 
+import numpy as np
+
 from core.actions import RESET_ACTION, Action
 from core.errors import WorkbenchError
 from core.hardware.machine import RAM_SIZE
+
+_ACTION_NUMBERS = {int(action): int(action) for action in Action} | {RESET_ACTION: 0}
 
 
 def whole_number(value: Any, what: str, low: int, high: int) -> int:
@@ -28,6 +32,6 @@ def byte(value: Any) -> int:
 
 
 def action_number(action: Any) -> int:
-    if isinstance(action, int) and action == RESET_ACTION:
-        return Action.NOOP.value
-    return whole_number(action, "An action", 0, len(Action) - 1)
+    if isinstance(action, (int, np.integer)) and action in _ACTION_NUMBERS:
+        return _ACTION_NUMBERS[int(action)]
+    raise WorkbenchError(f"An action is a whole number from 0 to {len(Action) - 1}, not {action!r}.")

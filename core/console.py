@@ -85,7 +85,7 @@ class Console:
 
     def _count_frame(self) -> int:
         self.frame += 1
-        if not self._swchb[0] & 1:  # RESET is held: the player is starting again.
+        if not self._swchb.item() & 1:  # RESET is held: the player is starting again.
             self._tally, self.score = self._rules.start(), 0
         elif not self._tally.game_over:
             self._tally = self._rules.advance(self._tally, self._ram.tobytes(), self._cartridge_ram.tobytes())
@@ -96,12 +96,12 @@ class Console:
     @property
     def ram(self) -> NDArray[np.uint8]:
         """A copy of the 128 bytes of RAM. Index 0 is address $80."""
-        return np.array(self._ram)
+        return self._ram.copy()
 
     @property
     def screen(self) -> NDArray[np.uint8]:
         """A copy of the picture as palette indices, (height, 160)."""
-        return np.array(self._buffers[self._page[0] & 1])
+        return self._buffers[self._page.item() & 1].copy()
 
     @property
     def screen_rgb(self) -> NDArray[np.uint8]:

@@ -48,6 +48,7 @@ def build_machine(rom: Rom, tv_format: str) -> Machine:
     wiring["scheme"] = scheme.kind
     wiring["first_hot_spot"], wiring["banks"] = scheme.hot_spots.start, len(scheme.hot_spots)
     wiring["superchip"] = rom.scheme.endswith("SC")
+    wiring["writes_switch_banks"] = rom.scheme != "F4SC"  # There, ale-py heeds only reads.
     wiring["hmove_blanks"], wiring["swap_ports"] = game.hmove_blanks, game.swap_ports
     wiring["player_paddle"] = game.swap_paddles if game.paddles else -1
     wiring["paddle_min"], wiring["paddle_max"] = PADDLE_MIN, game.paddle_max

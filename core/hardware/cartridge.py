@@ -44,7 +44,8 @@ def write_cartridge(m: Record, address: int, value: int) -> None:
         write_dpc(m.cartridge.dpc, offset, value)
     elif m.wiring.superchip and offset < 0x80:
         m.cartridge.ram[offset] = value
-    _touch_hot_spot(m, offset)
+    if m.wiring.writes_switch_banks:
+        _touch_hot_spot(m, offset)
 
 
 @inline

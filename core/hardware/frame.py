@@ -4,6 +4,7 @@ import numpy as np
 from numba import int64
 
 from core.hardware.beam import settle
+from core.hardware.bus import is_tia, read
 from core.hardware.cartridge import rom_offset
 from core.hardware.controllers import press
 from core.hardware.cpu import execute, step_instruction
@@ -68,7 +69,6 @@ def begin_step(m: Record, action: int) -> None:
     m.mid_step = m.tia.unfinished = True
     m.faults |= STALLED
     m.cpu.left = 0 if m.jammed else INSTRUCTIONS_PER_STEP
-    m.cpu.bus = m.ram[127]  # ale-py has just read all of RAM over the bus.
 
 
 @inline
@@ -102,6 +102,8 @@ def end_step(m: Record) -> None:
     tia, line = m.tia, m.cpu.cycle // CYCLES_PER_LINE
     settle(m)
     m.mid_step = False
+    # ale-py now reads all of RAM over the bus. Only a program that is running in the TIA can tell.
+    m.cpu.bus = read(m, m.cpu, 0xFF) if is_tia(m.cpu.pc) else 0
     if not tia.unfinished:
         tia.line_count = line
     elif not tia.greyed:
