@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from core.checks import whole_number
 from core.errors import WorkbenchError
-from core.progress import Progress, quiet
+from core.progress import Progress, part, quiet
 from core.rerun.batch import Replay
 from core.rerun.kernel import UNSET
 from core.study.causes import Cause, as_cause
 from core.study.gradients import MeteredTwin
-from core.study.recordings import Recordings, recordings
+from core.study.layers import Activations, as_layer, run_patched
+from core.study.recordings import Recordings, recorded_output, recordings
 from core.study.results import Cost
 from core.study.task import Task
 
@@ -70,9 +71,14 @@ class Subject:
 
     def recordings(self) -> Recordings:
         self._need(Access.OBSERVE)
-        play = recordings(self._task.rom, self.causes, "methods")
+        play = recordings(self._task.rom, self.causes, "methods", part(self.progress, 0, 0.1))
         self.cost = replace(self.cost, observed_frames=play.actions.size)
         return play
+
+    def recorded_output(self) -> NDArray[np.float64]:
+        """The output before each frame of the recordings, (episodes, frames); NaN where it was not read."""
+        self.recordings()
+        return recorded_output(self._task, part(self.progress, 0.1, 0.3))
 
     def donors(self, count: int) -> NDArray[np.int64]:
         """The causes' values at random moments of recorded play, (count, causes)."""
@@ -108,6 +114,22 @@ class Subject:
         )
         self._count(np.concatenate([runs.derailed(undisturbed) for runs in batches]), np.zeros(0, bool))
         return np.concatenate([runs.history for runs in batches])
+
+    def layer(self, values: ArrayLike, frames: int) -> NDArray[np.int16]:
+        """The causes after some frames, for each row of `values`. Those outside RAM read -1."""
+        whole_number(frames, "A lag within the horizon", 1, self.horizon)
+        # An input that comes later cannot be set in so short a run, and would change nothing.
+        early = np.array([cause.frame < frames for cause in self.causes])
+        causes = [cause if cause.frame < frames else Cause.ram(0) for cause in self.causes]
+        ram = self.rerun_ram(np.where(early, values, UNSET), causes, frames=frames)
+        return as_layer(ram[:, -1], self.causes)
+
+    def patch(self, patches: ArrayLike) -> Activations:
+        """Like `rerun`, but sets and reads the causes at any layer: (runs, layers from 0 on, causes)."""
+        progress = self._spend(len(np.asarray(patches)), self.horizon)
+        runs = run_patched(self._task, patches, self._threads, progress)
+        self._count(runs.derailed, runs.vanished)
+        return runs
 
     def twin(self, rule: str = "secant", baseline: ArrayLike | None = None) -> MeteredTwin:
         """The twin. `rule` is "secant", "content", "guided" or "deeplift", to `baseline`."""

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+import workbench as wb
+from core.study.recordings import EPISODES, FRAMES, STRIDE, recorded_output, recordings
+from tests.support.assembler import cartridge
+
+# A counter sets the background's colour, and player 0 is drawn only while the counter is odd.
+BLINKER = cartridge("INC $80 | LDA $80 | STA COLUBK | AND #1 | STA GRP0")
+
+
+def test_the_two_splits_share_no_episode():
+    task = wb.Task(wb.Console("pong"))
+    seen, held_out = (recordings(task.rom, task.causes, split) for split in ("methods", "held-out"))
+    assert seen.ram.shape == (EPISODES, FRAMES, 128)
+    assert len({episode.tobytes() for episode in [*seen.ram, *held_out.ram]}) == 2 * EPISODES
+    assert recordings(task.rom, task.causes[:3], "methods") is seen
+
+
+@pytest.mark.parametrize("output", [wb.RamByte(0), wb.Pixel(100, 100)], ids=str)
+def test_the_recorded_output_is_what_a_task_ending_there_gives(output):
+    console = wb.Console(BLINKER)
+    y = recorded_output(wb.Task(console, [0], output))
+    for frame in (STRIDE, 5 * STRIDE):
+        assert (y[:, frame] == wb.Task(console, [0] * frame, output).y).all()
+    assert y[0, STRIDE] != y[0, 5 * STRIDE]
+    assert np.isnan(y[:, :STRIDE]).all()
+
+
+def test_an_object_that_is_not_on_screen_is_not_read():
+    console = wb.Console(BLINKER)
+    task = wb.Task(console, [0] * (1 + console.ram[0] % 2), wb.ObjectX("P0"))
+    counter = recordings(task.rom, task.causes, "methods").ram[:, STRIDE::STRIDE, 0]
+    assert np.array_equal(np.isnan(recorded_output(task)[:, STRIDE::STRIDE]), counter % 2 == 0)
+
+
+def test_a_cancelled_recording_is_not_remembered():
+    def cancel(done):
+        if done > 0:
+            raise wb.Cancelled
+
+    rom = wb.load_rom(cartridge("DEC $80"))
+    with pytest.raises(wb.Cancelled):
+        recordings(rom, (), "methods", cancel)
+    assert recordings(rom, (), "methods").ages[-1, -1] == FRAMES - 1
