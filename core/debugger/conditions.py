@@ -78,7 +78,7 @@ class Condition:
     def __init__(self, text: str, names: Names, has_value: bool = False) -> None:
         self.text, self._names, self._has_value = text, names, has_value
         self._tokens, self._next, self._opening = _TOKEN.findall(text), 0, True
-        if len(self._tokens) > MOST_TOKENS:
+        if sum(token not in "[]" for token in self._tokens) > MOST_TOKENS:  # Resolving adds brackets.
             raise WorkbenchError(f"A condition may have at most {MOST_TOKENS} parts.")
         try:
             self._term = self._expression(0)

@@ -160,6 +160,7 @@ class Debugger(Stepper):
             address = read_register(self.console, "PC")
         if bank is not None:
             whole_number(bank, "The bank", 0, bank_count(self.rom) - 1)
+        before, after = (whole_number(lines, "The number of lines", 0, 4096) for lines in (before, after))
         self._learn_code()
         return self._disassembler.around(
             self.console, self.breakpoints.code_address(address), bank, before, after
@@ -282,4 +283,5 @@ def _plant(timeline: Timeline, play: Play) -> None:
             record.reached,
         )
         branch.rewrite(record.actions.tobytes(), record.edits)
+        branch.recall(record.ram)
     timeline.branches = branches

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from core.progress import Progress, quiet
 from core.timeline.branch import Branch
-from core.timeline.edits import Position
 from core.timeline.picture import Painter
 from core.timeline.playhead import Playhead
 from core.timeline.run import Run
@@ -47,13 +46,16 @@ class Comparer:
         branch, other = timeline.branch, other or timeline.parent_of(timeline.branch)
         inputs = [edit for edit in branch.edits if edit.is_input]
         if other:  # Where it ends, it goes on with the inputs of the present branch.
-            later = [edit for edit in inputs if edit.position > Position(other.frames)]
+            later = [
+                edit for edit in inputs if edit.position.frame >= other.frames and edit not in other.edits
+            ]
             original.rewrite(other.actions + branch.actions[other.frames :], (*other.edits, *later))
         elif len(inputs) < len(branch.edits):
             original.rewrite(branch.actions, inputs)
         else:
             return None
-        original.borrow(other or branch)
+        for donor in timeline.branches:
+            original.borrow(donor)
         head.go(original, timeline.position, progress)
         return Comparison(
             other.name if other else "Without edits",

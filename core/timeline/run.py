@@ -32,6 +32,8 @@ class Run:
         self.edits: tuple[Edit, ...] = ()
         self.version = object()
         """Replaced whenever the past changes. Adding frames leaves it alone."""
+        self.replayed = 0
+        """The last frame that can be reached quickly."""
         self._snapshots = [_pack(start)]
         self._ram = [start.ram.tobytes()]
 
@@ -39,15 +41,14 @@ class Run:
     def frames(self) -> int:
         return len(self.actions)
 
-    @property
-    def replayed(self) -> int:
-        """The last frame that can be reached quickly."""
-        return len(self._ram) - 1
-
     def ram(self, first: int = 0, last: int | None = None) -> NDArray[np.uint8]:
-        """The RAM on arriving at each frame from `first` to `last` that is replayed: (frames, 128)."""
+        """The RAM on arriving at each frame from `first` to `last`, as far as known: (frames, 128)."""
         rows = self._ram[first : None if last is None else last + 1]
         return np.frombuffer(b"".join(rows), np.uint8).reshape(-1, RAM_SIZE)
+
+    def recall(self, ram: NDArray[np.uint8]) -> None:
+        """Take the RAM of a stored run, to stand in for the frames that are not replayed yet."""
+        self._ram += map(bytes, ram[len(self._ram) :])
 
     def edits_in(self, frame: int) -> tuple[Edit, ...]:
         first, stop = (bisect_left(self.edits, Position(at), key=by_position) for at in (frame, frame + 1))
@@ -59,21 +60,22 @@ class Run:
         if edits != self.edits or not actions.startswith(self.actions):
             shared = self._frames_shared_with(actions, edits)
             del self._ram[shared + 1 :], self._snapshots[shared // SNAPSHOT_INTERVAL + 1 :]
-            self.version = object()
+            self.version, self.replayed = object(), min(self.replayed, shared)
         self.actions, self.edits = bytearray(actions), edits
 
     def borrow(self, other: "Run") -> None:
         """Share what a run with the same start has replayed of the past that the two have in common."""
-        if other.replayed > self.replayed:
-            shared = min(self._frames_shared_with(other.actions, other.edits), other.replayed)
-            self._ram += other._ram[len(self._ram) : shared + 1]
+        shared = min(self._frames_shared_with(other.actions, other.edits), other.replayed)
+        if shared > self.replayed:
+            fresh, self.replayed = slice(self.replayed + 1, shared + 1), shared
+            self._ram[fresh] = other._ram[fresh]
             self._snapshots += other._snapshots[len(self._snapshots) : shared // SNAPSHOT_INTERVAL + 1]
 
     def note_arrival(self, frame: int, console: Console) -> None:
-        if frame == len(self._ram):
+        if frame == self.replayed + 1:
             if frame % SNAPSHOT_INTERVAL == 0:
                 self._snapshots.append(_pack(console.save()))
-            self._ram.append(console.ram.tobytes())
+            self._ram[frame : frame + 1], self.replayed = [console.ram.tobytes()], frame
 
     def snapshot_frame(self, frame: int) -> int:
         """The last frame up to this one that has a snapshot."""

@@ -59,6 +59,8 @@ class Timeline:
         most = INSTRUCTIONS_PER_STEP * (frame < branch.frames)
         target = Position(frame, whole_number(instruction, "The instruction", 0, most))
         if frame > branch.replayed + 1:
+            for other in self.branches:
+                branch.borrow(other)
             self._scout.go(branch, Position(frame), progress)
         self._head.go(branch, target)
         self.branch, branch.reached = branch, max(branch.reached, self.position)
