@@ -9,6 +9,7 @@ from typing import Any
 _HOMES = {
     "core.actions": ("Action", "Switches"),
     "core.console": ("Console",),
+    "core.debugger.debugger": ("Debugger",),
     "core.errors": ("Cancelled", "WorkbenchError"),
     "core.rom": ("bundled_games", "load_rom"),
     "core.state": ("State",),
@@ -28,6 +29,7 @@ _HOMES = {
     "core.study.results": ("Attribution", "Extra", "Graph", "Score"),
     "core.study.subject": ("Access", "Subject"),
     "core.study.task": ("Task",),
+    "core.timeline.edits": ("Position",),
     "oracle.oracle": ("Oracle",),
     "workbench.explaining": ("explain", "list_methods"),
 }
