@@ -117,15 +117,13 @@ def _span(x: int, start: int, stop: int) -> int:
 
 @inline
 def _objects_at(tia: Record, x: int, span: int) -> tuple[int, ...]:
-    shapes = tia.shapes
-    return (
-        shape_pixels(int64(shapes[P0]), x) & span,
-        shape_pixels(int64(shapes[P1]), x) & span,
-        shape_pixels(int64(shapes[M0]), x) & span,
-        shape_pixels(int64(shapes[M1]), x) & span,
-        shape_pixels(int64(shapes[BL]), x) & span,
-        playfield_pixels(tia.playfield, x) & span,
-    )
+    shapes, p0, p1, m0, m1, ball = tia.shapes, 0, 0, 0, 0, 0
+    if tia.active & (1 << P0 | 1 << P1):
+        p0, p1 = shape_pixels(shapes[P0], x) & span, shape_pixels(shapes[P1], x) & span
+    if tia.active & (1 << M0 | 1 << M1 | 1 << BL):
+        m0, m1 = shape_pixels(shapes[M0], x) & span, shape_pixels(shapes[M1], x) & span
+        ball = shape_pixels(shapes[BL], x) & span
+    return p0, p1, m0, m1, ball, playfield_pixels(tia.playfield, x) & span
 
 
 @inline
