@@ -8,7 +8,7 @@ from core.hardware.bus import is_tia, read
 from core.hardware.cartridge import rom_offset
 from core.hardware.controllers import press
 from core.hardware.cpu import execute, step_instruction
-from core.hardware.intrinsics import assign, local_copy, switch_on_byte
+from core.hardware.intrinsics import assign, local_copy, switch_on_opcode
 from core.hardware.jit import Record, entry, inline, outline
 from core.hardware.machine import (
     CLOCKS_PER_LINE,
@@ -50,7 +50,7 @@ def _run_plain_rom(m: Record) -> None:
     cpu = local_copy(m.cpu)
     while cpu.left > 0 and cpu.pc & 0x1000 and m.plain[cpu.pc & 0xFFF] >= 3:
         code = rom_offset(m, cpu.pc)
-        switch_on_byte(_execute_plain, int64(m.rom[code]), (m, cpu, code))
+        switch_on_opcode(_execute_plain, int64(m.rom[code]), (m, cpu, code))
     assign(m.cpu, cpu)
 
 

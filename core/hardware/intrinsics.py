@@ -7,6 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from core.hardware.opcodes import FREQUENCY
+
 LANES = 32
 
 
@@ -34,14 +36,18 @@ def assign(_typing: Any, target: Any, source: Any) -> Any:
 
 
 @intrinsic
-def switch_on_byte(typing: Any, function: Any, byte: Any, arguments: Any) -> Any:
-    """Call `function(byte, *arguments)` through a jump table, with one copy made for each byte."""
+def switch_on_opcode(typing: Any, function: Any, opcode: Any, arguments: Any) -> Any:
+    """Call `function(opcode, *arguments)`, of which one copy is made for each of the 256 opcodes."""
     call = typing.resolve_function_type(function, (types.int64, *arguments), {})
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         rest = cgutils.unpack_tuple(builder, args[2])
         done = builder.append_basic_block()
         switch = builder.switch(args[1], done)
+        # Processors predict a tree of comparisons better than one jump with 256 targets.
+        set.add(builder.function.attributes, '"no-jump-tables"="true"')
+        weights = [cgutils.int32_t(weight) for weight in (0, *FREQUENCY)]
+        switch.set_metadata("prof", builder.module.add_metadata(["branch_weights", *weights]))
         for value in range(256):
             case = builder.append_basic_block()
             switch.add_case(args[1].type(value), case)
@@ -50,7 +56,7 @@ def switch_on_byte(typing: Any, function: Any, byte: Any, arguments: Any) -> Any
             builder.branch(done)
         builder.position_at_end(done)
 
-    return types.none(function, byte, arguments), generate
+    return types.none(function, opcode, arguments), generate
 
 
 @intrinsic

@@ -74,3 +74,18 @@ UNDOCUMENTED[[0xEA, 0xEB]] = False, True
 # SLO, RLA, SRE, RRA, DCP and ISB each do two documented things.
 FIRST_HALF = np.array([ASL, ROL, LSR, ROR, DEC, INC], np.int64)
 SECOND_HALF = np.array([ORA, AND, EOR, ADC, CMP, SBC], np.int64)
+
+# Roughly how often each opcode runs, from a sample of 27 games. It only orders the compiler's tests.
+_COMMON = {
+    "85": 1700,
+    "D0": 600,
+    "10 B1 A5": 400,
+    "A9 88 CA F0 86 B0": 200,
+    "AD EA B5 B9 29 0A 84 A4": 150,
+    "38 90 C9 E5 4A A8 A2 8A A0": 100,
+    "95 30 C6 BD A6 C0 AA C4 E6 4C 25 18 68 08 E0 E4 C8 45 C5": 60,
+}
+FREQUENCY = tuple(
+    next((weight for group, weight in _COMMON.items() if f"{opcode:02X}" in group), 0 if rare else 4) + 1
+    for opcode, rare in enumerate(UNDOCUMENTED)
+)
