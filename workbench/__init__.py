@@ -15,7 +15,8 @@ _HOMES = {
     "core.state": ("State",),
     "core.study.causes": ("Cause",),
     "core.study.effects": ("Effects", "Footprints"),
-    "core.study.method": ("Method", "method"),
+    "core.study.method": ("Method",),
+    "core.study.parameters": ("About", "Parameter"),
     "core.study.outputs": (
         "ChangedPixels",
         "Event",
@@ -31,7 +32,8 @@ _HOMES = {
     "core.study.task": ("Task",),
     "core.timeline.edits": ("Position",),
     "oracle.oracle": ("Oracle",),
-    "workbench.explaining": ("explain", "list_methods"),
+    "workbench.explaining": ("explain", "explain_each", "list_methods", "method"),
+    "workbench.plugins": ("load_plugin",),
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

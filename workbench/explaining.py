@@ -2,26 +2,45 @@
 
 import importlib
 import pkgutil
-from functools import cache
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from functools import cache, wraps
+from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from threading import RLock
 from typing import Any
 
-import methods
-from core.errors import unknown_name
-from core.study.method import REGISTRY, Method
+from core.errors import WorkbenchError, unknown_name
+from core.progress import Progress, part, quiet
+from core.study import method as registry
+from core.study.method import REGISTRY, TRADITIONS, Method, describe_failure
 from core.study.results import Explanation
+from core.study.shared_runs import SharedRuns
 from core.study.task import Task
+from resources.inapplicable import INAPPLICABLE
+
+ENTRY_POINTS = "vcs_workbench.methods"
+REGISTRY_LOCK = RLock()
 
 
 def list_methods() -> list[Method]:
-    _import_built_in()
-    return list(REGISTRY.values())
+    """The built-in methods, those of installed packages and those of loaded plug-ins, by tradition."""
+    with REGISTRY_LOCK:
+        _import_built_in()
+        _import_installed()
+        return sorted(REGISTRY.values(), key=lambda each: (TRADITIONS.index(each.tradition), each.id))
 
 
 def find_method(id: str) -> Method:
-    _import_built_in()
-    if id not in REGISTRY:
-        raise unknown_name("method", str(id), REGISTRY)
-    return REGISTRY[id]
+    known = {each.id: each for each in list_methods()}
+    if isinstance(id, str) and id in known:
+        return known[id]
+    for absent in INAPPLICABLE:
+        if absent.id == id:
+            raise WorkbenchError(f"{absent.title} cannot apply to this machine: it {absent.reason}.")
+    raise unknown_name("method", str(id), known)
 
 
 def explain(method: str, task: Task, **options: Any) -> Explanation:
@@ -29,7 +48,59 @@ def explain(method: str, task: Task, **options: Any) -> Explanation:
     return find_method(method).explain(task, **options)
 
 
+def explain_each(
+    method: str, tasks: Iterable[Task], *, progress: Progress = quiet, **options: Any
+) -> list[Explanation]:
+    """Like `explain` on each task in turn, but faster, since tasks of one state share their re-runs."""
+    found, tasks = find_method(method), list(tasks)
+    if not all(isinstance(task, Task) for task in tasks):
+        raise WorkbenchError("A method explains Tasks, and this list holds something else.")
+    replays = {task.replay for task in tasks}
+    shared = {replay: SharedRuns([task for task in tasks if task.replay == replay]) for replay in replays}
+    stages = [part(progress, index / len(tasks), (index + 1) / len(tasks)) for index in range(len(tasks))]
+    return [
+        found.explain(task, shared=shared[task.replay], progress=stage, **options)
+        for task, stage in zip(tasks, stages, strict=True)
+    ]
+
+
+@wraps(registry.method, assigned=["__doc__"])
+def method(*arguments: Any, **options: Any) -> Callable[..., Any]:
+    with REGISTRY_LOCK:
+        _import_built_in()  # First, so that a clash of ids is laid at the newcomer's door.
+    return registry.method(*arguments, **options)
+
+
 @cache
 def _import_built_in() -> None:
-    for module in pkgutil.walk_packages(methods.__path__, "methods."):
-        importlib.import_module(module.name)
+    """The package is found by its place, since a user's own `methods.py` may come before it on the path."""
+    home = Path(__file__).parents[1] / "methods" / "__init__.py"
+    present = sys.modules.get("methods")
+    found = present.__spec__ if present else importlib.util.find_spec("methods")
+    if found and found.origin and Path(found.origin).resolve() == home.resolve():
+        return _import_below(home.parent)
+    spec = spec_from_file_location("methods", home)
+    assert spec is not None
+    sys.modules["methods"] = module_from_spec(spec)
+    try:
+        _import_below(home.parent)
+    finally:
+        del sys.modules["methods"]
+        if present:
+            sys.modules["methods"] = present
+
+
+def _import_below(folder: Path) -> None:
+    for module in pkgutil.walk_packages([str(folder)], "methods."):
+        if "._" not in module.name:  # Those import heavy libraries, and wait until a method needs them.
+            importlib.import_module(module.name)
+
+
+@cache
+def _import_installed() -> None:
+    for point in entry_points(group=ENTRY_POINTS):
+        try:
+            point.load()
+        except Exception as error:  # One broken package must not take the other methods with it.
+            problem = describe_failure(error, "")
+            warnings.warn(f"The methods of {point.value} could not be loaded: {problem}.", stacklevel=1)

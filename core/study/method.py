@@ -16,6 +16,7 @@ from core.errors import Cancelled, WorkbenchError, unknown_name
 from core.progress import Progress, quiet
 from core.study.parameters import Parameter, parameters_of
 from core.study.results import Attribution, Explanation, Extra, Graph
+from core.study.shared_runs import SharedRuns
 from core.study.subject import DEFAULT_BUDGET, Access, Subject
 from core.study.task import Task
 
@@ -23,7 +24,7 @@ Tradition = Literal["neuroscience", "attribution", "mechanistic", "control", "cu
 TRADITIONS: tuple[Tradition, ...] = get_args(Tradition)
 MethodFunction = TypeVar("MethodFunction", bound=Callable[..., Any])
 
-_OPTIONS = ("task", "seed", "budget", "threads", "progress")
+_OPTIONS = ("task", "seed", "budget", "threads", "progress", "shared")
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Method:
         budget: int = DEFAULT_BUDGET,
         threads: int | None = None,
         progress: Progress = quiet,
+        shared: SharedRuns | None = None,
         **parameters: Any,
     ) -> Explanation:
         """Run the method, check what it returns, and add where it came from and what it cost."""
@@ -78,12 +80,14 @@ class Method:
             raise WorkbenchError(f"A method explains a Task, not a {type(task).__name__}.")
         seed = whole_number(seed, "The seed", 0, 2**63 - 1)
         arguments = self.resolve(parameters)
-        subject = Subject(task, self.access, seed=seed, budget=budget, threads=threads, progress=progress)
+        subject = Subject(
+            task, self.access, seed=seed, budget=budget, threads=threads, progress=progress, shared=shared
+        )
         began = time.perf_counter()
         subject.progress(0)
         result = self._checked(self._call(subject, arguments), len(task.causes))
         subject.progress(1)
-        if result.empty:
+        if result.empty and not any("empty" in warning for warning in subject.warnings):
             subject.warn("The explanation is empty: it names no cause.")
         return replace(
             result,

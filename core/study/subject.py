@@ -18,6 +18,7 @@ from core.study.gradients import MeteredTwin
 from core.study.layers import Activations, as_layer, run_patched
 from core.study.recordings import Recordings, recorded_output, recordings
 from core.study.results import Cost
+from core.study.shared_runs import SharedRuns
 from core.study.task import Task
 
 DEFAULT_BUDGET = 15_000
@@ -47,9 +48,10 @@ class Subject:
         budget: int = DEFAULT_BUDGET,
         threads: int | None = None,
         progress: Progress = quiet,
+        shared: SharedRuns | None = None,
     ) -> None:
         self._task, self._access, self._threads, self._report = task, access, threads, progress
-        self._done = 0.0
+        self._shared, self._done = shared or SharedRuns([task]), 0.0
         self.causes, self.values, self.horizon, self.y = task.causes, task.values, task.horizon, task.y
         self.rng = np.random.default_rng(seed)
         self.budget = whole_number(budget, "The budget", 1, 2**62)
@@ -95,8 +97,9 @@ class Subject:
     ) -> NDArray[np.float64]:
         """The output for each row of `values`, (runs, causes), in which -1 leaves a cause alone."""
         progress = self._spend(len(np.asarray(values)), self.horizon)
-        y, derailed, vanished = self._task.rerun(
-            values, causes, clamp=clamp, threads=self._threads, progress=progress
+        chosen = self.causes if causes is None else tuple(map(as_cause, causes))
+        y, derailed, vanished = self._shared.rerun(
+            self._task, values, chosen, clamp=clamp, threads=self._threads, progress=progress
         )
         self._count(derailed, vanished)
         return y

@@ -6,6 +6,8 @@ from core.study.method import method
 from core.study.parameters import About
 from core.study.results import Attribution
 from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, Donors, affordable, baselines
+from methods.attribution.coalitions import Game
 
 
 @method(
@@ -16,8 +18,21 @@ from core.study.subject import Access, Subject
     paper="Zeiler & Fergus 2014",
 )
 def occlusion(
-    subject: Subject, *, donors: Annotated[int, About("Moments of play to take values from.", 1, 256)] = 4
+    subject: Subject,
+    *,
+    baseline: Baseline = "play",
+    donors: Donors = None,
+    signed: Annotated[bool, About("Give the output's fall with its sign, rather than its size.")] = False,
 ) -> Attribution:
-    """Replace one cause at a time, and see how far the output moves."""
-    effects = [abs(subject.rerun(subject.alone(donor)) - subject.y) for donor in subject.donors(donors)]
-    return Attribution(np.mean(effects, axis=0), baseline=f"{donors} moments of recorded play")
+    """Replace one cause at a time, and see how far the output moves.
+
+    It misses a cause that already holds the baseline, and one with a redundant partner. With `signed` it
+    equals Captum's `FeatureAblation`, which is not used because it would re-run the causes that cannot
+    differ, and because a live overlay should not wait for torch to load.
+    """
+    rows, words = baselines(subject, baseline, donors or affordable(subject, 8, len(subject.causes)))
+    games = [Game(subject, row, most_players=subject.runs_left() // len(rows)) for row in rows]
+    falls = np.array([game.to_causes(subject.y - game(1 - np.eye(game.players))) for game in games])
+    if signed:
+        return Attribution(falls.mean(axis=0), kind="contribution", baseline=words)
+    return Attribution(abs(falls).mean(axis=0), baseline=words)

@@ -1,0 +1,52 @@
+"""Captum, fitted to the console. It takes seconds to import, so a method imports this only when it runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike, NDArray
+from torch.overrides import TorchFunctionMode
+
+from methods.attribution.coalitions import Game
+
+_DRAWS = {torch.bernoulli, torch.multinomial, torch.normal, torch.randn, torch.randperm, torch.Tensor.random_}
+_SERIAL_ELEMENTS = (
+    32_000  # On larger tensors torch starts threads of its own, which compete with the re-runs.
+)
+
+
+class PrivateRandomness(TorchFunctionMode):
+    """Captum draws from torch's global generator. Inside this context it draws from one seeded by `rng`.
+
+    The mode holds for one thread only, so methods can run side by side, and the user's draws are unchanged.
+    """
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        super().__init__()
+        self._generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        own = {"generator": self._generator} if func in _DRAWS else {}
+        return func(*args, **(kwargs or {}) | own)
+
+
+def as_input(values: ArrayLike) -> torch.Tensor:
+    return torch.tensor(np.asarray(values, float), requires_grad=True)
+
+
+def play(algorithm: Callable[..., Any], game: Game, rng: np.random.Generator, **options: Any) -> NDArray:
+    """Run one of Captum's perturbation algorithms, with the players as features that are 1 or 0."""
+    origin: list[float] = []
+
+    def forward(kept: torch.Tensor) -> torch.Tensor:
+        y = game(kept.numpy())
+        origin[:] = (
+            origin or y[:1]
+        )  # Captum works in float32, where a large offset would drown small effects.
+        return torch.from_numpy(y - origin[0])
+
+    everyone, batch = torch.ones(1, game.players), max(1, _SERIAL_ELEMENTS // game.players)
+    with PrivateRandomness(rng):
+        weights = algorithm(forward).attribute(everyone, baselines=0, perturbations_per_eval=batch, **options)
+    return np.asarray(weights, float).ravel()

@@ -1,0 +1,57 @@
+"""What stands in for a cause that is absent."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study import WorkbenchError
+from core.study.parameters import About
+from core.study.subject import Subject
+
+Baseline = Annotated[
+    Literal["play", "zero"] | Sequence[int],
+    About(
+        "What stands in for an absent cause: values from recorded play, 0, or one value per cause.", 0, 255
+    ),
+]
+Donors = Annotated[int | None, About("Moments of play to take as baselines; results are averaged.", 1, 1000)]
+
+
+class Baselines(NamedTuple):
+    rows: NDArray[np.int64]
+    """(baselines, causes)."""
+    words: str
+
+
+def baselines(subject: Subject, baseline: str | Sequence[int], donors: int) -> Baselines:
+    """`donors` moments of play, or else the one baseline that was named."""
+    if baseline == "play":
+        found = Baselines(subject.donors(donors), f"{donors} moment{'s' * (donors > 1)} of recorded play")
+    elif isinstance(baseline, str):
+        found = Baselines(np.zeros((1, len(subject.causes)), int), "zero")
+    else:
+        found = Baselines(_given(subject, baseline), "the given values")
+    if (found.rows == subject.values).all():
+        subject.warn(f"The map is empty: no cause differs from the baseline ({found.words}). Try another.")
+    return found
+
+
+def affordable(subject: Subject, wanted: int, runs_each: int = 1) -> int:
+    """As many of `wanted` as the budget allows, but at least one."""
+    return max(1, min(wanted, subject.runs_left() // max(runs_each, 1)))
+
+
+def warn_if_few(subject: Subject, count: int, enough: int, what: str) -> None:
+    if count < enough:
+        subject.warn(f"Too few {what} for a reliable map: raise them or the budget, or name fewer causes.")
+
+
+def _given(subject: Subject, values: Sequence[int]) -> NDArray[np.int64]:
+    if len(values) != len(subject.causes):
+        raise WorkbenchError(f"The baseline has {len(values)} values for {len(subject.causes)} causes.")
+    for cause, value in zip(subject.causes, values, strict=True):
+        if value >= cause.size:
+            raise WorkbenchError(f"The baseline of {cause} must be below {cause.size}, not {value}.")
+    return np.array([values], int)

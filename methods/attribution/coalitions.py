@@ -1,0 +1,79 @@
+"""The game that masking methods play: some causes keep their values, and the rest take a baseline's."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from core.study import WorkbenchError
+from core.study.parameters import About
+from core.study.results import Attribution
+from core.study.subject import Subject
+from methods.attribution.baselines import affordable, baselines, warn_if_few
+
+Samples = Annotated[int | None, About("Re-runs in all; by default 512 and 16 more for each cause.", 2, 10**7)]
+
+_MOST_DONORS = 4
+_RUNS_PER_PLAYER = 4  # Below this, a further baseline costs more in noise than it brings.
+_FEWEST_RUNS_PER_PLAYER = 3
+
+
+class Game:
+    """The players are the causes that differ from the baseline, since no other can matter.
+
+    Where they are more than `most_players`, neighbours play as one and share their weight.
+    """
+
+    def __init__(self, subject: Subject, baseline: NDArray[np.int64], most_players: int) -> None:
+        self._subject, self._baseline = subject, baseline
+        self._differing = np.flatnonzero(baseline != subject.values)
+        self.players = min(len(self._differing), max(most_players, 1))
+        self._player_of = np.arange(len(self._differing)) * self.players // max(len(self._differing), 1)
+        if self.players < len(self._differing):
+            subject.warn("Too few runs to try each cause by itself, so neighbours share their weight.")
+
+    def __call__(self, kept: ArrayLike) -> NDArray[np.float64]:
+        """The output for each row of `kept`, (runs, players)."""
+        absent = np.asarray(kept)[:, self._player_of] == 0
+        rows = np.full((len(absent), len(self._baseline)), -1)
+        rows[:, self._differing] = np.where(absent, self._baseline[self._differing], -1)
+        return self._subject.rerun(rows)
+
+    def to_causes(self, weights: ArrayLike) -> NDArray[np.float64]:
+        """The players' weights, as a map over all causes."""
+        shares = np.asarray(weights, float) / np.bincount(self._player_of)
+        values = np.zeros(len(self._baseline))
+        values[self._differing] = shares[self._player_of]
+        return values
+
+
+def mean_over_games(
+    subject: Subject,
+    solve: Callable[[Game, int], ArrayLike],
+    baseline: str | Sequence[int],
+    donors: int | None,
+    samples: int | None,
+) -> Attribution:
+    """Average the players' weights, `solve(game, runs)`, over baselines that share the samples equally."""
+    runs = run_count(subject, samples)
+    if donors is None and baseline == "play":
+        players = np.count_nonzero(subject.donors(_MOST_DONORS) != subject.values, axis=1).max()
+        donors = int(np.clip(runs // (_RUNS_PER_PLAYER * players + 1), 1, _MOST_DONORS))
+    rows, words = baselines(subject, baseline, donors or 1)
+    share, total = max(runs // len(rows), 2), np.zeros(len(subject.causes))
+    for row in rows:
+        game = Game(subject, row, most_players=share // 2)
+        if game.players:
+            warn_if_few(subject, share, _FEWEST_RUNS_PER_PLAYER * game.players, "samples")
+            total += game.to_causes(solve(game, share))
+    return Attribution(total / len(rows), kind="contribution", baseline=words)
+
+
+def run_count(subject: Subject, samples: int | None) -> int:
+    """The number asked for, or one that grows with the causes as far as the budget allows."""
+    if samples is None:
+        return affordable(subject, 512 + 16 * len(subject.causes))
+    if samples > subject.runs_left():
+        raise WorkbenchError(f"The budget allows {subject.runs_left():,} samples, not {samples:,}.")
+    return samples

@@ -1,0 +1,22 @@
+from core.study.method import method
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, Donors, affordable, baselines
+
+
+@method(
+    "deeplift",
+    title="DeepLIFT",
+    tradition="attribution",
+    access=Access.OBSERVE | Access.GRADIENT,
+    paper="Shrikumar et al. 2017",
+)
+def deeplift(subject: Subject, *, baseline: Baseline = "play", donors: Donors = None) -> Attribution:
+    """Pass back each instruction's difference from a baseline run, in place of its slope.
+
+    The rule is the twin's own. Captum's hooks layers, and with none to hook it would give Grad × Input.
+    """
+    rows, words = baselines(subject, baseline, donors or affordable(subject, 8, runs_each=2))
+    multipliers = [subject.twin("deeplift", row).gradient([subject.values])[0] for row in rows]
+    contributions = (subject.values - rows) * multipliers
+    return Attribution(contributions.mean(axis=0), kind="contribution", baseline=words)

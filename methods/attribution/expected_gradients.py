@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import numpy as np
+
+from core.study.gradients import Rule
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, affordable, baselines, warn_if_few
+
+
+@method(
+    "expected_gradients",
+    title="Expected gradients",
+    tradition="attribution",
+    access=Access.OBSERVE | Access.GRADIENT,
+    paper="Erion et al. 2021",
+)
+def expected_gradients(
+    subject: Subject,
+    *,
+    rule: Rule = "secant",
+    baseline: Baseline = "play",
+    samples: Annotated[
+        int | None, About("Pairs of a baseline and a point on its path; by default 64.", 1, 10**5)
+    ] = None,
+) -> Attribution:
+    """Integrate gradients from many baselines, with one random point on the path from each.
+
+    Captum's `GradientShap` is the same algorithm, but draws from numpy's global generator, which
+    cannot be seeded for one thread alone.
+    """
+    samples = samples or affordable(subject, 64)
+    warn_if_few(subject, samples, 16, "samples")
+    rows, words = baselines(subject, baseline, samples)
+    along = (np.arange(samples) + subject.rng.random(samples))[:, None] / samples  # One in each stretch.
+    distances = subject.values - rows
+    slopes = subject.twin(rule).gradient(rows + along * distances)
+    return Attribution((distances * slopes).mean(axis=0), kind="contribution", baseline=words)

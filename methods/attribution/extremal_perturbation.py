@@ -1,0 +1,78 @@
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution, Extra
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, Donors, baselines, warn_if_few
+from methods.attribution.coalitions import Samples, run_count
+
+_ROUNDS, _MOST_DONORS = 16, 8
+_STEP, _DECAY = 0.4, 0.04
+_EXPLORATION = (0.1, 0.9)  # Every cause is tried both in and out of the mask, whatever the mask says.
+
+
+@method(
+    "extremal_perturbation",
+    title="Extremal perturbation",
+    tradition="attribution",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Fong et al. 2019",
+)
+def extremal_perturbation(
+    subject: Subject,
+    *,
+    baseline: Baseline = "play",
+    donors: Donors = None,
+    samples: Samples = None,
+    area: Annotated[
+        float, About("The share of the causes that the mask may cover, rounded up.", 0.001, 1)
+    ] = 0.1,
+    goal: Annotated[
+        Literal["delete", "preserve"],
+        About("Move the output most by replacing what is masked, or least by replacing all the rest."),
+    ] = "delete",
+) -> Attribution:
+    """Optimise a mask of limited area, so that replacing the causes under it moves the output most.
+
+    Half of a byte means nothing, so the mask holds the chance of each cause being covered. It climbs
+    the gradient of the expected result, estimated from re-runs, and is then projected back on to the area.
+    """
+    runs, limit = run_count(subject, samples), math.ceil(area * len(subject.causes) - 1e-9)
+    rounds = int(np.clip(runs // 16, 1, _ROUNDS))
+    rows, words = baselines(subject, baseline, donors or min(rounds, _MOST_DONORS))
+    differs = rows != subject.values
+    warn_if_few(subject, runs, 3 * differs.any(axis=0).sum(), "samples")
+    mask, results = _project(differs.any(axis=0) / 2, limit), []
+    for turn in np.arange(rounds) % len(rows):
+        covered = subject.rng.random((runs // rounds, len(mask))) < mask.clip(*_EXPLORATION)
+        replaced = (covered == (goal == "delete")) & differs[turn]
+        moved = abs(subject.rerun(np.where(replaced, rows[turn], -1)) - subject.y)
+        slope = _slope(covered, moved if goal == "delete" else -moved)
+        mask = _project(mask + (_STEP * slope - _DECAY) * differs[turn], limit)
+        results.append(moved)
+    mask[np.argsort(-mask, kind="stable")[limit:]] = 0
+    course = Extra("lines", np.mean(results, axis=1)[None], "round", "mean change of the output")
+    return Attribution(
+        mask * (np.ptp(results, axis=1).max() > 0), baseline=words, extras={"optimisation": course}
+    )
+
+
+def _slope(covered: NDArray[np.bool_], reward: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The gradient of the expected reward in each chance, scaled so that the steepest is 1."""
+    slope = (reward - reward.mean()) @ covered / covered.var(axis=0).clip(0.05)
+    return slope / abs(slope).max() if np.ptp(reward) and slope.any() else np.zeros(len(slope))
+
+
+def _project(mask: NDArray[np.float64], limit: int) -> NDArray[np.float64]:
+    """The nearest mask that lies within 0 to 1 and sums to no more than `limit`."""
+    from scipy.optimize import brentq
+
+    def excess(shift: float) -> float:
+        return (mask - shift).clip(0, 1).sum() - limit
+
+    return (mask - (brentq(excess, 0, mask.max()) if excess(0) > 0 else 0)).clip(0, 1)

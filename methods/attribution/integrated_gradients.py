@@ -1,0 +1,48 @@
+from typing import Annotated
+
+import numpy as np
+
+from core.study.gradients import Rule
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution, Extra
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, Donors, affordable, baselines, warn_if_few
+
+
+@method(
+    "integrated_gradients",
+    title="Integrated gradients",
+    tradition="attribution",
+    access=Access.OBSERVE | Access.GRADIENT,
+    paper="Sundararajan et al. 2017",
+)
+def integrated_gradients(
+    subject: Subject,
+    *,
+    rule: Rule = "secant",
+    baseline: Baseline = "play",
+    donors: Donors = None,
+    steps: Annotated[
+        int | None, About("Points on each path; by default 64 shared among the paths.", 2, 10**4)
+    ] = None,
+) -> Attribution:
+    """Add up the gradient along the straight path from a baseline to the present values.
+
+    Where the program is smooth, the weights sum to the output's difference from the baseline. The extra
+    "completeness error" says by how much they fail to.
+    """
+    from captum.attr import IntegratedGradients
+
+    from methods.attribution._captum import as_input
+
+    rows, words = baselines(subject, baseline, donors or affordable(subject, 4, (steps or 16) + 1))
+    steps = steps or max(2, min(64, subject.runs_left() - len(rows)) // len(rows))
+    warn_if_few(subject, steps, 8, "steps")
+    twin, starts = subject.twin(rule), as_input(rows)
+    ends = as_input(np.broadcast_to(subject.values, rows.shape))
+    paths = IntegratedGradients(twin).attribute(ends, starts, n_steps=steps, method="riemann_middle")
+    values = paths.detach().numpy().mean(axis=0)
+    error = values.sum() - (subject.y - twin(starts.detach()).numpy().mean())
+    extras = {"completeness error": Extra("number", np.array(error))}
+    return Attribution(values, kind="contribution", baseline=words, extras=extras)

@@ -1,0 +1,34 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import method
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, Donors
+from methods.attribution.coalitions import Game, Samples, mean_over_games
+
+
+@method(
+    "kernel_shap",
+    title="KernelSHAP",
+    tradition="attribution",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Lundberg & Lee 2017",
+)
+def kernel_shap(
+    subject: Subject, *, baseline: Baseline = "play", donors: Donors = None, samples: Samples = None
+) -> Attribution:
+    """Estimate Shapley values by regression on coalitions drawn from the Shapley kernel.
+
+    The weights add up to the output less its mean at the baselines.
+    """
+    from captum.attr import KernelShap
+
+    from methods.attribution._captum import play
+
+    def solve(game: Game, runs: int) -> NDArray[np.float64]:
+        if game.players == 1:  # There is no coalition to draw between none and all.
+            return subject.y - game([[0]])
+        return play(KernelShap, game, subject.rng, n_samples=runs, return_input_shape=False)
+
+    return mean_over_games(subject, solve, baseline, donors, samples)

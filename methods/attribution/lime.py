@@ -1,0 +1,82 @@
+import math
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, Donors
+from methods.attribution.coalitions import Game, Samples, mean_over_games
+
+
+@method(
+    "lime",
+    title="LIME",
+    tradition="attribution",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Ribeiro et al. 2016",
+)
+def lime(
+    subject: Subject,
+    *,
+    baseline: Baseline = "play",
+    donors: Donors = None,
+    samples: Samples = None,
+    kernel_width: Annotated[
+        float, About("The cosine distance at which a mask stops being near.", 0.05, 100)
+    ] = 0.25,
+    sparsity: Annotated[
+        float, About("The lasso's penalty, in standard deviations of the output.", 0, 1)
+    ] = 0.01,
+) -> Attribution:
+    """Fit a sparse linear model to the output under random masks, trusting most those that change least.
+
+    A mask drops any number of causes with equal chance, so that some masks are near. The lasso chooses
+    the causes, and weighted least squares then gives their weights.
+    """
+    import torch
+    from captum.attr import Lime
+
+    from methods.attribution._captum import play
+
+    def draw(everyone: torch.Tensor, **_: Any) -> torch.Tensor:
+        players = everyone.shape[1]
+        return torch.from_numpy(subject.rng.permutation(players)[None] < subject.rng.integers(players + 1))
+
+    def nearness(_everyone: torch.Tensor, kept: torch.Tensor, _mask: torch.Tensor, **_: Any) -> float:
+        distance = 1 - math.sqrt(kept.numpy().mean())
+        return max(math.exp(-((distance / kernel_width) ** 2) / 2), 1e-12)
+
+    def solve(game: Game, runs: int) -> NDArray[np.float64]:
+        algorithm = partial(
+            Lime, interpretable_model=_Surrogate(sparsity), similarity_func=nearness, perturb_func=draw
+        )
+        return play(algorithm, game, subject.rng, n_samples=runs, return_input_shape=False)
+
+    return mean_over_games(subject, solve, baseline, donors, samples)
+
+
+class _Surrogate:
+    """Captum's own lasso has a fixed penalty, which wipes out the whole map of an output with small units."""
+
+    def __init__(self, sparsity: float) -> None:
+        self._sparsity = sparsity
+
+    def fit(self, samples: Any) -> None:
+        from sklearn.linear_model import lars_path
+
+        masks, y, nearness = (tensor.numpy().astype(float) for tensor in samples.dataset.tensors)
+        root = np.sqrt(nearness / nearness.mean())
+        masks = (masks - np.average(masks, axis=0, weights=nearness)) * root[:, None]
+        y = (y - np.average(y, weights=nearness)) * root
+        self._weights = np.zeros(masks.shape[1])
+        if y.std() > 0:
+            chosen = lars_path(masks, y / y.std(), alpha_min=self._sparsity, method="lasso")[2][:, -1] != 0
+            self._weights[chosen] = np.linalg.lstsq(masks[:, chosen], y)[0]
+
+    def representation(self) -> NDArray[np.float64]:
+        return self._weights

@@ -1,0 +1,40 @@
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, Donors
+from methods.attribution.coalitions import Game, Samples, mean_over_games
+
+
+@method(
+    "rise",
+    title="RISE",
+    tradition="attribution",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Petsiuk et al. 2018",
+)
+def rise(
+    subject: Subject,
+    *,
+    baseline: Baseline = "play",
+    donors: Donors = None,
+    samples: Samples = None,
+    keep: Annotated[float, About("The chance that a mask keeps a cause.", 0.01, 0.99)] = 0.5,
+) -> Attribution:
+    """Mask causes at random, and average the output over the masks that keep each one.
+
+    The mean over all masks is taken off, so that a cause with no effect scores about 0.
+    """
+
+    def solve(game: Game, runs: int) -> NDArray[np.float64]:
+        masks = subject.rng.random((runs, game.players)) < keep
+        y = game(masks) - subject.y
+        return (y - y.mean()) @ masks / masks.sum(axis=0).clip(1)
+
+    return replace(mean_over_games(subject, solve, baseline, donors, samples), kind="importance")

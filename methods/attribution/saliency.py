@@ -1,0 +1,20 @@
+from core.study.gradients import Rule
+from core.study.method import method
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+
+
+@method(
+    "saliency",
+    title="Saliency",
+    tradition="attribution",
+    access=Access.GRADIENT,
+    paper="Simonyan et al. 2014",
+)
+def saliency(subject: Subject, *, rule: Rule = "secant") -> Attribution:
+    """Take the gradient of the output at the present values.
+
+    It equals Captum's `Saliency(abs=False)`, which is not used because a live overlay should not wait
+    for Captum to load.
+    """
+    return Attribution(subject.twin(rule).gradient([subject.values])[0], kind="slope")

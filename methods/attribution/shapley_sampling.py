@@ -1,0 +1,37 @@
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import method
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import Baseline, Donors
+from methods.attribution.coalitions import Game, Samples, mean_over_games
+
+
+@method(
+    "shapley_sampling",
+    title="Shapley sampling",
+    tradition="attribution",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Castro et al. 2009",
+)
+def shapley_sampling(
+    subject: Subject, *, baseline: Baseline = "play", donors: Donors = None, samples: Samples = None
+) -> Attribution:
+    """Restore the causes one by one in random orders, and average what each adds to the output.
+
+    Where the samples suffice to try every order, the Shapley values are exact.
+    """
+    from captum.attr import ShapleyValues, ShapleyValueSampling
+
+    from methods.attribution._captum import play
+
+    def solve(game: Game, runs: int) -> NDArray[np.float64]:
+        orders = (runs - 1) // game.players
+        if math.factorial(game.players) <= orders:
+            return play(ShapleyValues, game, subject.rng)
+        return play(ShapleyValueSampling, game, subject.rng, n_samples=orders)
+
+    return mean_over_games(subject, solve, baseline, donors, samples)

@@ -1,0 +1,40 @@
+from typing import Annotated
+
+from core.study.gradients import Rule
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.attribution.baselines import affordable, warn_if_few
+
+
+@method(
+    "smoothgrad",
+    title="SmoothGrad",
+    tradition="attribution",
+    access=Access.GRADIENT,
+    paper="Smilkov et al. 2017",
+)
+def smoothgrad(
+    subject: Subject,
+    *,
+    rule: Rule = "secant",
+    samples: Annotated[int | None, About("Noisy copies of the values; by default 32.", 1, 10**5)] = None,
+    noise: Annotated[float, About("The standard deviation of the noise on a byte.", 0, 255)] = 8.0,
+) -> Attribution:
+    """Average the gradient over noisy copies of the values."""
+    from captum.attr import NoiseTunnel, Saliency
+
+    from methods.attribution._captum import PrivateRandomness, as_input
+
+    samples = samples or affordable(subject, 32)
+    warn_if_few(subject, samples, 8, "samples")
+    twin, scale = subject.twin(rule), as_input([cause.size / 256 for cause in subject.causes]).detach()
+    tunnel = NoiseTunnel(
+        Saliency(lambda x: twin(x * scale))
+    )  # So that an input, of 18 values, gets less noise.
+    with PrivateRandomness(subject.rng):
+        slopes = tunnel.attribute(
+            as_input([subject.values]) / scale, nt_samples=samples, stdevs=noise, abs=False
+        )
+    return Attribution((slopes / scale).detach().numpy()[0], kind="slope")

@@ -1,0 +1,12 @@
+from core.study.method import method
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+
+
+@method("magnitude", title="Magnitude", tradition="control", access=Access.NONE)
+def magnitude(subject: Subject) -> Attribution:
+    """Weight every cause by the value that it holds.
+
+    A method that multiplies by its input has learned nothing about the program unless it beats this.
+    """
+    return Attribution(subject.values.astype(float))

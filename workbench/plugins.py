@@ -1,0 +1,86 @@
+"""Users' own methods, from Python files."""
+
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from types import ModuleType
+
+from core.errors import WorkbenchError
+from core.study.method import REGISTRY, Method, describe_failure
+from workbench.explaining import REGISTRY_LOCK, list_methods
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A file as it was when loaded. It carries its source, so a worker needs no access to the file."""
+
+    path: Path
+    source: bytes = field(repr=False)
+
+    @property
+    def module(self) -> str:
+        """A name that no other module has, whatever the file is called."""
+        return f"_plugin_{sha256(os.fsencode(self.path)).hexdigest()[:16]}"
+
+    @property
+    def methods(self) -> list[Method]:
+        return [each for each in list_methods() if each.function.__module__ == self.module]
+
+
+_LOADED: dict[Path, Plugin] = {}
+
+
+def load_plugin(path: str | os.PathLike[str]) -> list[Method]:
+    """Run a Python file, and return the methods that it registers. Loading it again replaces them."""
+    file = Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (Path.expanduser raises on "~odd.py")
+    try:
+        plugin = Plugin(file, file.read_bytes())
+    except OSError as error:
+        raise WorkbenchError(f"The plug-in {os.fspath(path)!r} cannot be read: {error.strerror}.") from None
+    _install(plugin)
+    return plugin.methods
+
+
+def loaded_plugins() -> tuple[Plugin, ...]:
+    """What to send to another process, for `install_plugins`."""
+    return tuple(_LOADED.values())
+
+
+def install_plugins(plugins: Iterable[Plugin]) -> None:
+    """Load another process's plug-ins. Those already loaded cost nothing, so every job may call this."""
+    with REGISTRY_LOCK:
+        for plugin in plugins:
+            if _LOADED.get(plugin.path) != plugin:
+                _install(plugin)
+
+
+def _install(plugin: Plugin) -> None:
+    """A plug-in that fails leaves the registry as it was."""
+    with REGISTRY_LOCK:
+        before = {each.id: each for each in list_methods()}
+        for earlier in plugin.methods:
+            del REGISTRY[earlier.id]
+        try:
+            _run(plugin)
+        except BaseException:
+            REGISTRY.clear()
+            REGISTRY.update(before)
+            raise
+        _LOADED[plugin.path] = plugin
+
+
+def _run(plugin: Plugin) -> None:
+    module = sys.modules[plugin.module] = ModuleType(plugin.module)
+    module.__file__ = str(plugin.path)
+    if str(plugin.path.parent) not in sys.path:
+        sys.path.append(str(plugin.path.parent))  # For its neighbours. Last, so that they hide nothing.
+    try:
+        exec(compile(plugin.source, plugin.path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        problem = describe_failure(error, module.__file__)
+        raise WorkbenchError(f"The plug-in {plugin.path.name!r} could not be loaded: {problem}.") from error
+    if not plugin.methods:
+        raise WorkbenchError(f"The plug-in {plugin.path.name!r} has no function marked with @wb.method.")
