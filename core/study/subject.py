@@ -84,9 +84,8 @@ class Subject:
 
     def donors(self, count: int) -> NDArray[np.int64]:
         """The causes' values at random moments of recorded play, (count, causes)."""
-        return self.rng.choice(self.recordings().of(self.causes).reshape(-1, len(self.causes)), count).astype(
-            int
-        )
+        moments = self.recordings().of(self.causes).reshape(-1, len(self.causes))
+        return self.rng.choice(moments, count).astype(int)
 
     def alone(self, values: ArrayLike) -> NDArray[np.int64]:
         """Rows for `rerun` that each set one cause, to its entry in `values`, and leave the others alone."""

@@ -1,5 +1,6 @@
 """What stands in for a cause that is absent."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
@@ -25,10 +26,18 @@ class Baselines(NamedTuple):
     words: str
 
 
-def baselines(subject: Subject, baseline: str | Sequence[int], donors: int) -> Baselines:
-    """`donors` moments of play, or else the one baseline that was named."""
+def baselines(
+    subject: Subject, baseline: str | Sequence[int], donors: int, most_changes: float = math.inf
+) -> Baselines:
+    """`donors` moments of play, or else the one baseline that was named.
+
+    Moments after the first are taken only while, all told, they change no more than `most_changes` values.
+    """
     if baseline == "play":
-        found = Baselines(subject.donors(donors), f"{donors} moment{'s' * (donors > 1)} of recorded play")
+        rows = subject.donors(donors)
+        changes = np.count_nonzero(rows != subject.values, axis=1).cumsum()
+        count = max(1, np.count_nonzero(changes <= most_changes))
+        found = Baselines(rows[:count], f"{count} moment{'s' * int(count > 1)} of recorded play")
     elif isinstance(baseline, str):
         found = Baselines(np.zeros((1, len(subject.causes)), int), "zero")
     else:

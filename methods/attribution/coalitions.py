@@ -1,5 +1,6 @@
 """The game that masking methods play: some causes keep their values, and the rest take a baseline's."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
@@ -55,18 +56,16 @@ def mean_over_games(
     donors: int | None,
     samples: int | None,
 ) -> Attribution:
-    """Average the players' weights, `solve(game, runs)`, over baselines that share the samples equally."""
+    """Average the players' weights, `solve(game, runs)`, over baselines that share the samples."""
     runs = run_count(subject, samples)
-    if donors is None and baseline == "play":
-        players = np.count_nonzero(subject.donors(_MOST_DONORS) != subject.values, axis=1).max()
-        donors = int(np.clip(runs // (_RUNS_PER_PLAYER * players + 1), 1, _MOST_DONORS))
-    rows, words = baselines(subject, baseline, donors or 1)
-    share, total = max(runs // len(rows), 2), np.zeros(len(subject.causes))
-    for row in rows:
+    most_changes = math.inf if donors else runs / _RUNS_PER_PLAYER
+    rows, words = baselines(subject, baseline, donors or _MOST_DONORS, most_changes)
+    total = np.zeros(len(subject.causes))
+    for row, share in zip(rows, shares(subject, rows, runs), strict=True):
         game = Game(subject, row, most_players=share // 2)
         if game.players:
             warn_if_few(subject, share, _FEWEST_RUNS_PER_PLAYER * game.players, "samples")
-            total += game.to_causes(solve(game, share))
+            total += game.to_causes(solve(game, max(share, 2)))
     return Attribution(total / len(rows), kind="contribution", baseline=words)
 
 
@@ -77,3 +76,9 @@ def run_count(subject: Subject, samples: int | None) -> int:
     if samples > subject.runs_left():
         raise WorkbenchError(f"The budget allows {subject.runs_left():,} samples, not {samples:,}.")
     return samples
+
+
+def shares(subject: Subject, rows: NDArray[np.int64], runs: int) -> list[int]:
+    """The runs, divided among the baselines by the number of causes in which each differs."""
+    changes = np.count_nonzero(rows != subject.values, axis=1)
+    return (runs * changes // max(changes.sum(), 1)).tolist()

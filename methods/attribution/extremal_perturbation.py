@@ -12,7 +12,7 @@ from methods.attribution.baselines import Baseline, Donors, baselines, warn_if_f
 from methods.attribution.coalitions import Samples, run_count
 
 _ROUNDS, _MOST_DONORS = 16, 8
-_STEP, _DECAY = 0.4, 0.04
+_STEP, _DECAY, _RIDGE = 0.4, 0.04, 1.0
 _EXPLORATION = (0.1, 0.9)  # Every cause is tried both in and out of the mask, whatever the mask says.
 
 
@@ -52,7 +52,7 @@ def extremal_perturbation(
         covered = subject.rng.random((runs // rounds, len(mask))) < mask.clip(*_EXPLORATION)
         replaced = (covered == (goal == "delete")) & differs[turn]
         moved = abs(subject.rerun(np.where(replaced, rows[turn], -1)) - subject.y)
-        slope = _slope(covered, moved if goal == "delete" else -moved)
+        slope = _slope(covered & differs[turn], moved if goal == "delete" else -moved)
         mask = _project(mask + (_STEP * slope - _DECAY) * differs[turn], limit)
         results.append(moved)
     mask[np.argsort(-mask, kind="stable")[limit:]] = 0
@@ -63,9 +63,11 @@ def extremal_perturbation(
 
 
 def _slope(covered: NDArray[np.bool_], reward: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The gradient of the expected reward in each chance, scaled so that the steepest is 1."""
-    slope = (reward - reward.mean()) @ covered / covered.var(axis=0).clip(0.05)
-    return slope / abs(slope).max() if np.ptp(reward) and slope.any() else np.zeros(len(slope))
+    """The gradient of the expected reward in each chance, by ridge regression. The steepest is scaled to 1."""
+    design = covered - covered.mean(axis=0)
+    kernel = design @ design.T + _RIDGE * np.eye(len(design))
+    slope = design.T @ np.linalg.solve(kernel, reward - reward[0])
+    return slope / abs(slope).max() if abs(slope).max() > 1e-9 else np.zeros(len(slope))
 
 
 def _project(mask: NDArray[np.float64], limit: int) -> NDArray[np.float64]:

@@ -1,3 +1,4 @@
+import math
 from typing import Annotated
 
 import numpy as np
@@ -6,8 +7,8 @@ from core.study.method import method
 from core.study.parameters import About
 from core.study.results import Attribution
 from core.study.subject import Access, Subject
-from methods.attribution.baselines import Baseline, Donors, affordable, baselines
-from methods.attribution.coalitions import Game
+from methods.attribution.baselines import Baseline, Donors, baselines
+from methods.attribution.coalitions import Game, shares
 
 
 @method(
@@ -30,8 +31,9 @@ def occlusion(
     equals Captum's `FeatureAblation`, which is not used because it would re-run the causes that cannot
     differ, and because a live overlay should not wait for torch to load.
     """
-    rows, words = baselines(subject, baseline, donors or affordable(subject, 8, len(subject.causes)))
-    games = [Game(subject, row, most_players=subject.runs_left() // len(rows)) for row in rows]
+    runs = subject.runs_left()
+    rows, words = baselines(subject, baseline, donors or 8, most_changes=math.inf if donors else runs)
+    games = [Game(subject, row, share) for row, share in zip(rows, shares(subject, rows, runs), strict=True)]
     falls = np.array([game.to_causes(subject.y - game(1 - np.eye(game.players))) for game in games])
     if signed:
         return Attribution(falls.mean(axis=0), kind="contribution", baseline=words)
