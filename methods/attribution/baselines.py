@@ -36,8 +36,8 @@ def baselines(
     if baseline == "play":
         rows = subject.donors(donors)
         changes = np.count_nonzero(rows != subject.values, axis=1).cumsum()
-        count = max(1, np.count_nonzero(changes <= most_changes))
-        found = Baselines(rows[:count], f"{count} moment{'s' * int(count > 1)} of recorded play")
+        count = max(1, int(np.count_nonzero(changes <= most_changes)))
+        found = Baselines(rows[:count], f"{count} moment{'s' * (count > 1)} of recorded play")
     elif isinstance(baseline, str):
         found = Baselines(np.zeros((1, len(subject.causes)), int), "zero")
     else:

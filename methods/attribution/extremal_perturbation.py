@@ -63,7 +63,7 @@ def extremal_perturbation(
 
 
 def _slope(covered: NDArray[np.bool_], reward: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The gradient of the expected reward in each chance, by ridge regression. The steepest is scaled to 1."""
+    """The gradient of the expected reward in each chance, by ridge regression. The steepest is made 1."""
     design = covered - covered.mean(axis=0)
     kernel = design @ design.T + _RIDGE * np.eye(len(design))
     slope = design.T @ np.linalg.solve(kernel, reward - reward[0])
