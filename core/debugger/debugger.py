@@ -53,6 +53,7 @@ class Debugger(Stepper):
         self._comparer = Comparer(self.timeline, self._painter)
         self._activity = Activity(self.timeline, self._tracer, self.names)
         self._disassembler = Disassembler(self.rom, self.names)
+        _load_kernels(copy.copy(self.console))
         self.mark_saved()
 
     def __repr__(self) -> str:
@@ -273,6 +274,12 @@ class Debugger(Stepper):
         debugger.search.start()
         debugger.mark_saved()
         return debugger
+
+
+def _load_kernels(spare: Console) -> None:
+    """Compile now what stepping and inspecting need, so that no later call stalls a window."""
+    spare.trace(limit=1)
+    spare.peek(0)
 
 
 def _plant(timeline: Timeline, play: Play) -> None:
