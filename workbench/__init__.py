@@ -30,6 +30,7 @@ _HOMES = {
     "core.study.results": ("Attribution", "Extra", "Graph", "Score"),
     "core.study.subject": ("Access", "Subject"),
     "core.study.task": ("Task",),
+    "core.twin.module": ("Twin",),
     "core.timeline.edits": ("Position",),
     "oracle.oracle": ("Oracle",),
     "workbench.explaining": ("explain", "explain_each", "list_methods", "method"),

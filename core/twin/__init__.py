@@ -1,0 +1,1 @@
+"""Gradients through the instructions that a cartridge executed, and their torch wrapper."""

@@ -1,0 +1,84 @@
+"""Shadows of the joystick, the paddle and the console's switches."""
+
+from numba import int64
+
+from core.hardware.bus import is_tia
+from core.hardware.controllers import PADDLE_STEP, paddle_input, press
+from core.hardware.intrinsics import assign
+from core.hardware.jit import Record, inline, outline
+from core.twin.shadows import (
+    DOWN,
+    LAG,
+    PADDLE,
+    SWCHA,
+    SWCHB,
+    TRIGGER,
+    UP,
+    added,
+    change,
+    node_of,
+    shadow,
+)
+
+_FIRST_PADDLE, _FIRST_TRIGGER = 8, 12  # Among the TIA's readable registers.
+
+
+@outline
+def shadow_action(
+    m: Record, spare: Record, t: Record, action: int, above: int, below: int, node: int
+) -> None:
+    """Before a frame: a step of this node would turn the player's action into `above` or `below`.
+
+    The paddle's shadow counts turns of its knob, and lasts from frame to frame.
+    """
+    knob = t.shadows[PADDLE]
+    now, up, down = _press(m, spare, action, 0), _press(m, spare, above, 0), _press(m, spare, below, 0)
+    t.shadows[SWCHA] = shadow(node, up[0] - now[0], down[0] - now[0])
+    t.shadows[TRIGGER] = shadow(node, up[1] - now[1], down[1] - now[1])
+    turned = shadow(node, _turns(up[2] - now[2]), _turns(down[2] - now[2]))
+    up, down = _press(m, spare, action, change(knob, UP)), _press(m, spare, action, change(knob, DOWN))
+    kept = shadow(node_of(knob), _turns(up[2] - now[2]), _turns(down[2] - now[2]))
+    t.shadows[PADDLE] = added(t, kept, turned)
+
+
+@outline
+def _press(m: Record, spare: Record, action: int, turns: int) -> tuple[int, int, int]:
+    """SWCHA, the trigger and the paddle's resistance, had the knob been turned further before an action."""
+    controllers, paddle = spare.controllers, m.wiring.player_paddle & 1
+    assign(controllers, m.controllers)
+    controllers.paddles[paddle] += turns * PADDLE_STEP
+    press(spare, action)
+    return controllers.swcha, controllers.triggers[int64(m.wiring.swap_ports)], controllers.paddles[paddle]
+
+
+@inline
+def _turns(resistance: int) -> int:
+    return (resistance + PADDLE_STEP // 2) // PADDLE_STEP
+
+
+@outline
+def port_shadow(m: Record, t: Record, address: int) -> int:
+    """The shadow of a byte that has just been read from the TIA or from the RIOT's ports."""
+    if is_tia(address):
+        if address & 15 == _FIRST_TRIGGER + m.wiring.swap_ports:
+            return t.shadows[TRIGGER]
+        knob = t.shadows[PADDLE]
+        if knob and address & 15 == _FIRST_PADDLE + m.wiring.player_paddle:
+            now = _charged(m, 0)
+            return shadow(
+                node_of(knob), _charged(m, change(knob, UP)) - now, _charged(m, change(knob, DOWN)) - now
+            )
+    elif address & 4:
+        t.shadows[LAG] = 0  # A program that watches the timer gets back in step with it.
+    elif not address & 1:
+        return t.shadows[SWCHB if address & 2 else SWCHA]
+    return 0
+
+
+@inline
+def _charged(m: Record, turns: int) -> int:
+    paddle = m.wiring.player_paddle & 1
+    m.controllers.paddles[paddle] += turns * PADDLE_STEP
+    level = paddle_input(m, paddle, m.cpu.cycle)
+    m.controllers.paddles[paddle] -= turns * PADDLE_STEP
+    return level

@@ -1,0 +1,213 @@
+"""Carries shadows into the TIA's registers, and from there to the pixels.
+
+Each stretch of the picture is painted again on both sides of each node that the registers follow.
+A pixel that comes out differently is an *edge*.
+"""
+
+import numpy as np
+from numba import int64
+
+from core.hardware import registers as reg
+from core.hardware.beam import catch_up, settle, show_all
+from core.hardware.intrinsics import assign
+from core.hardware.jit import Record, inline, outline
+from core.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, MAX_HEIGHT, OBJECTS, WIDTH
+from core.hardware.motion import HMOVE_SHIFT, reset_position
+from core.hardware.tia import KEPT_BITS
+from core.twin.shadows import (
+    CLOCK,
+    CONTENT,
+    DEEPLIFT,
+    DOWN,
+    LAG,
+    TIA_SLOT,
+    UP,
+    added,
+    change,
+    merge,
+    node_of,
+    shadow,
+    span,
+)
+
+# On this side (1 or -1) of this node, this pixel would have this colour and these objects.
+EDGE = np.dtype(
+    [("node", "i4"), ("pixel", "u2"), ("side", "i1"), ("colour", "u1"), ("objects", "u1")], align=True
+)
+
+_COLOURS = sum(1 << register for register in range(reg.COLUP0, reg.COLUBK + 1))
+_READ_BY_PAINTER = _COLOURS | 1 << reg.VBLANK | 1 << reg.CTRLPF
+_SHAPING = sum(
+    1 << register
+    for first, last in (
+        (reg.NUSIZ0, reg.PF2),
+        (reg.GRP0, reg.ENABL),
+        (reg.VDELP0, reg.RESMP1),
+        (reg.POSP0, reg.OLDENABL),
+    )
+    for register in range(first, last + 1)
+)
+_VISIBLE = np.array([register for register in range(64) if (_SHAPING | _READ_BY_PAINTER) >> register & 1])
+
+
+@inline
+def is_position(register: int) -> bool:
+    return reg.POSP0 <= register <= reg.POSBL
+
+
+@inline
+def around(pixels: int) -> int:
+    """The shorter way round the scanline."""
+    return (pixels + WIDTH // 2) % WIDTH - WIDTH // 2
+
+
+@inline
+def moved_register(tia: Record, register: int, amount: int) -> int:
+    value = tia.registers[register] + amount
+    return value % WIDTH if is_position(register) else value & 0xFF
+
+
+@inline
+def shadow_write(m: Record, t: Record, register: int, value: int, packed: int, was_locked: int) -> None:
+    """Call this just after a write of `value`, whose shadow is `packed`."""
+    shadows, kept = t.shadows, int64(KEPT_BITS[register])
+    if kept:
+        up, down = value + change(packed, UP) & kept, value + change(packed, DOWN) & kept
+        shadows[TIA_SLOT + register] = shadow(node_of(packed), up - (value & kept), down - (value & kept))
+        if register == reg.GRP0:
+            shadows[TIA_SLOT + reg.OLDGRP1] = shadows[TIA_SLOT + reg.GRP1]
+        elif register == reg.GRP1:
+            shadows[TIA_SLOT + reg.OLDGRP0] = shadows[TIA_SLOT + reg.GRP0]
+            shadows[TIA_SLOT + reg.OLDENABL] = shadows[TIA_SLOT + reg.ENABL]
+        elif register >= reg.RESMP0 and not value & kept and was_locked >> (register & 1) & 1:
+            shadows[TIA_SLOT + reg.POSM0 + (register & 1)] = shadows[TIA_SLOT + reg.POSP0 + (register & 1)]
+    elif register == reg.WSYNC:
+        shadows[CLOCK] = 0
+    else:
+        _shadow_strobe(m, t, register)
+
+
+@outline
+def _shadow_strobe(m: Record, t: Record, register: int) -> None:
+    if reg.RESP0 <= register <= reg.RESBL:
+        index, clock, cycle = register - reg.RESP0, t.shadows[CLOCK], m.cpu.cycle
+        now = reset_position(index, 3 * cycle % CLOCKS_PER_LINE)
+        up = reset_position(index, 3 * (cycle + change(clock, UP)) % CLOCKS_PER_LINE)
+        down = reset_position(index, 3 * (cycle + change(clock, DOWN)) % CLOCKS_PER_LINE)
+        t.shadows[TIA_SLOT + reg.POSP0 + index] = shadow(node_of(clock), around(up - now), around(down - now))
+    elif register == reg.HMCLR:
+        for index in range(5):
+            t.shadows[TIA_SLOT + reg.HMP0 + index] = 0
+    elif register == reg.HMOVE:
+        for index in range(5):
+            if t.shadows[TIA_SLOT + reg.HMP0 + index]:
+                _shadow_motion(m, t, index)
+
+
+@inline
+def _shadow_motion(m: Record, t: Record, index: int) -> None:
+    motion, value = t.shadows[TIA_SLOT + reg.HMP0 + index], m.tia.registers[reg.HMP0 + index]
+    shifts, slot = HMOVE_SHIFT[m.cpu.cycle % CYCLES_PER_LINE], TIA_SLOT + reg.POSP0 + index
+    now = shifts[value >> 4 & 15]
+    up, down = shifts[value + change(motion, UP) >> 4 & 15], shifts[value + change(motion, DOWN) >> 4 & 15]
+    position, shift = t.shadows[slot], shadow(node_of(motion), up - now, down - now)
+    if span(position) and span(shift) and node_of(position) != node_of(shift) and t.rule != DEEPLIFT:
+        # A coarse and a fine step may nearly cancel, so neither can stand for their sum: one pixel does.
+        t.terms[0], t.terms[1] = position, shift
+        t.shadows[slot] = shadow(merge(t, 2, 2, np.inf), 1, -1)
+    else:
+        t.shadows[slot] = added(t, position, shift)
+
+
+@outline
+def find_edges(m: Record, spare: Record, t: Record, edges: np.ndarray) -> None:
+    """Call this after each TIA access, before its shadows are set. `t.beam` is the TIA after the last one."""
+    settle(m)
+    beam, tia = t.beam, m.tia
+    drawn = tia.row > beam.row or tia.painted_x > beam.painted_x
+    if drawn and tia.row >= t.first_row and beam.row <= t.last_row:
+        for row in range(beam.row + (beam.painted_x > 0), min(tia.row + 1, MAX_HEIGHT)):
+            t.lags[row] = t.shadows[LAG]
+        waiting = 0
+        for register in _VISIBLE:
+            waiting |= (t.shadows[TIA_SLOT + register] != 0) << register
+        waiting &= _COLOURS if t.rule == CONTENT else -1
+        for first in _VISIBLE:
+            if waiting >> first & 1:
+                node, registers = node_of(t.shadows[TIA_SLOT + first]), 0
+                for register in range(reg.OLDENABL + 1):
+                    registers |= (node_of(t.shadows[TIA_SLOT + register]) == node) << register
+                for side in (UP, DOWN):
+                    if _repaint(m, spare, t, registers & waiting, side):
+                        _compare(m, spare, t, edges, node, side)
+                waiting &= ~registers
+    assign(beam, tia)
+
+
+@inline
+def _repaint(m: Record, spare: Record, t: Record, registers: int, side: int) -> bool:
+    """Paint the stretch with these registers moved to one side, unless that can make no difference."""
+    tia, moved = spare.tia, 0
+    assign(tia, t.beam)
+    for register in range(reg.OLDENABL + 1):
+        if registers >> register & 1 and change(t.shadows[TIA_SLOT + register], side):
+            tia.registers[register] = moved_register(
+                tia, register, change(t.shadows[TIA_SLOT + register], side)
+            )
+            moved |= 1 << register
+    if not moved:
+        return False
+    tia.reflected ^= (tia.registers[reg.CTRLPF] ^ t.beam.registers[reg.CTRLPF]) & 1 != 0
+    show_all(spare)
+    differs = moved & _READ_BY_PAINTER != 0 or tia.playfield != t.beam.playfield
+    for index in range(5):
+        differs |= tia.shapes[index] != t.beam.shapes[index]
+    if differs:
+        spare.detail = m.detail
+        catch_up(spare, m.tia.drawn_to)
+        settle(spare)
+    return differs
+
+
+@inline
+def _compare(m: Record, spare: Record, t: Record, edges: np.ndarray, node: int, side: int) -> None:
+    for row in range(max(t.beam.row, t.first_row), min(m.tia.row, t.last_row) + 1):
+        start = t.beam.painted_x if row == t.beam.row else 0
+        stop = m.tia.painted_x if row == m.tia.row else WIDTH
+        _note_edges(m, spare, t, edges, node, side, row, row, start, stop)
+
+
+@outline
+def find_lag_edges(m: Record, t: Record, edges: np.ndarray) -> None:
+    """After the frame: where the program would have run whole scanlines late, the picture slides down."""
+    for row in range(t.first_row, t.last_row + 1):
+        for side in (UP, DOWN):
+            source = row - change(t.lags[row], side)
+            if source != row and 0 <= source < m.wiring.height:
+                _note_edges(m, m, t, edges, node_of(t.lags[row]), side, row, source, 0, WIDTH)
+
+
+@outline
+def _note_edges(
+    m: Record,
+    other: Record,
+    t: Record,
+    edges: np.ndarray,
+    node: int,
+    side: int,
+    row: int,
+    other_row: int,
+    start: int,
+    stop: int,
+) -> None:
+    page, mapped, count = m.tia.page & 1, m.detail == OBJECTS, t.edges
+    colours, other_colours = m.frames[page, row], other.frames[page, other_row]
+    objects, other_objects = m.objects[row], other.objects[other_row]
+    for x in range(start, stop):
+        if other_colours[x] != colours[x] or (mapped and other_objects[x] != objects[x]):
+            if count < len(edges):
+                edge = edges[count]
+                edge.node, edge.pixel, edge.side = node, row * WIDTH + x, 1 if side == UP else -1
+                edge.colour, edge.objects = other_colours[x], other_objects[x]
+            count += 1
+    t.edges = count
