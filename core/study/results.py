@@ -1,5 +1,6 @@
 """What methods return, and how it is marked."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from core.errors import WorkbenchError
+from core.study.causes import Cause
 from core.study.task import Task
 
 if TYPE_CHECKING:
@@ -83,13 +86,30 @@ class Graph(Explanation):
 
         nodes: list[int | str] = list(range(len(self.values)))
         if self.task is not None:
-            nodes = [cause.index if cause.kind == "ram" else str(cause) for cause in self.task.causes]
+            nodes = list(map(node_name, self.task.causes))
         graph = networkx.DiGraph(lag=self.lag)
         graph.add_nodes_from(nodes)
         graph.add_weighted_edges_from(
             (nodes[i], nodes[j], float(self.values[i, j])) for i, j in np.argwhere(self.values)
         )
         return graph
+
+    def to_graphml(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_networkx()` as GraphML. It has no lists, so their items are joined with spaces."""
+        import networkx
+
+        graph = self.to_networkx()
+        for *_, attributes in graph.edges(data=True):
+            lists = {name: items for name, items in attributes.items() if isinstance(items, tuple)}
+            attributes.update({name: " ".join(map(str, items)) for name, items in lists.items()})
+        try:
+            networkx.write_graphml(graph, path)
+        except OSError as error:
+            raise WorkbenchError(f"Cannot write {os.fspath(path)!r}: {error.strerror}.") from error
+
+
+def node_name(cause: Cause) -> int | str:
+    return cause.index if cause.kind == "ram" else str(cause)
 
 
 @dataclass(frozen=True)
