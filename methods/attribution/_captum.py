@@ -10,7 +10,7 @@ from torch.overrides import TorchFunctionMode
 
 from methods.attribution.coalitions import Game
 
-_DRAWS = {torch.bernoulli, torch.multinomial, torch.normal, torch.randn, torch.randperm, torch.Tensor.random_}
+_DRAWS = {torch.bernoulli, torch.multinomial, torch.normal, torch.randn, torch.Tensor.random_}
 _SERIAL_ELEMENTS = (
     32_000  # On larger tensors torch starts threads of its own, which compete with the re-runs.
 )

@@ -1,4 +1,5 @@
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,16 +23,26 @@ def shapley_sampling(
 ) -> Attribution:
     """Restore the causes one by one in random orders, and average what each adds to the output.
 
+    Each order is followed by its reverse, which cancels the error of every interaction between two causes.
     Where the samples suffice to try every order, the Shapley values are exact.
     """
     from captum.attr import ShapleyValues, ShapleyValueSampling
 
     from methods.attribution._captum import play
 
+    def in_pairs(players: int, orders: int) -> list[list[int]]:
+        drawn = [subject.rng.permutation(players).tolist() for _ in range(0, orders, 2)]
+        return [order[::step] for order in drawn for step in (1, -1)][: orders - orders % 2 or 1]
+
+    def sampler(forward: Any) -> Any:
+        algorithm = ShapleyValueSampling(forward)
+        algorithm.permutation_generator = in_pairs
+        return algorithm
+
     def solve(game: Game, runs: int) -> NDArray[np.float64]:
         orders = (runs - 1) // game.players
         if math.factorial(game.players) <= orders:
             return play(ShapleyValues, game, subject.rng)
-        return play(ShapleyValueSampling, game, subject.rng, n_samples=orders)
+        return play(sampler, game, subject.rng, n_samples=orders)
 
     return mean_over_games(subject, solve, baseline, donors, samples)
