@@ -117,9 +117,12 @@ class Subject:
         self._count(np.concatenate([runs.derailed(undisturbed) for runs in batches]), np.zeros(0, bool))
         return np.concatenate([runs.history for runs in batches])
 
+    def checked_lag(self, lag: int) -> int:
+        return whole_number(lag, "The lag, which must lie within the horizon,", 1, self.horizon)
+
     def layer(self, values: ArrayLike, frames: int) -> NDArray[np.int16]:
         """The causes after some frames, for each row of `values`. Those outside RAM read -1."""
-        whole_number(frames, "A lag within the horizon", 1, self.horizon)
+        self.checked_lag(frames)
         # An input that comes later cannot be set in so short a run, and would change nothing.
         early = np.array([cause.frame < frames for cause in self.causes])
         causes = [cause if cause.frame < frames else Cause.ram(0) for cause in self.causes]

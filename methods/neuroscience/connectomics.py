@@ -1,6 +1,12 @@
+from typing import Annotated
+
+import numpy as np
+
 from core.study.method import method
+from core.study.parameters import About
 from core.study.results import Graph
 from core.study.subject import Access, Subject
+from methods.pictures import bars, names, strongest
 
 
 @method(
@@ -10,9 +16,20 @@ from core.study.subject import Access, Subject
     access=Access.INTERVENE,
     paper="Jonas & Kording 2017",
 )
-def connectomics(subject: Subject, *, offset: int = 17, lag: int = 1) -> Graph:
-    """Stimulate one cell at a time, and draw an edge to every cell that differs afterwards."""
-    cells = [cause.index for cause in subject.causes]
-    intact = subject.rerun_ram([subject.values], frames=lag)[:, -1]
-    stimulated = subject.rerun_ram(subject.alone((subject.values + offset) % 256), frames=lag)[:, -1]
-    return Graph((stimulated != intact)[:, cells].astype(float), lag=lag)
+def connectomics(
+    subject: Subject,
+    *,
+    offset: Annotated[int, About("What is added to the stimulated cell.", 1, 255)] = 17,
+    lag: Annotated[int, About("Frames from the stimulus to the reading.", 1)] = 1,
+) -> Graph:
+    """Stimulate one cell at a time, and draw an edge to every cell that differs afterwards.
+
+    One stimulus misses every connection that needs another value, and an edge has no strength. Registers
+    and inputs can be stimulated, but only RAM is read.
+    """
+    stimuli = (subject.values + offset) % [cause.size for cause in subject.causes]
+    edges = subject.layer(subject.alone(stimuli), lag) != subject.layer([subject.values], lag)
+    fan_out = edges.sum(axis=1) - np.diag(edges)
+    hubs = strongest(fan_out, 16) if fan_out.any() else [0]
+    picture = bars("other cells reached", dict(zip(names(subject.causes, hubs), fan_out[hubs], strict=True)))
+    return Graph(edges.astype(float), lag=lag, extras={"hubs": picture})

@@ -1,0 +1,138 @@
+"""Recorded play taken apart into components, each a pattern over the causes."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.causes import Cause
+from core.study.parameters import About
+from core.study.recordings import STRIDE, Recordings, remembered
+from core.study.results import Extra
+from core.study.subject import Subject
+from methods.observing import TRAINING_EPISODES, explained, observe, spread, standardise
+from methods.pictures import by_cause, number
+
+Algorithm = Annotated[
+    Literal["pca", "nmf", "sparse"],
+    About("Principal components, non-negative factors, or a dictionary with sparse codes."),
+]
+Rank = Annotated[int, About("How many components to find.", 1, 128)]
+
+
+@dataclass(frozen=True)
+class Components:
+    """The causes' values are about `origin + encode(values) @ atoms * scale`."""
+
+    atoms: NDArray[np.float64]
+    """(components, causes)."""
+    origin: NDArray[np.float64]
+    scale: NDArray[np.float64]
+    encoder: Callable[[NDArray], NDArray]
+
+    def encode(self, values: NDArray) -> NDArray[np.float64]:
+        return self.encoder((values - self.origin) / self.scale)
+
+    def share_out(self, importance: NDArray) -> NDArray[np.float64]:
+        """Each component's importance, divided among the causes by its squared loadings."""
+        power = np.square(self.atoms)
+        return importance @ (power / np.maximum(power.sum(axis=1, keepdims=True), 1e-12))
+
+    def pictures(self, subject: Subject) -> dict[str, Extra]:
+        values = unseen_values(subject)
+        rebuilt = self.encode(values) @ self.atoms
+        return {
+            "components": by_cause(subject.causes, self.atoms.T, "component"),
+            "variance reconstructed": number(explained((values - self.origin) / self.scale, rebuilt)),
+        }
+
+    def read_out(self, subject: Subject) -> tuple[NDArray[np.float64], dict[str, Extra]]:
+        """Weights for the causes, from a regression of the recorded output on the components."""
+        samples = observe(subject)
+        codes = standardise(self.encode(samples.values()))
+        model = samples.fit(codes)
+        return self.share_out(abs(model.coef_)), {
+            "weight in the output": Extra("bars", model.coef_, "component"),
+            "output explained": number(samples.explained(model.predict(codes))),
+        }
+
+
+def training_values(play: Recordings, causes: tuple[Cause, ...], stride: int = STRIDE) -> NDArray[np.float64]:
+    return play.of(causes)[:TRAINING_EPISODES, ::stride].reshape(-1, len(causes)).astype(float)
+
+
+def scale_of(play: Recordings, causes: tuple[Cause, ...]) -> NDArray[np.float64]:
+    """Over all episodes, or a cell that hardly moves in the training ones would be huge in the others."""
+    return spread(play.of(causes).reshape(-1, len(causes)))
+
+
+def unseen_values(subject: Subject) -> NDArray[np.uint8]:
+    return (
+        subject.recordings().of(subject.causes)[TRAINING_EPISODES:, ::STRIDE].reshape(-1, len(subject.causes))
+    )
+
+
+def no_components(causes: int) -> Components:
+    """For causes that never vary."""
+    return Components(np.zeros((1, causes)), np.zeros(causes), np.ones(causes), lambda x: 0 * x[:, :1])
+
+
+def decompose(subject: Subject, algorithm: str, rank: int) -> Components:
+    seed = int(subject.rng.integers(2**31))
+    return _decompose(subject.recordings(), subject.causes, algorithm, rank, seed, progress=subject.progress)
+
+
+@remembered(8)
+def _decompose(
+    play: Recordings,
+    causes: tuple[Cause, ...],
+    algorithm: str,
+    rank: int,
+    seed: int,
+    *,
+    progress: Callable[[float], None],
+) -> Components:
+    from sklearn.decomposition import NMF, PCA, MiniBatchDictionaryLearning
+
+    values = training_values(play, causes)
+    varying = np.ptp(values, axis=0) > 0
+    if not varying.any():
+        return no_components(len(causes))
+    origin, scale = values.mean(axis=0), scale_of(play, causes)
+    if algorithm == "nmf":
+        origin = values.min(axis=0)
+    data = ((values - origin) / scale)[:, varying]
+    if algorithm == "sparse":
+        model = MiniBatchDictionaryLearning(
+            rank,
+            max_iter=10,
+            fit_algorithm="cd",
+            transform_algorithm="lasso_cd",
+            random_state=seed,
+            callback=lambda step: progress(step["i"] / step["n_steps"]),
+        )
+    else:
+        model = (NMF if algorithm == "nmf" else PCA)(min(rank, data.shape[1]), random_state=seed)
+
+    def encoder(x: NDArray) -> NDArray:
+        # A value below all that NMF was fitted on counts as the lowest.
+        return _quietly(model.transform, x[:, varying].clip(0 if algorithm == "nmf" else -np.inf))
+
+    _quietly(model.fit, data)
+    model.callback = None  # It holds on to the subject.
+    if algorithm == "pca":  # Beyond the rank of the data, components are rounding noise.
+        model.components_[model.explained_variance_ratio_ < 1e-10] = 0
+    atoms = np.zeros((len(model.components_), len(causes)))
+    atoms[:, varying] = model.components_
+    return Components(atoms, origin, scale, encoder)
+
+
+def _quietly(step: Callable[[NDArray], NDArray], data: NDArray) -> NDArray:
+    """The solvers run a fixed number of steps; the variance reconstructed tells how well they did."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return step(data)

@@ -1,0 +1,95 @@
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.layers import UNSET
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Extra, Graph
+from core.study.subject import Access, Subject
+from methods.mechanistic.corruption import (
+    Donors,
+    Lag,
+    Pairs,
+    affordable,
+    corrupt,
+    typically_differing,
+    usual_lag,
+)
+from methods.pictures import number, strongest
+
+
+@method(
+    "acdc",
+    title="ACDC",
+    tradition="mechanistic",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Conmy et al. 2023",
+)
+def acdc(
+    subject: Subject,
+    *,
+    threshold: Annotated[float, About("An edge stays if cutting it adds this much loss.", 1e-9, 1)] = 0.01,
+    lag: Lag = None,
+    donors: Donors = None,
+) -> Graph:
+    """Cut edges one by one, from the output backwards, and keep those that the output cannot do without.
+
+    The graph runs from the causes to the cells `lag` frames later, and from those to the output. A cut edge
+    carries its value from a corrupted run, and stays cut. The loss is the output's distance from the clean
+    one, as a share of the corrupted one's. Other frames are not opened up, and of two edges that back
+    each other up, the one that is tried last stays.
+    """
+    lag = subject.checked_lag(lag or usual_lag(subject))
+    differing = typically_differing(subject)
+    # A guess: a quarter of the cells that differ will feed the output, each through a few edges.
+    cost = differing * (differing * lag / 4 + 2 * subject.horizon)
+    pairs = corrupt(subject, donors or affordable(subject.budget, cost))
+    edges = np.zeros((len(subject.causes),) * 2)
+    if not pairs:
+        return Graph(edges, lag=lag)
+    circuit = _Circuit(subject, pairs, lag, threshold)
+    to_output = np.array([circuit.cut(cell, values) for cell, values in enumerate(pairs.corrupted[:, lag].T)])
+    for receiver in strongest(to_output):
+        inputs = np.tile(pairs.clean[0], (len(pairs), 1))
+        for sender in np.flatnonzero(pairs.differing[:, 0].any(axis=0)):
+            if subject.runs_left(subject.horizon + lag) < len(pairs):
+                subject.warn("The budget ran out, so edges into the least important cells were not tried.")
+                break
+            trial, values = inputs.copy(), circuit.layer[:, receiver].copy()
+            trial[:, sender] = pairs.corrupted[:, 0, sender]
+            rows = pairs.differing[:, 0, sender]
+            values[rows] = subject.layer(trial[rows], lag)[:, receiver]
+            edges[sender, receiver] = circuit.cut(receiver, values)
+            if not edges[sender, receiver]:
+                inputs = trial
+    losses = Extra("lines", np.array([circuit.losses]), "edges tried", "loss", names=("circuit",))
+    return Graph(
+        edges, lag=lag, extras={"pruning": losses, "loss of the circuit": number(circuit.losses[-1])}
+    )
+
+
+class _Circuit:
+    """What the cells hand on after `lag` frames, for each pair, given the cuts so far."""
+
+    def __init__(self, subject: Subject, pairs: Pairs, lag: int, threshold: float) -> None:
+        self._subject, self._pairs, self._lag, self._threshold = subject, pairs, lag, threshold
+        self._errors = np.zeros(len(pairs))
+        self.layer = np.tile(pairs.clean[lag], (len(pairs), 1))
+        self.losses = [0.0]
+
+    def cut(self, cell: int, values: NDArray) -> float:
+        """Give a cell these values for good, and return 0; or, if that adds too much loss, return that."""
+        trial, errors = self.layer.copy(), self._errors.copy()
+        trial[:, cell] = values
+        rows = values != self.layer[:, cell]
+        if rows.any():
+            patches = np.pad(trial[:, None], ((0, 0), (self._lag, 0), (0, 0)), constant_values=UNSET)
+            errors[rows] = self._pairs[rows].errors(self._subject.patch(patches[rows]))
+        added = float((errors - self._errors).sum() / abs(self._pairs.gaps).sum())
+        kept = added >= self._threshold
+        if not kept:
+            self.layer, self._errors = trial, errors
+        self.losses.append(self.losses[-1] + (0 if kept else added))
+        return added if kept else 0.0

@@ -1,0 +1,58 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.layers import UNSET
+from core.study.method import method
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.mechanistic.corruption import Donors, Pairs, affordable, corrupt, typically_differing
+from methods.pictures import by_cause
+
+_MOST_FRAMES_SHOWN = 16
+
+
+@method(
+    "activation_patching",
+    title="Activation patching",
+    tradition="mechanistic",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Vig et al. 2020; Meng et al. 2022",
+)
+def activation_patching(subject: Subject, *, donors: Donors = None) -> Attribution:
+    """Copy one cell from the clean run into a corrupted one, and see how much of the output comes back.
+
+    A corrupted run starts with all the causes taken from a moment of play. The effect is
+    (patched - corrupted) / (clean - corrupted). The weights are for patches before the first frame; the
+    picture follows one pair through later frames. This finds what suffices: of two cells that are needed
+    together, neither restores anything.
+    """
+    pairs = corrupt(
+        subject, donors or affordable(subject.budget / 2, typically_differing(subject) * subject.horizon)
+    )
+    if not pairs:
+        return Attribution(np.zeros(len(subject.causes)), kind="contribution")
+    recovered = [_restore(subject, pairs[index : index + 1], 0) for index in range(len(pairs))]
+
+    widest = int(abs(pairs.gaps).argmax())
+    pair = pairs[widest : widest + 1]
+    room = subject.runs_left() // max(1, pair.differing.sum(axis=-1).max())
+    frames = range(0, subject.horizon, -(-subject.horizon // min(1 + room, _MOST_FRAMES_SHOWN)))
+    table = np.transpose([recovered[widest], *(_restore(subject, pair, frame) for frame in frames[1:])])
+    return Attribution(
+        pairs.normalise(np.array(recovered)),
+        kind="contribution",
+        baseline=pairs.baseline,
+        extras={"effect by cell and frame": by_cause(subject.causes, table / pair.gaps, "frame", frames)},
+    )
+
+
+def _restore(subject: Subject, pair: Pairs, frame: int) -> NDArray[np.float64]:
+    """Patched minus corrupted, for each cause. A patch that breaks the run restores nothing."""
+    cells = np.flatnonzero(pair.differing[0, frame])
+    patches = np.full((len(cells), frame + 1, len(subject.causes)), UNSET)
+    patches[:, 0] = pair.corrupted[0, 0]
+    patches[np.arange(len(cells)), frame, cells] = pair.clean[frame, cells]
+    runs = subject.patch(patches)
+    recovered = np.zeros(len(subject.causes))
+    recovered[cells] = np.where(runs.derailed | runs.vanished, 0, runs.y - (pair.y - pair.gaps))
+    return recovered

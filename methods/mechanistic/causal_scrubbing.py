@@ -1,0 +1,72 @@
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.mechanistic.corruption import Donors, Pairs, affordable, corrupt, typically_differing
+from methods.pictures import bars, number
+
+
+@method(
+    "causal_scrubbing",
+    title="Causal scrubbing",
+    tradition="mechanistic",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Chan et al. 2022",
+)
+def causal_scrubbing(
+    subject: Subject,
+    *,
+    tolerance: Annotated[float, About("The share of the behaviour that may be scrubbed away.", 0, 1)] = 0.05,
+    donors: Donors = None,
+) -> Attribution:
+    """Find a set of cells that should be all that matters, then resample the rest from play to test it.
+
+    The hypothesis starts as every cause, and drops each one that can be resampled within the tolerance.
+    It is then tested on fresh moments of play, beside a random one of its size. A cell's weight is what
+    the test loses when that cell is scrubbed too. Hypotheses name whole cells at the start of the run,
+    not features of them or paths between them.
+    """
+    count = len(subject.causes)
+    cost = (typically_differing(subject) + 8) * subject.horizon
+    search = corrupt(subject, donors or affordable(subject.budget / 2, cost, most=16))
+    if not search:
+        return Attribution(np.zeros(count))
+    candidates = np.flatnonzero(search.differing[:, 0].any(axis=0))
+    hypothesis, errors = np.isin(range(count), candidates), np.zeros(len(search))
+    for cell in candidates:
+        smaller, rows, trial = _without(hypothesis, cell), search.differing[:, 0, cell], errors.copy()
+        trial[rows] = _scrub(subject, search[rows], smaller)
+        if trial.sum() <= tolerance * abs(search.gaps).sum():
+            hypothesis, errors = smaller, trial
+
+    kept = np.flatnonzero(hypothesis)
+    test = corrupt(subject, donors or affordable(0.85 * subject.runs_left(), len(kept) + 2, most=32))
+    if not test:
+        return Attribution(np.zeros(count))
+
+    def recovered(cells: NDArray[np.bool_]) -> float:
+        return float(1 - _scrub(subject, test, cells).sum() / abs(test.gaps).sum())
+
+    chance = np.isin(range(count), subject.rng.choice(candidates, len(kept), replace=False))
+    results = {"hypothesis": recovered(hypothesis), "random hypothesis": recovered(chance)}
+    weights = np.zeros(count)
+    weights[kept] = [max(0, results["hypothesis"] - recovered(_without(hypothesis, cell))) for cell in kept]
+    return Attribution(
+        weights,
+        baseline=test.baseline,
+        extras={"behaviour recovered": bars("share", results), "cells in the hypothesis": number(len(kept))},
+    )
+
+
+def _without(hypothesis: NDArray[np.bool_], cell: np.intp) -> NDArray[np.bool_]:
+    return hypothesis & (np.arange(len(hypothesis)) != cell)
+
+
+def _scrub(subject: Subject, pairs: Pairs, hypothesis: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The errors when all causes outside the hypothesis come from one moment of play."""
+    return pairs.errors(subject.patch(np.where(hypothesis, pairs.clean[:1], pairs.corrupted[:, :1])))

@@ -1,0 +1,38 @@
+import numpy as np
+
+from core.study.method import method
+from core.study.results import Attribution, Extra
+from core.study.subject import Access, Subject
+from methods.components import Algorithm, Rank, decompose
+from methods.mechanistic.corruption import Donors, affordable
+
+
+@method(
+    "dictionaries",
+    title="Dictionary learning",
+    tradition="mechanistic",
+    access=Access.OBSERVE | Access.INTERVENE,
+    paper="Lee & Seung 1999; Mairal et al. 2009",
+)
+def dictionaries(
+    subject: Subject, *, algorithm: Algorithm = "nmf", rank: Rank = 16, donors: Donors = None
+) -> Attribution:
+    """Learn a dictionary of patterns in RAM, ablate one atom at a time, and credit its cells.
+
+    An ablation gives one atom the activation that it has at a moment of play, and keeps the other atoms and
+    what the dictionary fails to rebuild. How far the output moves is shared among the atom's cells by
+    squared loading, so bystanders in the same atom get credit too.
+    """
+    dictionary = decompose(subject, algorithm, rank)
+    atoms = dictionary.atoms * dictionary.scale
+    count = donors or affordable(subject.runs_left(), len(atoms), most=16)
+    codes = dictionary.encode(np.vstack([subject.values, subject.donors(count)]))
+    ablated = np.rint(subject.values + (codes[1:] - codes[0])[:, :, None] * atoms)
+    ablated = ablated.clip(0, [cause.size - 1 for cause in subject.causes])
+    runs = subject.patch(ablated.reshape(-1, 1, len(subject.causes)).astype(int))
+    effects = np.where(runs.derailed, 0, abs(runs.y - subject.y)).reshape(count, -1).mean(axis=0)
+    return Attribution(
+        dictionary.share_out(effects),
+        baseline=f"each atom's activation at {count} moments of recorded play",
+        extras=dictionary.pictures(subject) | {"effect of ablation": Extra("bars", effects, "component")},
+    )

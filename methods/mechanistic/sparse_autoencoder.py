@@ -1,0 +1,84 @@
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+
+from core.study.causes import Cause
+from core.study.method import method
+from core.study.parameters import About
+from core.study.recordings import Recordings, remembered
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.components import Components, no_components, scale_of, training_values, unseen_values
+from methods.pictures import number
+
+_BATCH, _RATE = 128, 0.01
+
+
+@method(
+    "sparse_autoencoder",
+    title="Sparse autoencoder",
+    tradition="mechanistic",
+    access=Access.OBSERVE,
+    paper="Cunningham et al. 2023; Bricken et al. 2023",
+)
+def sparse_autoencoder(
+    subject: Subject,
+    *,
+    expansion: Annotated[int, About("Features for each cell that varies.", 1, 32)] = 2,
+    sparsity: Annotated[float, About("The weight of the L1 penalty.", 0, 100)] = 1.0,
+    steps: Annotated[int, About("Steps of training.", 1, 1_000_000)] = 1000,
+) -> Attribution:
+    """Learn more features than there are cells, few active at once, and credit those that predict the output.
+
+    One ReLU layer with a decoder of unit norm is trained on z-scored RAM. The output is regressed on the
+    features, and each one's weight is shared among the cells that it decodes to. L0 and reconstruction are
+    measured on other episodes. Features are learnt from what occurs together, not from what the program does.
+    """
+    settings = expansion, sparsity, steps, int(subject.rng.integers(2**31))
+    features = _train(subject.recordings(), subject.causes, *settings, progress=subject.progress)
+    weights, extras = features.read_out(subject)
+    active = features.encode(unseen_values(subject)) > 0
+    extras |= {"L0": number(active.sum(axis=1).mean()), "dead features": number((~active.any(axis=0)).sum())}
+    return Attribution(weights, extras=features.pictures(subject) | extras)
+
+
+@remembered(8)
+def _train(
+    play: Recordings,
+    causes: tuple[Cause, ...],
+    expansion: int,
+    sparsity: float,
+    steps: int,
+    seed: int,
+    *,
+    progress: Callable[[float], None],
+) -> Components:
+    import torch
+    from torch.nn.functional import normalize
+
+    values = training_values(play, causes, stride=1)
+    varying = np.ptp(values, axis=0) > 0
+    if not varying.any():
+        return no_components(len(causes))
+    mean, scale, rng = values.mean(axis=0), scale_of(play, causes), np.random.default_rng(seed)
+    data = torch.tensor(((values - mean) / scale)[:, varying], dtype=torch.float32)
+    start = normalize(torch.tensor(rng.normal(size=(expansion * data.shape[1], data.shape[1]))).float())
+    weights = [start.T / expansion, torch.zeros(len(start)), start, torch.zeros(data.shape[1])]
+    encoder, bias, decoder, centre = (each.requires_grad_() for each in weights)
+    optimiser = torch.optim.Adam(weights)
+    for step in range(steps):
+        progress(step / steps)
+        batch = data[rng.integers(len(data), size=_BATCH)] - centre
+        codes = (batch @ encoder + bias).relu()
+        loss = (codes @ normalize(decoder) - batch).square().sum() + sparsity * codes.sum()
+        optimiser.param_groups[0]["lr"] = _RATE * min(1, 5 * (1 - step / steps))
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+
+    atoms = np.zeros((len(start), len(causes)))
+    atoms[:, varying] = normalize(decoder).detach().numpy()
+    mean[varying] += centre.detach().numpy() * scale[varying]
+    matrix, offset = encoder.detach().numpy(), bias.detach().numpy()
+    return Components(atoms, mean, scale, lambda x: np.maximum(x[:, varying] @ matrix + offset, 0))

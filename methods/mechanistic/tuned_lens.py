@@ -1,0 +1,54 @@
+from typing import Annotated, Literal
+
+import numpy as np
+
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution, Extra
+from core.study.subject import Access, Subject
+from methods.observing import observe
+from methods.pictures import by_cause
+
+_MOST_LAYERS = 16
+
+
+@method(
+    "tuned_lens",
+    title="Logit and tuned lens",
+    tradition="mechanistic",
+    access=Access.OBSERVE,
+    paper="nostalgebraist 2020; Belrose et al. 2023",
+)
+def tuned_lens(
+    subject: Subject,
+    *,
+    form: Annotated[Literal["tuned", "logit"], About("Which lens gives the weights.")] = "tuned",
+) -> Attribution:
+    """Decode the output from the RAM of earlier and earlier frames, and weigh the cells of the first.
+
+    The unembedding is a linear read-out of the output from the RAM of its own frame, fitted on play. The
+    logit lens applies it to earlier frames as it is. The tuned lens first passes each frame through an
+    affine translator, trained to match the last frame's read-out. Neither sees what is not linear.
+    """
+    samples = observe(subject)
+    last = samples.standardised(subject.horizon)
+    unembedding = samples.fit(last)
+    layers = np.unique(np.linspace(0, subject.horizon, _MOST_LAYERS).round()).astype(int)
+    weights, fits = [], []
+    for layer in layers:
+        x = samples.standardised(layer)
+        logit = unembedding.predict(x)
+        # A translator is seen only through the unembedding, so the two are fitted as one correction to it.
+        correction = samples.fit(x, unembedding.predict(last) - logit)
+        weights.append(unembedding.coef_ + correction.coef_ * (form == "tuned"))
+        fits.append([samples.explained(logit), samples.explained(logit + correction.predict(x))])
+    lenses = ("logit lens", "tuned lens")
+    return Attribution(
+        abs(weights[0]),
+        extras={
+            "output explained": Extra(
+                "lines", np.transpose(fits), "frame", "R²", layers.astype(float), lenses
+            ),
+            "weight by cell and frame": by_cause(subject.causes, np.transpose(weights), "frame", layers),
+        },
+    )

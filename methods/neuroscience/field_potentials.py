@@ -1,0 +1,64 @@
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import method
+from core.study.parameters import About
+from core.study.recordings import STRIDE
+from core.study.results import Attribution, Extra
+from core.study.subject import Access, Subject
+from methods.observing import observe, standardise
+from methods.pictures import names, strongest
+
+_FLOOR = 1e-9
+
+
+@method(
+    "field_potentials",
+    title="Field potentials",
+    tradition="neuroscience",
+    access=Access.OBSERVE,
+    paper="Jonas & Kording 2017",
+)
+def field_potentials(
+    subject: Subject,
+    *,
+    radius: Annotated[float, About("An electrode's reach: a Gaussian's sigma, in cells.", 0.1, 128)] = 2.0,
+) -> Attribution:
+    """Pool the activity around each cell as an electrode would, and see whose rhythms the output shares.
+
+    An electrode sums the z-scored cells at nearby addresses. Its weight is its coherence with the output
+    (Welch's method), averaged over frequencies by the output's power. It cannot tell a cause from its
+    neighbours, and since the output is read at every seventh frame, faster rhythms are aliased.
+    """
+    from scipy.signal import csd, welch
+
+    observe(subject)  # For its warning.
+    potentials = standardise(subject.recordings().of(subject.causes)) @ _pickup(subject, radius)
+    potentials = potentials.transpose(2, 0, 1)  # (electrodes, episodes, frames)
+    y = np.ma.masked_invalid(subject.recorded_output()[:, ::STRIDE])
+    y, sampled = (y - y.mean()).filled(0), potentials[..., ::STRIDE]
+
+    shared = abs(csd(sampled, y, nperseg=64)[1].mean(axis=1)) ** 2
+    own, output_power = welch(sampled, nperseg=64)[1].mean(axis=1), welch(y, nperseg=64)[1].mean(axis=0)
+    weights = (shared / (own + _FLOOR)).sum(axis=1) / (output_power.sum() + _FLOOR)
+
+    best = strongest(weights if weights.any() else own.sum(axis=1) + _FLOOR, 4)
+    cycles, spectra = welch(potentials[best], nperseg=256)
+    decibels = 10 * np.log10(spectra.mean(axis=1) + _FLOOR)
+    labels = names(subject.causes, best)
+    return Attribution(
+        np.where(weights > _FLOOR, weights, 0),
+        extras={
+            "spectra": Extra("lines", decibels, "cycles per frame", "power (dB)", cycles, labels),
+            "potentials": Extra("lines", potentials[best, 0], "frame", "pooled activity", names=labels),
+        },
+    )
+
+
+def _pickup(subject: Subject, radius: float) -> NDArray[np.float64]:
+    """How much of each cause each electrode hears. It hears only its own chip."""
+    chip, address = np.transpose([cause.site for cause in subject.causes])
+    distance = abs(address[:, None] - address) / radius
+    return np.exp(-(distance**2) / 2) * (distance <= 3) * (chip[:, None] == chip)

@@ -1,0 +1,45 @@
+from typing import Annotated, Literal
+
+import numpy as np
+
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.pictures import by_cause
+
+
+@method(
+    "lesions",
+    title="Lesions",
+    tradition="neuroscience",
+    access=Access.INTERVENE,
+    paper="Jonas & Kording 2017",
+)
+def lesions(
+    subject: Subject,
+    *,
+    stuck: Annotated[
+        Literal["low", "high", "both", "frozen"] | None,
+        About("At 0, at 255, at each in turn, or at its present value. Both, if the budget allows."),
+    ] = None,
+) -> Attribution:
+    """Knock out one cell at a time for the whole horizon, and see how far the output moves.
+
+    A lesion is a clamp: the program cannot write over it. So a scratch cell that holds nothing between
+    frames still counts, as does the stack, whose loss derails the run. Of two cells that back each
+    other up, neither is found.
+    """
+    if stuck is None:
+        stuck = "both" if subject.runs_left() >= 2 * len(subject.causes) else "low"
+    highest = np.array([cause.size - 1 for cause in subject.causes])
+    levels = {"low": 0 * highest, "high": highest, "frozen": subject.values}
+    kinds = ["low", "high"] if stuck == "both" else [stuck]
+    deficits = (
+        np.array([subject.rerun(subject.alone(levels[kind]), clamp=True) for kind in kinds]) - subject.y
+    )
+    return Attribution(
+        abs(deficits).mean(axis=0),
+        baseline=f"stuck {', then '.join(kinds)}",
+        extras={"change in the output": by_cause(subject.causes, deficits.T, f"lesion: {', '.join(kinds)}")},
+    )

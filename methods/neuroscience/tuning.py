@@ -1,0 +1,45 @@
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import method
+from core.study.parameters import About
+from core.study.results import Attribution, Extra
+from core.study.subject import Access, Subject
+from methods.observing import bin_tops, observe
+from methods.pictures import names, strongest
+
+_BYTES = np.arange(256.0)
+
+
+@method(
+    "tuning",
+    title="Tuning curves",
+    tradition="neuroscience",
+    access=Access.OBSERVE,
+    paper="Jonas & Kording 2017",
+)
+def tuning(
+    subject: Subject, *, bins: Annotated[int, About("The most steps in a curve.", 2, 256)] = 16
+) -> Attribution:
+    """Plot the output against each cell's value in recorded play, and see how well that curve predicts it.
+
+    A curve is the mean output, a horizon later, in equally filled bins of the cell's value, so it need not
+    be a line. The weight is its R² on other episodes. A bystander that only follows a cause is as well
+    tuned as the cause.
+    """
+    samples = observe(subject)
+    values, training = samples.values().T, samples.training
+    curves = np.array([_curve(series[training], samples.y[training], bins) for series in values])
+    fits = [samples.explained(curve[series]) for curve, series in zip(curves, values, strict=True)]
+    weights = np.maximum(fits, 0)
+    best = strongest(weights, 6) if weights.any() else [0]
+    picture = Extra("lines", curves[best], "value", "mean output", _BYTES, names(subject.causes, best))
+    return Attribution(weights, extras={"tuning curves": picture})
+
+
+def _curve(values: NDArray[np.uint8], y: NDArray[np.float64], bins: int) -> NDArray[np.float64]:
+    """The mean output for each of the 256 values."""
+    bin_of = np.searchsorted(bin_tops(values, bins)[:-1], _BYTES)
+    return (np.bincount(bin_of[values], y) / np.bincount(bin_of[values]))[bin_of]

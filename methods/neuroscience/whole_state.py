@@ -1,0 +1,27 @@
+from core.study.method import method
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.observing import standardise
+from methods.pictures import by_cause
+
+_FRAMES_SHOWN = 600
+
+
+@method(
+    "whole_state",
+    title="Whole-state recording",
+    tradition="neuroscience",
+    access=Access.OBSERVE,
+    paper="Jonas & Kording 2017",
+)
+def whole_state(subject: Subject) -> Attribution:
+    """Record every cell at once, as in whole-brain imaging, and weigh each by how active it is.
+
+    Activity is the cell's standard deviation in recorded play. This describes the game and never looks at
+    the output, so a busy counter outranks a flag that decides everything.
+    """
+    values = subject.recordings().of(subject.causes)
+    raster = standardise(values[0, :_FRAMES_SHOWN]).T
+    return Attribution(
+        values.std(axis=(0, 1)), extras={"activity, z-scored": by_cause(subject.causes, raster, "frame")}
+    )

@@ -1,0 +1,95 @@
+"""Recorded play as a data set: the causes at one moment, and the output a horizon later."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.recordings import EPISODES, STRIDE
+from core.study.subject import Subject
+
+TRAINING_EPISODES = round(0.7 * EPISODES)
+"""The rest are for testing. Neighbouring frames are too alike to stand on both sides of a split."""
+
+_FEWEST_READINGS = 10
+_PENALTIES = np.logspace(-4, 1, 6)  # For each sample.
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The moments of recorded play at which the output was read."""
+
+    y: NDArray[np.float64]
+    training: NDArray[np.bool_]
+    _play: NDArray[np.uint8]
+    _episodes: NDArray[np.intp]
+    _starts: NDArray[np.intp]
+
+    def values(self, layer: int = 0) -> NDArray[np.uint8]:
+        """The causes, (samples, causes), this many frames into the horizon that ends at each reading."""
+        return self._play[self._episodes, np.maximum(self._starts + layer, 0)]
+
+    def standardised(self, layer: int = 0) -> NDArray[np.float64]:
+        """The same in standard deviations from the mean, on one scale for all layers."""
+        start = self.values()
+        return (self.values(layer) - start.mean(axis=0)) / spread(start)
+
+    def explained(self, predicted: NDArray) -> float:
+        """The R² of predictions for all the samples, measured on the test episodes."""
+        return explained(self.y[~self.training], predicted[~self.training])
+
+    def fit(self, features: NDArray, target: NDArray | None = None) -> Any:
+        """A ridge regression, by default of the output, on the training episodes.
+
+        Its penalty is the one that best carries over from the earlier of them to the later.
+        """
+        from sklearn.linear_model import Ridge
+
+        x, y = features[self.training], (self.y if target is None else target)[self.training]
+        early = 2 * len(y) // 3
+        trials = Ridge(_PENALTIES * early).fit(x[:early], np.tile(y[:early, None], len(_PENALTIES)))
+        errors = np.square(trials.predict(x[early:]) - y[early:, None]).sum(axis=0)
+        return Ridge(_PENALTIES[errors.argmin()] * len(y)).fit(x, y)
+
+
+def observe(subject: Subject) -> Samples:
+    """If there is nothing to learn about the output, this warns, and gives samples whose `y` is 0."""
+    play, y = subject.recordings(), subject.recorded_output()
+    read = np.isfinite(y) & (play.ages >= subject.horizon)
+    training, testing = y[:TRAINING_EPISODES][read[:TRAINING_EPISODES]], read[TRAINING_EPISODES:]
+    if min(len(training), testing.sum()) < _FEWEST_READINGS or not np.ptp(training):
+        subject.warn("Recorded play shows too little of the output, or shows it never changing.")
+        y = np.zeros(y.shape)
+        read[:, ::STRIDE] = True
+    episodes, frames = np.nonzero(read)
+    training_rows = episodes < TRAINING_EPISODES
+    return Samples(y[read], training_rows, play.of(subject.causes), episodes, frames - subject.horizon)
+
+
+def spread(values: NDArray) -> NDArray[np.float64]:
+    """Each column's standard deviation, or 1 where it never varies."""
+    return np.where(np.ptp(values, axis=0) > 0, values.std(axis=0, dtype=float), 1)
+
+
+def standardise(values: NDArray) -> NDArray[np.float64]:
+    """Z-scores over all axes but the last."""
+    rows = values.reshape(-1, values.shape[-1])
+    return (values - rows.mean(axis=0)) / spread(rows)
+
+
+def explained(actual: NDArray, predicted: NDArray) -> float:
+    """R², pooled over any columns; 0 if there is no variance to explain."""
+    if not np.ptp(actual, axis=0).any():
+        return 0.0
+    return float(1 - np.square(actual - predicted).sum() / np.square(actual - actual.mean(axis=0)).sum())
+
+
+def bin_tops(values: NDArray, most: int) -> NDArray:
+    """The highest value in each of up to `most` bins, which are filled as equally as ties allow."""
+    distinct = np.unique(values)
+    if len(distinct) <= most:
+        return distinct
+    tops = np.quantile(values, np.arange(1, most + 1) / most, method="lower")
+    # If the highest value is common it gets a bin of its own, or it might swallow all the others.
+    return np.union1d(np.minimum(tops[:-1], distinct[-2]), distinct[-1:])
