@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, Literal, Self
 
@@ -10,16 +11,19 @@ from numpy.typing import NDArray
 
 from core.checks import whole_number
 from core.errors import WorkbenchError, unknown_name
-from core.hardware.machine import PIXELS
-from core.progress import Progress, quiet
-from core.rerun.batch import Replay, Runs, thread_count
-from core.rerun.kernel import UNSET
+from core.hardware.machine import COLLISIONS, PIXELS
+from core.progress import Progress, part, quiet
+from core.rerun.batch import thread_count
 from core.study.causes import Cause
 from core.study.effects import Effects, Footprints
 from core.study.outputs import Output
 from core.study.results import Graph
 from core.study.task import Task
+from oracle.sweep import Sweep
 from oracle.values import Values, nudged, rule_name, value_counts
+
+_STEPPING_SHARE = 0.7  # Of the progress bar; the rest is for drawing.
+_SWEEPS_KEPT = 4
 
 
 class Oracle:
@@ -30,6 +34,7 @@ class Oracle:
             raise WorkbenchError(f"An oracle answers a Task, not a {type(task).__name__}.")
         self.task, self.threads = task, thread_count(threads)
         self._kept: dict[tuple, Any] = {}
+        self._sweeps: list[Sweep] = []
 
     def about(self, output: Output) -> Self:
         """The oracle of this task with another output. The two share their re-runs."""
@@ -58,12 +63,18 @@ class Oracle:
         task, counts = self.task, value_counts(self.task, values)
         key = ("effects", task.output, clamp, rule_name(values), counts.tobytes())
         if key not in self._kept:
-            tried = counts > 0
-            delta, (derailed, vanished) = np.full(tried.shape, np.nan), np.zeros((2, *tried.shape), bool)
-            y, derailed[tried], vanished[tried] = task.rerun(
-                _alone(tried), clamp=clamp, threads=self.threads, progress=progress
+            tried, _ = counts > 0, task.y  # An output that cannot be read is refused before any work.
+            stepped = _STEPPING_SHARE if task.output.detail > COLLISIONS else 1
+            sweep = self._sweep(tried, clamp, task.horizon, part(progress, 0, stepped))
+            y = np.full(tried.shape, np.nan)
+            y[tried] = sweep.read(
+                tried,
+                lambda runs: task.output.read(runs, task.undisturbed),
+                task.output.detail,
+                part(progress, stepped, 1),
             )
-            delta[tried] = y - task.y
+            vanished = tried & np.isnan(y)
+            delta, derailed = np.where(vanished, 0, y - task.y), sweep.derailed(task.horizon) & tried
             weights = self._weights(counts, values, clamp)
             self._kept[key] = Effects(delta, derailed, vanished, weights, rule_name(values), clamp, task)
         return self._kept[key]
@@ -71,16 +82,13 @@ class Oracle:
     def footprints(self, *, progress: Progress = quiet) -> Footprints:
         """Where each cause shows on screen. Their `overlay` puts any attribution there."""
         if ("footprints",) not in self._kept:
-            task, calm = self.task, self.task.undisturbed
+            task, screen = self.task, self.task.undisturbed.screens
             tried = value_counts(task, nudged(task, -1, 1)) > 0
-
-            def read(runs: Runs) -> NDArray[np.bool_]:
-                return (runs.screens != calm.screens) & ~runs.derailed(calm)[:, None, None]
-
-            batches = task.replay.run(
-                task.causes, _alone(tried), read, detail=PIXELS, threads=self.threads, progress=progress
+            sweep = self._sweep(tried, False, task.horizon, part(progress, 0, _STEPPING_SHARE))
+            changed = sweep.read(
+                tried, lambda runs: runs.screens != screen, PIXELS, part(progress, _STEPPING_SHARE, 1)
             )
-            changed = np.concatenate(batches)
+            changed[sweep.derailed(task.horizon)[tried]] = False
             self._kept["footprints",] = Footprints(changed[0::2] | changed[1::2])
         return self._kept["footprints",]
 
@@ -106,39 +114,35 @@ class Oracle:
             return self._kept[kind, lag]
         if kind != "effect":
             raise unknown_name("kind of graph", str(kind), ("effect", "dataflow"))
-        weights = self._weights(value_counts(task, values), values, False)
+        counts = value_counts(task, values)
+        weights = self._weights(counts, values, False)
         key = (kind, lag, keep_derailed, weights.tobytes())
         if key not in self._kept:
-            replay = Replay(task.rom, task.state, task.actions[:lag])
-            calm, tried = replay.undisturbed(), weights > 0
-            early = [index for index, cause in enumerate(task.causes) if cause.frame < lag]
-            batches = replay.run(
-                [task.causes[index] for index in early],
-                _alone(tried)[:, early],
-                lambda runs: (runs.ram != calm.ram, runs.derailed(calm)),
-                threads=self.threads,
-                progress=progress,
-            )
-            changed, derailed = np.zeros((*tried.shape, 128), bool), np.zeros_like(tried)
-            changed[tried], derailed[tried] = map(np.concatenate, zip(*batches, strict=True))
-            weights *= keep_derailed | ~derailed
-            shares = np.einsum("cv,cvj->cj", weights, changed) / weights.sum(axis=1, keepdims=True).clip(
-                1e-12
-            )
-            edges = np.array([shares[:, c.index & 127] * (c.kind == "ram") for c in task.causes]).T
+            sweep = self._sweep(counts > 0, False, lag, progress)
+            weights *= keep_derailed | ~sweep.derailed(lag)
+            changing = np.einsum("cv,cvj->cj", weights, sweep.changed(lag))
+            edges = np.zeros((len(task.causes),) * 2)
+            for target, cause in enumerate(task.causes):
+                if cause.kind == "ram":
+                    edges[:, target] = changing[:, cause.index]
+            totals = weights.sum(axis=1, keepdims=True)
+            edges /= np.where(totals, totals, 1)
             np.fill_diagonal(edges, 0)
             self._kept[key] = Graph(edges, lag, method="oracle", task=task)
         return self._kept[key]
+
+    def _sweep(self, tried: NDArray[np.bool_], clamp: bool, lag: int, progress: Progress) -> Sweep:
+        """A sweep that has these runs at this lag: an earlier one if possible."""
+        for sweep in self._sweeps:
+            if sweep.covers(tried, clamp, lag):
+                return sweep
+        replay = replace(self.task.replay, actions=self.task.actions[:lag])
+        sweep = Sweep(replay, self.task.causes, tried, clamp, self.threads, progress)
+        self._sweeps[:] = sorted([sweep, *self._sweeps], key=len, reverse=True)[:_SWEEPS_KEPT]
+        return sweep
 
     def _weights(self, counts: NDArray[np.float64], values: Values, clamp: bool) -> NDArray[np.float64]:
         weights = counts.copy()
         if rule_name(values) == "all" and not clamp:  # Poking a cause with its own value is no test of it.
             weights[np.arange(len(weights)), self.task.values] = 0
         return weights / weights.sum(axis=1, keepdims=True).clip(1)
-
-
-def _alone(tried: NDArray[np.bool_]) -> NDArray[np.int16]:
-    causes, values = np.nonzero(tried)
-    table = np.full((len(causes), len(tried)), UNSET, np.int16)
-    table[np.arange(len(causes)), causes] = values
-    return table

@@ -21,6 +21,8 @@ OFFSET = 17
 def value_counts(task: Task, values: Values) -> NDArray[np.float64]:
     """How many times `values` names each value of each cause, (causes, 256)."""
     table = _by_rule(task, values) if isinstance(values, str) else _given(task, values)
+    if (table == UNSET).all():
+        raise WorkbenchError("There must be at least one value to try.")
     return np.array([np.bincount(row[row != UNSET], minlength=256) for row in table], float)
 
 

@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -16,16 +17,18 @@ from core.errors import WorkbenchError
 from core.hardware.machine import COLLISIONS, OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
 from core.progress import Progress, quiet
 from core.rerun.kernel import SITE, UNSET, rerun
+from core.rerun.records import copy_records
 from core.rom import Rom
 from core.state import State
 from core.study.causes import Cause
-from core.wiring import build_machine
+from core.wiring import Machine, build_machine
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _FRAMES_PER_BATCH = 480  # Short enough to cancel promptly, long enough to hide Python.
 _MOST_RUNS_PER_BATCH = 64
+_ITEMS_AHEAD = 8  # For each thread, so that none waits for another's slow item.
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,11 @@ class Runs:
 
     def derailed(self, undisturbed: "Runs") -> NDArray[np.bool_]:
         """Which runs jammed, left their code or stopped making frames, where the undisturbed one did not."""
-        return self.ends["faults"] & ~undisturbed.ends["faults"] != 0
+        return derailed(self.ends, undisturbed.ends)
+
+
+def derailed(states: np.ndarray, undisturbed: np.ndarray) -> NDArray[np.bool_]:
+    return states["faults"] & ~undisturbed["faults"] != 0
 
 
 @dataclass(frozen=True)
@@ -88,29 +95,36 @@ class Replay:
         )
         order = np.argsort(places["frame"], kind="stable")
         places, table = places[order], np.ascontiguousarray(table[:, order])
-        origin = build_machine(self.rom, self.start.tv_format)
-        self.start.load_into(origin)
-        origin["detail"] = detail
+        origin = self.machine(detail)
         actions, played = np.array(self.actions, np.int64), np.array(played_actions(self.rom), np.int64)
 
         def run_batch(rows: np.ndarray) -> Result:
-            def room(wanted: bool, *shape: int) -> NDArray[np.uint8]:
-                return np.zeros((len(rows) * wanted, *shape), np.uint8)
-
-            picture = (self.start.buffers.shape[1], WIDTH)
-            screens, objects = room(detail >= PIXELS, *picture), room(detail >= OBJECTS, *picture)
-            ends, rams = np.zeros(len(rows), STATE), room(history, len(actions), RAM_SIZE)
-            rerun(origin.copy(), origin, actions, played, places, rows, ends, rams, screens, objects)
-            return read(Runs(self.rom, self.start, ends, screens, objects, rams))
+            runs = self.blank_runs(np.zeros(len(rows), STATE), detail, history)
+            outputs = runs.ends, runs.history, runs.screens, runs.objects
+            rerun(copy_records(origin), origin, actions, played, places, rows, *outputs)
+            return read(runs)
 
         threads = thread_count(threads)
         size = min(_FRAMES_PER_BATCH // len(actions), _MOST_RUNS_PER_BATCH, -(-len(table) // threads)) or 1
         batches = [table[first : first + size] for first in range(0, len(table) or 1, size)]
-        results = []
-        for result in in_threads(run_batch, batches, min(threads, len(batches))):
-            results.append(result)
-            progress(len(results) / len(batches))
-        return results
+        return map_in_threads(run_batch, batches, threads, progress)
+
+    def machine(self, detail: int = COLLISIONS) -> Machine:
+        """A new machine in the start state."""
+        machine = build_machine(self.rom, self.start.tv_format)
+        self.start.load_into(machine)
+        machine["detail"] = detail
+        return machine
+
+    def blank_runs(self, ends: np.ndarray, detail: int, history: bool = False) -> Runs:
+        """Runs with these ends, and with room for whatever else is asked for."""
+
+        def room(wanted: bool, *shape: int) -> NDArray[np.uint8]:
+            return np.zeros((len(ends) * wanted, *shape), np.uint8)
+
+        picture = (self.start.buffers.shape[1], WIDTH)
+        screens, objects = room(detail >= PIXELS, *picture), room(detail >= OBJECTS, *picture)
+        return Runs(self.rom, self.start, ends, screens, objects, room(history, len(self.actions), RAM_SIZE))
 
     def undisturbed(self) -> Runs:
         """The one run with nothing set, in full detail."""
@@ -145,16 +159,33 @@ def thread_count(threads: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def map_in_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], threads: int, progress: Progress = quiet
+) -> list[Result]:
+    """All the results, in order. If `progress` raises, the threads stop before the error goes on."""
+    results = []
+    with closing(in_threads(work, items, min(threads, len(items)))) as arriving:
+        for result in arriving:
+            results.append(result)
+            progress(len(results) / len(items))
+    return results
+
+
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Generator[Result, None, None]:
     """Like `map`, on threads. It runs only a little ahead, so that giving up on it stops the work."""
     if threads <= 1:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) >= 2 * threads:
+            if len(pending) >= _ITEMS_AHEAD * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -25,7 +25,7 @@ class Output(ABC):
     """One number for every run. Subclasses are frozen dataclasses of plain fields."""
 
     detail: ClassVar[int] = COLLISIONS
-    """How much must be drawn to read it."""
+    """How much must be drawn to read it. An output that needs pictures may read nothing else of a run."""
 
     @abstractmethod
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
