@@ -12,7 +12,7 @@ from core.hardware.beam import settle
 from core.hardware.cartridge import rom_offset
 from core.hardware.cpu import execute, step_instruction
 from core.hardware.frame import begin_step, end_step
-from core.hardware.intrinsics import assign, local_copy, switch_on_byte
+from core.hardware.intrinsics import assign, local_copy, switch_on_opcode
 from core.hardware.jit import Record, entry, inline, outline
 from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, NEVER, RAM_SIZE, READ_FIRST, STATE
 from core.hardware.waiting import skip_timer_wait
@@ -157,7 +157,7 @@ def _run_plain_rom(m: Record, stop: int) -> None:
     cpu = local_copy(m.cpu)
     while cpu.left > 0 and cpu.cycle < stop and cpu.pc & 0x1000 and m.plain[cpu.pc & 0xFFF] >= 3:
         code = rom_offset(m, cpu.pc)
-        switch_on_byte(_execute_plain, int64(m.rom[code]), (m, cpu, code))
+        switch_on_opcode(_execute_plain, int64(m.rom[code]), (m, cpu, code))
     assign(m.cpu, cpu)
 
 

@@ -1,4 +1,4 @@
-"""The sweep shares work between runs. Plain re-runs, which share nothing, must agree with it in every byte."""
+"""The sweep shares work between runs. Plain re-runs share nothing, and must agree with it in every byte."""
 
 from functools import cache
 from itertools import islice
