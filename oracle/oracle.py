@@ -11,15 +11,20 @@ from numpy.typing import NDArray
 
 from core.checks import whole_number
 from core.errors import WorkbenchError, unknown_name
+from core.files import PathLike
 from core.hardware.machine import COLLISIONS, PIXELS
 from core.progress import Progress, part, quiet
 from core.rerun.batch import thread_count
 from core.study.causes import Cause
 from core.study.effects import Effects, Footprints
 from core.study.outputs import Output
-from core.study.results import Graph
+from core.study.protocol import Protocol, load_protocol
+from core.study.results import Explanation, Graph, Score
 from core.study.task import Task
+from core.study.truth import Truth
+from oracle.scoring import score
 from oracle.sweep import Sweep
+from oracle.truths import graph_truth, map_truth
 from oracle.values import Values, nudged, rule_name, value_counts
 
 _STEPPING_SHARE = 0.7  # Of the progress bar; the rest is for drawing.
@@ -140,6 +145,32 @@ class Oracle:
         sweep = Sweep(replay, self.task.causes, tried, clamp, self.threads, progress)
         self._sweeps[:] = sorted([sweep, *self._sweeps], key=len, reverse=True)[:_SWEEPS_KEPT]
         return sweep
+
+    def truth(
+        self,
+        protocol: Protocol | PathLike = "standard",
+        lag: int | None = None,
+        *,
+        progress: Progress = quiet,
+    ) -> Truth:
+        """What a protocol marks attributions against, or with a `lag`, graphs."""
+        rules = load_protocol(protocol)
+        key = ("truth", repr(rules), self.task.output if lag is None else lag)
+        if key not in self._kept:
+            self._kept[key] = (
+                map_truth(self, rules, progress) if lag is None else graph_truth(self, rules, lag, progress)
+            )
+        return self._kept[key]
+
+    def score(self, explanation: Explanation, protocol: Protocol | PathLike = "standard") -> Score:
+        """F, S and M of an explanation of this task, under a protocol given by name or as a TOML file."""
+        if not isinstance(explanation, Explanation):
+            raise WorkbenchError(
+                f"An oracle scores an Attribution or a Graph, not a {type(explanation).__name__}."
+            )
+        if explanation.task not in (None, self.task):
+            raise WorkbenchError("This explanation was made for another task than the oracle's.")
+        return score(explanation, self.truth(protocol, getattr(explanation, "lag", None)))
 
     def _weights(self, counts: NDArray[np.float64], values: Values, clamp: bool) -> NDArray[np.float64]:
         weights = counts.copy()

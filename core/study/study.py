@@ -1,0 +1,41 @@
+"""A task together with all that has been found out about it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.effects import Effects, Footprints
+from core.study.protocol import Protocol
+from core.study.results import Explanation, Score
+from core.study.task import Task
+from core.study.truth import Truth
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """One method's explanation, and its score if it has been marked."""
+
+    explanation: Explanation
+    score: Score | None = None
+
+
+@dataclass(eq=False)
+class Study:
+    """What a session keeps of a task. All of it can be viewed, and marked again, without the ROM."""
+
+    task: Task
+    findings: list[Finding] = field(default_factory=list)
+    truths: list[Truth] = field(default_factory=list)
+    effects: list[Effects] = field(default_factory=list)
+    footprints: Footprints | None = None
+    stored_screen: NDArray[np.uint8] | None = field(default=None, repr=False)
+
+    @property
+    def screen(self) -> NDArray[np.uint8]:
+        """The undisturbed picture at the horizon."""
+        return self.task.undisturbed.screens[0] if self.stored_screen is None else self.stored_screen
+
+    def truth(self, protocol: Protocol, lag: int | None = None) -> Truth | None:
+        """The kept truth for attributions, or for graphs of this lag."""
+        return next((each for each in self.truths if (each.protocol, each.lag) == (protocol, lag)), None)
