@@ -33,6 +33,11 @@ _HOMES = {
     "core.twin.module": ("Twin",),
     "core.timeline.edits": ("Position",),
     "oracle.oracle": ("Oracle",),
+    "core.study.protocol": ("Protocol", "load_protocol"),
+    "core.study.study": ("Finding", "Study"),
+    "sessions.file": ("load_session", "save_session"),
+    "sessions.session": ("Session",),
+    "workbench.recording": ("record",),
     "workbench.explaining": ("explain", "explain_each", "list_methods", "method"),
     "workbench.plugins": ("load_plugin",),
 }

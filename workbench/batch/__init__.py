@@ -1,0 +1,1 @@
+"""Headless scoring: jobs, and the leaderboard that they add up to."""

@@ -1,0 +1,52 @@
+"""The `vcs-workbench` command. Each subcommand is a function in a module of its own, listed here.
+
+Those modules import what is slow inside their functions, so that `--help` answers at once.
+"""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from core.errors import WorkbenchError
+from workbench.cli.games import games
+from workbench.cli.record import record
+from workbench.cli.score import score
+from workbench.cli.terminal import complain
+from workbench.cli.window import open_window
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+COMMANDS: dict[str, Callable[..., int | None]] = {
+    "open": open_window,
+    "record": record,
+    "score": score,
+    "games": games,
+}
+
+app = typer.Typer(
+    help="Explanations of Atari 2600 games, beside the exact truth. With a game, a ROM, a session or nothing"
+    " in place of a command, the window opens.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for name, command in COMMANDS.items():
+    app.command(name)(command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+        arguments = ["open", *arguments]
+    try:
+        return app(arguments, prog_name="vcs-workbench", standalone_mode=False) or 0
+    except WorkbenchError as error:
+        complain(str(error))
+    except typer.Abort:
+        return INTERRUPTED
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # Typer keeps the class of its usage errors private.
+            raise
+        complain(error.format_message())
+    return BAD_INPUT

@@ -1,0 +1,49 @@
+"""What the commands share: tables on standard output, and progress and complaints on standard error."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress as Bar
+from rich.table import Table
+
+from core.progress import Progress
+
+_UNWRAPPED = 1000
+
+
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", text_columns: int = 1
+) -> None:
+    """The first `text_columns` are set left and the rest right. Nothing in it is taken for markup."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for index, header in enumerate(headers):
+        table.add_column(header, justify="left" if index < text_columns else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console = Console(
+        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _UNWRAPPED
+    )
+    if title:
+        console.print(title, style="bold")
+    console.print(table)
+
+
+def complain(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """A bar with the time remaining, shown only on a terminal."""
+    console = Console(stderr=True)
+    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        job = bar.add_task(title, total=1)
+        yield lambda done: bar.update(job, completed=done)
+
+
+def listed(text: str | None) -> list[str]:
+    """The distinct names in an option such as `--games a,b`."""
+    return list(dict.fromkeys(name.strip() for name in (text or "").split(",") if name.strip()))
