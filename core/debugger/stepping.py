@@ -17,6 +17,7 @@ from core.timeline.edits import START, Edit, EditKind, Position
 from core.timeline.timeline import Timeline
 
 MOST_FRAMES = 10_000_000
+MOST_SEED = 2**63 - 1
 SEARCH_FRAMES = 600
 """How long `step_over` and `run_to` look for their instruction, unless told otherwise."""
 _JSR = 0x20
@@ -46,8 +47,7 @@ class Stepper:
         self.names = Names()
         self._tracer = Tracer(self.timeline)
         self.breakpoints = Breakpoints(self.rom, self.names, self._tracer)
-        self.autoplay: int | None = None
-        """The seed by which new frames play themselves and a lost game starts again, or None."""
+        self._seed: int | None = None
         self._choices: tuple[int, Iterator[int], bytearray] | None = None
         self._frames_by_hand = 0
         self._stopped_at: Position | None = None
@@ -56,6 +56,15 @@ class Stepper:
     def position(self) -> Position:
         """Frames since the start of the timeline, which game resets do not change, and instructions."""
         return self.timeline.position
+
+    @property
+    def autoplay(self) -> int | None:
+        """The seed by which new frames play themselves and a lost game starts again, or None."""
+        return self._seed
+
+    @autoplay.setter
+    def autoplay(self, seed: int | None) -> None:
+        self._seed = None if seed is None else whole_number(seed, "The seed", 0, MOST_SEED)
 
     def step_frame(self, action: int | None = None) -> Stop | None:
         """Play to the end of the frame. Calling this 60 times a second is running the game."""

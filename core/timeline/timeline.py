@@ -21,7 +21,8 @@ class Change(NamedTuple):
     branch: Branch
     position: Position
     edit: Edit | None = None
-    removal: bool = False
+    removed_from: int | None = None
+    """The place in the list that a removed branch had. Parents stay before their children."""
 
 
 class Timeline:
@@ -102,8 +103,9 @@ class Timeline:
         """Drop a branch other than the first."""
         if self._known(branch).parent is None:
             raise WorkbenchError("The first branch cannot be removed.")
+        place = self.branches.index(branch)
         self._drop(branch)
-        self._record(Change(f"Remove {branch.name}", branch, branch.fork, removal=True))
+        self._record(Change(f"Remove {branch.name}", branch, branch.fork, removed_from=place))
 
     def parent_of(self, branch: Branch) -> Branch | None:
         """The nearest ancestor that has not been removed."""
@@ -142,10 +144,10 @@ class Timeline:
                 del edits[max(index for index, edit in enumerate(edits) if edit == change.edit)]
             branch.rewrite(branch.actions, edits)
             self.seek(change.position, branch)
-        elif forwards == change.removal:
+        elif forwards == bool(change.removed_from):
             self._drop(branch)
         else:
-            self.branches.append(branch)
+            self.branches.insert(change.removed_from or len(self.branches), branch)
             self.seek(change.position, branch)
 
     def _record(self, change: Change) -> None:
