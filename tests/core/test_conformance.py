@@ -4,7 +4,9 @@ import pytest
 
 from benchmarks.cartridges import cartridge_names
 from benchmarks.conformance import check_cartridge, check_game
-from benchmarks.reference import loadable_games
+from benchmarks.lockstep import Phase, first_difference
+from benchmarks.reference import UNLOADABLE, Reference, loadable_games
+from core.console import Console
 
 
 def test_the_sweep_covers_every_game_that_ale_py_loads():
@@ -19,3 +21,10 @@ def test_game_matches_ale_py(game):
 @pytest.mark.parametrize("name", cartridge_names(42))
 def test_generated_cartridge_matches_ale_py(name):
     assert check_cartridge(name, frames=150) is None
+
+
+@pytest.mark.parametrize("game", sorted(UNLOADABLE))
+def test_a_game_that_ale_py_has_no_rules_for_matches_it_under_another_name(game):
+    console = Console(game)
+    phases = [Phase("played", frames=300, resets=1)]
+    assert first_difference(console, Reference(console.rom.image), phases, game, rules=False) is None

@@ -1,0 +1,57 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import core
+from core.hardware.jit import COMPILING, source_digest
+
+ROOT = Path(core.__file__).parents[1]
+ENTRY = """
+from core.hardware.jit import entry
+from core.{package}.callee import constant
+
+@entry
+def answer():
+    return constant()
+"""
+CALLEE = """
+from core.hardware.jit import inline
+
+@inline
+def constant():
+    return {}
+"""
+
+
+def test_editing_a_callee_compiles_the_entry_again(tmp_path):
+    package = tmp_path / "core" / "trial"
+    package.mkdir(parents=True)
+    (tmp_path / "core" / "hardware").mkdir()
+    (tmp_path / "core" / "__init__.py").touch()
+    (tmp_path / "core" / "hardware" / "jit.py").write_bytes((ROOT / "core/hardware/jit.py").read_bytes())
+    (package / "kernel.py").write_text(ENTRY.format(package="trial"))
+
+    def run(value):
+        (package / "callee.py").write_text(CALLEE.format(value))
+        script = "from core.trial.kernel import answer; print(answer())"
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True
+        )
+        return done.stdout.strip(), COMPILING in done.stderr
+
+    assert [run(1), run(1), run(2)] == [("1", True), ("1", False), ("2", True)]
+
+
+def test_every_chip_counts_towards_the_digest_of_a_frame(tmp_path):
+    folder = tmp_path / "core" / "hardware"
+    folder.mkdir(parents=True)
+    files = [
+        file for file in (ROOT / "core" / "hardware").glob("*.py") if file.stem not in ("__init__", "sites")
+    ]
+    for file in files:
+        (folder / file.name).write_bytes(file.read_bytes())
+    digests = {source_digest(folder / "frame.py", tmp_path)}
+    for file in files:
+        (folder / file.name).write_bytes(file.read_bytes() + b"# edited\n")
+        digests.add(source_digest(folder / "frame.py", tmp_path))
+    assert len(digests) == len(files) + 1

@@ -1,0 +1,59 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import workbench as wb
+from workbench.cli import main
+
+
+def test_a_recorded_session_is_scored_into_a_leaderboard(tmp_path, capsys):
+    session, out = tmp_path / "new" / "pong.h5", tmp_path / "results"
+    assert main(["record", "pong", "--frames", "200", "--seed", "3", "--out", str(session)]) == 0
+    assert main(["score", str(session), "--methods", "occlusion,connectomics,random", "--out", str(out)]) == 0
+    rows = {row["id"]: row for row in json.loads((out / "leaderboard.json").read_text())["methods"]}
+    assert rows["oracle"]["F"] == pytest.approx(1)
+    assert rows["occlusion"]["F"] > 0.7 > rows["connectomics"]["F"] > 0.2 > rows["random"]["F"]
+    assert f"{rows['occlusion']['F']:.3f}" in capsys.readouterr().out
+
+
+def test_recording_depends_on_the_seed_alone():
+    first, again, other = (wb.record("pong", 120, seed).studies[0].task for seed in (1, 1, 2))
+    assert first == again != other
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("record pnog --out x.h5", "did you mean 'pong'"),
+        ("record pong --frames -1 --out x.h5", "number of frames"),
+        ("record pong --frames many --out x.h5", "--frames"),
+        ("record pong", "--out"),
+        ("score gone.h5", "no such file"),
+        ("score --games pong --methods oclusion", "did you mean 'occlusion'"),
+        ("score --games pong --protocol strandard", "did you mean 'standard'"),
+        ("score --jobs 0", "--jobs"),
+        ("--colour", "--colour"),
+    ],
+)
+def test_bad_input_gets_one_sentence_and_status_2(arguments, cause, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(arguments.split()) == 2
+    [sentence] = capsys.readouterr().err.splitlines()
+    assert cause in sentence
+    assert not list(tmp_path.iterdir())
+
+
+def test_games_lists_every_bundled_game(capsys):
+    assert main(["games"]) == 0
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[2:]] == wb.bundled_games()
+
+
+def test_the_public_names_and_the_commands_load_neither_torch_nor_qt():
+    script = (
+        "import sys, workbench as wb, workbench.cli;"
+        "wb.Console, wb.Task, wb.Oracle, wb.load_session, wb.list_methods();"
+        "print(sorted({'torch', 'PySide6', 'ale_py'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
