@@ -74,13 +74,13 @@ def test_the_truth_of_a_known_program():
     assert list(np.flatnonzero(found.values)) == [0]
     assert list(np.flatnonzero(~found.scored)) == [1]
     assert found.swapped[found.changed, 0].all()
-    assert oracle.score(wb.explain("occlusion", oracle.task)).F == pytest.approx(1)
+    assert pytest.approx(1) == oracle.score(wb.explain("occlusion", oracle.task)).F
 
     graph = oracle.truth(lag=1)
     assert np.argwhere(graph.values).tolist() == [[0, 1]]
     assert graph.values[0, 1] == pytest.approx(15 / 16, abs=0.01)
     right, backwards = (oracle.score(wb.Graph(values)) for values in (graph.values, graph.values.T))
-    assert (right.F, right.M) == pytest.approx((1, 1))
+    assert pytest.approx((1, 1)) == (right.F, right.M)
     assert right.S > 0.8 > 0.1 > backwards.S
 
 
