@@ -13,6 +13,7 @@ from core.rom import Rom, find_rom, load_rom
 from core.state import REVISION
 from resources.games import game_for
 from sessions.fields import numbered, read_field, write_array, write_field
+from sessions.play import read_play, write_play
 from sessions.session import Session
 from sessions.studies import read_study, write_study
 
@@ -38,6 +39,8 @@ def save_session(session: Session, path: PathLike, *, embed_rom: bool = False) -
             write_field(group, name, value)
         if embed_rom and rom.image:
             write_array(group, "image", np.frombuffer(rom.image, np.uint8))
+        if session.play:
+            write_play(file.create_group("play"), session.play, rom)
         studies = file.create_group("studies")
         for index, study in enumerate(session.studies):
             write_study(studies.create_group(str(index)), study)
@@ -112,7 +115,8 @@ def _read(file: h5py.File, path: Path, given: Rom | None) -> Session:
         )
     if file.attrs["emulator_revision"] != REVISION:
         notices.append("This session was made by another revision of the emulator, so re-runs may differ.")
-    return Session(rom, [read_study(group, rom) for group in numbered(file["studies"])], tuple(notices))
+    studies = [read_study(group, rom) for group in numbered(file["studies"])]
+    return Session(rom, studies, tuple(notices), read_play(file["play"], rom) if "play" in file else None)
 
 
 def _find_rom(group: h5py.Group, path: Path, given: Rom | None) -> Rom:

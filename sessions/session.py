@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from core.debugger.debugger import Debugger
+from core.debugger.play import Play
+from core.progress import Progress, quiet
 from core.rom import Rom
 from core.study.study import Study
 
@@ -15,3 +18,9 @@ class Session:
     studies: list[Study] = field(default_factory=list)
     notices: tuple[str, ...] = ()
     """What the user should be told about the file that it came from."""
+    play: Play | None = None
+    """What was done in the debugger, from `Debugger.export()`."""
+
+    def debugger(self, progress: Progress = quiet) -> Debugger:
+        """A debugger where the play left off, or at the start of the game if there was none."""
+        return Debugger.restore(self.play, self.rom, progress) if self.play else Debugger(self.rom)

@@ -5,7 +5,7 @@ from itertools import islice
 
 from core.autoplay import seeded_actions
 from core.checks import whole_number
-from core.console import Console
+from core.debugger.debugger import Debugger
 from core.files import PathLike
 from core.progress import Progress, quiet
 from core.rom import Rom
@@ -24,12 +24,11 @@ def record(
     """Play random actions, starting again at game over, and set the standard protocol's tasks at the end."""
     frames = whole_number(frames, "The number of frames", 0, MOST_FRAMES)
     protocol = replace(load_protocol(), seed=whole_number(seed, "The seed", 0, 2**32 - 1))
-    console = Console(game)
-    actions = seeded_actions(console.rom.game, seed)
-    for frame, action in enumerate(islice(actions, frames)):
-        progress(frame / frames)
-        console.step(action)
-        if console.game_over:
-            console.reset()
-    tasks = tasks_at(Task(console, islice(actions, protocol.horizon)), protocol)
-    return Session(console.rom, [Study(task) for task in tasks])
+    debugger = Debugger(game)
+    debugger.autoplay = seed
+    debugger.run(frames, progress=progress)
+    if debugger.console.game_over:
+        debugger.reset_game()
+    next_actions = islice(seeded_actions(debugger.rom.game, seed), frames, frames + protocol.horizon)
+    tasks = tasks_at(Task(debugger.console, next_actions), protocol)
+    return Session(debugger.rom, [Study(task) for task in tasks], play=debugger.export())

@@ -135,7 +135,7 @@ class Condition:
         if address is None:
             raise unknown_name("register, cell or symbol", name, [*_VARIABLES, *self._names.all()])
         if is_ram(address):
-            self._tokens[self._next - 1] = f"[{address % RAM_SIZE}]"
+            self._tokens[self._next - 1] = f"[ {address % RAM_SIZE} ]"
             return _cell(address % RAM_SIZE)
         if HARDWARE_ADDRESSES.get(name.upper()) == address:
             raise WorkbenchError(f"A condition cannot read {name}; set a watchpoint on it and test 'value'.")

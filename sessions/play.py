@@ -1,0 +1,160 @@
+"""What the user did in the debugger, in a session file."""
+
+from dataclasses import asdict
+from typing import Any
+
+import h5py
+import numpy as np
+
+from core.actions import Action
+from core.checks import byte, cell_index, whole_number
+from core.debugger.breakpoints import KINDS, Breakpoint
+from core.debugger.conditions import Condition
+from core.debugger.names import Names
+from core.debugger.play import Bookmark, BranchRecord, Play
+from core.debugger.stepping import MOST_FRAMES, MOST_SEED
+from core.errors import WorkbenchError
+from core.hardware.frame import INSTRUCTIONS_PER_STEP
+from core.hardware.machine import MAX_ROM, RAM_SIZE
+from core.rom import Rom
+from core.schemes import KB
+from core.timeline.edits import Edit, EditKind, Position
+from core.timeline.registers import register_name, register_value
+from sessions.fields import numbered, read_field, write_array, write_field
+from sessions.states import read_state, write_state
+
+_EDIT = np.dtype(
+    [
+        ("frame", "i4"),
+        ("instruction", "i4"),
+        ("kind", "S8"),
+        ("cell", "i2"),
+        ("value", "i4"),
+        ("register", "S8"),
+    ]
+)
+
+
+def write_play(group: h5py.Group, play: Play, rom: Rom) -> None:
+    write_state(group.create_group("start"), play.start, rom)
+    branches = group.create_group("branches")
+    for index, branch in enumerate(play.branches):
+        _write_branch(branches.create_group(str(index)), branch)
+    fields = {
+        "branch": play.branch,
+        "position": np.array(play.position),
+        "autoplay": play.autoplay,
+        "bookmarks": [{**mark.position._asdict(), "name": mark.name} for mark in play.bookmarks],
+        "names": {str(cell): name for cell, name in play.names.items()},
+        "notes": {str(cell): note for cell, note in play.notes.items()},
+        "symbols": play.symbols,
+        "watched": play.watched,
+        "breakpoints": [asdict(point) for point in play.breakpoints],
+    }
+    for name, value in fields.items():
+        write_field(group, name, value)
+
+
+def _write_branch(group: h5py.Group, branch: BranchRecord) -> None:
+    write_field(group, "name", branch.name)
+    write_field(group, "parent", -1 if branch.parent is None else branch.parent)
+    edits = [(*edit.position, edit.kind.value, edit.cell, edit.value, edit.register) for edit in branch.edits]
+    write_array(group, "edits", np.array(edits, _EDIT))
+    for name in ("fork", "reached", "actions", "ram"):
+        write_array(group, name, np.asarray(getattr(branch, name)))
+
+
+def read_play(group: h5py.Group, rom: Rom) -> Play:
+    """Raises `ValueError`, `LookupError` or `TypeError` for anything that no debugger could have given."""
+    try:
+        return _read_play(group, rom)
+    except WorkbenchError as error:
+        problem = str(error)
+        raise ValueError(f"in {group.name}, {problem[0].lower()}{problem[1:]}") from error
+
+
+def _read_play(group: h5py.Group, rom: Rom) -> Play:
+    branches = tuple(_read_branch(each, index) for index, each in enumerate(numbered(group["branches"])))
+    if not branches:
+        raise WorkbenchError("There is no branch.")
+    branch = whole_number(read_field(group, "branch"), "The present branch", 0, len(branches) - 1)
+    seed = read_field(group, "autoplay")
+    names, notes = (
+        {cell_index(int(cell)): _text(text) for cell, text in read_field(group, table).items()}
+        for table in ("names", "notes")
+    )
+    return Play(
+        read_state(group["start"], rom),
+        branches,
+        branch,
+        _position(read_field(group, "position"), len(branches[branch].actions)),
+        None if seed is None else whole_number(seed, "The seed", 0, MOST_SEED),
+        tuple(
+            Bookmark(_position((mark["frame"], mark["instruction"]), MOST_FRAMES), _text(mark["name"]))
+            for mark in read_field(group, "bookmarks")
+        ),
+        names,
+        notes,
+        {name: _address(address) for name, address in read_field(group, "symbols").items()},
+        tuple(map(cell_index, read_field(group, "watched"))),
+        tuple(map(_breakpoint, read_field(group, "breakpoints"))),
+    )
+
+
+def _read_branch(group: h5py.Group, index: int) -> BranchRecord:
+    actions, ram = (np.asarray(read_field(group, name)) for name in ("actions", "ram"))
+    if actions.dtype != np.uint8 or actions.ndim != 1 or actions.max(initial=0) >= len(Action):
+        raise WorkbenchError(f"The actions of branch {index} are not a list of bytes below {len(Action)}.")
+    frames = whole_number(len(actions), "The number of frames", 0, MOST_FRAMES)
+    if ram.dtype != np.uint8 or ram.shape[1:] != (RAM_SIZE,) or len(ram) > frames + 1:
+        raise WorkbenchError(f"The RAM of branch {index} is not {RAM_SIZE} bytes for each of its frames.")
+    parent = whole_number(read_field(group, "parent"), "A branch's parent", 0 if index else -1, index - 1)
+    return BranchRecord(
+        _text(read_field(group, "name")),
+        parent if index else None,
+        _position(read_field(group, "fork"), frames),
+        _position(read_field(group, "reached"), frames),
+        actions,
+        tuple(_edit(row, frames) for row in read_field(group, "edits")),
+        ram,
+    )
+
+
+def _edit(row: np.void, frames: int) -> Edit:
+    position, kind = _position((row["frame"], row["instruction"]), frames), EditKind(row["kind"].decode())
+    if kind is EditKind.REGISTER:
+        name = register_name(row["register"].decode())
+        return Edit(position, kind, value=register_value(name, row["value"]), register=name)
+    if kind is EditKind.RESET and position.instruction:
+        raise WorkbenchError("A reset lies in the middle of a frame.")
+    edit = Edit(position, kind, value=byte(row["value"]))
+    return edit if edit.is_input else edit._replace(cell=cell_index(row["cell"]))
+
+
+def _breakpoint(fields: dict[str, Any]) -> Breakpoint:
+    kind, bank, resolved = fields["kind"], fields["bank"], _text(fields["resolved"])
+    if kind not in KINDS:
+        raise WorkbenchError(f"A breakpoint is of the unknown kind {kind!r}.")
+    if resolved or fields["condition"] or kind == "condition":
+        Condition(resolved, Names(), has_value=kind not in ("execute", "condition"))
+    address = None if kind == "condition" else _address(fields["address"])
+    bank = None if bank is None else whole_number(bank, "A bank", 0, MAX_ROM // KB - 1)
+    return Breakpoint(kind, address, bank, _text(fields["condition"]), bool(fields["enabled"]), resolved)
+
+
+def _position(pair: Any, frames: int) -> Position:
+    frame, instruction = pair
+    frame = whole_number(frame, "A frame", 0, frames)
+    return Position(
+        frame, whole_number(instruction, "An instruction", 0, INSTRUCTIONS_PER_STEP * (frame < frames))
+    )
+
+
+def _address(address: Any) -> int:
+    return whole_number(address, "An address", 0, 0xFFFF)
+
+
+def _text(text: Any) -> str:
+    if not isinstance(text, str):
+        raise WorkbenchError(f"A name or note is {type(text).__name__}, not text.")
+    return text
