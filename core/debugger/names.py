@@ -76,7 +76,7 @@ class Names:
             address = self.look_up(cell)
             if address is not None and is_ram(address):
                 return address % RAM_SIZE
-            if not re.fullmatch(r"\s*[0-9a-f]{2}\s*", cell, re.IGNORECASE):
+            if not _is_bare_hex(cell):
                 raise unknown_name("cell", cell, filter(None, map(self.of_cell, range(RAM_SIZE))))
         return parse_cell(cell)
 
@@ -85,9 +85,9 @@ class Names:
         if isinstance(place, str):
             if (address := self.look_up(place)) is not None:
                 return address
-            if not is_number(place):
+            if not is_number(place) and not _is_bare_hex(place):
                 raise unknown_name("cell, register or symbol", place, self.all())
-            if is_hex(place) or parse_number(place) >= RAM_SIZE:
+            if is_hex(place) or (is_number(place) and parse_number(place) >= RAM_SIZE):
                 return parse_number(place)
         elif isinstance(place, int) and place >= RAM_SIZE:
             return place
@@ -103,6 +103,10 @@ class Names:
         """Every name with its address."""
         known, own = ({name: RAM_START + at for at, name in each.items()} for each in (self.known, self.own))
         return known | self._symbols | HARDWARE_ADDRESSES | own
+
+
+def _is_bare_hex(text: str) -> bool:
+    return bool(re.fullmatch(r"\s*[0-9a-f]{2}\s*", text, re.IGNORECASE))
 
 
 def _fold(name: str) -> str:

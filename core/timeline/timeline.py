@@ -38,7 +38,7 @@ class Timeline:
         """The branch that the console is on."""
         self.branches = [self.branch]
         self.revision = 0
-        """Rises with every edit, undo and redo."""
+        """Rises with every edit, changed input, undo and redo."""
         self._head, self._scout = Playhead(copy.copy(console)), Playhead(copy.copy(console))
         self._done: list[Change] = []
         self._undone: list[Change] = []
@@ -85,6 +85,7 @@ class Timeline:
             kept = (edit for edit in branch.edits if edit.position <= self.position)
             branch.rewrite(branch.actions[:frame] + bytes([action]), kept)
             self.seek(self.position, branch)
+            self.revision += 1
 
     def edit(self, edit: Edit, undoable: bool = True) -> None:
         """Make an edit, whose position must be the present one."""
