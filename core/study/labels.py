@@ -13,6 +13,7 @@ from resources.labels import published_names
 
 Role = Literal["position", "velocity", "colour", "score", "counter"]
 Axis = Literal["x", "y"]
+AXES: tuple[Axis, Axis] = ("x", "y")
 Verdict = Literal["verified", "wrong", "unconfirmed", "no claim"]
 
 # The first role with a word in a name is the one that it claims: "score_colour" is a colour.

@@ -1,0 +1,163 @@
+"""Finds what cells are for, in any ROM, with no labels and none of the game's rules.
+
+Positions and colours come from poking every cell and registering the picture against the undisturbed one,
+velocities from how those pokes make positions drift, and scores and counters from how cells behave in play.
+"""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median, mode
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.hardware.machine import RAM_SIZE
+from core.objects import OBJECT_NAMES, OBJECT_TITLES
+from core.progress import Progress, quiet
+from core.rom import Rom, load_rom
+from core.study.labels import AXES, Label, object_title
+from core.study.recordings import recordings
+from oracle.labels.moments import first, glance, moments
+from oracle.labels.nudges import Change, Shift, drifts, nudge_cells
+
+SOURCE = "discovered"
+NUDGES = (2, -3, 3, -2, 4)
+_TALLEST_DIGITS = 24
+
+
+@dataclass(frozen=True)
+class _Position:
+    object: str
+    axis: str
+    note: str
+    rows: tuple[int, ...] = ()
+    """Of the screen, where its sprite was seen."""
+
+
+def discover_labels(game: str | os.PathLike[str] | bytes | Rom, *, progress: Progress = quiet) -> list[Label]:
+    """Labels such as "BL_x", "BL_x_velocity", "P0_colour", "score" and "counter"; a cell gets at most one."""
+    rom = load_rom(game)
+    replays = moments(rom, "discovery")
+    changes: dict[int, list[Change]] = defaultdict(list)
+    drifting = np.zeros((RAM_SIZE, RAM_SIZE), np.int64)
+    for number, replay in enumerate(replays):
+        size = NUDGES[number % len(NUDGES)]
+        # A cell that is worked out afresh below the picture shows for one frame only.
+        for cell, change in nudge_cells(first(replay, glance(number) if number % 3 else 1), size).items():
+            changes[cell].append(change)
+        if number % 2:
+            drifting += drifts(replay, size)
+        progress((number + 1) / len(replays))
+
+    played = recordings(rom, (), "held-out").ram
+    positions = {cell: found for cell, seen in changes.items() if (found := _position(seen))}
+    labels: dict[int, Label] = {}
+    for cell, name, note in (
+        *_scores(played, changes, positions),
+        *_velocities(positions, np.abs(drifting)),
+        *((cell, f"{found.object}_{found.axis}", found.note) for cell, found in positions.items()),
+        *_copies(played, positions),
+        *_counters(played),
+        *_colours(changes),
+    ):
+        labels.setdefault(cell, Label(cell, name, SOURCE, note))
+    return [labels[cell] for cell in sorted(labels)]
+
+
+Finding = tuple[int, str, str]
+"""Cell, name and note."""
+
+
+def _position(changes: Sequence[Change]) -> _Position | None:
+    """A position shifts something the same way, in proportion to the nudge, at many of the moments."""
+    shifts = [shift for change in changes for shift in change.shifts]
+    if not shifts:
+        return None
+    alike = max(([other for other in shifts if _same_law(shift, other)] for shift in shifts), key=len)
+    agreeing = sum(any(_same_law(shift, alike[0]) for shift in change.shifts) for change in changes)
+    shifting = sum(any(shift.axis == alike[0].axis for shift in change.shifts) for change in changes)
+    if agreeing < max(2, 0.2 * len(changes), 0.5 * shifting):
+        return None
+    index, axis = mode(shift.object for shift in alike), AXES[alike[0].axis]
+    pace = median(shift.per_unit for shift in alike)
+    note = f"shifts {OBJECT_TITLES[index]} by {pace:+.3g} px a unit at {agreeing} of {len(changes)} moments"
+    return _Position(OBJECT_NAMES[index], axis, note, tuple(int(shift.left[1, 0]) for shift in alike))
+
+
+def _same_law(one: Shift, other: Shift) -> bool:
+    return one.axis == other.axis and abs(one.per_unit - other.per_unit) <= 0.2 * abs(one.per_unit)
+
+
+def _velocities(positions: dict[int, _Position], drifting: NDArray[np.int64]) -> Iterator[Finding]:
+    """A velocity makes a position drift. Positions do so too, of what chases them, but less often."""
+    for cell in range(RAM_SIZE):
+        driven = max(positions, key=lambda position: drifting[cell, position], default=None)
+        if driven is not None and drifting[cell, driven] >= (6 if cell in positions else 3):
+            found = positions[driven]
+            note = f"makes cell {driven}, the {found.axis} of {object_title(found.object)}, drift"
+            yield cell, f"{found.object}_{found.axis}_velocity", note
+
+
+def _copies(played: NDArray[np.uint8], positions: dict[int, _Position]) -> Iterator[Finding]:
+    """A cell that is overwritten before it is drawn ignores pokes, but in play it keeps step with its source."""
+    steps = np.diff(played, axis=1).reshape(-1, RAM_SIZE)
+    varied = [len(np.unique(played[..., cell])) >= 8 for cell in range(RAM_SIZE)]
+    for source, found in positions.items():
+        together = np.zeros(RAM_SIZE)
+        for lag in (0, 1):
+            moves = np.roll(steps[:, source], lag)[:, None]
+            either = ((steps != 0) | (moves != 0)).sum(axis=0)
+            together = np.maximum(together, ((steps == moves) & (moves != 0)).sum(axis=0) / (either + 1))
+        for cell in np.flatnonzero((together >= 0.8) & varied).tolist():
+            yield cell, f"{found.object}_{found.axis}", f"keeps step with cell {source}"
+
+
+def _colours(changes: dict[int, list[Change]]) -> Iterator[Finding]:
+    for cell, seen in changes.items():
+        recoloured = [change.recoloured for change in seen if change.recoloured is not None]
+        if len(recoloured) >= max(2, 0.7 * len(seen)):
+            index = mode(recoloured)
+            yield cell, f"{OBJECT_NAMES[index]}_colour", f"recolours {OBJECT_TITLES[index]}"
+
+
+def _scores(
+    played: NDArray[np.uint8], changes: dict[int, list[Change]], positions: dict[int, _Position]
+) -> Iterator[Finding]:
+    """Decimal cells that are drawn away from the action and rise now and then, and their still neighbours."""
+    steps = np.diff(played.astype(np.int64), axis=1)
+    decimal = np.maximum(played & 15, played >> 4).max(axis=(0, 1)) < 10
+    rises, falls = (steps > 0).sum(axis=(0, 1)), ((steps < 0) & (played[:, 1:] != 0)).sum(axis=(0, 1))
+    shown = {cell: rows for cell, seen in changes.items() if decimal[cell] and (rows := _fixed_rows(seen))}
+    action = [row for found in positions.values() for row in found.rows]
+    shown = {
+        cell: (top, end)
+        for cell, (top, end) in shown.items()
+        if sum(top <= row <= end for row in action) <= 0.02 * len(action)
+    }
+    rising = [cell for cell in shown if 2 * falls[cell] < rises[cell] < 0.05 * steps[..., 0].size]
+    rising = [cell for cell in rising if played[..., cell].max() > 1]
+    for cell, rows in shown.items():
+        beside = any(abs(cell - other) <= 2 and abs(rows[0] - shown[other][0]) <= 1 for other in rising)
+        if cell in rising or (beside and falls[cell] == 0):
+            yield cell, "score", f"decimal, and drawn in rows {rows[0]} to {rows[1]}"
+
+
+def _fixed_rows(changes: Sequence[Change]) -> tuple[int, int] | None:
+    top, bottom = (int(median(change.rows[end] for change in changes)) for end in range(2))
+    inside = sum(abs(change.rows[0] - top) <= 4 and abs(change.rows[1] - bottom) <= 4 for change in changes)
+    redrawn = sum(change.recoloured is None for change in changes)
+    fixed = min(inside, redrawn) >= max(8, 0.7 * len(changes))
+    return (top, bottom) if fixed and 3 <= bottom - top < _TALLEST_DIGITS else None
+
+
+def _counters(played: NDArray[np.uint8]) -> Iterator[Finding]:
+    """Cells that nearly always change by one, in the same direction."""
+    steps = np.diff(played, axis=1).view(np.int8)
+    for cell in range(RAM_SIZE):
+        taken = Counter(steps[..., cell][steps[..., cell] != 0].tolist())
+        for step, count in taken.most_common(1):
+            if abs(step) == 1 and count >= max(8, 0.74 * taken.total()):
+                pace = steps[..., cell].size / taken.total()
+                yield cell, "counter", f"counts {'up' if step > 0 else 'down'} about every {pace:.3g} frames"

@@ -1,0 +1,112 @@
+"""Pokes every cell a little, and says what kind of change each poke makes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.hardware.machine import OBJECTS, RAM_SIZE, WIDTH
+from core.hardware.registers import PF
+from core.objects import BACKGROUND, winners
+from core.rerun.batch import Replay, Runs
+from core.rerun.kernel import UNSET
+from core.study.causes import RAM_CAUSES
+
+_REACH = np.array([step * sign for step in range(1, 49) for sign in (1, -1)])
+_SHIFTS = np.concatenate([np.outer(_REACH, (1, 0)), np.outer(_REACH[:48], (0, 1))])  # dx, dy.
+_SAMPLE = 40  # Pixels tried against every shift.
+_LEAST_MATCH = 0.8
+_FASTEST_PLAYFIELD = 4  # Pixels a unit. Beyond it, one digit or brick has turned into another.
+DRIFT_FRAMES = 12
+
+
+class Shift(NamedTuple):
+    object: int
+    axis: int
+    """0 for x and 1 for y."""
+    per_unit: float
+    """Pixels for each unit of the nudge."""
+    left: NDArray[np.int64]
+    """The x and y, (2, pixels), that the object no longer covers."""
+
+
+class Change(NamedTuple):
+    """What one nudge did to the picture."""
+
+    shifts: tuple[Shift, ...]
+    recoloured: int | None
+    """The object that changed colour, if nothing else happened."""
+    rows: tuple[int, int]
+    """The first and last that changed."""
+
+
+def nudge_cells(replay: Replay, size: int) -> dict[int, Change]:
+    """The change that adding `size` to each cell makes, for the cells that make one and derail nothing."""
+    calm = replay.undisturbed()
+    table, sizes = _nudged(replay, size)
+
+    def read(runs: Runs) -> list[tuple[NDArray[np.uint8], NDArray[np.uint8]] | None]:
+        return [
+            None if derailed or np.array_equal(screen, calm.screens[0]) else (screen, objects)
+            for screen, objects, derailed in zip(runs.screens, runs.objects, runs.derailed(calm), strict=True)
+        ]
+
+    batches = replay.run(RAM_CAUSES, table, read, detail=OBJECTS, threads=1)
+    pictures = enumerate(picture for batch in batches for picture in batch)
+    return {cell: _change(calm, *picture, int(sizes[cell])) for cell, picture in pictures if picture}
+
+
+def drifts(replay: Replay, size: int) -> NDArray[np.int64]:
+    """[nudged cell, other cell]: 1 if the other runs steadily away the way of the nudge, -1 if against it."""
+    replay = Replay(replay.rom, replay.start, replay.actions[:DRIFT_FRAMES])
+    table, sizes = _nudged(replay, size)
+    history = np.concatenate(
+        replay.run(RAM_CAUSES, table, lambda runs: runs.history, history=True, threads=1)
+    )
+    gaps = (history - replay.undisturbed().history).view(np.int8).astype(np.int64)
+    directions = np.zeros((RAM_SIZE, RAM_SIZE), np.int64)
+    for stride in (4, 2):  # Slow things need long to show a drift, and fast ones soon hit something.
+        early, middle, late = (gaps[:, nth * stride - 1] for nth in (1, 2, 3))
+        steady = np.abs(late - 2 * middle + early) <= np.maximum(1, np.abs(late) // 6)
+        growing = (np.abs(late) > np.abs(middle)) & (np.abs(middle) > np.abs(early))
+        directions = np.where(steady & growing, np.sign(late * sizes[:, None]), directions)
+    np.fill_diagonal(directions, 0)
+    return directions
+
+
+def _nudged(replay: Replay, size: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """A table that pokes one cell in each run, and by how much: the other way where a byte would wrap."""
+    ram = replay.start.ram.astype(np.int64)
+    sizes = np.where((ram + size) % 256 == ram + size, size, -size)
+    return np.where(np.eye(RAM_SIZE, dtype=bool), ram + sizes, UNSET), sizes
+
+
+def _change(calm: Runs, screen: NDArray[np.uint8], objects: NDArray[np.uint8], size: int) -> Change:
+    before, repainted = calm.objects[0], screen != calm.screens[0]
+    rows = np.flatnonzero(repainted.any(axis=1))
+    band = int(rows[0]), int(rows[-1])
+    differing = np.flatnonzero(before != objects)
+    if not len(differing):
+        return Change((), int(np.bincount(winners(before[repainted])).argmax()), band)
+    old, new = before.ravel()[differing], objects.ravel()[differing]
+    shifts = []
+    for index in range(BACKGROUND):
+        left, entered = differing[old & ~new & 1 << index != 0], differing[new & ~old & 1 << index != 0]
+        if 0 < len(left) <= 2 * len(entered) <= 4 * len(left):
+            match = _covered(left, _SHIFTS, objects, index) + _covered(entered, -_SHIFTS, before, index)
+            best = np.flatnonzero(match >= match.max() - 0.05)
+            if match.max() >= 2 * _LEAST_MATCH:
+                shift = min(_SHIFTS[best], key=lambda shift: np.abs(shift).sum())
+                where = np.array(np.divmod(left, WIDTH)[::-1])
+                shifts.append(Shift(index, int(shift[0] == 0), shift.sum() / size, where))
+    kept = (shift for shift in shifts if shift.object != PF or abs(shift.per_unit) <= _FASTEST_PLAYFIELD)
+    return Change(tuple(kept), None, band)
+
+
+def _covered(
+    pixels: NDArray[np.int64], shifts: NDArray[np.int64], objects: NDArray[np.uint8], index: int
+) -> NDArray:
+    """For each shift, the share of these pixels that it takes onto the object."""
+    y, x = np.divmod(pixels[:: -(-len(pixels) // _SAMPLE)], WIDTH)
+    landed = objects[(y + shifts[:, 1:]) % len(objects), (x + shifts[:, :1]) % WIDTH]
+    return np.asarray((landed >> index & 1).mean(axis=1))

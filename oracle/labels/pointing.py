@@ -1,0 +1,74 @@
+"""Finds the cells behind the one sprite that the user points at."""
+
+import numpy as np
+
+from core.console import Console
+from core.errors import WorkbenchError
+from core.objects import BACKGROUND, OBJECT_NAMES, OBJECT_TITLES, winners
+from core.rerun.batch import Replay
+from core.study.labels import AXES, Label
+from core.study.outputs import Pixel
+from core.study.task import Task
+from oracle.labels.discovery import SOURCE
+from oracle.labels.nudges import DRIFT_FRAMES, drifts, nudge_cells
+from oracle.labels.trials import sprites_on
+
+_NUDGES = (2, -2, 3, -3, 1, -1)
+
+
+def find_object_cells(task: Task, x: int, y: int) -> list[Label]:
+    """The position cells, then the velocity cells, of the sprite on a pixel of the task's last screen.
+
+    The list is empty where no cell moves it, as for a wall.
+    """
+    if not isinstance(task, Task):
+        raise WorkbenchError(f"An object is looked for in a Task, not in a {type(task).__name__}.")
+    Pixel(x, y).check(task.state.buffers.shape[1])
+    objects = task.undisturbed.objects[0]
+    index = int(winners(objects[y, x]))
+    if index == BACKGROUND:
+        raise WorkbenchError(f"Pixel ({x}, {y}) shows the background; point at an object.")
+    pointed, sprite = np.zeros((2, *objects.shape), bool)
+    pointed[y, x] = True
+    sprite[tuple(sprites_on(objects & 1 << index != 0, pointed)[::-1])] = True
+
+    near = _ending(task, 2)
+    paces: dict[tuple[int, int], list[float]] = {}
+    for size in _NUDGES:
+        for cell, change in nudge_cells(near, size).items():
+            for shift in change.shifts:
+                if shift.object == index and sprite[shift.left[1], shift.left[0]].any():
+                    paces.setdefault((cell, shift.axis), []).append(shift.per_unit)
+    movers = {key: float(np.median(seen)) for key, seen in paces.items() if _steady(seen)}
+
+    onward = Replay(near.rom, near.start, (near.actions + near.actions[-1:] * DRIFT_FRAMES))
+    drifting = np.abs(np.sum([drifts(onward, size) for size in _NUDGES], axis=0)) >= len(_NUDGES) // 2
+    speeds = {
+        (cell, axis): driven
+        for driven, axis in movers
+        for cell in np.flatnonzero(drifting[:, driven]).tolist()
+    }
+    speeds = {key: driven for key, driven in speeds.items() if (driven, key[1]) not in speeds}
+    name, title = OBJECT_NAMES[index], OBJECT_TITLES[index]
+    return [
+        Label(cell, f"{name}_{AXES[axis]}", SOURCE, f"shifts {title} by {pace:+.3g} px a unit")
+        for (cell, axis), pace in sorted(movers.items(), key=lambda mover: mover[0][::-1])
+        if (cell, axis) not in speeds
+    ] + [
+        Label(cell, f"{name}_{AXES[axis]}_velocity", SOURCE, f"makes cell {driven} drift")
+        for (cell, axis), driven in sorted(speeds.items(), key=lambda speed: speed[0][::-1])
+    ]
+
+
+def _steady(paces: list[float]) -> bool:
+    """Whether most nudges agree; one in each direction may be spoilt by a wall."""
+    return int(np.isclose(paces, np.median(paces), rtol=0.2).sum()) >= 3
+
+
+def _ending(task: Task, frames: int) -> Replay:
+    """The task's last frames, so that pokes have no time to change the course of the game."""
+    console = Console(task.rom)
+    console.restore(task.state)
+    for action in task.actions[:-frames]:
+        console.step(action)
+    return Replay(task.rom, console.save(), task.actions[-frames:])

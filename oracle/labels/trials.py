@@ -1,0 +1,122 @@
+"""One trial of a cell: clamp it at several values, and see what becomes of each object."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from core.hardware.machine import OBJECTS
+from core.objects import BACKGROUND, winners
+from core.rerun.batch import Replay, Runs
+from core.rerun.kernel import UNSET
+from core.study.causes import Cause
+from core.study.outputs import GameScore
+
+_STEPS = np.array([-6, -3, 0, 2, 5])
+_SPRITE_GAP = 2  # Rows or columns that may be empty within one sprite.
+_TALLEST_SPRITE = 40
+_LEAST_SLOPE = 0.2
+
+
+class Movement(NamedTuple):
+    object: int
+    axis: int
+    """0 for x and 1 for y."""
+    slope: float | None
+    """None if it moved, but not in proportion."""
+    edge: int | None
+    """Its left or top edge in the run with no clamp."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    rows: tuple[int, int] | None
+    """The first and last screen row that changed, if any did."""
+    movements: tuple[Movement, ...]
+    recoloured: int | None
+    """The object that changed colour, if that is all that happened."""
+    scores: bool
+    """Whether the game's score changed."""
+    values: tuple[int, int]
+    """Of the cell in the run with no clamp, after and before the last frame."""
+
+
+def run_trial(replay: Replay, cell: int, high_nibble: bool = False) -> Trial:
+    """Clamp near the present value, or else vary only the high nibble, which then counts as the unit."""
+    value = int(replay.start.ram[cell])
+    held = np.arange(5) if high_nibble else _STEPS + np.clip(value, -_STEPS[0], 255 - _STEPS[-1])
+    table = np.append(held << 4 | value & 15 if high_nibble else held, UNSET)[:, None]
+    (runs,) = replay.run(
+        [Cause.ram(cell)], table, _whole, clamp=True, detail=OBJECTS, history=True, threads=1
+    )
+    sound = np.flatnonzero(runs.ends["faults"][:-1] & ~runs.ends["faults"][-1] == 0)
+    values = int(runs.history[-1, -1, cell]), int(runs.history[-1, -2, cell])
+    if len(sound) < 3:
+        return Trial(None, (), None, False, values)
+    maps, repainted = runs.objects[sound], (runs.screens[sound] != runs.screens[sound[0]]).any(axis=0)
+    varying = np.bitwise_or.reduce(maps) ^ np.bitwise_and.reduce(maps)
+    rows = np.flatnonzero(repainted.any(axis=1) | varying.any(axis=1))
+    movements = [
+        _movement(index, held[sound], maps, runs.objects[-1], varying)
+        for index in range(BACKGROUND)
+        if (varying & 1 << index).any()
+    ]
+    only_colour = repainted.any() and not varying.any()
+    return Trial(
+        (int(rows[0]), int(rows[-1])) if len(rows) else None,
+        tuple(filter(None, movements)),
+        int(np.bincount(winners(maps[0][repainted])).argmax()) if only_colour else None,
+        replay.rom.game.score is not None and len(set(GameScore().read(runs, runs)[sound])) > 1,
+        values,
+    )
+
+
+def _whole(runs: Runs) -> Runs:
+    return runs
+
+
+def _movement(
+    index: int,
+    held: NDArray[np.int64],
+    maps: NDArray[np.uint8],
+    free: NDArray[np.uint8],
+    varying: NDArray[np.uint8],
+) -> Movement | None:
+    """A game draws many sprites with one object, so only those that the cell touches are measured."""
+    rows = np.flatnonzero((varying & 1 << index).any(axis=1))
+    top = max(int(rows[0]) - _TALLEST_SPRITE, 0)
+    band = np.s_[top : rows[-1] + _TALLEST_SPRITE]
+    touched = varying[band] & 1 << index != 0
+    sprites = [sprites_on(each[band] & 1 << index != 0, touched) for each in maps]
+    usual = np.median([sprite.shape[1] for sprite in sprites])
+    kept = [run for run, sprite in enumerate(sprites) if 0 < 0.7 * usual <= sprite.shape[1] <= 1.4 * usual]
+    if len(kept) < 3:
+        return None
+    centres = np.array([sprites[run].mean(axis=1) for run in kept])
+    axis = int(np.ptp(centres, axis=0).argmax())
+    travel = np.ptp(centres[:, axis])
+    both_ends = min(np.ptp([end(sprites[run][axis]) for run in kept]) for end in (np.min, np.max))
+    slope, intercept = np.polyfit(held[kept], centres[:, axis], 1)
+    straight = np.abs(slope * held[kept] + intercept - centres[:, axis]).max() <= 0.15 * travel
+    rigid = len({sprites[run].shape[1] for run in kept}) == 1
+    proportional = straight and abs(slope) >= _LEAST_SLOPE
+    if both_ends < max(2, 0.6 * travel) or not (proportional or (rigid and np.ptp(centres[:, 1 - axis]) < 1)):
+        return None
+    unclamped = sprites_on(free[band] & 1 << index != 0, touched)[axis]
+    edge = int(unclamped.min()) + top * axis if len(unclamped) else None
+    return Movement(index, axis, float(slope) if proportional else None, edge)
+
+
+def sprites_on(mask: NDArray[np.bool_], touched: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """The x and y, (2, pixels), of the whole sprites in a mask that lie on any touched pixel."""
+    grown = mask.copy()
+    for _ in range(_SPRITE_GAP):
+        grown[1:] |= grown[:-1].copy()
+        grown[:, 1:] |= grown[:, :-1].copy()
+    sprites, count = ndimage.label(grown)
+    chosen = np.zeros(count + 1, bool)
+    chosen[sprites[mask & touched]] = True
+    pixels = np.flatnonzero(mask)
+    return np.array(np.divmod(pixels[chosen[sprites.ravel()[pixels]]], mask.shape[1])[::-1])

@@ -1,0 +1,181 @@
+"""Checks labels by intervention. A cell is measured first, and only then is its name looked at."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median, mode
+
+import numpy as np
+
+from core.errors import WorkbenchError
+from core.objects import OBJECT_NAMES
+from core.progress import Progress, quiet
+from core.rerun.batch import Replay
+from core.rom import Rom, load_rom
+from core.study.labels import AXES, Axis, Label, LabelCheck, Role, Verdict, object_title, published_labels
+from oracle.labels.moments import first, glance, moments
+from oracle.labels.trials import Movement, Trial, run_trial
+
+_LEAST_SHARE = 0.3  # Of the trials that changed the picture. Walls and collisions spoil many.
+_LONGER = 4  # Frames; a whole cycle of flicker.
+_TALLEST_DIGITS = 24
+
+
+@dataclass(frozen=True)
+class _Measure:
+    finding: str
+    role: Role | None = None
+    objects: tuple[str, ...] = ()
+    """The most frequent first."""
+    axis: Axis | None = None
+    slope: float | None = None
+    offset: float | None = None
+    displayed: bool = False
+    """Whether it always redraws the same few rows, as a score or a count of lives does."""
+
+
+def check_labels(
+    game: str | os.PathLike[str] | bytes | Rom,
+    labels: Iterable[Label] | None = None,
+    *,
+    progress: Progress = quiet,
+) -> list[LabelCheck]:
+    """Test each label, by default the published ones, at 32 moments of seeded play."""
+    rom = load_rom(game)
+    labels = published_labels(rom) if labels is None else list(labels)
+    for label in labels:
+        if not isinstance(label, Label):
+            raise WorkbenchError(f"Labels are given as Label(49, 'ball_x'), not as {label!r}.")
+    cells = dict.fromkeys(label.cell for label in labels)
+    measures = {}
+    for cell in cells:
+        measures[cell] = _measure(moments(rom, "verification"), cell)
+        progress(len(measures) / len(cells))
+    return [_check(label, measures[label.cell]) for label in labels]
+
+
+def position_checks(checks: Iterable[LabelCheck]) -> list[LabelCheck]:
+    """One check for each cell whose label says position, and is right."""
+    verified = {c.label.cell: c for c in checks if c.verdict == "verified" and c.role == "position"}
+    return list(verified.values())
+
+
+def _check(label: Label, measure: _Measure) -> LabelCheck:
+    return LabelCheck(
+        label,
+        _verdict(label, measure),
+        measure.finding,
+        measure.role,
+        next(iter(measure.objects), None),
+        measure.axis,
+        measure.slope,
+        measure.offset,
+    )
+
+
+def _verdict(label: Label, measure: _Measure) -> Verdict:
+    if label.role is None:
+        return "no claim"
+    if label.role in ("score", "counter") and measure.displayed:
+        return "verified"
+    # Many cells shift something indirectly, so only a clean movement can refute a name.
+    refuted: Verdict = "unconfirmed" if measure.role == "position" and measure.slope is None else "wrong"
+    if label.role == measure.role:
+        right_axis = measure.axis is None or label.axis in (None, measure.axis)
+        right_object = not measure.objects or label.object in (None, *measure.objects)
+        return "verified" if right_axis and right_object else refuted
+    # A counter may drive anything, and a sprite's place or a score may pick its colours.
+    may_be_both = label.role == "counter" or measure.role == "colour"
+    return "unconfirmed" if measure.role is None or may_be_both else refuted
+
+
+def _measure(replays: Sequence[Replay], cell: int) -> _Measure:
+    trials = [run_trial(first(replay, glance(number)), cell) for number, replay in enumerate(replays)]
+    bands = [trial.rows for trial in trials if trial.rows]
+    top, bottom = np.median(bands, axis=0).astype(int) if bands else (0, 0)
+    alike = sum(abs(band[0] - top) <= 1 and abs(band[1] - bottom) <= 1 for band in bands)
+    displayed = bool(bottom - top < _TALLEST_DIGITS and alike >= max(2, 0.7 * len(bands)))
+    if sum(trial.scores for trial in trials) > 0.9 * len(trials):
+        return _Measure("changes the game's score", "score")
+
+    enough = max(2, _LEAST_SHARE * len(bands))
+    by_axis = [[n for n, trial in enumerate(trials) if _along(trial, axis)] for axis in range(2)]
+    axis = int(len(by_axis[1]) > len(by_axis[0]))
+    if len(by_axis[axis]) >= enough:
+        later = [run_trial(first(replays[n], glance(n) + _LONGER), cell) for n in by_axis[axis][:8]]
+        return _motion([trials[n] for n in by_axis[axis]], later, axis)
+    recoloured = _by_frequency(trial.recoloured for trial in trials if trial.recoloured is not None)
+    if sum(trial.recoloured is not None for trial in trials) >= max(2, 0.7 * len(bands)):
+        return _Measure(f"colours {object_title(recoloured[0])}", "colour", recoloured)
+    if displayed:
+        return _Measure(f"redraws rows {top} to {bottom}", displayed=True)
+    if len(bands) > 1 and (fine := _fine_position(replays, cell)):
+        return fine
+    if bands:
+        return _Measure(f"changes the picture at {len(bands)} of {len(trials)} moments, in no simple way")
+    return _Measure("changed nothing on screen")
+
+
+def _fine_position(replays: Sequence[Replay], cell: int) -> _Measure | None:
+    """Some games keep an x as the TIA takes it: a motion nibble above a count of 15-pixel delays."""
+    trials = [run_trial(first(replay, glance(n)), cell, high_nibble=True) for n, replay in enumerate(replays)]
+    moved = [each.object for trial in trials for each in _along(trial, 0) if abs((each.slope or 0) + 1) < 0.1]
+    if len(moved) < max(2, _LEAST_SHARE * sum(trial.rows is not None for trial in trials)):
+        return None
+    objects = _by_frequency(moved)
+    finding = f"moves {object_title(objects[0])} along x; the high nibble is the fine position"
+    return _Measure(finding, "position", objects, "x")
+
+
+def _motion(trials: list[Trial], later: list[Trial], axis: int) -> _Measure:
+    objects = _by_frequency(each.object for trial in trials for each in _along(trial, axis))
+    movements = [_chief(trial, axis, objects) for trial in trials]
+    growth = [
+        abs(after / before.slope)
+        for before, trial in zip(movements, later, strict=False)
+        if before.slope and _along(trial, axis) and (after := _chief(trial, axis, objects).slope)
+    ]
+    what = f"{object_title(objects[0])} along {AXES[axis]}"
+    if growth and median(growth) > 1.5:
+        return _Measure(f"sets the speed of {what}", "velocity", objects, AXES[axis])
+    slopes = [each.slope for each in movements if each.slope]
+    agreeing = [slope for slope in slopes if abs(slope - median(slopes)) <= 0.2 * abs(slope)]
+    if len(agreeing) < 0.4 * len(movements):
+        return _Measure(f"moves {what}, but not in proportion", "position", objects, AXES[axis])
+    slope = round(median(agreeing) * 4) / 4
+    offset = _offset(trials, movements, slope)
+    law = f"{slope:g} px for each unit"
+    if offset is not None:
+        law = (
+            f"{AXES[axis]} = {f'{slope:g} × ' if slope != 1 else ''}value {'-+'[offset >= 0]} {abs(offset):g}"
+        )
+    return _Measure(f"moves {what}: {law}", "position", objects, AXES[axis], slope, offset)
+
+
+def _offset(trials: list[Trial], movements: list[Movement], slope: float) -> float | None:
+    """A game draws before it updates a cell or after, so the value that gives the steadier offset counts."""
+    seen = [
+        (each.edge, trial.values)
+        for trial, each in zip(trials, movements, strict=True)
+        if each.edge is not None
+    ]
+    if not seen:
+        return None
+    candidates = [[edge - slope * values[when] for edge, values in seen] for when in range(2)]
+    offsets = max(candidates, key=lambda offsets: offsets.count(mode(offsets)))
+    near = sum(abs(offset - mode(offsets)) <= 2 for offset in offsets)
+    return mode(offsets) if near >= max(2, 0.6 * len(offsets)) else None
+
+
+def _along(trial: Trial, axis: int) -> list[Movement]:
+    return [each for each in trial.movements if each.axis == axis]
+
+
+def _chief(trial: Trial, axis: int, objects: tuple[str, ...]) -> Movement:
+    ranks = {name: rank for rank, name in enumerate(objects)}
+    return min(_along(trial, axis), key=lambda each: ranks.get(OBJECT_NAMES[each.object], len(ranks)))
+
+
+def _by_frequency(indices: Iterable[int]) -> tuple[str, ...]:
+    return tuple(OBJECT_NAMES[index] for index, _ in Counter(indices).most_common())
