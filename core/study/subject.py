@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import Flag, auto
-from importlib import import_module
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from core.checks import whole_number
 from core.errors import WorkbenchError
 from core.progress import Progress, part, quiet
-from core.rerun.batch import Replay
+from core.rerun.batch import Replay, thread_count
 from core.rerun.kernel import UNSET
 from core.study.causes import Cause, as_cause
 from core.study.gradients import MeteredTwin
@@ -55,6 +55,7 @@ class Subject:
         self.causes, self.values, self.horizon, self.y = task.causes, task.values, task.horizon, task.y
         self.rng = np.random.default_rng(seed)
         self.budget = whole_number(budget, "The budget", 1, 2**62)
+        self._expected = self.budget
         self.cost = Cost()
         self.warnings: list[str] = []
 
@@ -65,6 +66,10 @@ class Subject:
     def warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def expect(self, runs: int) -> None:
+        """Say how many more runs are to come, so that progress is a share of those and not of the budget."""
+        self._expected = max(1, self.cost.frames + runs * self.horizon)
 
     def progress(self, done: float) -> None:
         """Report the share done, and stop here if cancelled. Runs do this by themselves."""
@@ -139,8 +144,12 @@ class Subject:
     def twin(self, rule: str = "secant", baseline: ArrayLike | None = None) -> MeteredTwin:
         """The twin. `rule` is "secant", "content", "guided" or "deeplift", to `baseline`."""
         self._need(Access.GRADIENT)
-        twin = import_module("core.twin.module").Twin(self._task, rule, baseline, self._threads)
-        return MeteredTwin(twin, lambda runs: self._bill(runs, self.horizon)(1), lambda *_: None)
+        from core.twin.module import Twin
+
+        if baseline is not None:
+            self._bill(1, self.horizon)
+        twin, bill = Twin(self._task, rule, baseline, self._threads), partial(self._bill, frames=self.horizon)
+        return MeteredTwin(twin, thread_count(self._threads), bill, self._count)
 
     def _need(self, access: Access) -> None:
         if access not in self._access:
@@ -156,10 +165,12 @@ class Subject:
             raise WorkbenchError(f"It asked for {wanted:,} frames, over its budget of {self.budget:,}.")
         before = self.cost.frames
         self.cost = replace(self.cost, frames=before + runs * frames, runs=self.cost.runs + runs)
-        return lambda done: self.progress((before + done * runs * frames) / self.budget)
+        return lambda done: self.progress((before + done * runs * frames) / self._expected)
 
-    def _count(self, derailed: NDArray[np.bool_], vanished: NDArray[np.bool_]) -> None:
+    def _count(self, derailed: ArrayLike, vanished: ArrayLike) -> None:
         cost = self.cost
         self.cost = replace(
-            cost, derailed=cost.derailed + int(derailed.sum()), vanished=cost.vanished + int(vanished.sum())
+            cost,
+            derailed=cost.derailed + int(np.sum(derailed)),
+            vanished=cost.vanished + int(np.sum(vanished)),
         )

@@ -72,9 +72,10 @@ def mean_over_games(
 def run_count(subject: Subject, samples: int | None) -> int:
     """The number asked for, or one that grows with the causes as far as the budget allows."""
     if samples is None:
-        return affordable(subject, 512 + 16 * len(subject.causes))
-    if samples > subject.runs_left():
+        samples = affordable(subject, 512 + 16 * len(subject.causes))
+    elif samples > subject.runs_left():
         raise WorkbenchError(f"The budget allows {subject.runs_left():,} samples, not {samples:,}.")
+    subject.expect(samples)
     return samples
 
 

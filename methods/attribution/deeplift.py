@@ -17,6 +17,7 @@ def deeplift(subject: Subject, *, baseline: Baseline = "play", donors: Donors = 
     The rule is the twin's own. Captum's hooks layers, and with none to hook it would give Grad × Input.
     """
     rows, words = baselines(subject, baseline, donors or affordable(subject, 8, runs_each=2))
+    subject.expect(2 * len(rows))
     multipliers = [subject.twin("deeplift", row).gradient([subject.values])[0] for row in rows]
     contributions = (subject.values - rows) * multipliers
     return Attribution(contributions.mean(axis=0), kind="contribution", baseline=words)

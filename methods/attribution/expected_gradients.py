@@ -32,6 +32,7 @@ def expected_gradients(
     cannot be seeded for one thread alone.
     """
     samples = samples or affordable(subject, 64)
+    subject.expect(samples)
     warn_if_few(subject, samples, 16, "samples")
     rows, words = baselines(subject, baseline, samples)
     along = (np.arange(samples) + subject.rng.random(samples))[:, None] / samples  # One in each stretch.

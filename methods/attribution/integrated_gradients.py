@@ -38,6 +38,7 @@ def integrated_gradients(
 
     rows, words = baselines(subject, baseline, donors or affordable(subject, 4, (steps or 16) + 1))
     steps = steps or max(2, min(64, subject.runs_left() - len(rows)) // len(rows))
+    subject.expect(len(rows) * (steps + 1))
     warn_if_few(subject, steps, 8, "steps")
     twin, starts = subject.twin(rule), as_input(rows)
     ends = as_input(np.broadcast_to(subject.values, rows.shape))

@@ -34,6 +34,7 @@ def occlusion(
     runs = subject.runs_left()
     rows, words = baselines(subject, baseline, donors or 8, most_changes=math.inf if donors else runs)
     games = [Game(subject, row, share) for row, share in zip(rows, shares(subject, rows, runs), strict=True)]
+    subject.expect(sum(game.players for game in games))
     falls = np.array([game.to_causes(subject.y - game(1 - np.eye(game.players))) for game in games])
     if signed:
         return Attribution(falls.mean(axis=0), kind="contribution", baseline=words)

@@ -28,6 +28,7 @@ def smoothgrad(
     from methods.attribution._captum import PrivateRandomness, as_input
 
     samples = samples or affordable(subject, 32)
+    subject.expect(samples)
     warn_if_few(subject, samples, 8, "samples")
     twin, scale = subject.twin(rule), as_input([cause.size / 256 for cause in subject.causes]).detach()
     tunnel = NoiseTunnel(
