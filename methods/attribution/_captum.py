@@ -10,10 +10,10 @@ from torch.overrides import TorchFunctionMode
 
 from methods.attribution.coalitions import Game
 
-_DRAWS = {torch.bernoulli, torch.multinomial, torch.normal, torch.randn, torch.Tensor.random_}
-_SERIAL_ELEMENTS = (
-    32_000  # On larger tensors torch starts threads of its own, which compete with the re-runs.
-)
+_DRAWS: set[Any] = {torch.multinomial, torch.normal, torch.randn, torch.Tensor.random_}
+_DRAWS |= {torch.nn.init.kaiming_uniform_, torch.nn.init.uniform_}  # KernelSHAP's fit ends in a new layer.
+_SERIAL_ELEMENTS = 32_000
+"""On larger tensors torch starts threads of its own, which compete with the re-runs."""
 
 
 class PrivateRandomness(TorchFunctionMode):

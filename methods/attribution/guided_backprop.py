@@ -11,7 +11,7 @@ from core.study.subject import Access, Subject
     paper="Springenberg et al. 2015",
 )
 def guided_backprop(subject: Subject) -> Attribution:
-    """Take the gradient, but drop negative signals at every step on the way back.
+    """Take the gradient, but drop negative signals wherever the program merges two values.
 
     The rule is the twin's own. Captum's hooks ReLU layers, and with none to hook it would give saliency.
     """

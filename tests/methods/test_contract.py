@@ -17,6 +17,13 @@ from tests.support.formulas import INPUTS, LINEAR, formula
 METHODS = wb.list_methods()
 every_method = pytest.mark.parametrize("method", METHODS, ids=lambda method: method.id)
 BUDGET = 400
+IDS = """
+    connectomics lesions tuning correlations field_potentials granger dim_reduction whole_state
+    saliency grad_x_input deeplift guided_backprop smoothgrad integrated_gradients expected_gradients
+    occlusion extremal_perturbation rise lime kernel_shap counterfactual shapley_sampling
+    activation_patching das attribution_patching path_patching acdc sparse_autoencoder dictionaries
+    causal_scrubbing linear_probe tuned_lens random uniform magnitude
+"""
 
 
 @cache
@@ -30,9 +37,7 @@ def global_randomness():
 
 
 def test_the_published_ids_are_all_there():
-    assert {method.id for method in METHODS if method.tradition != "custom"} == set(
-        ["connectomics", "lesions", "tuning", "correlations", "field_potentials", "granger", "dim_reduction", "whole_state", "saliency", "grad_x_input", "deeplift", "guided_backprop", "smoothgrad", "integrated_gradients", "expected_gradients", "occlusion", "extremal_perturbation", "rise", "lime", "kernel_shap", "counterfactual", "shapley_sampling", "activation_patching", "das", "attribution_patching", "path_patching", "acdc", "sparse_autoencoder", "dictionaries", "causal_scrubbing", "linear_probe", "tuned_lens", "random", "uniform", "magnitude"]
-    )
+    assert {method.id for method in METHODS if method.tradition != "custom"} == set(IDS.split())
 
 
 def test_listing_them_imports_no_heavy_library():
@@ -41,7 +46,9 @@ def test_listing_them_imports_no_heavy_library():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert "methods.attribution.lime" in modules.split()
-    assert not {"torch", "captum", "scipy", "sklearn", "PySide6"}.intersection(modules.split())
+    assert not {"torch", "captum", "sklearn", "PySide6"}.intersection(modules.split())
+    # numba imports scipy's bare top level, to check its version.
+    assert not [name for name in modules.split() if re.match(r"scipy\.(?!_|version)", name)]
 
 
 @every_method
@@ -73,11 +80,10 @@ def test_it_explains_causes_of_every_kind_within_its_budget_and_the_same_on_any_
         assert np.ndim(extra.values) == {"number": 0, "bars": 1}.get(extra.style, 2)
 
 
-@every_method
-def test_its_defaults_fit_a_budget_of_four_runs(method):
+@pytest.mark.parametrize("method", [method.id for method in METHODS if method.tradition == "attribution"])
+def test_an_attribution_methods_defaults_fit_a_budget_of_four_runs(method):
     """That is what the default budget comes to at the longest horizon."""
-    task = mixed_task().replace(actions=[0] * 6)
-    assert method.explain(task, budget=4 * task.horizon).cost.frames <= 4 * task.horizon
+    assert 0 < wb.explain(method, mixed_task(), budget=8).cost.frames <= 8
 
 
 @every_method

@@ -22,8 +22,8 @@ _FORMULAS = """
     LDA $83 | AND #15 | TAX | LDA squares,X | STA $93
     ; STEP = 80 if e is 100 or more
     LDA #0 | LDX $84 | CPX #100 | BCC low | LDA #80 | low: STA $94
-    ; CANCELLED = 100 + 2a - a
-    LDA $80 | ASL | CLC | ADC #100 | SEC | SBC $80 | STA $95
+    ; CANCELLED = 100 + 2a - (a + b)
+    LDA $80 | CLC | ADC $81 | STA $96 | LDA $80 | ASL | CLC | ADC #100 | SEC | SBC $96 | STA $95
 """
 _TABLES = f"""
     coalitions: .byte {",".join(map(str, COALITION_VALUES))}

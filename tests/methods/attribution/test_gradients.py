@@ -60,8 +60,9 @@ def test_deeplift_sees_a_threshold_that_grad_x_input_does_not():
 
 
 def test_guided_backprop_drops_the_negative_path_inside_the_program():
-    task = formula(CANCELLED, POINT)  # Clipping the finished gradient would leave it at 2 - 1.
-    assert (values("saliency", task)[0], values("guided_backprop", task)[0]) == (1, 2)
+    task = formula(CANCELLED, POINT)  # Clipping the finished gradient would leave a at 2 - 1.
+    assert values("saliency", task)[:2].tolist() == [1, -1]
+    assert values("guided_backprop", task)[:2].tolist() == [2, 0]
 
 
 def test_smoothgrad_feels_a_threshold_nearby():
