@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import pytest
+
+import workbench as wb
+from workbench.cli import main
+from workbench.method_tables import reference_page
+
+PAGE = Path(__file__).parents[2] / "docs/method-reference.md"
+
+
+def test_the_reference_page_matches_the_registry():
+    built_in = [method for method in wb.list_methods() if method.function.__module__.startswith("methods.")]
+    remedy = "Run: vcs-workbench methods --markdown > docs/method-reference.md"
+    assert PAGE.read_text(encoding="utf-8") == reference_page(built_in), remedy
+
+
+def test_the_command_lists_every_method_and_those_that_cannot_apply(capsys):
+    assert main(["methods"]) == 0
+    first_words = {line.split()[0] for line in capsys.readouterr().out.splitlines() if line.strip()}
+    assert first_words >= {method.id for method in wb.list_methods()} | {"Grad-CAM", "VIPER", "TCAV"}
+
+
+@pytest.mark.parametrize(
+    ("id", "message"),
+    [("oclusion", "did you mean 'occlusion'?"), ("grad_cam", "Grad-CAM cannot apply to this machine: it weights")],
+)
+def test_an_unknown_method_gets_a_hint_or_a_reason(id, message, capsys):
+    assert main(["methods", id]) == 2
+    assert message in capsys.readouterr().err
