@@ -8,7 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from statistics import median
-from time import perf_counter, process_time
+from time import process_time
+from typing import Any
 
 import workbench as wb
 from core.autoplay import seeded_actions
@@ -26,11 +27,11 @@ def task_in_play(game: str, horizon: int = 15) -> wb.Task:
     return wb.Task(console, islice(actions, horizon))
 
 
-def seconds(work: Callable[[], object]) -> tuple[float, float]:
-    """CPU seconds over all threads, and seconds on the clock."""
-    cpu, clock = process_time(), perf_counter()
-    work()
-    return process_time() - cpu, perf_counter() - clock
+def cpu_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The time taken, summed over all threads, and the result."""
+    began = process_time()
+    result = work()
+    return process_time() - began, result
 
 
 def time_methods(ids: list[str], tasks: list[wb.Task]) -> None:
@@ -38,9 +39,8 @@ def time_methods(ids: list[str], tasks: list[wb.Task]) -> None:
     typical = []
     for id in ids:
         wb.explain(id, tasks[0], seed=1)
-        done: list[wb.Attribution] = []
-        cpu, clock = zip(*(seconds(lambda: done.append(wb.explain(id, task))) for task in tasks), strict=True)  # noqa: B023
-        frames = max(explanation.cost.frames for explanation in done)
+        cpu, results = zip(*(cpu_seconds(partial(wb.explain, id, task)) for task in tasks), strict=True)
+        clock, frames = [each.cost.seconds for each in results], max(each.cost.frames for each in results)
         print(f"| {id} | {median(cpu):.2f} | {max(cpu):.2f} | {median(clock):.2f} | {frames:,} |", flush=True)
         typical.append(median(cpu))
     print(f"\nThe median method takes {median(typical):.2f} CPU s.")
@@ -52,14 +52,14 @@ def time_live(task: wb.Task) -> None:
 
     for id in LIVE:
         overlay(id)
-        cpu = median(seconds(partial(overlay, id))[0] for _ in range(9))
+        cpu = median(cpu_seconds(partial(overlay, id))[0] for _ in range(9))
         print(f"{task.rom.name}: {id} at a horizon of 2 runs {1 / cpu:.0f} times a CPU second.")
 
 
 def time_sharing(task: wb.Task) -> None:
     tasks = [task.replace(output=output) for output in (task.output, wb.Region(0, 0, 80, 80), wb.RamByte(0))]
-    apart, _ = seconds(lambda: [wb.explain("rise", each) for each in tasks])
-    together, _ = seconds(lambda: wb.explain_each("rise", tasks))
+    apart, _ = cpu_seconds(lambda: [wb.explain("rise", each) for each in tasks])
+    together, _ = cpu_seconds(lambda: wb.explain_each("rise", tasks))
     print(f"{task.rom.name}: rise on three outputs is {apart / together:.1f} times faster with shared runs.")
 
 
@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("--methods", default=",".join(method.id for method in wb.list_methods()))
     arguments = parser.parse_args()
     tasks = [task_in_play(game) for game in arguments.games.split(",")]
-    recording = [seconds(partial(recordings, task.rom, task.causes, "methods"))[0] for task in tasks]
+    recording = [cpu_seconds(partial(recordings, task.rom, task.causes, "methods"))[0] for task in tasks]
     print(f"Recording play takes {median(recording):.1f} CPU s, once for each game.\n")
     time_methods(arguments.methods.split(","), tasks)
     for task in tasks:

@@ -23,7 +23,10 @@ def test_the_command_lists_every_method_and_those_that_cannot_apply(capsys):
 
 @pytest.mark.parametrize(
     ("id", "message"),
-    [("oclusion", "did you mean 'occlusion'?"), ("grad_cam", "Grad-CAM cannot apply to this machine: it weights")],
+    [
+        ("oclusion", "did you mean 'occlusion'?"),
+        ("grad_cam", "Grad-CAM cannot apply to this machine: it weights"),
+    ],
 )
 def test_an_unknown_method_gets_a_hint_or_a_reason(id, message, capsys):
     assert main(["methods", id]) == 2

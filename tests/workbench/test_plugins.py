@@ -48,14 +48,21 @@ def mine(subject):
 
 def python(script, folder, *paths):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (ROOT, *paths)))}
-    done = subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=folder, env=environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done
 
 
 @pytest.mark.parametrize(
     ("name", "line_end", "encoding"),
-    [("my.py", "\n", "utf-8"), ("methods.py", "\r\n", "utf-8-sig"), ("numpy.py", "\n", "utf-8"), ("mé 1.txt", "\r", "utf-8")],
+    [
+        ("my.py", "\n", "utf-8"),
+        ("methods.py", "\r\n", "utf-8-sig"),
+        ("numpy.py", "\n", "utf-8"),
+        ("mé 1.txt", "\r", "utf-8"),
+    ],
 )
 def test_the_manuals_example_works_however_it_is_saved(write, name, line_end, encoding):
     (nudge,) = wb.load_plugin(write(EXAMPLE.replace("\n", line_end), name, encoding))
@@ -69,7 +76,9 @@ def test_commands_take_plugins(write, tmp_path, capsys):
     assert main(["methods", "nudge", "--plugin", str(mine)]) == 0
     assert "a whole number from 1 to 17" in capsys.readouterr().out
     options = ["--methods", "mine,nudge", "--plugin", str(mine), "--plugin", str(broken)]
-    assert main(["score", "--games", "pong", "--protocol", "published", *options, "--out", str(tmp_path)]) == 1
+    assert (
+        main(["score", "--games", "pong", "--protocol", "published", *options, "--out", str(tmp_path)]) == 1
+    )
     printed = capsys.readouterr()
     assert "nudge" in printed.out
     assert "ZeroDivisionError in line 4 of broken.py" in printed.err
@@ -157,7 +166,9 @@ def test_entry_points_are_found_and_a_broken_one_fails_alone(write, tmp_path):
     write(EXAMPLE, "their_nudge.py")
     (tmp_path / "theirs-1.dist-info").mkdir()
     write("Metadata-Version: 2.1\nName: theirs\nVersion: 1\n", "theirs-1.dist-info/METADATA")
-    write("[vcs_workbench.methods]\na = their_missing\nb = their_nudge\n", "theirs-1.dist-info/entry_points.txt")
+    write(
+        "[vcs_workbench.methods]\na = their_missing\nb = their_nudge\n", "theirs-1.dist-info/entry_points.txt"
+    )
     done = python("import workbench as wb; print(wb.list_methods()[-1].id)", ROOT, tmp_path)
     assert done.stdout == "nudge\n"
     assert "The methods of their_missing could not be loaded: ModuleNotFoundError" in done.stderr

@@ -10,6 +10,7 @@ import typer
 
 from core.errors import WorkbenchError
 from workbench.cli.games import games
+from workbench.cli.methods import methods
 from workbench.cli.record import record
 from workbench.cli.score import score
 from workbench.cli.terminal import complain
@@ -22,6 +23,7 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     "record": record,
     "score": score,
     "games": games,
+    "methods": methods,
 }
 
 app = typer.Typer(

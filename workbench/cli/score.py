@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from core.errors import WorkbenchError
+from workbench.cli.plugin_option import Plugins, load_plugins
 from workbench.cli.terminal import complain, listed, print_table, progress_bar
 
 CORE_GAMES = ["pong", "breakout", "space_invaders", "seaquest", "ms_pacman", "qbert"]
@@ -20,6 +21,7 @@ def score(
     protocol: Annotated[str, typer.Option(help="A protocol's name, or a TOML file.")] = "standard",
     jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use; by default all.")] = None,
     out: Annotated[Path, typer.Option(help="The folder for the leaderboard.")] = Path("results"),
+    plugin: Plugins = None,
 ) -> int:
     """Score methods against the truth, with no display. With no sessions or games, six games are used."""
     from core.files import make_folder, write_atomically
@@ -33,6 +35,7 @@ def score(
     from workbench.explaining import find_method, list_methods
     from workbench.marking import ORACLE
 
+    load_plugins(plugin)
     rules = load_protocol(protocol)
     ids = [find_method(name).id for name in listed(methods)] or [method.id for method in list_methods()]
     roms = [load_rom(game) for game in listed(games) or ([] if sessions else CORE_GAMES)]
