@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import Flag, auto
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,12 +15,14 @@ from core.progress import Progress, part, quiet
 from core.rerun.batch import Replay, thread_count
 from core.rerun.kernel import UNSET
 from core.study.causes import Cause, as_cause
-from core.study.gradients import MeteredTwin
 from core.study.layers import Activations, as_layer, run_patched
 from core.study.recordings import Recordings, recorded_output, recordings
 from core.study.results import Cost
 from core.study.shared_runs import SharedRuns
 from core.study.task import Task
+
+if TYPE_CHECKING:
+    from core.twin.metered import MeteredTwin
 
 DEFAULT_BUDGET = 15_000
 
@@ -141,9 +144,10 @@ class Subject:
         self._count(runs.derailed, runs.vanished)
         return runs
 
-    def twin(self, rule: str = "secant", baseline: ArrayLike | None = None) -> MeteredTwin:
+    def twin(self, rule: str = "secant", baseline: ArrayLike | None = None) -> "MeteredTwin":
         """The twin. `rule` is "secant", "content", "guided" or "deeplift", to `baseline`."""
         self._need(Access.GRADIENT)
+        from core.twin.metered import MeteredTwin
         from core.twin.module import Twin
 
         if baseline is not None:

@@ -76,9 +76,8 @@ def test_commands_take_plugins(write, tmp_path, capsys):
     assert main(["methods", "nudge", "--plugin", str(mine)]) == 0
     assert "a whole number from 1 to 17" in capsys.readouterr().out
     options = ["--methods", "mine,nudge", "--plugin", str(mine), "--plugin", str(broken)]
-    assert (
-        main(["score", "--games", "pong", "--protocol", "published", *options, "--out", str(tmp_path)]) == 1
-    )
+    brief = write('horizon = 1\nstates = 1\noutputs = ["ram"]', "brief.toml")
+    assert main(["score", "--games", "pong", "--protocol", str(brief), *options, "--out", str(tmp_path)]) == 1
     printed = capsys.readouterr()
     assert "nudge" in printed.out
     assert "ZeroDivisionError in line 4 of broken.py" in printed.err
