@@ -1,9 +1,8 @@
 """The exact answer to a task, found by setting causes and re-running the game."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from importlib import import_module
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -15,20 +14,22 @@ from core.files import PathLike
 from core.hardware.machine import COLLISIONS, PIXELS
 from core.progress import Progress, part, quiet
 from core.rerun.batch import thread_count
-from core.study.causes import Cause
-from core.study.effects import Effects, Footprints
+from core.study.causes import Cause, as_cause
+from core.study.effects import Effects, Footprints, as_shares
 from core.study.outputs import Output
 from core.study.protocol import Protocol, load_protocol
 from core.study.results import Explanation, Graph, Score
 from core.study.task import Task
 from core.study.truth import Truth
+from oracle.dataflow import dataflow_graph
 from oracle.scoring import score
 from oracle.sweep import Sweep
 from oracle.truths import graph_truth, map_truth
-from oracle.values import Values, nudged, rule_name, value_counts
+from oracle.values import Values, choose_values, nudged, rule_name
 
 _STEPPING_SHARE = 0.7  # Of the progress bar; the rest is for drawing.
-_SWEEPS_KEPT = 4
+_SWEEPS_KEPT = 3  # The latest and the largest, at up to 60 MB each.
+_RESULTS_KEPT = 32
 
 
 class Oracle:
@@ -55,9 +56,12 @@ class Oracle:
         clamp: bool | Sequence[bool] = False,
     ) -> float:
         """The output with one cause set, or several together, minus the undisturbed output."""
-        causes = list(cause) if isinstance(cause, Sequence | np.ndarray) else [cause]
-        values = [value] * len(causes) if np.ndim(value) == 0 else value
-        return float(self.task.rerun([values], causes, clamp=clamp, threads=1).y[0] - self.task.y)
+        causes = list(map(as_cause, _listed(cause)))
+        values = _listed(value, len(causes))
+        if len(values) != len(causes):
+            raise WorkbenchError(f"{len(causes)} causes need one value or one each, not {len(values)}.")
+        row = [whole_number(v, f"A value of {c}", 0, c.size - 1) for c, v in zip(causes, values, strict=True)]
+        return float(self.task.rerun([row], causes, clamp=clamp, threads=1).y[0] - self.task.y)
 
     def effects(self, values: Values = "all", *, clamp: bool = False, progress: Progress = quiet) -> Effects:
         """The effect of each cause alone, at each of its `values`.
@@ -65,37 +69,40 @@ class Oracle:
         These are "all", "zero", "offset" (its own value plus 17), "seen" (in held-out play), "donor" (one
         moment of that play), a donor `State`, one list for all causes, or one list for each.
         """
-        task, counts = self.task, value_counts(self.task, values)
-        key = ("effects", task.output, clamp, rule_name(values), counts.tobytes())
-        if key not in self._kept:
-            tried, _ = counts > 0, task.y  # An output that cannot be read is refused before any work.
-            stepped = _STEPPING_SHARE if task.output.detail > COLLISIONS else 1
+        task, output, name = self.task, self.task.output, rule_name(values)
+        undisturbed = task.y  # An output that cannot be read is refused before any work.
+        tried, weights = choose_values(task, values, clamp)
+
+        def measure() -> Effects:
+            stepped = _STEPPING_SHARE if output.detail > COLLISIONS else 1
             sweep = self._sweep(tried, clamp, task.horizon, part(progress, 0, stepped))
             y = np.full(tried.shape, np.nan)
             y[tried] = sweep.read(
                 tried,
-                lambda runs: task.output.read(runs, task.undisturbed),
-                task.output.detail,
+                lambda runs: output.read(runs, task.undisturbed),
+                output.detail,
                 part(progress, stepped, 1),
             )
             vanished = tried & np.isnan(y)
-            delta, derailed = np.where(vanished, 0, y - task.y), sweep.derailed(task.horizon) & tried
-            weights = self._weights(counts, values, clamp)
-            self._kept[key] = Effects(delta, derailed, vanished, weights, rule_name(values), clamp, task)
-        return self._kept[key]
+            delta, derailed = np.where(vanished, 0, y - undisturbed), sweep.derailed(task.horizon) & tried
+            return Effects(delta, derailed, vanished, weights, name, clamp, task)
+
+        return self._keep(("effects", output, clamp, name, weights.tobytes()), measure)
 
     def footprints(self, *, progress: Progress = quiet) -> Footprints:
         """Where each cause shows on screen. Their `overlay` puts any attribution there."""
-        if ("footprints",) not in self._kept:
+
+        def measure() -> Footprints:
             task, screen = self.task, self.task.undisturbed.screens
-            tried = value_counts(task, nudged(task, -1, 1)) > 0
+            tried, _ = choose_values(task, nudged(task, -1, 1))
             sweep = self._sweep(tried, False, task.horizon, part(progress, 0, _STEPPING_SHARE))
             changed = sweep.read(
                 tried, lambda runs: runs.screens != screen, PIXELS, part(progress, _STEPPING_SHARE, 1)
             )
             changed[sweep.derailed(task.horizon)[tried]] = False
-            self._kept["footprints",] = Footprints(changed[0::2] | changed[1::2])
-        return self._kept["footprints",]
+            return Footprints(changed[0::2] | changed[1::2])
+
+        return self._keep(("footprints",), measure)
 
     def graph(
         self,
@@ -114,37 +121,19 @@ class Oracle:
         task = self.task
         lag = whole_number(lag, "The lag, which must lie within the horizon,", 1, task.horizon)
         if kind == "dataflow":
-            if (kind, lag) not in self._kept:
-                self._kept[kind, lag] = import_module("oracle.dataflow").dataflow_graph(task, lag)
-            return self._kept[kind, lag]
+            return replace(self._keep((kind, lag), lambda: dataflow_graph(task, lag)), task=task)
         if kind != "effect":
             raise unknown_name("kind of graph", str(kind), ("effect", "dataflow"))
-        counts = value_counts(task, values)
-        weights = self._weights(counts, values, False)
-        key = (kind, lag, keep_derailed, weights.tobytes())
-        if key not in self._kept:
-            sweep = self._sweep(counts > 0, False, lag, progress)
-            weights *= keep_derailed | ~sweep.derailed(lag)
-            changing = np.einsum("cv,cvj->cj", weights, sweep.changed(lag))
-            edges = np.zeros((len(task.causes),) * 2)
-            for target, cause in enumerate(task.causes):
-                if cause.kind == "ram":
-                    edges[:, target] = changing[:, cause.index]
-            totals = weights.sum(axis=1, keepdims=True)
-            edges /= np.where(totals, totals, 1)
-            np.fill_diagonal(edges, 0)
-            self._kept[key] = Graph(edges, lag, method="oracle", task=task)
-        return self._kept[key]
-
-    def _sweep(self, tried: NDArray[np.bool_], clamp: bool, lag: int, progress: Progress) -> Sweep:
-        """A sweep that has these runs at this lag: an earlier one if possible."""
-        for sweep in self._sweeps:
-            if sweep.covers(tried, clamp, lag):
-                return sweep
-        replay = replace(self.task.replay, actions=self.task.actions[:lag])
-        sweep = Sweep(replay, self.task.causes, tried, clamp, self.threads, progress)
-        self._sweeps[:] = sorted([sweep, *self._sweeps], key=len, reverse=True)[:_SWEEPS_KEPT]
-        return sweep
+        tried, weights = choose_values(task, values)
+        sweep = self._sweep(tried, False, lag, progress)
+        weights = as_shares(weights * (keep_derailed | ~sweep.derailed(lag)))
+        changing = np.einsum("cv,cvj->cj", weights, sweep.changed(lag)).clip(0, 1)
+        edges = np.zeros((len(task.causes),) * 2)
+        for target, cause in enumerate(task.causes):
+            if cause.kind == "ram":
+                edges[:, target] = changing[:, cause.index]
+        np.fill_diagonal(edges, 0)
+        return Graph(edges, lag, method="oracle", task=task)
 
     def truth(
         self,
@@ -172,8 +161,26 @@ class Oracle:
             raise WorkbenchError("This explanation was made for another task than the oracle's.")
         return score(explanation, self.truth(protocol, getattr(explanation, "lag", None)))
 
-    def _weights(self, counts: NDArray[np.float64], values: Values, clamp: bool) -> NDArray[np.float64]:
-        weights = counts.copy()
-        if rule_name(values) == "all" and not clamp:  # Poking a cause with its own value is no test of it.
-            weights[np.arange(len(weights)), self.task.values] = 0
-        return weights / weights.sum(axis=1, keepdims=True).clip(1)
+    def _sweep(self, tried: NDArray[np.bool_], clamp: bool, lag: int, progress: Progress) -> Sweep:
+        """A sweep that has these runs at this lag: an earlier one if possible."""
+        for sweep in self._sweeps:
+            if sweep.covers(tried, clamp, lag):
+                return sweep
+        replay = replace(self.task.replay, actions=self.task.actions[:lag])
+        sweep = Sweep(replay, self.task.causes, tried, clamp, self.threads, progress)
+        self._sweeps[:] = [sweep, *sorted(self._sweeps, key=len, reverse=True)][:_SWEEPS_KEPT]
+        return sweep
+
+    def _keep(self, key: tuple, make: Callable[[], Any]) -> Any:
+        """A result that is made once. Callers get copies of its arrays, so that none spoils the truth."""
+        result = self._kept[key] = self._kept.pop(key, None) or make()
+        for stale in list(self._kept)[:-_RESULTS_KEPT]:
+            self._kept.pop(stale, None)
+        return replace(
+            result, **{name: a.copy() for name, a in vars(result).items() if type(a) is np.ndarray}
+        )
+
+
+def _listed(one_or_many: Any, count: int = 1) -> list[Any]:
+    many = isinstance(one_or_many, Iterable) and not isinstance(one_or_many, str)
+    return list(one_or_many) if many else [one_or_many] * count

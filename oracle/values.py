@@ -9,6 +9,7 @@ from core.errors import WorkbenchError, unknown_name
 from core.rerun.batch import checked_values
 from core.rerun.kernel import UNSET
 from core.state import State
+from core.study.effects import as_shares
 from core.study.recordings import recordings
 from core.study.task import Task
 
@@ -18,12 +19,18 @@ OFFSET = 17
 """The step of Maier, Bayer and Krauss (2026). It changes both halves of a byte."""
 
 
-def value_counts(task: Task, values: Values) -> NDArray[np.float64]:
-    """How many times `values` names each value of each cause, (causes, 256)."""
+def choose_values(
+    task: Task, values: Values, clamp: bool = False
+) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    """Which values to try, and the share that each has in its cause's mean: both (causes, 256)."""
     table = _by_rule(task, values) if isinstance(values, str) else _given(task, values)
     if (table == UNSET).all():
         raise WorkbenchError("There must be at least one value to try.")
-    return np.array([np.bincount(row[row != UNSET], minlength=256) for row in table], float)
+    counts = np.array([np.bincount(row[row != UNSET], minlength=256) for row in table], float)
+    tried = counts > 0
+    if rule_name(values) == "all" and not clamp:  # Poking a cause with its own value is no test of it.
+        counts[np.arange(len(counts)), task.values] = 0
+    return tried, as_shares(counts)
 
 
 def rule_name(values: Values) -> str:

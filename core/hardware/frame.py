@@ -37,18 +37,29 @@ def run_step(m: Record, action: int) -> None:
     """Run a whole step, or the rest of one that was begun an instruction at a time."""
     if not m.mid_step:
         begin_step(m, action)
-    while m.cpu.left > 0:
-        _run_plain_rom(m)
-        if m.cpu.left > 0:
-            step_instruction(m)
+    run_until(m, NEVER)
     end_step(m)
 
 
 @inline
-def _run_plain_rom(m: Record) -> None:
+def run_until(m: Record, cycle: int) -> None:
+    """Run until the step is over, or until an instruction ends at this cycle or later."""
+    while _goes_on(m.cpu, cycle):
+        _run_plain_rom(m, cycle)
+        if _goes_on(m.cpu, cycle):
+            step_instruction(m)
+
+
+@inline
+def _goes_on(cpu: Record, cycle: int) -> bool:
+    return cpu.left > 0 and (cycle == NEVER or cpu.cycle < cycle)
+
+
+@inline
+def _run_plain_rom(m: Record, cycle: int) -> None:
     """The hot loop. It returns at an instruction that has to be fetched over the bus."""
     cpu = local_copy(m.cpu)
-    while cpu.left > 0 and cpu.pc & 0x1000 and m.plain[cpu.pc & 0xFFF] >= 3:
+    while _goes_on(cpu, cycle) and cpu.pc & 0x1000 and m.plain[cpu.pc & 0xFFF] >= 3:
         code = rom_offset(m, cpu.pc)
         switch_on_opcode(_execute_plain, int64(m.rom[code]), (m, cpu, code))
     assign(m.cpu, cpu)

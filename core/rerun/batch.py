@@ -89,6 +89,8 @@ class Replay:
         table = checked_values(causes, values)
         for cause in causes:
             check_reach(cause, self.rom, len(self.actions))
+        if np.shape(clamp) not in ((), (len(causes),)):
+            raise WorkbenchError(f"`clamp` is one truth value, or one for each of the {len(causes)} causes.")
         held = np.broadcast_to(clamp, len(causes))
         places = np.array(
             [(*cause.site, cause.frame, hold) for cause, hold in zip(causes, held, strict=True)], SITE
@@ -133,7 +135,12 @@ class Replay:
 
 def checked_values(causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.int16]:
     """`values` as a table, (runs, causes), of what each cause can take, or `UNSET`."""
-    table = np.asarray(values)
+    try:
+        table = np.asarray(values)
+    except ValueError:
+        raise WorkbenchError(
+            f"Values must have the shape (runs, {len(causes)}); these rows differ."
+        ) from None
     if table.ndim != 2 or table.shape[1] != len(causes) or table.dtype.kind not in "iuf":
         raise WorkbenchError(f"Values must be numbers of shape (runs, {len(causes)}), not {table.shape}.")
     valid = (table >= UNSET) & (table < [cause.size for cause in causes]) & (table == np.round(table))

@@ -42,6 +42,7 @@ def rerun(
             if first_drawn == 0 and len(screens):
                 for page in range(2):
                     _copy_rows(m.frames[page], start.frames[page], screens.shape[1])
+                _copy_rows(m.objects, start.objects, objects.shape[1])  # Only a new frame clears the map.
             whole = _play(
                 m, start.detail, first_drawn, actions, played, places, values[run], history[run : run + 1]
             )

@@ -9,13 +9,10 @@ import numpy as np
 from numba import int64
 
 from core.hardware.beam import settle
-from core.hardware.cartridge import rom_offset
-from core.hardware.cpu import execute, step_instruction
-from core.hardware.frame import begin_step, end_step
-from core.hardware.intrinsics import assign, local_copy, switch_on_opcode
+from core.hardware.frame import begin_step, end_step, run_until
+from core.hardware.intrinsics import assign
 from core.hardware.jit import Record, entry, inline, outline
 from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, NEVER, RAM_SIZE, READ_FIRST, STATE
-from core.hardware.waiting import skip_timer_wait
 
 LEGS = 14
 """In a step. The last one takes all that is left."""
@@ -134,11 +131,8 @@ def _play(m: Record, leg: Record, state: Record, words: np.ndarray, run: int, st
     assign(m, state)
     for cell in range(RAM_SIZE):
         m.first_access[cell] = m.written[cell] = 0
-    while m.cpu.left > 0 and m.cpu.cycle < stop:
-        _run_plain_rom(m, stop)
-        if m.cpu.left > 0 and m.cpu.cycle < stop:
-            step_instruction(m)
-    settle(m)
+    run_until(m, stop)
+    settle(m)  # No leg leaves pixels for a later one to paint.
     if m.cpu.left <= 0:
         end_step(m)
     for index in range(_WORDS):
@@ -153,22 +147,8 @@ def _play(m: Record, leg: Record, state: Record, words: np.ndarray, run: int, st
 
 
 @inline
-def _run_plain_rom(m: Record, stop: int) -> None:
-    cpu = local_copy(m.cpu)
-    while cpu.left > 0 and cpu.cycle < stop and cpu.pc & 0x1000 and m.plain[cpu.pc & 0xFFF] >= 3:
-        code = rom_offset(m, cpu.pc)
-        switch_on_opcode(_execute_plain, int64(m.rom[code]), (m, cpu, code))
-    assign(m.cpu, cpu)
-
-
-@inline
-def _execute_plain(opcode: int, m: Record, cpu: Record, code: int) -> None:
-    skip_timer_wait(opcode, m, cpu, code & 0x7FFF)
-    execute(opcode, m, cpu, code & 0x7FFF)
-
-
-@inline
 def _follow(leg: Record, state: Record) -> None:
+    """Take a state to the end of a leg that fits it."""
     after, spare = leg.after, state.cpu.left - leg.left
     for cell in range(RAM_SIZE):  # What `after` holds in the other cells is of no use to anyone.
         after.ram[cell] = after.ram[cell] if leg.written[cell] else state.ram[cell]

@@ -41,9 +41,8 @@ class Effects:
 
     def importance(self, *, keep_derailed: bool = False) -> NDArray[np.float64]:
         """Each cause's weighted mean absolute effect; 0 for a cause that has no run left to count."""
-        weights = self.weights * (keep_derailed | ~self.derailed)
-        totals = weights.sum(axis=1)
-        return (weights * np.abs(np.nan_to_num(self.delta))).sum(axis=1) / np.where(totals, totals, 1)
+        shares = as_shares(self.weights * (keep_derailed | ~self.derailed))
+        return (shares * np.abs(np.nan_to_num(self.delta))).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,3 +64,9 @@ class Footprints:
         for cause in np.flatnonzero(weights):
             picture[self.masks[cause]] += weights[cause]
         return picture / (np.abs(weights).sum() or 1)
+
+
+def as_shares(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each row scaled to a sum of 1, unless it is all zero."""
+    totals = weights.sum(axis=1, keepdims=True)
+    return weights / np.where(totals, totals, 1)

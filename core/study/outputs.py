@@ -1,6 +1,7 @@
 """The numbers that a task can ask about, each read at the horizon."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -136,7 +137,7 @@ class Centroid(Output):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "object", OBJECT_NAMES[object_index(self.object)])
-        if self.box is not None:
+        if isinstance(self.box, Iterable):
             object.__setattr__(self, "box", tuple(self.box))
 
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
@@ -211,7 +212,7 @@ def crop(pictures: np.ndarray, box: Box) -> np.ndarray:
 
 
 def _check_box(box: Box, screen_height: int) -> None:
-    if len(box) != 4:
+    if not isinstance(box, tuple) or len(box) != 4:
         raise WorkbenchError(f"A box is (x, y, width, height), not {box!r}.")
     x, y = whole_number(box[0], "x", 0, WIDTH - 1), whole_number(box[1], "y", 0, screen_height - 1)
     whole_number(box[2], f"The width from x = {x}", 1, WIDTH - x)
@@ -222,8 +223,8 @@ def _box_in_words(box: Box) -> str:
     return "the {2} x {3} region at ({0}, {1})".format(*box)
 
 
-def _memories(runs: Runs) -> list[tuple[bytes, bytes]]:
-    return [(end["ram"].tobytes(), end["cartridge"]["ram"].tobytes()) for end in runs.ends]
+def _memories(runs: Runs) -> Iterator[tuple[bytes, bytes]]:
+    return zip(map(bytes, runs.ram), map(bytes, runs.ends["cartridge"]["ram"]), strict=True)
 
 
 def _tallies(runs: Runs) -> list[Tally]:
