@@ -1,0 +1,91 @@
+"""A searchable wall of games."""
+
+import re
+from collections.abc import Mapping
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QImage, QKeyEvent, QPixmap
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+
+from widgets.parts import STRETCH, button, fill, label, row, text_field
+from widgets.theme import theme
+
+_THUMBNAIL = QSize(136, 104)
+_ID = Qt.ItemDataRole.UserRole
+
+
+class GamePicker(QDialog):
+    game_chosen = Signal(str)
+    file_requested = Signal()
+
+    def __init__(self, titles: Mapping[str, str], parent: QWidget | None = None) -> None:
+        """`titles` holds each game's title by its id."""
+        super().__init__(parent)
+        self.setWindowTitle("Choose a game")
+        self.search = text_field(f"Search {len(titles)} games")
+        self.search.setClearButtonEnabled(True)
+        self.wall = QListWidget()
+        self.wall.setViewMode(QListWidget.ViewMode.IconMode)
+        self.wall.setMovement(QListWidget.Movement.Static)
+        self.wall.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.wall.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.wall.setIconSize(_THUMBNAIL)
+        self.wall.setSpacing(3)
+        self._count = label(role="muted")
+        self._open = button("Open", "Open the selected game", self._choose)
+        self._open.setDefault(True)
+        other = button("Open a file…", "Open a ROM of your own, or a session", self._ask_for_file)
+        fill(
+            self,
+            self.search,
+            self.wall,
+            row(other, self._count, STRETCH, button("Cancel", "", self.reject), self._open),
+        )
+        self.resize(800, 560)
+
+        blank = QPixmap(_THUMBNAIL)
+        blank.fill(QColor(theme().raised))
+        self._items = {
+            game: QListWidgetItem(QIcon(blank), title, self.wall) for game, title in titles.items()
+        }
+        for game, item in self._items.items():
+            item.setData(_ID, game)
+            item.setToolTip(f"{item.text()} ({game})")
+            item.setSizeHint(_THUMBNAIL + QSize(12, self.fontMetrics().height() + 14))
+        self.search.textChanged.connect(self._narrow)
+        self.wall.itemActivated.connect(self._choose)
+        self._narrow("")
+
+    def show_thumbnail(self, game: str, image: QImage) -> None:
+        pixmap = QPixmap.fromImage(image.scaled(_THUMBNAIL * 2))
+        picture = QIcon(pixmap)
+        picture.addPixmap(pixmap, QIcon.Mode.Selected)
+        self._items[game].setIcon(picture)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down:
+            self.wall.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def _narrow(self, text: str) -> None:
+        for game, item in self._items.items():
+            item.setHidden(not any(_letters(text) in _letters(name) for name in (game, item.text())))
+        shown = [item for item in self._items.values() if not item.isHidden()]
+        best = min(shown, key=lambda item: not _letters(item.text()).startswith(_letters(text)), default=None)
+        self.wall.setCurrentRow(-1 if best is None else self.wall.row(best))
+        self._open.setEnabled(bool(shown))
+        self._count.setText("" if shown else "No bundled game has that name.")
+
+    def _choose(self) -> None:
+        if self.isVisible() and (item := self.wall.currentItem()) is not None:
+            self.accept()
+            self.game_chosen.emit(item.data(_ID))
+
+    def _ask_for_file(self) -> None:
+        self.reject()
+        self.file_requested.emit()
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()

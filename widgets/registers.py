@@ -1,0 +1,127 @@
+"""Registers that can be typed over, and bits that can be flipped."""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QSizePolicy, QWidget
+
+from widgets.parts import GAP, label, row, tool
+from widgets.theme import mono_font
+
+
+class LiveField(QLineEdit):
+    """Follows a changing value, except while the user types over it. Return commits."""
+
+    typed = Signal(str)
+
+    def __init__(self, commits_on_leaving: bool = False) -> None:
+        super().__init__()
+        self._shown, self._commits_on_leaving = "", commits_on_leaving
+        self.returnPressed.connect(self._commit)
+
+    def show_text(self, text: str) -> None:
+        self._shown = text
+        if not self.isModified() and text != self.text():
+            selected = self.hasFocus()
+            self.setText(text)
+            if selected:
+                self.selectAll()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if self._commits_on_leaving:
+            self._commit()
+        self.setText(self._shown)
+        super().focusOutEvent(event)
+
+    def _commit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.typed.emit(self.text())
+        self.clearFocus()  # So that the keys that run and step work again.
+
+
+class RegisterForm(QWidget):
+    """Names and hex values, in as many columns as fit."""
+
+    typed = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fields: dict[str, LiveField] = {}
+        self._names: list[QLabel] = []
+        self._columns = 0
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(GAP)
+        self._grid.setVerticalSpacing(2)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_values(self, values: Mapping[str, int], read_only: Collection[str] = ()) -> None:
+        """The names are those of the first call."""
+        if not self.fields:
+            for name in values:
+                self._add(name, name in read_only)
+            self._arrange()
+        for name, value in values.items():
+            self.fields[name].show_text(f"{value:0{_digits(name)}X}")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _add(self, name: str, read_only: bool) -> None:
+        field, title = LiveField(), label(name, "muted")
+        field.setProperty("role", "register")
+        field.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        field.setAccessibleName(name)
+        field.setEnabled(not read_only)
+        field.setToolTip(
+            f"{name} can only be read" if read_only else f"{name} in hex. Type a value and press Return."
+        )
+        for widget in (field, title):
+            widget.setFont(mono_font())
+        field.setFixedWidth(field.fontMetrics().horizontalAdvance("0" * _digits(name)) + 14)
+        field.typed.connect(partial(self.typed.emit, name))
+        self.fields[name] = field
+        self._names.append(title)
+
+    def _arrange(self) -> None:
+        pairs = list(zip(self._names, self.fields.values(), strict=True))
+        widest = max((name.sizeHint().width() + field.width() + GAP for name, field in pairs), default=1)
+        columns = min(max((self.width() + GAP) // widest, 1), len(pairs))
+        if columns != self._columns:
+            self._grid.setColumnStretch(2 * self._columns, 0)
+            self._columns = columns
+            for place, (name, field) in enumerate(pairs):
+                line, at = divmod(place, columns)
+                name.setIndent(GAP * (at > 0))
+                self._grid.addWidget(name, line, 2 * at)
+                self._grid.addWidget(field, line, 2 * at + 1)
+            self._grid.setColumnStretch(2 * columns, 1)
+
+
+class BitButtons(QWidget):
+    """A button for each named bit of a byte."""
+
+    flipped = Signal(int)
+    """The byte with the clicked bit flipped."""
+
+    def __init__(self, bits: Mapping[str, int]) -> None:
+        super().__init__()
+        self._value = 0
+        self.buttons = {mask: tool(name, f"Flip bit {name}", checkable=True) for name, mask in bits.items()}
+        for mask, button in self.buttons.items():
+            button.setProperty("role", "chip")
+            button.setFixedWidth(20)
+            button.clicked.connect(lambda _=False, mask=mask: self.flipped.emit(self._value ^ mask))
+        self.setLayout(row(*self.buttons.values(), gap=2))
+
+    def show_value(self, value: int) -> None:
+        self._value = value
+        for mask, button in self.buttons.items():
+            button.setChecked(bool(value & mask))
+
+
+def _digits(name: str) -> int:
+    return 4 if name == "PC" else 2

@@ -1,0 +1,77 @@
+"""The window's questions and messages. All show plain text."""
+
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+from core.errors import WorkbenchError
+from widgets.parts import fill, label
+from widgets.table import Table
+from workbench.app.commands import COMMANDS
+from workbench.app.context import Context
+
+Answer = QMessageBox.StandardButton
+_OTHER_KEYS = [
+    ("Joystick, with the screen focused", "Arrows, Space"),
+    ("Edit the selected cell", "Type, or Return"),
+    ("Clamp a cell", "Space, or Ctrl+click"),
+    ("Zoom and pan the screen", "Wheel, right drag"),
+]
+
+
+def show_error(parent: QWidget, error: BaseException) -> None:
+    """Bad input gets its sentence; anything else also gets its traceback. One such box shows at a time."""
+    if any(box.isVisible() for box in parent.findChildren(QMessageBox, "error")):
+        return
+    box = _box(parent, str(error))
+    box.setObjectName("error")
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if not isinstance(error, WorkbenchError):
+        box.setText(f"Something went wrong: {error!r}\n\nYour work is still here, and can be saved.")
+        box.setDetailedText("".join(traceback.format_exception(error)))
+    box.setStandardButtons(Answer.Ok)
+    box.open()
+
+
+def ask_to_save(parent: QWidget, name: str) -> Answer:
+    box = _box(parent, f"Save your work on {name} first?\n\nWhat is not saved in a session will be lost.")
+    box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
+    box.setDefaultButton(Answer.Save)
+    answer = Answer(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") -> Path | None:
+    """A file to open or, given a name to suggest, to write. It starts in the folder last used."""
+    dialog = QFileDialog(context.window, title, str(context.settings.value("folder", "")), kinds)
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(save_as).suffix)
+        dialog.selectFile(save_as)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path:
+        context.settings.setValue("folder", str(path.parent))
+    return path
+
+
+def show_keys(context: Context) -> None:
+    dialog, table = QDialog(context.window), Table({"Action": 34, "Keys": 24}, "")
+    dialog.setWindowTitle("Keys")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    keys = [(command.text, context.actions.keys_of(command.id)) for command in COMMANDS if command.keys]
+    table.show_rows(_OTHER_KEYS + keys)
+    fill(dialog, table, label("Edit ▸ Stella's keys makes Ctrl+S and Ctrl+F step.", "muted"))
+    dialog.resize(520, 560)
+    dialog.show()
+
+
+def _box(parent: QWidget, text: str) -> QMessageBox:
+    box = QMessageBox(parent, text=text, textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle("VCS Workbench")
+    return box

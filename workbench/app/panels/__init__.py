@@ -1,0 +1,28 @@
+"""Every panel of the window. A new one is added to `PANELS`, and given a place in `WORKSPACES`."""
+
+from workbench.app.panels.breakpoints import BreakpointsPanel
+from workbench.app.panels.chips import CpuPanel, RiotPanel, TiaPanel
+from workbench.app.panels.compare import ComparePanel
+from workbench.app.panels.disassembly import DisassemblyPanel
+from workbench.app.panels.events import EventsPanel
+from workbench.app.panels.panel import Panel
+from workbench.app.panels.plots import PlotsPanel
+from workbench.app.panels.ram import RamPanel
+from workbench.app.panels.screen import ScreenPanel
+from workbench.app.panels.search import SearchPanel
+from workbench.app.panels.writes import WritesPanel
+
+PANELS: list[type[Panel]] = [
+    ScreenPanel,
+    RamPanel,
+    SearchPanel,
+    PlotsPanel,
+    EventsPanel,
+    ComparePanel,
+    CpuPanel,
+    TiaPanel,
+    RiotPanel,
+    DisassemblyPanel,
+    BreakpointsPanel,
+    WritesPanel,
+]

@@ -1,0 +1,88 @@
+"""The edited run beside its original, and how they differ."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from core.timeline.comparison import Comparison
+from resources.palettes import palette
+from widgets.parts import Readout, column, fill, label, row
+from widgets.ram_grid import cell_title
+from widgets.screen_view import PIXEL_ASPECT, ScreenView, link_views
+from widgets.table import Table
+from workbench.app.context import Context
+from workbench.app.panels.panel import Panel
+
+_HOW = "Poke or clamp a cell, then run on. This panel shows the edited run beside the one without your edit."
+_DIFFERENT = (255, 64, 200)
+
+
+class ComparePanel(Panel):
+    id, title = "compare", "Compare"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.screens = [ScreenView() for _ in range(3)]
+        self.captions = [Readout(Qt.AlignmentFlag.AlignHCenter) for _ in self.screens]
+        self.cells = Table(
+            {"Cell": 10, "Original": 8, "Edited": 6, "Name": 8}, "RAM is the same in both runs."
+        )
+        self._changed: list[int] = []
+        self._asked: object = None
+        self._found: Comparison | None = None
+        link_views(self.screens)
+        hint, found, self._pages = label(_HOW, "muted", wrap=True), QWidget(), QStackedWidget()
+        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = column(
+            row(*(column(*pair, gap=2) for pair in zip(self.screens, self.captions, strict=True))), self.cells
+        )
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 2)
+        found.setLayout(layout)
+        self._pages.addWidget(hint)
+        self._pages.addWidget(found)
+        fill(self.view, self._pages)
+        self.cells.row_clicked.connect(lambda at: context.select_cell(self._changed[at]))
+        context.actions.bind("compare", lambda: context.show_panel(self.id))
+
+    def refresh(self) -> None:
+        timeline = self.context.debugger.timeline
+        asked = (timeline.position, timeline.branch.version, timeline.revision)
+        if asked == self._asked:  # Or a cancelled replay would start again at once.
+            self._show(self._found)
+        else:
+            self._asked, self._found = asked, None
+            self.context.borrow(
+                "Replaying the original", lambda it, progress: it.compare(None, progress), self._show
+            )
+
+    def _show(self, found: Comparison | None) -> None:
+        self._found = found
+        self._pages.setCurrentIndex(found is not None)
+        if found is None:
+            return
+        debugger = self.context.debugger
+        tv_format, changed = debugger.console.tv_format, found.changed_pixels
+        original, edited = (
+            palette(tv_format).take(each, 0) for each in (found.original_screen, found.edited_screen)
+        )
+        difference = edited // 4
+        difference[changed] = _DIFFERENT
+        self._changed = found.changed_cells
+        titles = (
+            found.original_name,
+            "Edited",
+            f"{np.count_nonzero(changed):,} px, {len(self._changed)} cells",
+        )
+        for screen, caption, picture, title in zip(
+            self.screens, self.captions, (original, edited, difference), titles, strict=True
+        ):
+            screen.pixel_aspect = PIXEL_ASPECT[tv_format]
+            screen.show_image(picture)
+            caption.show_text(title)
+        self.cells.show_rows(
+            [
+                (cell_title(at), found.original_ram[at], found.edited_ram[at], debugger.names.of_cell(at))
+                for at in self._changed
+            ]
+        )

@@ -1,0 +1,29 @@
+"""What every panel's controller has."""
+
+from typing import ClassVar
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from workbench.app.context import Context
+
+
+class Panel(QObject):
+    """Builds its widgets inside `view`, and keeps them equal to the machine in `refresh`."""
+
+    id: ClassVar[str]
+    title: ClassVar[str]
+    every: ClassVar[int] = 12
+    """While the game runs, the panel is refreshed once in so many frames. Paused, it is always up to date."""
+    needs_game: ClassVar[bool] = True
+    """If so, it is disabled and not refreshed unless `context.ready`."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.context, self.view = context, QWidget()
+
+    def refresh(self) -> None:
+        """Called after each change, while the panel can be seen."""
+
+    def start_afresh(self) -> None:
+        """Called when another game is opened."""

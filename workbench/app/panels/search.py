@@ -1,0 +1,71 @@
+"""Finding a cell by saying what its value did."""
+
+from functools import partial
+
+from core.debugger.addresses import parse_number
+from core.debugger.search import AGAINST_LAST_LOOK
+from widgets.parts import STRETCH, Readout, button, fill, row, text_field, tool
+from widgets.ram_grid import cell_title
+from widgets.table import Table
+from workbench.app.context import Context
+from workbench.app.panels.panel import Panel
+
+_HOW = (
+    "Pause and press Start. Step until the thing you are after has moved, "
+    "then say what its value did. Repeat until few cells are left."
+)
+
+
+class SearchPanel(Panel):
+    id, title = "search", "Search"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.table, self._summary = Table({"Cell": 10, "Now": 5, "Last look": 9, "Name": 10}, _HOW), Readout()
+        self.start = button("Start", "Make every cell a candidate, and look at its value", self._start)
+        self.tests = {
+            test: button(
+                test.title(), f"Keep the cells that {test} since the last look", partial(self._narrow, test)
+            )
+            for test in AGAINST_LAST_LOOK
+        }
+        self.tests["unchanged"].setToolTip("Keep the cells that are as they were at the last look")
+        self.value = text_field("Equals…", "Keep the cells that hold this value, such as 177 or $B1")
+        self.value.returnPressed.connect(lambda: self._narrow("equals"))
+        self._back = tool("", "Take back the last test", "undo")
+        self._back.clicked.connect(lambda: context.do(lambda it: it.search.back()))
+        self._started = False
+        controls = row(self.start, *self.tests.values(), self.value, gap=4)
+        fill(self.view, controls, self.table, row(self._summary, STRETCH, self._back))
+        self.table.row_clicked.connect(lambda at: context.select_cell(context.debugger.search.candidates[at]))
+        context.actions.bind("find", self._come_forward)
+
+    def start_afresh(self) -> None:
+        self._started = False
+
+    def refresh(self) -> None:
+        debugger = self.context.debugger
+        search, ram = debugger.search, debugger.ram
+        cells = search.candidates if self._started else []
+        self.table.hint = "No cell is left. Take back a test, or start again." if self._started else _HOW
+        self.table.show_rows(
+            [(cell_title(at), ram[at], search.last_look[at], debugger.names.of_cell(at)) for at in cells]
+        )
+        left = f"{len(cells)} {'cell' if len(cells) == 1 else 'cells'} left"
+        steps = ", ".join(search.steps) or "now step, then say what the value did"
+        self._summary.show_text(f"{left}: {steps}" if self._started else "")
+        self._back.setVisible(bool(search.steps))
+        for test in self.tests.values():
+            test.setEnabled(self._started)
+
+    def _start(self) -> None:
+        self._started = True
+        self.context.do(lambda it: it.search.start())
+
+    def _narrow(self, test: str) -> None:
+        self._started, text = True, self.value.text()
+        self.context.do(lambda it: it.search.narrow(test, parse_number(text) if test == "equals" else None))
+
+    def _come_forward(self) -> None:
+        self.context.show_panel(self.id)
+        self.start.setFocus()

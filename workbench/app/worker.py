@@ -1,0 +1,115 @@
+"""Long work, off the UI thread, with progress and cancel."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from core.errors import Cancelled
+
+Callback = Callable[[Any], object]
+
+
+class Job:
+    """What a piece of work is handed, and what its starter keeps. A cancelled job calls nothing back."""
+
+    def __init__(self, worker: "Worker", title: str, on_partial: Callback | None) -> None:
+        self.title = title
+        self.share: float | None = None
+        """How much is done, from 0 to 1, if the work says."""
+        self._worker, self._on_partial = worker, on_partial
+        self._cancelled = threading.Event()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        self._worker.changed.emit()
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the job has been cancelled. Work calls this, or `progress`, often."""
+        if self.cancelled:
+            raise Cancelled
+
+    def progress(self, done: float, total: float = 1) -> None:
+        self.check()
+        share = round(done / total, 2) if total else None
+        if share != self.share:
+            self.share = share
+            self._worker.posted.emit(self._worker.changed.emit)
+
+    def deliver(self, result: object) -> None:
+        """Hand a part of the result to `on_partial`, on the UI thread."""
+        self.check()
+        self._worker.posted.emit(partial(self.call_back, self._on_partial, result))
+
+    def call_back(self, callback: Callback | None, result: object) -> None:
+        if callback and not self.cancelled:
+            callback(result)
+
+
+class Worker(QObject):
+    """Runs jobs on a few threads. Work must not touch the window's debugger: give it a copy of the state."""
+
+    changed = Signal()
+    """A job has started, advanced or ended."""
+    failed = Signal(Exception)
+    """From a job that has no `on_error`."""
+    posted = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs: list[Job] = []
+        self._pool = ThreadPoolExecutor(4, "worker")
+        self._closed = False
+        self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[Job], object],
+        on_done: Callback | None = None,
+        on_error: Callback | None = None,
+        on_partial: Callback | None = None,
+    ) -> Job:
+        """The callbacks run on the UI thread. A job with a title shows in the status bar."""
+        job = Job(self, title, on_partial)
+        if self._closed:
+            job.cancel()
+            return job
+        self.jobs.append(job)
+        self._pool.submit(self._run, job, work, on_done, on_error or self.failed.emit)
+        self.changed.emit()
+        return job
+
+    def shut_down(self) -> None:
+        """Cancel every job, and wait for those that are running to notice."""
+        self._closed = True
+        for job in self.jobs:
+            job.cancel()
+        self._pool.shutdown(cancel_futures=True)
+
+    def _run(
+        self, job: Job, work: Callable[[Job], object], on_done: Callback | None, on_error: Callback
+    ) -> None:
+        try:
+            job.check()
+            callback, result = on_done, work(job)
+        except Cancelled:
+            callback, result = None, None
+        except Exception as error:
+            callback, result = on_error, error
+        self.posted.emit(partial(self._finish, job, callback, result))
+
+    def _finish(self, job: Job, callback: Callback | None, result: object) -> None:
+        self.jobs.remove(job)
+        self.changed.emit()
+        job.call_back(callback, result)
+
+    def _call(self, function: Callable[[], object]) -> None:
+        function()

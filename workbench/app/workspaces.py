@@ -1,0 +1,152 @@
+"""Named layouts of the panels. What the user makes of each is remembered."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QScrollArea, QTabWidget, QWidget
+
+from workbench.app.context import Context
+from workbench.app.panels.panel import Panel
+
+
+class Column(NamedTuple):
+    width: int
+    stacks: dict[str, int]
+    """From top to bottom: the ids of panels that are tabs of one place, and its height in per cent."""
+
+
+WORKSPACES = {
+    "Debug": (
+        Column(34, {"screen": 62, "plots events": 38}),
+        Column(38, {"ram tia": 62, "search compare writes": 38}),
+        Column(28, {"cpu riot": 22, "disassembly breakpoints": 78}),
+    ),
+}
+_AREA = Qt.DockWidgetArea.TopDockWidgetArea
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Dock(QDockWidget):
+    """Holds a panel, and refreshes it while it can be seen."""
+
+    def __init__(self, panel: Panel, context: Context, turn: int) -> None:
+        super().__init__(panel.title, context.window)
+        self.panel, self._context, self._turn, self._seen = panel, context, turn, False
+        self.setObjectName(panel.id)
+        frame = QScrollArea(widgetResizable=True)
+        frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        frame.setObjectName("panel")
+        frame.setWidget(panel.view)
+        self.setWidget(frame)
+        self.visibilityChanged.connect(self._on_visibility)
+        context.changed.connect(self._on_change)
+        context.game_changed.connect(panel.start_afresh)
+        context.ready_changed.connect(self._allow)
+        self._allow(False)
+
+    def _allow(self, ready: bool) -> None:
+        if self.panel.needs_game:
+            self.panel.view.setEnabled(ready)
+            self.panel.view.setVisible(self._context.has_game)
+
+    def _on_visibility(self, seen: bool) -> None:
+        self._seen = seen
+        self._refresh()
+
+    def _on_change(self) -> None:
+        self._turn += 1  # Docks start on different turns, so that the slow ones share the frames out.
+        if not self._context.playing or self._turn % self.panel.every == 0:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        if self._seen and (self._context.ready or not self.panel.needs_game):
+            self.panel.refresh()
+
+
+class Workspaces(QObject):
+    def __init__(self, context: Context, panels: list[Panel]) -> None:
+        super().__init__(context)
+        self._window, self._settings = context.window, context.settings
+        self.docks = {panel.id: Dock(panel, context, turn) for turn, panel in enumerate(panels)}
+        self.name = ""
+        option = QMainWindow.DockOption
+        self._window.setDockOptions(
+            option.AllowNestedDocks | option.AllowTabbedDocks | option.GroupedDragging
+        )
+        self._window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self._tidying = QTimer(self, singleShot=True, interval=0)
+        self._tidying.timeout.connect(self._tidy_titles)
+        panel_menu, workspace_menu, self._choices = (
+            QMenu(self._window),
+            QMenu(self._window),
+            QActionGroup(self),
+        )
+        for dock in self.docks.values():
+            panel_menu.addAction(dock.toggleViewAction())
+            for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
+                signal.connect(lambda _: self._tidying.start())
+        for name in WORKSPACES:
+            self._choices.addAction(name).setCheckable(True)
+        self._choices.triggered.connect(lambda choice: self.switch_to(choice.text()))
+        workspace_menu.addActions(self._choices.actions())
+        context.actions["panels"].setMenu(panel_menu)
+        context.actions["workspaces"].setMenu(workspace_menu)
+        context.actions.bind("reset_layout", self.reset)
+        context.panel_requested.connect(self.show_panel)
+        context.workspace_requested.connect(self.switch_to)
+
+    def switch_to(self, name: str) -> None:
+        """An unknown name, as from the settings of another version, means the first workspace."""
+        self.remember()
+        self.name = name if name in WORKSPACES else next(iter(WORKSPACES))
+        self._choices.actions()[list(WORKSPACES).index(self.name)].setChecked(True)
+        self.reset()
+        if isinstance(state := self._settings.value(f"layout/{self.name}"), QByteArray):
+            self._window.restoreState(state, len(self.docks))
+            self._tidy_titles()
+
+    def remember(self) -> None:
+        if self.name:
+            self._settings.setValue("workspace", self.name)
+            self._settings.setValue(f"layout/{self.name}", self._window.saveState(len(self.docks)))
+
+    def show_panel(self, id: str) -> None:
+        dock = self.docks[id]
+        if self._window.dockWidgetArea(dock) == Qt.DockWidgetArea.NoDockWidgetArea:
+            self._window.addDockWidget(_AREA, dock)
+        dock.show()
+        dock.raise_()
+
+    def reset(self) -> None:
+        window, columns = self._window, WORKSPACES[self.name]
+        for dock in self.docks.values():
+            dock.setFloating(False)
+            window.removeDockWidget(dock)
+        grid = [[[self.docks[id] for id in ids.split()] for ids in column.stacks] for column in columns]
+        for stacks in grid:
+            window.addDockWidget(_AREA, stacks[0][0], _ACROSS)
+            stacks[0][0].show()
+        for stacks in grid:
+            for above, below in pairwise(stacks):
+                window.splitDockWidget(above[0], below[0], _DOWN)
+                below[0].show()
+            for first, *others in stacks:
+                for other in others:
+                    window.tabifyDockWidget(first, other)
+                    other.show()
+                first.raise_()
+        self._tidy_titles()
+        widths = [column.width * window.width() // 100 for column in columns]
+        window.resizeDocks([stacks[0][0] for stacks in grid], widths, _ACROSS)
+        for column, stacks in zip(columns, grid, strict=True):
+            heights = [share * window.height() // 100 for share in column.stacks.values()]
+            window.resizeDocks([stack[0] for stack in stacks], heights, _DOWN)
+
+    def _tidy_titles(self) -> None:
+        """A panel that has a tab needs no title bar as well."""
+        for dock in self.docks.values():
+            tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(dock))
+            if tabbed != (dock.titleBarWidget() is not None):
+                dock.setTitleBarWidget(QWidget(dock) if tabbed else None)  # type: ignore[arg-type]
