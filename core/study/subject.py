@@ -139,7 +139,16 @@ class Subject:
 
     def patch(self, patches: ArrayLike) -> Activations:
         """Like `rerun`, but sets and reads the causes at any layer: (runs, layers from 0 on, causes)."""
-        progress = self._spend(len(np.asarray(patches)), self.horizon)
+        self._need(Access.INTERVENE)
+        return self._run_patched(patches)
+
+    def forward(self, values: ArrayLike) -> Activations:
+        """Like `patch` with the first layer alone, (runs, causes). Access to gradients grants this too."""
+        self._need(Access.GRADIENT if Access.GRADIENT in self._access else Access.INTERVENE)
+        return self._run_patched(np.asarray(values)[:, None])
+
+    def _run_patched(self, patches: ArrayLike) -> Activations:
+        progress = self._bill(len(np.asarray(patches)), self.horizon)
         runs = run_patched(self._task, patches, self._threads, progress)
         self._count(runs.derailed, runs.vanished)
         return runs

@@ -9,15 +9,16 @@ from core.study.parameters import About
 from core.study.results import Extra, Graph
 from core.study.subject import Access, Subject
 from methods.mechanistic.corruption import (
+    MOST_DONORS,
     Donors,
     Lag,
     Pairs,
-    affordable,
     corrupt,
     typically_differing,
     usual_lag,
 )
 from methods.pictures import number, strongest
+from methods.rationing import TOO_SMALL, affordable, ration
 
 
 @method(
@@ -43,19 +44,21 @@ def acdc(
     """
     lag = subject.checked_lag(lag or usual_lag(subject))
     differing = typically_differing(subject)
-    # A guess: a quarter of the cells that differ will feed the output, each through a few edges.
-    cost = differing * (differing * lag / 4 + 2 * subject.horizon)
-    pairs = corrupt(subject, donors or affordable(subject.budget, cost))
+    # A guess: half of the cells that differ will feed the output, each through a few edges.
+    cost = differing * (differing * lag / 2 + 2 * subject.horizon)
+    pairs = corrupt(subject, donors or affordable(subject.budget, cost, MOST_DONORS))
     edges = np.zeros((len(subject.causes),) * 2)
     if not pairs:
         return Graph(edges, lag=lag)
     circuit = _Circuit(subject, pairs, lag, threshold)
-    to_output = np.array([circuit.cut(cell, values) for cell, values in enumerate(pairs.corrupted[:, lag].T)])
+    to_output, cells = np.zeros(len(edges)), np.flatnonzero(pairs.differing[:, lag].any(axis=0))
+    for cell in ration(subject, cells, subject.runs_left() // len(pairs)):
+        to_output[cell] = circuit.cut(cell, pairs.corrupted[:, lag, cell])
     for receiver in strongest(to_output):
         inputs = np.tile(pairs.clean[0], (len(pairs), 1))
         for sender in np.flatnonzero(pairs.differing[:, 0].any(axis=0)):
             if subject.runs_left(subject.horizon + lag) < len(pairs):
-                subject.warn("The budget ran out, so edges into the least important cells were not tried.")
+                subject.warn(TOO_SMALL)
                 break
             trial, values = inputs.copy(), circuit.layer[:, receiver].copy()
             trial[:, sender] = pairs.corrupted[:, 0, sender]
@@ -79,7 +82,7 @@ class _Circuit:
         self.layer = np.tile(pairs.clean[lag], (len(pairs), 1))
         self.losses = [0.0]
 
-    def cut(self, cell: int, values: NDArray) -> float:
+    def cut(self, cell: np.intp, values: NDArray) -> float:
         """Give a cell these values for good, and return 0; or, if that adds too much loss, return that."""
         trial, errors = self.layer.copy(), self._errors.copy()
         trial[:, cell] = values

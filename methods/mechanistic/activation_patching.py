@@ -5,8 +5,9 @@ from core.study.layers import UNSET
 from core.study.method import method
 from core.study.results import Attribution
 from core.study.subject import Access, Subject
-from methods.mechanistic.corruption import Donors, Pairs, affordable, corrupt, typically_differing
+from methods.mechanistic.corruption import MOST_DONORS, Donors, Pairs, corrupt, typically_differing
 from methods.pictures import by_cause
+from methods.rationing import affordable, ration
 
 _MOST_FRAMES_SHOWN = 16
 
@@ -27,7 +28,7 @@ def activation_patching(subject: Subject, *, donors: Donors = None) -> Attributi
     together, neither restores anything.
     """
     pairs = corrupt(
-        subject, donors or affordable(subject.budget / 2, typically_differing(subject) * subject.horizon)
+        subject, donors or affordable(subject.runs_left() / 2, typically_differing(subject), MOST_DONORS)
     )
     if not pairs:
         return Attribution(np.zeros(len(subject.causes)), kind="contribution")
@@ -48,11 +49,11 @@ def activation_patching(subject: Subject, *, donors: Donors = None) -> Attributi
 
 def _restore(subject: Subject, pair: Pairs, frame: int) -> NDArray[np.float64]:
     """Patched minus corrupted, for each cause. A patch that breaks the run restores nothing."""
-    cells = np.flatnonzero(pair.differing[0, frame])
+    cells = ration(subject, np.flatnonzero(pair.differing[0, frame]), subject.runs_left())
     patches = np.full((len(cells), frame + 1, len(subject.causes)), UNSET)
     patches[:, 0] = pair.corrupted[0, 0]
     patches[np.arange(len(cells)), frame, cells] = pair.clean[frame, cells]
     runs = subject.patch(patches)
     recovered = np.zeros(len(subject.causes))
-    recovered[cells] = np.where(runs.derailed | runs.vanished, 0, runs.y - (pair.y - pair.gaps))
+    recovered[cells] = np.where(runs.derailed | runs.vanished, 0, runs.y - pair.outputs)
     return recovered

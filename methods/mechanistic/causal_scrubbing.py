@@ -7,8 +7,9 @@ from core.study.method import method
 from core.study.parameters import About
 from core.study.results import Attribution
 from core.study.subject import Access, Subject
-from methods.mechanistic.corruption import Donors, Pairs, affordable, corrupt, typically_differing
+from methods.mechanistic.corruption import Donors, Pairs, corrupt, typically_differing
 from methods.pictures import bars, number
+from methods.rationing import TOO_SMALL, affordable, ration
 
 
 @method(
@@ -32,20 +33,25 @@ def causal_scrubbing(
     not features of them or paths between them.
     """
     count = len(subject.causes)
-    cost = (typically_differing(subject) + 8) * subject.horizon
-    search = corrupt(subject, donors or affordable(subject.budget / 2, cost, most=16))
+    search = corrupt(
+        subject, donors or affordable(subject.runs_left() / 2, typically_differing(subject) + 8, most=16)
+    )
     if not search:
         return Attribution(np.zeros(count))
     candidates = np.flatnonzero(search.differing[:, 0].any(axis=0))
     hypothesis, errors = np.isin(range(count), candidates), np.zeros(len(search))
-    for cell in candidates:
+    for cell in ration(subject, candidates, 2 * subject.runs_left() // (3 * len(search))):
         smaller, rows, trial = _without(hypothesis, cell), search.differing[:, 0, cell], errors.copy()
         trial[rows] = _scrub(subject, search[rows], smaller)
         if trial.sum() <= tolerance * abs(search.gaps).sum():
             hypothesis, errors = smaller, trial
 
     kept = np.flatnonzero(hypothesis)
-    test = corrupt(subject, donors or affordable(0.85 * subject.runs_left(), len(kept) + 2, most=32))
+    tests = donors or affordable(0.85 * subject.runs_left(), len(kept) + 3, most=32)
+    if subject.runs_left() < 4 * tests + 1:
+        subject.warn(TOO_SMALL)
+        return Attribution(np.zeros(count))
+    test = corrupt(subject, tests)
     if not test:
         return Attribution(np.zeros(count))
 
@@ -55,7 +61,8 @@ def causal_scrubbing(
     chance = np.isin(range(count), subject.rng.choice(candidates, len(kept), replace=False))
     results = {"hypothesis": recovered(hypothesis), "random hypothesis": recovered(chance)}
     weights = np.zeros(count)
-    weights[kept] = [max(0, results["hypothesis"] - recovered(_without(hypothesis, cell))) for cell in kept]
+    for cell in ration(subject, kept, subject.runs_left() // len(test)):
+        weights[cell] = max(0, results["hypothesis"] - recovered(_without(hypothesis, cell)))
     return Attribution(
         weights,
         baseline=test.baseline,
@@ -69,4 +76,4 @@ def _without(hypothesis: NDArray[np.bool_], cell: np.intp) -> NDArray[np.bool_]:
 
 def _scrub(subject: Subject, pairs: Pairs, hypothesis: NDArray[np.bool_]) -> NDArray[np.float64]:
     """The errors when all causes outside the hypothesis come from one moment of play."""
-    return pairs.errors(subject.patch(np.where(hypothesis, pairs.clean[:1], pairs.corrupted[:, :1])))
+    return pairs.errors(subject.forward(np.where(hypothesis, pairs.clean[0], pairs.corrupted[:, 0])))

@@ -40,6 +40,11 @@ class Pairs:
         return self.corrupted != self.clean
 
     @property
+    def outputs(self) -> NDArray[np.float64]:
+        """Of the corrupted runs."""
+        return self.y - self.gaps
+
+    @property
     def baseline(self) -> str:
         return f"{len(self)} moments of recorded play that change the output"
 
@@ -56,7 +61,7 @@ def corrupt(subject: Subject, count: int) -> Pairs:
     """Up to `count` pairs. Moments that leave the output alone or break the run are passed over."""
     tries = min(_TRIES_PER_DONOR * count, max(count, subject.runs_left() // 10))
     starts = np.vstack([np.full(len(subject.causes), UNSET), subject.donors(tries)])
-    runs = subject.patch(starts[:, None])
+    runs = subject.forward(starts)
     usable = np.flatnonzero((runs.y != subject.y) & ~runs.derailed)[:count]
     if not len(usable):
         subject.warn(f"None of {tries} moments of recorded play gave another output to compare with.")
@@ -71,7 +76,3 @@ def usual_lag(subject: Subject) -> int:
 def typically_differing(subject: Subject) -> int:
     """How many causes differ between the task and a moment of play, which decides what a donor costs."""
     return max(1, round((subject.recordings().of(subject.causes) != subject.values).sum(axis=-1).mean()))
-
-
-def affordable(frames_to_spend: float, frames_per_donor: float, most: int = MOST_DONORS) -> int:
-    return int(np.clip(frames_to_spend // frames_per_donor, 1, most))

@@ -4,7 +4,8 @@ from core.study.method import method
 from core.study.results import Attribution, Extra
 from core.study.subject import Access, Subject
 from methods.components import Algorithm, Rank, decompose
-from methods.mechanistic.corruption import Donors, affordable
+from methods.mechanistic.corruption import Donors
+from methods.rationing import affordable, ration
 
 
 @method(
@@ -27,10 +28,14 @@ def dictionaries(
     atoms = dictionary.atoms * dictionary.scale
     count = donors or affordable(subject.runs_left(), len(atoms), most=16)
     codes = dictionary.encode(np.vstack([subject.values, subject.donors(count)]))
-    ablated = np.rint(subject.values + (codes[1:] - codes[0])[:, :, None] * atoms)
+    tried = ration(subject, np.arange(len(atoms)), subject.runs_left() // count)
+    ablated = np.rint(subject.values + (codes[1:] - codes[0])[:, tried, None] * atoms[tried])
     ablated = ablated.clip(0, [cause.size - 1 for cause in subject.causes])
-    runs = subject.patch(ablated.reshape(-1, 1, len(subject.causes)).astype(int))
-    effects = np.where(runs.derailed, 0, abs(runs.y - subject.y)).reshape(count, -1).mean(axis=0)
+    runs = subject.forward(ablated.reshape(-1, len(subject.causes)).astype(int))
+    effects = np.zeros(len(atoms))
+    effects[tried] = (
+        np.where(runs.derailed, 0, abs(runs.y - subject.y)).reshape(count, len(tried)).mean(axis=0)
+    )
     return Attribution(
         dictionary.share_out(effects),
         baseline=f"each atom's activation at {count} moments of recorded play",

@@ -6,6 +6,7 @@ from core.study.results import Graph
 from core.study.subject import Access, Subject
 from methods.mechanistic.corruption import MOST_DONORS, Donors, Lag, usual_lag
 from methods.pictures import by_cause, number
+from methods.rationing import ration
 
 
 @method(
@@ -25,24 +26,24 @@ def path_patching(subject: Subject, *, lag: Lag = None, donors: Donors = None) -
     """
     count, lag = len(subject.causes), lag or usual_lag(subject)
     clean = subject.layer([subject.values], lag)[0]
-    effects = np.full((count, 256), np.nan)  # Of each value in each receiver, found once.
+    effects = np.zeros((count, 256))  # Of each value in each receiver, found once.
+    known = np.zeros(effects.shape, bool)
     edges, used = np.zeros((count, count)), 0
     for donor in subject.donors(donors or MOST_DONORS):
-        may_stop = used and not donors
-        changed = np.flatnonzero(donor != subject.values)
-        if may_stop and len(changed) > subject.runs_left(lag):
-            break
-        received = subject.layer(subject.alone(donor)[changed], lag)
+        senders, spent = np.flatnonzero(donor != subject.values), subject.cost.frames
+        if used and not donors and spent + 2 * spent / used > subject.budget:
+            break  # The next might not be finished.
+        senders = ration(subject, senders, subject.runs_left(lag + subject.horizon))
+        received = subject.layer(subject.alone(donor)[senders], lag)
         rows, receivers = np.nonzero(received != clean)
         values = received[rows, receivers]
-        cells, new = np.unique(np.array([receivers, values])[:, np.isnan(effects[receivers, values])], axis=1)
-        if may_stop and len(cells) > subject.runs_left():
-            break
+        unknown = np.unique(np.transpose([receivers, values])[~known[receivers, values]], axis=0)
+        cells, new = ration(subject, unknown, subject.runs_left()).T
         patches = np.full((len(cells), lag + 1, count), UNSET)
         patches[np.arange(len(cells)), lag, cells] = new
         runs = subject.patch(patches)
-        effects[cells, new] = np.where(runs.derailed, 0, abs(runs.y - subject.y))
-        edges[changed[rows], receivers] += effects[receivers, values]
+        effects[cells, new], known[cells, new] = np.where(runs.derailed, 0, abs(runs.y - subject.y)), True
+        edges[senders[rows], receivers] += effects[receivers, values]
         used += 1
     through = by_cause(subject.causes, edges.T / used, "sender")
     return Graph(

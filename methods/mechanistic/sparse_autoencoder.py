@@ -66,13 +66,16 @@ def _train(
     start = normalize(torch.tensor(rng.normal(size=(expansion * data.shape[1], data.shape[1]))).float())
     weights = [start.T / expansion, torch.zeros(len(start)), start, torch.zeros(data.shape[1])]
     encoder, bias, decoder, centre = (each.requires_grad_() for each in weights)
-    optimiser = torch.optim.Adam(weights)
+    optimiser = torch.optim.AdamW([bias, decoder, centre], weight_decay=0)
+    # Without decay, the weights of cells that rarely move stay random, and misfire in other episodes.
+    optimiser.add_param_group({"params": [encoder], "weight_decay": 0.5})
     for step in range(steps):
         progress(step / steps)
         batch = data[rng.integers(len(data), size=_BATCH)] - centre
         codes = (batch @ encoder + bias).relu()
         loss = (codes @ normalize(decoder) - batch).square().sum() + sparsity * codes.sum()
-        optimiser.param_groups[0]["lr"] = _RATE * min(1, 5 * (1 - step / steps))
+        for group in optimiser.param_groups:
+            group["lr"] = _RATE * min(1, 5 * (1 - step / steps))
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

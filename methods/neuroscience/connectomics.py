@@ -7,6 +7,7 @@ from core.study.parameters import About
 from core.study.results import Graph
 from core.study.subject import Access, Subject
 from methods.pictures import bars, names, strongest
+from methods.rationing import ration
 
 
 @method(
@@ -28,8 +29,10 @@ def connectomics(
     and inputs can be stimulated, but only RAM is read.
     """
     stimuli = (subject.values + offset) % [cause.size for cause in subject.causes]
-    edges = subject.layer(subject.alone(stimuli), lag) != subject.layer([subject.values], lag)
+    intact, edges = subject.layer([subject.values], lag), np.zeros((len(stimuli),) * 2)
+    cells = ration(subject, np.arange(len(stimuli)), subject.runs_left(lag))
+    edges[cells] = subject.layer(subject.alone(stimuli)[cells], lag) != intact
     fan_out = edges.sum(axis=1) - np.diag(edges)
     hubs = strongest(fan_out, 16) if fan_out.any() else [0]
     picture = bars("other cells reached", dict(zip(names(subject.causes, hubs), fan_out[hubs], strict=True)))
-    return Graph(edges.astype(float), lag=lag, extras={"hubs": picture})
+    return Graph(edges, lag=lag, extras={"hubs": picture})

@@ -7,6 +7,7 @@ from core.study.parameters import About
 from core.study.results import Attribution
 from core.study.subject import Access, Subject
 from methods.pictures import by_cause
+from methods.rationing import ration
 
 
 @method(
@@ -35,9 +36,10 @@ def lesions(
     highest = np.array([cause.size - 1 for cause in subject.causes])
     levels = {"low": 0 * highest, "high": highest, "frozen": subject.values}
     kinds = ["low", "high"] if stuck == "both" else [stuck]
-    deficits = (
-        np.array([subject.rerun(subject.alone(levels[kind]), clamp=True) for kind in kinds]) - subject.y
-    )
+    cells = ration(subject, np.arange(len(highest)), subject.runs_left() // len(kinds))
+    deficits = np.zeros((len(kinds), len(highest)))
+    for deficit, kind in zip(deficits, kinds, strict=True):
+        deficit[cells] = subject.rerun(subject.alone(levels[kind])[cells], clamp=True) - subject.y
     return Attribution(
         abs(deficits).mean(axis=0),
         baseline=f"stuck {', then '.join(kinds)}",

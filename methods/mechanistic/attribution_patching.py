@@ -1,0 +1,41 @@
+import numpy as np
+
+from core.study.gradients import Rule
+from core.study.method import method
+from core.study.results import Attribution
+from core.study.subject import Access, Subject
+from methods.mechanistic.corruption import MOST_DONORS, Donors, corrupt
+from methods.pictures import by_cause
+from methods.rationing import affordable
+
+
+@method(
+    "attribution_patching",
+    title="Attribution patching",
+    tradition="mechanistic",
+    access=Access.OBSERVE | Access.GRADIENT,
+    paper="Nanda 2023; Syed et al. 2023",
+)
+def attribution_patching(subject: Subject, *, donors: Donors = None, rule: Rule = "secant") -> Attribution:
+    """Estimate every activation patch at once, as (clean - corrupted) times the corrupted run's gradient.
+
+    It has the pairs and the scale of activation patching, and needs one backward pass for all cells and
+    frames. The estimate is exact where the output is linear in a cell. It misses a threshold that lies
+    far off, and overshoots where a slope soon ends or a byte wraps round, as a signed speed does.
+    """
+    twin, causes = subject.twin(rule), subject.causes
+    pairs = corrupt(subject, donors or affordable(subject.runs_left(), 6, MOST_DONORS))
+    if not pairs:
+        return Attribution(np.zeros(len(causes)), kind="contribution")
+    starts = pairs.corrupted[:, 0]
+    cells = [cause.index if cause.kind == "ram" else 0 for cause in causes]
+    slopes = np.array([twin.ram_gradients(start)[:, cells] for start in starts])
+    if any(cause.kind != "ram" for cause in causes):  # They are in the first layer alone.
+        slopes[:, 0] = twin.gradient(starts)
+    effects = pairs.normalise(slopes * (pairs.clean - pairs.corrupted)[:, :-1])
+    return Attribution(
+        effects[0],
+        kind="contribution",
+        baseline=pairs.baseline,
+        extras={"effect by cell and frame": by_cause(causes, effects.T, "frame")},
+    )
