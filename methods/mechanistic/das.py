@@ -1,9 +1,10 @@
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.study.gradients import MeteredTwin, Rule
+from core.study.gradients import Rule
 from core.study.method import method
 from core.study.parameters import About
 from core.study.results import Attribution, Extra
@@ -93,7 +94,7 @@ class _Swaps:
     def accuracy(self, sources: Pairs, basis: NDArray) -> float:
         return float(np.mean(self.misses(sources, basis) <= _TOLERANCE * abs(sources.gaps)))
 
-    def slope(self, twin: MeteredTwin, sources: Pairs, basis: NDArray) -> tuple[float, NDArray[np.float64]]:
+    def slope(self, twin: Callable, sources: Pairs, basis: NDArray) -> tuple[float, NDArray[np.float64]]:
         """The loss, and its gradient in the basis. Each swap's is scaled to one size, for some are huge."""
         import torch
 

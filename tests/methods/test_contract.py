@@ -69,8 +69,8 @@ def test_it_explains_causes_of_every_kind_within_its_budget_and_the_same_on_any_
         assert np.ndim(extra.values) == {"number": 0, "bars": 1}.get(extra.style, 2)
 
 
-@pytest.mark.parametrize("method", [method.id for method in METHODS if method.tradition == "attribution"])
-def test_an_attribution_methods_defaults_fit_a_budget_of_four_runs(method):
+@pytest.mark.parametrize("method", [method.id for method in METHODS if method.access & ~wb.Access.OBSERVE])
+def test_its_defaults_fit_a_budget_of_four_runs(method):
     """That is what the default budget comes to at the longest horizon."""
     assert 0 < wb.explain(method, mixed_task(), budget=8).cost.frames <= 8
 
