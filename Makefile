@@ -25,6 +25,7 @@ conformance: $(BUILT)
 
 benchmark: $(BUILT)
 	$(BIN)/python -m benchmarks.console_speed
+	$(BIN)/python -m benchmarks.oracle_speed
 
 # Needs uv, and keeps the versions already locked. The GPU libraries are left to torch, which pins those
 # that its build needs: a CPU build needs none.

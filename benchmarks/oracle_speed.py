@@ -2,7 +2,7 @@
 
 Both count changed pixels from the same moment of seeded play. Brute force takes about a minute a game, so by
 default it runs a random sample of the pokes, half before the oracle and half after, and is scaled up.
-Its counts are compared with the oracle's.
+Its counts are compared with the oracle's, where the run neither derailed nor ended the game.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from statistics import geometric_mean
 from time import perf_counter, process_time
 
 import numpy as np
+from ale_py import ALEInterface
 
 from benchmarks.console_speed import GAMES
 from benchmarks.reference import open_ale
@@ -28,11 +29,11 @@ class BruteForce:
     """Restore, poke, play and compare, on ale-py."""
 
     def __init__(self, game: str, prefix: list[int], actions: list[int]) -> None:
-        self._ale, self._actions = open_ale(game), actions
-        for action in prefix:
-            self._ale.act(action)
+        self._game, self._prefix, self._actions = game, prefix, actions
+        self._ale = open_ale(game)
+        _play(self._ale, prefix)
         self._start = self._ale.cloneState()
-        self._screen = self._play()
+        self._screen = _play(self._ale, actions)
         self.seconds = 0.0
         self.effects: dict[tuple[int, int], int] = {}
         """Of the runs that did not end the game: ale-py stops there, and the oracle goes on."""
@@ -42,15 +43,25 @@ class BruteForce:
         for cell, value in (divmod(poke, 256) for poke in pokes.tolist()):
             self._ale.restoreState(self._start)
             self._ale.setRAM(cell, value)
-            changed = np.count_nonzero(self._play() != self._screen)
+            changed = np.count_nonzero(_play(self._ale, self._actions) != self._screen)
             if not self._ale.game_over():
                 self.effects[cell, value] = changed
         self.seconds += process_time()
 
-    def _play(self) -> np.ndarray:
-        for action in self._actions:
-            self._ale.act(action)
-        return self._ale.getScreen()
+    def agrees(self, poke: tuple[int, int], effect: float) -> bool:
+        """ale-py's restore is not quite exact, so a count that differs is made again by straight play."""
+        if self.effects[poke] == effect:
+            return True
+        ale = open_ale(self._game)
+        _play(ale, self._prefix)
+        ale.setRAM(*poke)
+        return np.count_nonzero(_play(ale, self._actions) != self._screen) == effect
+
+
+def _play(ale: ALEInterface, actions: list[int]) -> np.ndarray:
+    for action in actions:
+        ale.act(action)
+    return ale.getScreen()
 
 
 def measure(game: str, frame: int, horizon: int, sample: int) -> float:
@@ -73,9 +84,7 @@ def measure(game: str, frame: int, horizon: int, sample: int) -> float:
     on_all_cores = wall / (perf_counter() - began)
 
     theirs = brute.seconds * POKES / sample
-    equal = [
-        effects.delta[poke] == effect for poke, effect in brute.effects.items() if not effects.derailed[poke]
-    ]
+    equal = [brute.agrees(poke, effects.delta[poke]) for poke in brute.effects if not effects.derailed[poke]]
     print(
         f"{game:16}{cpu:8.2f}{theirs:8.1f}{theirs / cpu:7.1f}{on_all_cores:11.2f}"
         f"{effects.derailed_share:10.1%}{f'{sum(equal)}/{len(equal)}':>13}",
