@@ -1,9 +1,11 @@
 """A protocol: which tasks are set, what counts as their truth, and how explanations are marked."""
 
+import json
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,12 @@ from core.study.causes import MAX_HORIZON
 
 REGIMES = ("position", "content", "ram")
 _FOLDER = Path(resources.__file__).with_name("protocols")
+_CHOICES = {
+    "tasks": ("seeded", "published"),
+    "measures": ("standard", "published"),
+    "families": ("access", "study"),
+    "values": ("seen", "all"),
+}
 _RANGES = {
     "seed": (0, 2**32 - 1),
     "states": (1, 1000),
@@ -31,7 +39,7 @@ class Protocol:
 
     name: str
     seed: int
-    states: int
+    states: int = field(compare=False)  # More states change no truth and no score.
     horizon: int
     outputs: tuple[str, ...]
     budget: int
@@ -40,18 +48,40 @@ class Protocol:
     swap_size: int
     mass: float
     parameters: Mapping[str, Mapping[str, Any]]
+    tasks: str = "seeded"
+    measures: str = "standard"
+    families: str = "access"
+    beside: tuple[str, ...] = field(default=(), compare=False)
+    naive: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def digest(self) -> str:
+        """The same for two protocols only if their records may stand together."""
+        settings = asdict(self) | {"states": None, "naive": None}
+        return sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()[:12]
 
     def __post_init__(self) -> None:
         for setting, (low, high) in _RANGES.items():
             whole_number(getattr(self, setting), f"The protocol's {setting!r}", low, high)
         if not isinstance(self.name, str) or not self.name:
             raise WorkbenchError(f"The protocol's 'name' must be some text, not {self.name!r}.")
-        if not isinstance(self.outputs, list | tuple) or not self.outputs:
+        for setting in ("outputs", "beside", "naive"):
+            names = getattr(self, setting)
+            if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+                raise WorkbenchError(f"The protocol's {setting!r} must be a list of names, not {names!r}.")
+            object.__setattr__(self, setting, tuple(dict.fromkeys(names)))
+        if not self.outputs:
             raise WorkbenchError(f"The protocol's 'outputs' must list some of {', '.join(REGIMES)}.")
         for output in self.outputs:
             _choose("kind of output", output, REGIMES)
-        object.__setattr__(self, "outputs", tuple(dict.fromkeys(self.outputs)))
-        _choose("choice of values", self.values, ("seen", "all"))
+        for measure in self.beside:
+            _choose("further measure", measure, ("curves", "all_values", "dataflow"))
+        for setting, choices in _CHOICES.items():
+            _choose(f"choice of {setting}", getattr(self, setting), choices)
+        if self.tasks == "published" and (self.states > 1 or self.horizon > 15 or "ram" in self.outputs):
+            raise WorkbenchError(
+                "The published tasks have one state, at most 15 frames, and the outputs position and content."
+            )
         if not isinstance(self.mass, int | float) or not 0 < self.mass <= 1:
             raise WorkbenchError(f"The protocol's 'mass' must be above 0 and at most 1, not {self.mass!r}.")
         tables = self.parameters
@@ -68,7 +98,7 @@ def load_protocol(source: Protocol | PathLike = "standard") -> Protocol:
     if not path.suffix and not path.exists():
         raise unknown_name("protocol", os.fspath(source), shipped)
     settings: dict[str, Any] = _read(shipped["standard"]) | {"name": path.stem} | _read(path)
-    known = [field.name for field in fields(Protocol)]
+    known = [each.name for each in fields(Protocol)]
     for setting in settings:
         _choose("protocol setting", setting, known)
     return Protocol(**settings)

@@ -1,0 +1,226 @@
+"""A leaderboard and the records behind it, as plain data that goes to and from JSON."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, is_dataclass, replace
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+from core.errors import WorkbenchError
+from core.files import PathLike, file_error
+from core.study.protocol import Protocol
+from core.study.results import Cost, Score
+
+Plain = TypeVar("Plain")
+Interval = tuple[float, float]
+"""The middle 95% of a bootstrap over games, and over the states of each."""
+
+FORMAT = 1
+BOARD_FILE, RECORDS_FILE = "leaderboard.json", "records.json"
+ORACLE, GRAPH_ORACLE = "oracle", "oracle_graph"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a task came from. With the protocol, `workbench.batch.sources.rebuild_task` makes it again."""
+
+    game: str
+    rom_md5: str
+    episode: int = 0
+    """Which of the game's seeded states, or of the session's states."""
+    session: str = ""
+    """The session's path; empty for a state that the protocol picked."""
+    index: int = 0
+    """Which of the state's tasks."""
+    regime: str = ""
+    output: str = ""
+    """In words."""
+
+    @property
+    def state(self) -> tuple[str, str, int]:
+        return self.rom_md5, self.session, self.episode
+
+
+@dataclass(frozen=True)
+class Provenance:
+    protocol: str
+    protocol_digest: str
+    """Tells apart two protocols of one name."""
+    seed: int
+    """Of the states, the outputs, the swaps and the method."""
+    method_version: int
+    workbench_version: str
+    emulator_revision: int
+
+
+@dataclass(frozen=True)
+class Record:
+    """One method on one task. It has a score, or else an error."""
+
+    method: str
+    origin: Origin
+    provenance: Provenance
+    form: str = "map"
+    """Or "graph"."""
+    naive: bool = False
+    """Whether a gradient method ran with `rule="content"`, for comparison."""
+    score: Score | None = None
+    cost: Cost = field(default_factory=Cost)
+    derailed_share: float = 0.0
+    """Of the truth's runs."""
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+
+    @property
+    def regime(self) -> str:
+        """A graph's truth does not depend on the output, so graphs are a regime of their own."""
+        return "graph" if self.form == "graph" else self.origin.regime
+
+
+@dataclass(frozen=True)
+class Example:
+    """One explanation beside its truth, each scaled so that its largest weight is 1."""
+
+    origin: Origin
+    causes: tuple[str, ...]
+    """For a graph, only those with the most weight in the truth and the explanation."""
+    values: tuple[Any, ...]
+    """A number for each cause; for a graph, a row of targets for each source."""
+    truth: tuple[Any, ...]
+    F: float | None = None
+
+
+@dataclass(frozen=True)
+class Means:
+    """Over some of a method's records."""
+
+    F: float | None
+    S: float | None
+    M: float | None
+    interval: Interval | None = None
+    """Of F; not given for a single game."""
+
+
+@dataclass(frozen=True)
+class LeaderboardRow:
+    """One method's means over all its records. Undefined scores are counted, and left out of the means."""
+
+    id: str
+    title: str
+    form: str
+    family: str
+    """The protocol's grouping, or "oracle", "control" or "other"."""
+    F: float | None
+    S: float | None
+    M: float | None
+    intervals: Mapping[str, Interval]
+    """By "F", "S" and "M"."""
+    verdict: bool
+    """Whether F, S and M all reach 0.5."""
+    frames: float
+    """Emulated for one explanation."""
+    seconds: float
+    tasks: int
+    undefined: int
+    failed: int
+    regimes: Mapping[str, Means]
+    games: Mapping[str, Means]
+    beside: Mapping[str, float]
+    example: Example | None = None
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The mean F of one family of methods minus that of another."""
+
+    grouping: str
+    """Whether the sides are by declared "access", or those of the "study"."""
+    name: str
+    regime: str
+    first: tuple[str, ...]
+    second: tuple[str, ...]
+    first_mean: float
+    second_mean: float
+    gap: float
+    interval: Interval | None
+    published: float | None = None
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    """The results of one protocol. `methods` is best first, with all maps before all graphs."""
+
+    protocol: Protocol
+    methods: tuple[LeaderboardRow, ...]
+    naive: tuple[LeaderboardRow, ...]
+    """The gradient methods once more, with `rule="content"`."""
+    gaps: tuple[Gap, ...]
+    tasks: tuple[Origin, ...]
+    failures: tuple[Record, ...]
+    workbench_version: str
+    emulator_revision: int
+    records: tuple[Record, ...] = field(default=(), repr=False)
+    """Kept in a file of their own, without which the leaderboard is small and still complete."""
+
+    @property
+    def games(self) -> list[str]:
+        return list(dict.fromkeys(origin.game for origin in self.tasks))
+
+    def to_json(self) -> str:
+        """All but the records."""
+        plain = {"format": FORMAT} | asdict(replace(self, records=()))
+        del plain["records"]
+        return json_lines(plain)
+
+
+def load_leaderboard(path: PathLike) -> Leaderboard:
+    """Read a leaderboard's JSON file, or a run's folder, in which case its records are read too."""
+    path = Path(path)
+    try:
+        plain = json.loads((path / BOARD_FILE if path.is_dir() else path).read_bytes())
+        if plain.pop("format") > FORMAT:
+            raise WorkbenchError(f"The leaderboard {path.name!r} needs a newer VCS Workbench.")
+        if (path / RECORDS_FILE).is_file():
+            plain |= json.loads((path / RECORDS_FILE).read_bytes())
+        return from_plain(Leaderboard, plain)
+    except OSError as error:
+        raise file_error("read", error.filename or path, error) from error
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        raise WorkbenchError(f"{path.name!r} is not a leaderboard of VCS Workbench.") from error
+
+
+def json_lines(table: Mapping[str, Any]) -> str:
+    """JSON with a line for each item of each list: compact, and yet kind to `diff` and `grep`."""
+
+    def dump(value: Any) -> str:
+        if isinstance(value, list | tuple) and value:
+            return "[\n" + ",\n".join(json.dumps(item, separators=(",", ":")) for item in value) + "\n]"
+        return json.dumps(value)
+
+    return "{\n" + ",\n".join(f"{json.dumps(name)}: {dump(value)}" for name, value in table.items()) + "\n}\n"
+
+
+def from_plain(kind: type[Plain], plain: Any) -> Plain:
+    """The reverse of `dataclasses.asdict` and JSON, guided by the annotations."""
+    made: Plain = _built(kind, plain)
+    return made
+
+
+def _built(kind: Any, plain: Any) -> Any:
+    container, inner = get_origin(kind), get_args(kind)
+    if container is UnionType:
+        return None if plain is None and NoneType in inner else _built(inner[0], plain)
+    if container is tuple:
+        return tuple(_built(inner[0], item) for item in plain)
+    if container is Mapping:
+        return {name: _built(inner[1], item) for name, item in plain.items()}
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = _HINTS.get(kind) or _HINTS.setdefault(kind, get_type_hints(kind))
+        return kind(**{name: _built(hints[name], item) for name, item in plain.items()})
+    if kind is not Any and not isinstance(plain, int | float if kind is float else kind):
+        raise TypeError(f"{plain!r} is no {kind.__name__}")
+    return plain
+
+
+_HINTS: dict[type, dict[str, Any]] = {}

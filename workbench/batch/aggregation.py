@@ -1,0 +1,158 @@
+"""Adds records up into a leaderboard."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from core.errors import WorkbenchError
+from core.study.leaderboard import (
+    GRAPH_ORACLE,
+    ORACLE,
+    Example,
+    Gap,
+    Leaderboard,
+    LeaderboardRow,
+    Means,
+    Record,
+)
+from core.study.protocol import Protocol
+from core.study.subject import Access
+from resources.study import published_contrasts, published_rows
+from workbench.batch.bootstrap import Bootstrap
+from workbench.explaining import list_methods
+
+PASS_MARK = 0.5
+_ORACLE_TITLES = {ORACLE: "Oracle", GRAPH_ORACLE: "Oracle (graph)"}
+_FAMILY_OF = {Access.INTERVENE: "intervention", Access.GRADIENT: "gradient", Access.OBSERVE: "observation"}
+_AGAINST_INTERVENTION = (("gradient", "observation"), ("gradient",), ("observation",))
+
+
+def aggregate(
+    records: Sequence[Record], protocol: Protocol, examples: Mapping[str, Example] | None = None
+) -> Leaderboard:
+    """The leaderboard of records that were all made under this protocol."""
+    if not records:
+        raise WorkbenchError("There are no records to make a leaderboard of.")
+    for other in {
+        each.provenance.protocol for each in records if each.provenance.protocol_digest != protocol.digest
+    }:
+        raise WorkbenchError(f"Records of another protocol ({other}) cannot join those of {protocol.name}.")
+    bootstrap = Bootstrap(records, protocol.seed)
+    ranked = _grouped((record for record in records if not record.naive), lambda record: record.method)
+    naive = _grouped((record for record in records if record.naive), lambda record: record.method)
+    rows = [_row(own, protocol, bootstrap, (examples or {}).get(method)) for method, own in ranked.items()]
+    rows.sort(key=lambda row: (row.form == "graph", row.F is None, -(row.F or 0), row.family != "oracle"))
+    return Leaderboard(
+        protocol,
+        tuple(rows),
+        tuple(_row(own, protocol, bootstrap, None) for own in naive.values()),
+        tuple(_gaps(ranked, protocol, bootstrap)),
+        tuple(dict.fromkeys(record.origin for record in records if record.origin.output)),
+        tuple(record for record in records if record.error),
+        records[0].provenance.workbench_version,
+        records[0].provenance.emulator_revision,
+        tuple(records),
+    )
+
+
+def family_of(method: str, grouping: str) -> str:
+    """By "access", the strongest that the method declares; or as in the "study"."""
+    if method in _ORACLE_TITLES:
+        return "oracle"
+    known = next((each for each in list_methods() if each.id == method), None)
+    if known and known.tradition == "control":
+        return "control"
+    if grouping == "study":
+        return getattr(published_rows().get(method), "family", None) or "other"
+    return next((name for access, name in _FAMILY_OF.items() if known and access in known.access), "other")
+
+
+def _row(
+    records: list[Record], protocol: Protocol, bootstrap: Bootstrap, example: Example | None
+) -> LeaderboardRow:
+    method, scored = records[0].method, [record for record in records if record.score]
+    titles = {each.id: each.title for each in list_methods()} | _ORACLE_TITLES
+    F, S, M = means = [_mean(scored, measure) for measure in "FSM"]
+    intervals = {measure: bootstrap.interval(bootstrap.means(scored, measure)) for measure in "FSM"}
+    beside = defaultdict(list)
+    for record in scored:
+        for name, value in record.score.beside.items() if record.score else ():
+            beside[name].append(value)
+    return LeaderboardRow(
+        id=method,
+        title=titles.get(method, method),
+        form=(scored or records)[0].form,
+        family=family_of(method, protocol.families),
+        F=F,
+        S=S,
+        M=M,
+        intervals={measure: interval for measure, interval in intervals.items() if interval},
+        verdict=all(mean is not None and mean >= PASS_MARK for mean in means),
+        frames=round(fmean([record.cost.frames for record in scored] or [0]), 1),
+        seconds=round(fmean([record.cost.seconds for record in scored] or [0]), 3),
+        tasks=len(records),
+        undefined=sum(_mean([record], "F") is None for record in scored),
+        failed=len(records) - len(scored),
+        regimes={name: _means(own, bootstrap) for name, own in _grouped(scored, lambda r: r.regime).items()},
+        games={name: _means(own) for name, own in _grouped(scored, lambda r: r.origin.game).items()},
+        beside={name: round(fmean(values), 4) for name, values in beside.items()},
+        example=example,
+    )
+
+
+def _gaps(records: Mapping[str, list[Record]], protocol: Protocol, bootstrap: Bootstrap) -> Iterator[Gap]:
+    # Only the study averages the F of maps with that of graphs.
+    pooled = {"map", "graph"} if protocol.measures == "published" else {"map"}
+
+    def gap(
+        grouping: str, name: str, regime: str, sides: Sequence[Sequence[str]], published: float | None = None
+    ) -> Iterator[Gap]:
+        def counted(method: str) -> list[Record]:
+            own = [
+                record for record in records.get(method, ()) if record.score and record.score.F is not None
+            ]
+            return [
+                each for each in own if each.regime == regime or (regime == "all" and each.form in pooled)
+            ]
+
+        first, second = ({method: own for method in side if (own := counted(method))} for side in sides)
+        if first and second:
+            high, low = (fmean(_mean(own, "F") or 0 for own in side.values()) for side in (first, second))
+            highs, lows = (
+                np.mean([bootstrap.means(own, "F") for own in side.values()], axis=0)
+                for side in (first, second)
+            )
+            interval = bootstrap.interval(highs - lows)
+            yield Gap(
+                grouping, name, regime, (*first,), (*second,), high, low, high - low, interval, published
+            )
+
+    family = {method: family_of(method, "access") for method in records}
+    regimes = dict.fromkeys(record.regime for own in records.values() for record in own)
+    for others in _AGAINST_INTERVENTION:
+        sides = [
+            [method for method in family if family[method] in side] for side in (("intervention",), others)
+        ]
+        for regime in ("all", *regimes):
+            yield from gap("access", f"intervention against {' and '.join(others)}", regime, sides)
+    for each in published_contrasts():
+        yield from gap("study", each.name, each.regime, (each.first, each.second), each.gap)
+
+
+def _means(records: list[Record], bootstrap: Bootstrap | None = None) -> Means:
+    F, S, M = (None if (mean := _mean(records, measure)) is None else round(mean, 4) for measure in "FSM")
+    return Means(F, S, M, bootstrap.interval(bootstrap.means(records, "F")) if bootstrap else None)
+
+
+def _mean(records: Iterable[Record], measure: str) -> float | None:
+    values = [value for record in records if (value := getattr(record.score, measure, None)) is not None]
+    return fmean(values) if values else None
+
+
+def _grouped(records: Iterable[Record], key: Callable[[Record], str]) -> dict[str, list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[key(record)].append(record)
+    return dict(groups)

@@ -1,0 +1,45 @@
+"""Means of records, and how they vary when the games and their states are drawn again."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.leaderboard import Interval, Record
+
+RESAMPLES = 4000
+
+
+class Bootstrap:
+    """One set of draws for all methods, so that their differences are paired."""
+
+    def __init__(self, records: Sequence[Record], seed: int) -> None:
+        states = sorted({record.origin.state for record in records})
+        self._column = {state: column for column, state in enumerate(states)}
+        games = defaultdict(list)
+        for state, column in self._column.items():
+            games[state[0]].append(column)
+        rng = np.random.default_rng(seed)
+        times = rng.multinomial(len(games), np.full(len(games), 1 / len(games)), RESAMPLES)
+        self._weights = np.zeros((RESAMPLES, len(states)), np.float32)
+        for drawn, columns in zip(times.T, games.values(), strict=True):
+            chances = np.full(len(columns), 1 / len(columns))
+            self._weights[:, columns] = rng.multinomial(drawn * len(columns), chances)
+
+    def means(self, records: Iterable[Record], measure: str) -> NDArray[np.float64]:
+        """The mean of F, S or M in each resample; NaN in one that drew none of these records."""
+        sums, counts = np.zeros((2, len(self._column)))
+        for record in records:
+            if (value := getattr(record.score, measure, None)) is not None:
+                sums[self._column[record.origin.state]] += value
+                counts[self._column[record.origin.state]] += 1
+        with np.errstate(invalid="ignore"):
+            return self._weights @ sums / (self._weights @ counts)
+
+    def interval(self, resampled: NDArray[np.float64]) -> Interval | None:
+        """None where there is nothing to resample."""
+        if len(self._column) < 2 or np.isnan(resampled).all():
+            return None
+        low, high = np.nanpercentile(resampled, [2.5, 97.5]).round(4).tolist()
+        return low, high
