@@ -100,6 +100,10 @@ def text_field(placeholder: str, tip: str = "") -> QLineEdit:
     return made
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def plain_tip(text: str) -> str:
     """A tooltip that shows `text` letter for letter; Qt would otherwise guess that it is markup."""
     wrapping = "pre-wrap" if max(map(len, text.split("\n"))) > 70 else "pre"

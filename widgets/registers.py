@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import partial
+from math import ceil
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QResizeEvent
@@ -90,6 +91,7 @@ class RegisterForm(QWidget):
         pairs = list(zip(self._names, self.fields.values(), strict=True))
         widest = max((name.sizeHint().width() + field.width() + GAP for name, field in pairs), default=1)
         columns = min(max((self.width() + GAP) // widest, 1), len(pairs))
+        columns = columns and ceil(len(pairs) / ceil(len(pairs) / columns))  # So that the rows are even.
         if columns != self._columns:
             self._grid.setColumnStretch(2 * self._columns, 0)
             self._columns = columns

@@ -111,6 +111,8 @@ class ScreenView(QWidget):
             if self.image is None:
                 paint_hint(painter, self, self.hint)
                 return
+            shrunk = self._picture().height() * self.devicePixelRatio() < self.image.height()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)  # Or rows would be lost.
             for layer in (self.image, self._overlay):
                 if layer is not None:
                     painter.drawImage(self._picture(), layer)

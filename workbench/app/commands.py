@@ -63,7 +63,7 @@ MENUS: dict[str, list[list[Command]]] = {  # Each menu is a list of groups.
          Command("start", "Go to the start", "Alt+Home"), Command("end", "Go to the end", "Alt+End")],
         [Command("bookmark", "Bookmark this moment", "F9", "bookmark"),
          Command("last_bookmark", "Back to the last bookmark", "F11")],
-        [Command("compare", "Compare", "Ctrl+D", "compare", "Show this run beside the original"),
+        [Command("compare", "Compare with the original", "Ctrl+D", "compare", needs_game=False),
          Command("remove_branch", "Remove this branch", icon="remove")],
     ],
     "&Console": [

@@ -28,8 +28,7 @@ class Transport(QObject):
         self._clock.setToolTip("The frame, the last frame, and the time played")
         self.branches = choice("The branch on show. An edit in the past makes a new one.")
         back, on, mark = (action_button(actions[id]) for id in ("rewind", "unwind", "bookmark"))
-        compare = action_button(actions["compare"], with_text=True)
-        self.view.setLayout(row(back, on, mark, self.bar, self._clock, self.branches, compare))
+        self.view.setLayout(row(back, on, mark, self.bar, self._clock, self.branches))
         self.view.setEnabled(False)
         # An edit in the past leaves later frames to replay; doing so while idle keeps scrubbing quick.
         self._idle = QTimer(self, singleShot=True, interval=10)

@@ -7,9 +7,9 @@ from types import TracebackType
 from platformdirs import user_config_path
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from widgets.parts import STRETCH, row
+from widgets.parts import STRETCH, action_button, row
 from widgets.theme import DARK, LIGHT, THEMES, apply_theme, icon, theme
 from workbench.app import dialogs
 from workbench.app.commands import MENUS, TOOLBAR, WITH_TEXT
@@ -100,8 +100,9 @@ class Window(QMainWindow):
             if isinstance(button := bar.widgetForAction(actions[id]), QToolButton):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
                 button.setMinimumWidth(76)
-        rest = QWidget()
-        rest.setLayout(row(self.player.speed, STRETCH))
+        rest, choices = QWidget(), self.workspaces.choices.actions()
+        rest.setLayout(row(self.player.speed, STRETCH, *map(action_button, choices)))
+        rest.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(rest)
         self._add_toolbar("Timeline", Qt.ToolBarArea.BottomToolBarArea).addWidget(self.transport.view)
 

@@ -23,6 +23,10 @@ WORKSPACES = {
         Column(38, {"ram tia": 62, "search compare writes": 38}),
         Column(28, {"cpu riot": 22, "disassembly breakpoints": 78}),
     ),
+    "Compare": (
+        Column(62, {"compare": 70, "plots events": 30}),
+        Column(38, {"ram": 58, "screen": 42}),
+    ),
 }
 _AREA = Qt.DockWidgetArea.TopDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -78,7 +82,7 @@ class Workspaces(QObject):
         self._window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self._tidying = QTimer(self, singleShot=True, interval=0)
         self._tidying.timeout.connect(self._tidy_titles)
-        panel_menu, workspace_menu, self._choices = (
+        panel_menu, workspace_menu, self.choices = (
             QMenu(self._window),
             QMenu(self._window),
             QActionGroup(self),
@@ -88,12 +92,17 @@ class Workspaces(QObject):
             for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
                 signal.connect(lambda _: self._tidying.start())
         for name in WORKSPACES:
-            self._choices.addAction(name).setCheckable(True)
-        self._choices.triggered.connect(lambda choice: self.switch_to(choice.text()))
-        workspace_menu.addActions(self._choices.actions())
+            choice = self.choices.addAction(name)
+            choice.setCheckable(True)
+            choice.setToolTip(f"Arrange the panels to {name.lower()}")
+        self.choices.triggered.connect(lambda choice: self.switch_to(choice.text()))
+        workspace_menu.addActions(self.choices.actions())
         context.actions["panels"].setMenu(panel_menu)
         context.actions["workspaces"].setMenu(workspace_menu)
         context.actions.bind("reset_layout", self.reset)
+        context.actions.bind(
+            "compare", lambda: self.switch_to("Debug" if self.name == "Compare" else "Compare")
+        )
         context.panel_requested.connect(self.show_panel)
         context.workspace_requested.connect(self.switch_to)
 
@@ -101,7 +110,7 @@ class Workspaces(QObject):
         """An unknown name, as from the settings of another version, means the first workspace."""
         self.remember()
         self.name = name if name in WORKSPACES else next(iter(WORKSPACES))
-        self._choices.actions()[list(WORKSPACES).index(self.name)].setChecked(True)
+        self.choices.actions()[list(WORKSPACES).index(self.name)].setChecked(True)
         self.reset()
         if isinstance(state := self._settings.value(f"layout/{self.name}"), QByteArray):
             self._window.restoreState(state, len(self.docks))

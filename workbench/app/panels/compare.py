@@ -1,12 +1,13 @@
 """The edited run beside its original, and how they differ."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from core.timeline.comparison import Comparison
 from resources.palettes import palette
-from widgets.parts import Readout, column, fill, label, row
+from widgets.parts import Readout, column, counted, fill, label, row
 from widgets.ram_grid import cell_title
 from widgets.screen_view import PIXEL_ASPECT, ScreenView, link_views
 from widgets.table import Table
@@ -14,7 +15,7 @@ from workbench.app.context import Context
 from workbench.app.panels.panel import Panel
 
 _HOW = "Poke or clamp a cell, then run on. This panel shows the edited run beside the one without your edit."
-_DIFFERENT = (255, 64, 200)
+_DIFFERENT, _HALO = (255, 225, 250), (170, 40, 140)
 
 
 class ComparePanel(Panel):
@@ -43,7 +44,6 @@ class ComparePanel(Panel):
         self._pages.addWidget(found)
         fill(self.view, self._pages)
         self.cells.row_clicked.connect(lambda at: context.select_cell(self._changed[at]))
-        context.actions.bind("compare", lambda: context.show_panel(self.id))
 
     def refresh(self) -> None:
         timeline = self.context.debugger.timeline
@@ -67,12 +67,13 @@ class ComparePanel(Panel):
             palette(tv_format).take(each, 0) for each in (found.original_screen, found.edited_screen)
         )
         difference = edited // 4
+        difference[_near(changed)] = _HALO
         difference[changed] = _DIFFERENT
         self._changed = found.changed_cells
         titles = (
             found.original_name,
             "Edited",
-            f"{np.count_nonzero(changed):,} px, {len(self._changed)} cells",
+            f"{counted(int(changed.sum()), 'pixel')}, {counted(len(self._changed), 'cell')}",
         )
         for screen, caption, picture, title in zip(
             self.screens, self.captions, (original, edited, difference), titles, strict=True
@@ -86,3 +87,10 @@ class ComparePanel(Panel):
                 for at in self._changed
             ]
         )
+
+
+def _near(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The pixels in or beside a mask, so that a lone one can be seen in a small picture."""
+    wide = np.pad(mask, ((2, 2), (1, 1)))
+    wide = wide[:, :-2] | wide[:, 1:-1] | wide[:, 2:]
+    return np.logical_or.reduce([wide[shift : shift + len(mask)] for shift in range(5)])

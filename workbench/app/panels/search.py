@@ -4,7 +4,7 @@ from functools import partial
 
 from core.debugger.addresses import parse_number
 from core.debugger.search import AGAINST_LAST_LOOK
-from widgets.parts import STRETCH, Readout, button, fill, row, text_field, tool
+from widgets.parts import Readout, button, counted, fill, row, text_field, tool
 from widgets.ram_grid import cell_title
 from widgets.table import Table
 from workbench.app.context import Context
@@ -36,7 +36,7 @@ class SearchPanel(Panel):
         self._back.clicked.connect(lambda: context.do(lambda it: it.search.back()))
         self._started = False
         controls = row(self.start, *self.tests.values(), self.value, gap=4)
-        fill(self.view, controls, self.table, row(self._summary, STRETCH, self._back))
+        fill(self.view, controls, self.table, row(self._summary, self._back))
         self.table.row_clicked.connect(lambda at: context.select_cell(context.debugger.search.candidates[at]))
         context.actions.bind("find", self._come_forward)
 
@@ -51,7 +51,7 @@ class SearchPanel(Panel):
         self.table.show_rows(
             [(cell_title(at), ram[at], search.last_look[at], debugger.names.of_cell(at)) for at in cells]
         )
-        left = f"{len(cells)} {'cell' if len(cells) == 1 else 'cells'} left"
+        left = f"{counted(len(cells), 'cell')} left"
         steps = ", ".join(search.steps) or "now step, then say what the value did"
         self._summary.show_text(f"{left}: {steps}" if self._started else "")
         self._back.setVisible(bool(search.steps))

@@ -1,0 +1,121 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QLabel, QMessageBox
+
+from core.rom import load_rom
+from sessions.file import load_session, save_session
+from workbench.app import dialogs
+from workbench.recording import record
+
+MARKUP = "<b>x</b> & <img src=y>"
+
+
+@pytest.fixture
+def own_rom(tmp_path):
+    """Pong with a changed last byte, so that it is none of the bundled games."""
+    path = tmp_path / "mein Spiel ü.BIN"
+    path.write_bytes(load_rom("pong").image[:-1] + b"\x01")
+    return path
+
+
+def error_text(user):
+    return user.window.findChild(QMessageBox, "error").text()
+
+
+def test_everything_comes_back_from_a_session(user, new_user, tmp_path):
+    user.click_cell(49)
+    user.trigger("clamp", "plot", "watch_writes", "bookmark", "scanline")
+    inspector = user.panels["ram"].inspector
+    user.enter(inspector.name, "held")
+    inspector.note.setFocus()
+    user.qtbot.keyClicks(inspector.note, "still being typed")
+    assert user.window.documents.save_to(tmp_path / "work.h5")
+    assert not user.context.unsaved
+
+    later = new_user()
+    later.open(tmp_path / "work.h5")
+    later.click_cell(49)
+    assert later.debugger.position == user.debugger.position
+    assert later.debugger.clamps == user.debugger.clamps != {}
+    assert later.panels["screen"].screen.image == user.panels["screen"].screen.image
+    assert later.panels["ram"].inspector.note.text() == "still being typed"
+    assert later.context.actions["plot"].isChecked()
+    assert len(later.show("events").table.rows) == 2
+    assert "held" in later.show("breakpoints").table.rows[0][1]
+    assert later.window.documents.recent[0] == str(tmp_path / "work.h5")
+
+
+def test_studies_pass_through_open_and_save(new_user, tmp_path):
+    recorded = record("pong", frames=120, seed=0)
+    save_session(recorded, tmp_path / "a.h5")
+    user = new_user()
+    user.open(tmp_path / "a.h5")
+    user.window.documents.save_to(tmp_path / "b.h5")
+    outputs = [study.task.output for study in load_session(tmp_path / "b.h5").studies]
+    assert outputs == [study.task.output for study in recorded.studies] != []
+
+
+def test_unsaved_work_is_kept_when_the_user_cancels_or_the_save_fails(user, tmp_path, monkeypatch):
+    user.trigger("bookmark")
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: dialogs.Answer.Cancel)
+    user.open("breakout")
+    assert not user.window.close()
+
+    (tmp_path / "a file").touch()
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: dialogs.Answer.Save)
+    monkeypatch.setattr(dialogs, "ask_for_path", lambda *_: tmp_path / "a file" / "work.h5")
+    assert not user.window.close()
+    assert "work.h5" in error_text(user)
+    assert len(user.debugger.bookmarks) == 1
+
+
+def test_a_bad_file_leaves_the_open_game_alone(user, tmp_path):
+    (tmp_path / "empty.bin").touch()
+    user.open(tmp_path / "empty.bin")
+    assert "empty.bin" in error_text(user)
+    assert user.debugger.position.frame == 80
+
+
+def test_a_dropped_rom_opens_and_start_up_goes_on_when_it_has_gone(new_user, own_rom, qtbot):
+    user, data = new_user(), QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(own_rom))])
+    drop = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    user.window.dropEvent(QDropEvent(QPointF(), *drop))
+    qtbot.waitUntil(lambda: "mein Spiel ü" in user.window.windowTitle(), timeout=180_000)
+    user.window.close()
+    own_rom.unlink()
+
+    later = new_user()
+    later.window.documents.open_last_game()
+    later.settle()
+    assert later.debugger.rom.name == "pong"
+    assert later.context.playing
+
+
+def test_a_session_whose_rom_has_gone_says_so_and_shows_no_stale_game(user, own_rom, tmp_path):
+    user.open(own_rom)
+    user.window.documents.save_to(tmp_path / "own.h5")
+    own_rom.unlink()
+    user.open(tmp_path / "own.h5")
+    assert "was not found" in user.message
+    assert user.panels["screen"].screen.image is None
+    assert not user.grid.isVisible()
+    assert not user.context.actions["run"].isEnabled()
+
+
+def test_the_picker_finds_a_game_by_loose_spelling(user, qtbot):
+    picker = user.window.documents.pick_game()
+    qtbot.keyClicks(picker.search, "ms pac")
+    qtbot.keyClick(picker.search, Qt.Key.Key_Return)
+    user.settle()
+    assert user.debugger.rom.name == "ms_pacman"
+
+
+def test_names_stay_plain_text(user):
+    user.click_cell(49)
+    user.enter(user.panels["ram"].inspector.name, MARKUP)
+    user.trigger("watch_writes", "frame", "frame")
+    assert "&lt;b&gt;x&lt;/b&gt; &amp; &lt;img" in user.grid.tip(49)
+    showing = [label for label in user.window.findChildren(QLabel) if MARKUP in label.text()]
+    assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}

@@ -1,0 +1,67 @@
+import subprocess
+import sys
+
+import pytest
+
+from core.errors import WorkbenchError
+from workbench.app import display
+from workbench.app.launch import launch
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
+
+PLAY_AND_QUIT = """
+import sys
+from workbench.app.launch import launch
+from workbench.app.window import Window
+
+def show(window):
+    def quit_in_play():
+        if window.context.playing and window.context.debugger.position.frame > 5:
+            print(window.context.debugger.rom.name, "torch" in sys.modules)
+            window.close()
+    window.context.changed.connect(quit_in_play)
+    window.setVisible(True)
+
+Window.show = show
+sys.exit(launch(None))
+"""
+
+
+@pytest.fixture
+def bare_environment(monkeypatch):
+    for name in ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def test_with_no_target_a_game_is_in_play_and_torch_is_not_imported():
+    done = subprocess.run([sys.executable, "-c", PLAY_AND_QUIT], capture_output=True, text=True, timeout=240)
+    assert (done.returncode, done.stdout) == (0, "pong False\n")
+    assert "Traceback" not in done.stderr
+
+
+def test_a_misspelt_game_is_refused_before_any_window():
+    with pytest.raises(WorkbenchError, match="did you mean 'pong'"):
+        launch("pongg")
+
+
+@linux_only
+def test_no_display_points_to_the_headless_commands(bare_environment):
+    with pytest.raises(WorkbenchError, match="`make score` or `vcs-workbench score`"):
+        launch("pong")
+
+
+@linux_only
+def test_a_missing_library_is_named_with_its_package(bare_environment, monkeypatch):
+    monkeypatch.setenv("DISPLAY", "made up")
+    monkeypatch.setattr(display, "_loads", lambda library: library != "libxcb-cursor.so.0")
+    with pytest.raises(WorkbenchError, match="apt install libxcb-cursor0`"):
+        launch("pong")
+
+
+@linux_only
+def test_a_display_that_does_not_answer_is_refused(bare_environment, monkeypatch):
+    monkeypatch.setenv("DISPLAY", "made up")
+    monkeypatch.setattr(display, "_loads", lambda _: True)
+    monkeypatch.setattr(display, "_answers", lambda _: False)
+    with pytest.raises(WorkbenchError, match="'made up' does not answer"):
+        launch("pong")

@@ -1,0 +1,100 @@
+import threading
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from core.hardware.jit import COMPILING, log
+from widgets.theme import theme
+from workbench.app.commands import COMMANDS
+from workbench.app.workspaces import WORKSPACES
+
+
+def until_cancelled(progress):
+    while True:
+        progress(0.5)
+        threading.Event().wait(0.005)
+
+
+@pytest.mark.parametrize("stella", [False, True])
+def test_no_two_actions_share_a_key(new_user, stella):
+    actions = new_user().context.actions
+    actions.use_stella_keys(stella)
+    keys = [key.toString() for action in actions.values() for key in action.shortcuts()]
+    assert all(keys)
+    assert len(keys) == len(set(keys))
+
+
+def test_the_manual_lists_every_key():
+    manual = (Path(__file__).parents[3] / "docs/debugger.md").read_text(encoding="utf-8")
+    keys = {key for command in COMMANDS for key in f"{command.keys} {command.stella_keys}".split()}
+    assert [key for key in keys if f"`{key}`" not in manual and f"`` {key} ``" not in manual] == []
+
+
+@pytest.mark.parametrize("workspace", ["Debug", "Compare"])
+def test_no_panel_is_clipped_on_a_small_screen(user, workspace):
+    user.click_cell(49)
+    user.window.workspaces.switch_to(workspace)
+    for id in (id for column in WORKSPACES[workspace] for tabs in column.stacks for id in tabs.split()):
+        user.show(id)
+        assert user.window.workspaces.docks[id].widget().horizontalScrollBar().maximum() == 0, id
+    assert user.window.minimumSizeHint().width() <= 683
+    assert user.window.minimumSizeHint().height() <= 384 + 60
+
+
+def test_layout_and_theme_are_remembered_and_the_layout_can_be_reset(new_user):
+    first = new_user()
+    first.window.workspaces.docks["plots"].close()
+    before = theme()
+    first.trigger("dark")
+    chosen = theme()
+    first.window.close()
+
+    later = new_user()
+    assert theme() is chosen is not before
+    assert later.window.workspaces.docks["plots"].isHidden()
+    later.trigger("reset_layout")
+    assert not later.window.workspaces.docks["plots"].isHidden()
+
+
+def test_long_work_locks_the_panels_and_can_be_cancelled(user):
+    results = []
+    user.context.borrow("Waiting", lambda _, progress: until_cancelled(progress), results.append)
+    assert not user.grid.isEnabled()
+    assert not user.context.actions["frame"].isEnabled()
+    user.click(user.window.status.cancel)
+    assert user.grid.isEnabled()
+    assert results == []
+    user.trigger("frame")
+    assert user.debugger.position.frame == 81
+
+
+def test_closing_stops_running_work(user, qtbot):
+    threads = []
+
+    def work(job):
+        threads.append(threading.current_thread())
+        until_cancelled(job.progress)
+
+    user.context.worker.start("Waiting", work)
+    qtbot.waitUntil(lambda: bool(threads))
+    assert user.window.close()
+    assert not threads[0].is_alive()
+
+
+def test_an_unexpected_error_shows_a_dialog_and_keeps_the_work(user):
+    user.trigger("bookmark", "run")
+    user.context.worker.start("Failing", lambda _: 1 / 0)
+    user.settle()
+    assert "ZeroDivisionError" in user.window.findChild(QMessageBox, "error").detailedText()
+    assert not user.context.playing
+    assert len(user.debugger.bookmarks) == 1
+
+
+def test_the_window_says_when_the_console_is_being_compiled(new_user, qtbot):
+    user, compiled = new_user(), threading.Event()
+    user.context.worker.start("Opening", lambda _: (log.warning(COMPILING), compiled.wait(10)))
+    qtbot.waitUntil(lambda: user.message == COMPILING)
+    QApplication.processEvents()
+    assert user.panels["screen"].screen.hint == COMPILING
+    compiled.set()
