@@ -3,13 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from core.hardware.frame import play
-from core.hardware.machine import OBJECTS, STATE
+from core.console import played_actions
+from core.hardware.machine import STATE
+from core.hardware.sites import INPUT
 from core.rerun.batch import Replay, Runs
+from core.rerun.kernel import SITE, rerun
 from core.rerun.records import as_bytes, copy_records
-from core.state import chip_view
 
 NOT_KEPT = -1
+_ACTION = np.array([(INPUT, 0, 0, False)], SITE)
 
 
 class LastFrames:
@@ -22,6 +24,7 @@ class LastFrames:
         self, replay: Replay, before: np.ndarray, actions: np.ndarray, after: np.ndarray, painters: np.ndarray
     ) -> None:
         self._replay, self._machine = replay, replay.machine()
+        self._played = np.array(played_actions(replay.rom), np.int64)
         filled = after["tia"]["drawn_to"] == self._machine["wiring"]["window_end"]
         whole = np.flatnonzero(filled & ~before["tia"]["unfinished"] & ~after["tia"]["unfinished"])
         rows = painters[whole].view(f"V{painters.shape[1] * painters.itemsize}")[:, 0]
@@ -31,16 +34,10 @@ class LastFrames:
         self._states, self._actions = as_bytes(before)[whole[first]], actions[whole[first]]
 
     def draw(self, pictures: NDArray[np.intp], detail: int) -> Runs:
-        """A run for each of these pictures, with nothing else in it."""
-        runs = self._replay.blank_runs(np.zeros(len(pictures), STATE), detail)
-        machine, height = copy_records(self._machine), runs.screens.shape[1]
+        """One of the runs that end on each of these pictures."""
+        runs = self._replay.blank_runs(self._states[pictures].view(STATE)[:, 0], detail)
+        machine = copy_records(self._machine)
         machine["detail"] = detail
-        chips, page = chip_view(machine), machine["tia"]["page"]
-        screens, objects = machine["frames"][0, :, :height], machine["objects"][0, :height]
-        for row, picture in enumerate(pictures):
-            chips[:] = self._states[picture]
-            play(machine, self._actions[picture])
-            runs.screens[row] = screens[page[0] & 1]
-            if detail == OBJECTS:
-                runs.objects[row] = objects
+        inputs = np.zeros(1, np.int64), self._played, _ACTION, self._actions[pictures, None].astype(np.int16)
+        rerun(machine, copy_records(machine), *inputs, runs.ends, runs.history, runs.screens, runs.objects)
         return runs

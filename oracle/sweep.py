@@ -22,7 +22,7 @@ from oracle.last_frames import NOT_KEPT, LastFrames
 Reader = Callable[[Runs], np.ndarray]
 Indices = NDArray[np.intp]
 
-_RUNS_TOGETHER = 256
+_RUNS_TOGETHER = 512
 _RUNS_PER_TABLE = 2048
 _PICTURES_PER_BATCH = 32
 _EARLY_LAGS = 16  # Besides the horizon, those at which the sweep notes what has changed.
@@ -107,8 +107,7 @@ class Sweep:
 
         def step(actions: np.ndarray, first: int) -> np.ndarray:
             batch = slice(first, first + size)
-            painters = step_together(copy_records(machine), states[batch], actions[batch])
-            return np.column_stack([np.full(len(painters), first, painters.dtype), painters])
+            return step_together(copy_records(machine), states[batch], actions[batch])
 
         for frame, action in enumerate(self._replay.actions):
             if frame == horizon - 1:
@@ -119,7 +118,8 @@ class Sweep:
             if frame < _EARLY_LAGS and len(runs) == len(self):
                 step_together(machine, calm, self._played[[action]])
                 self._note(frame + 1, states, calm)
-        self._last_frames = LastFrames(self._replay, before, actions, states, np.concatenate(painters))
+        numbered = np.column_stack([np.arange(len(runs)) // size, np.concatenate(painters)])  # By batch.
+        self._last_frames = LastFrames(self._replay, before, actions, states, numbered)
         self._picture_of[runs] = self._last_frames.of_run
         return states
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from core.checks import whole_number
 from core.console import played_actions
 from core.errors import WorkbenchError
-from core.hardware.machine import COLLISIONS, OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
+from core.hardware.machine import COLLISIONS, OBJECTS, PIXELS, RAM_SIZE, WIDTH
 from core.progress import Progress, quiet
 from core.rerun.kernel import SITE, UNSET, rerun
 from core.rerun.records import copy_records
@@ -101,7 +101,7 @@ class Replay:
         actions, played = np.array(self.actions, np.int64), np.array(played_actions(self.rom), np.int64)
 
         def run_batch(rows: np.ndarray) -> Result:
-            runs = self.blank_runs(np.zeros(len(rows), STATE), detail, history)
+            runs = self.blank_runs(copy_records(self.start.chips, len(rows)), detail, history)
             outputs = runs.ends, runs.history, runs.screens, runs.objects
             rerun(copy_records(origin), origin, actions, played, places, rows, *outputs)
             return read(runs)

@@ -27,16 +27,16 @@ def rerun(
     screens: np.ndarray,
     objects: np.ndarray,
 ) -> None:
-    """Play `actions` from the machine `origin` once for each row of `values`, using `machine` as scratch.
+    """Play `actions` once for each row of `values`, on `machine`, which is a scratch copy of `origin`.
 
-    `places` are `SITE` records in order of frame. Any of the last three outputs may be left empty.
+    Each of `ends` comes in as its run's starting state. `places` are `SITE` records in order of frame.
+    Any of the last three outputs may be left empty.
     """
     m, start = machine[0], origin[0]
     short_frames = False
     for run in range(len(values)):
         # A frame that fills the screen hides all earlier ones, so they are drawn only if it falls short.
         for first_drawn in (0 if short_frames else len(actions) - 1, 0):
-            assign(ends[run], start)
             assign(m, ends[run])
             m.faults = 0
             if first_drawn == 0 and len(screens):

@@ -117,7 +117,8 @@ class ChangedPixels(Output):
     detail = PIXELS
 
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
-        return np.array([np.count_nonzero(screen != undisturbed.screens[0]) for screen in runs.screens])
+        eight_at_a_time = (runs.screens != undisturbed.screens).view(np.uint64)
+        return np.bitwise_count(eight_at_a_time).sum(axis=(1, 2), dtype=int)
 
     def __str__(self) -> str:
         return "the number of changed pixels"
