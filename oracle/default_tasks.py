@@ -15,6 +15,7 @@ from core.rom import Rom
 from core.study.outputs import ChangedPixels, ObjectX, ObjectY, Output, RamByte, Region, crop
 from core.study.protocol import Protocol
 from core.study.task import Task
+from oracle.published import published_moment, published_tasks
 from oracle.truths import held_out_swaps
 
 _WARM_UP = (300, 1200)
@@ -27,6 +28,8 @@ _PROBES, _PROBE_SIZE = 48, 16
 
 def game_tasks(rom: Rom, protocol: Protocol, episode: int = 0) -> list[Task]:
     """A protocol's tasks for one episode of a game."""
+    if protocol.tasks == "published":
+        return published_tasks(published_moment(rom, protocol.horizon), protocol)
     return tasks_at(live_moment(rom, protocol, episode), protocol)
 
 
@@ -50,10 +53,12 @@ def tasks_at(moment: Task, protocol: Protocol) -> list[Task]:
 
     Each takes the first candidate, in a seeded order, that some swap of other cells is seen to move.
     """
+    if protocol.tasks == "published":
+        return published_tasks(moment, protocol)
     rng = np.random.default_rng([protocol.seed, *moment.state.ram.tolist()])
     calm = moment.undisturbed
     swaps = held_out_swaps(moment, np.ones(len(moment.causes), bool), _PROBES, _PROBE_SIZE, protocol.seed + 1)
-    probes = moment.replay.run(moment.causes, swaps, lambda runs: runs, detail=OBJECTS)
+    probes = moment.replay.run(moment.causes, swaps, lambda runs: runs, detail=OBJECTS, threads=1)
     sound = ~np.concatenate([runs.derailed(calm) for runs in probes])
     columns = {cause.index: column for column, cause in enumerate(moment.causes) if cause.kind == "ram"}
 
@@ -70,7 +75,7 @@ def tasks_at(moment: Task, protocol: Protocol) -> list[Task]:
     ]
 
 
-def regime_of(output: Output) -> str:
+def regime_of(output: Output, protocol: Protocol | None = None) -> str:
     """Which of a protocol's kinds an output belongs to; "other" for those that no protocol picks."""
     kinds = {
         "ObjectX": "position",
@@ -79,6 +84,8 @@ def regime_of(output: Output) -> str:
         "Pixel": "content",
         "RamByte": "ram",
     }
+    if protocol and protocol.tasks == "published":
+        kinds = {"ChangedPixels": "position", "RamByte": "content"}
     return kinds.get(type(output).__name__, "other")
 
 

@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from core.errors import WorkbenchError
 from core.study.results import Explanation, Score
 from core.study.truth import Truth
+from oracle.measures import Weights, correlation, edge_f1, named, rank_measures, top_shares
 
-Weights = NDArray[np.float64]
+_PUBLISHED_K = 3
 
 
 def score(explanation: Explanation, truth: Truth) -> Score:
@@ -17,31 +18,39 @@ def score(explanation: Explanation, truth: Truth) -> Score:
         raise WorkbenchError(f"An explanation of this task has finite values of shape {truth.values.shape}.")
     weights = weights * truth.scored
     weights /= weights.max() or 1  # So that no scale can overflow.
-    said, true = weights[truth.scored], truth.values[truth.scored]
-    name = truth.protocol.name
+    true = truth.values[truth.scored] if truth.effects is None else truth.effects
     if not true.size or np.ptp(true) == 0:
         reason = "All causes have the same effect." if true.any() else "No scored cause has any effect."
-        return Score(None, None, None, name, dict.fromkeys("FSM", reason))
+        return Score(None, None, None, truth.protocol.name, dict.fromkeys("FSM", reason))
+    if truth.protocol.measures == "standard":
+        return _standard(weights, true, truth)
+    return (
+        _published_map(weights, true, truth) if truth.lag is None else _published_graph(weights, true, truth)
+    )
 
-    predicted, changed = _predictions(weights, truth)
-    reasons = (
-        {} if 0 < changed.sum() < changed.size else {"S": "The held-out swaps all had the same outcome."}
-    )
-    if np.ptp(said) == 0:
-        return Score(0.0, None if reasons else 0.0, 0.0, name, reasons)
+
+def _standard(weights: Weights, true: Weights, truth: Truth) -> Score:
+    said, (predicted, changed) = weights[truth.scored], _predictions(weights, truth)
+    told_apart = 0 < changed.sum() < changed.size
+    reasons = {} if told_apart else {"S": "The held-out swaps all had the same outcome."}
     k = _count_holding(true, truth.protocol.mass)
-    in_top, truly_in_top = _top_shares(said, k), _top_shares(true, k)
-    return Score(
-        F=_correlation(said, true),
-        S=None if reasons else _sufficiency(predicted, changed, truth),
-        M=min(float(in_top @ true / (truly_in_top @ true)), 1.0),
-        protocol=name,
-        reasons=reasons,
-        beside={
-            "precision_at_k": float(in_top @ (truly_in_top > 0) / k),
-            "spearman": _rank_correlation(said, true),
-        },
-    )
+    beside = rank_measures(said, true, k) | _against_other_truths(said, truth)
+    if np.ptp(said) == 0:
+        return Score(0.0, 0.0 if told_apart else None, 0.0, truth.protocol.name, reasons, beside)
+    S = _sufficiency(predicted, changed, truth) if told_apart else None
+    M = min(float(top_shares(said, k) @ true / (top_shares(true, k) @ true)), 1.0)
+    return Score(correlation(said, true), S, M, truth.protocol.name, reasons, beside)
+
+
+def _against_other_truths(said: Weights, truth: Truth) -> dict[str, float]:
+    found = {} if truth.lag is None else {"effect_f1": edge_f1(said, truth.values[truth.scored])}
+    for name, label, compare in (
+        ("all_values", "F_all_values", correlation),
+        ("dataflow", "dataflow_f1", edge_f1),
+    ):
+        if name in truth.others and (other := truth.others[name][truth.scored]).any():
+            found[label] = compare(said, other)
+    return found
 
 
 def _predictions(weights: Weights, truth: Truth) -> tuple[Weights, NDArray[np.bool_]]:
@@ -65,18 +74,30 @@ def _count_holding(true: Weights, mass: float) -> int:
     return int(np.searchsorted(held, mass * held[-1] * (1 - 1e-12))) + 1
 
 
-def _top_shares(weights: Weights, k: int) -> Weights:
-    """Each entry's chance of being among the top k when ties are broken at random."""
-    threshold = np.sort(weights)[-k]
-    above, tied = weights > threshold, weights == threshold
-    return above + tied * (k - above.sum()) / tied.sum()
+def _published_map(weights: Weights, true: Weights, truth: Truth) -> Score:
+    """A cause's weight stands for each of its pokes. S fits every second poke, and tests the rest."""
+    said = truth.swapped @ weights
+    beside = rank_measures(said, true, min(_PUBLISHED_K, len(true)))
+    if np.ptp(said) == 0:
+        return Score(0.0, 0.0, 0.0, truth.protocol.name, beside=beside)
+    x, y, held_out = said[0::2], true[0::2], true[1::2]
+    slope = correlation(x, y) * y.std() / (x.std() or 1)
+    misses = abs(y.mean() + slope * (said[1::2] - x.mean()) - held_out)
+    S = float(np.mean(misses <= max(0.5, held_out.max() / 10)))
+    return Score(
+        max(correlation(said, true), 0.0), S, _sparseness(said, true), truth.protocol.name, beside=beside
+    )
 
 
-def _correlation(first: Weights, second: Weights) -> float:
-    return float(np.corrcoef(first, second)[0, 1])
+def _published_graph(weights: Weights, true: Weights, truth: Truth) -> Score:
+    """S is the share of all pairs, edges or not, that agree with the graph of the last poke."""
+    said = weights[truth.scored]
+    beside = rank_measures(said, true, min(_PUBLISHED_K, len(true)))
+    if np.ptp(said) == 0:
+        return Score(0.0, 0.0, 0.0, truth.protocol.name, beside=beside)
+    S = float(np.mean(named(said) == truth.changed[truth.scored]))
+    return Score(edge_f1(said, true), S, _sparseness(said, true), truth.protocol.name, beside=beside)
 
 
-def _rank_correlation(first: Weights, second: Weights) -> float:
-    from scipy.stats import rankdata
-
-    return _correlation(rankdata(first), rankdata(second))
+def _sparseness(said: Weights, true: Weights) -> float:
+    return min(float(np.count_nonzero(true) / named(said).sum()), 1.0)

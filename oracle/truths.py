@@ -13,12 +13,15 @@ from core.study.protocol import Protocol
 from core.study.recordings import recordings
 from core.study.task import Task
 from core.study.truth import Truth
+from oracle.published import published_graph_truth, published_map_truth
 
 if TYPE_CHECKING:
     from oracle.oracle import Oracle
 
 
 def map_truth(oracle: "Oracle", protocol: Protocol, progress: Progress) -> Truth:
+    if protocol.measures == "published":
+        return published_map_truth(oracle, protocol, progress)
     task = oracle.task
     own_cell = ("ram", task.output.cell) if isinstance(task.output, RamByte) else None
     scored = np.array([(cause.kind, cause.index) != own_cell for cause in task.causes])
@@ -37,6 +40,8 @@ def map_truth(oracle: "Oracle", protocol: Protocol, progress: Progress) -> Truth
 
 
 def graph_truth(oracle: "Oracle", protocol: Protocol, lag: int, progress: Progress) -> Truth:
+    if protocol.measures == "published":
+        return published_graph_truth(oracle, protocol, lag, progress)
     task = oracle.task
     graph = oracle.graph(lag, values=protocol.values, progress=part(progress, 0, 0.8))
     in_time = np.array([cause.frame < lag for cause in task.causes])
@@ -60,14 +65,18 @@ def graph_truth(oracle: "Oracle", protocol: Protocol, lag: int, progress: Progre
     )
 
 
+def held_out_moments(task: Task) -> NDArray[np.uint8]:
+    """The causes' values in play that no method sees, (moments, causes)."""
+    return recordings(task.rom, task.causes, "held-out").of(task.causes).reshape(-1, len(task.causes))
+
+
 def held_out_swaps(
     task: Task, among: NDArray[np.bool_], count: int, size: int, seed: int
 ) -> NDArray[np.int16]:
     """Rows for `Task.rerun`: each gives `size` random causes their values at one moment of held-out play."""
     rng = np.random.default_rng(seed)
-    moments = recordings(task.rom, task.causes, "held-out").of(task.causes).reshape(-1, len(task.causes))
     # With few causes, swapping all of them every time would tell nothing about any one.
     size = min(size, max(among.sum() // 2, 1))
     chosen = np.zeros((count, len(among)), bool)
     chosen[:, among] = rng.permuted(np.tile(np.arange(among.sum()) < size, (count, 1)), axis=1)
-    return np.where(chosen, rng.choice(moments, count).astype(np.int16), UNSET)
+    return np.where(chosen, rng.choice(held_out_moments(task), count).astype(np.int16), UNSET)

@@ -1,14 +1,22 @@
 """Runs methods on a study under a protocol and marks them. The window and the batch both come here."""
 
+from typing import Any
+
 from core.progress import Progress, part, quiet
+from core.study.leaderboard import ORACLE
 from core.study.protocol import Protocol
 from core.study.results import Attribution, Explanation, Graph
 from core.study.study import Finding, Study
+from core.study.task import Task
 from oracle.oracle import Oracle
 from oracle.scoring import score
 from workbench.explaining import explain
 
-ORACLE = "oracle"
+
+def explain_under(protocol: Protocol, method: str, task: Task, **options: Any) -> Explanation:
+    """Run a method with the protocol's seed, budget and parameters, unless `options` give others."""
+    settings = {"seed": protocol.seed, "budget": protocol.budget, **protocol.parameters.get(method, {})}
+    return explain(method, task, **settings | options)
 
 
 def mark(
@@ -26,17 +34,11 @@ def mark(
 def run_and_mark(
     study: Study, method: str, protocol: Protocol, oracle: Oracle, progress: Progress = quiet
 ) -> Finding:
-    """A method's finding, with the protocol's seed, budget and parameters; or `ORACLE`'s own."""
+    """A method's finding under the protocol, or `ORACLE`'s own."""
     if method == ORACLE:
         truth = study.truth(protocol) or oracle.truth(protocol, progress=progress)
         return mark(study, Attribution(truth.values, method=ORACLE, task=study.task), protocol, oracle)
-    explanation = explain(
-        method,
-        study.task,
-        seed=protocol.seed,
-        budget=protocol.budget,
-        threads=oracle.threads,
-        progress=part(progress, 0, 0.5),
-        **protocol.parameters.get(method, {}),
+    explanation = explain_under(
+        protocol, method, study.task, threads=oracle.threads, progress=part(progress, 0, 0.5)
     )
     return mark(study, explanation, protocol, oracle, part(progress, 0.5, 1))

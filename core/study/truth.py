@@ -1,5 +1,6 @@
 """The truth that explanations are marked against, as plain data that needs no ROM."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -24,3 +25,7 @@ class Truth:
     lag: int | None = None
     derailed_share: float = 0.0
     vanished_share: float = 0.0
+    effects: NDArray[np.float64] | None = field(default=None, repr=False)
+    """Under the published measures each swap is one poke, and these are their absolute effects."""
+    others: Mapping[str, NDArray[np.float64]] = field(default_factory=dict, repr=False)
+    """Further truths of the same shape, "all_values" and "dataflow", for the measures beside F, S and M."""

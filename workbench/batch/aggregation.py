@@ -20,7 +20,7 @@ from core.study.leaderboard import (
 from core.study.protocol import Protocol
 from core.study.subject import Access
 from resources.study import published_contrasts, published_rows
-from workbench.batch.bootstrap import Bootstrap
+from workbench.batch.bootstrap import Bootstrap, state_means
 from workbench.explaining import list_methods
 
 PASS_MARK = 0.5
@@ -147,7 +147,7 @@ def _means(records: list[Record], bootstrap: Bootstrap | None = None) -> Means:
 
 
 def _mean(records: Iterable[Record], measure: str) -> float | None:
-    values = [value for record in records if (value := getattr(record.score, measure, None)) is not None]
+    values = state_means(records, measure).values()
     return fmean(values) if values else None
 
 

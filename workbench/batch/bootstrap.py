@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,15 @@ from numpy.typing import NDArray
 from core.study.leaderboard import Interval, Record
 
 RESAMPLES = 4000
+
+
+def state_means(records: Iterable[Record], measure: str) -> dict[tuple[str, str, int], float]:
+    """F, S or M, wherever it is defined. Every state counts once, however many tasks it has."""
+    values = defaultdict(list)
+    for record in records:
+        if (value := getattr(record.score, measure, None)) is not None:
+            values[record.origin.state].append(value)
+    return {state: fmean(own) for state, own in values.items()}
 
 
 class Bootstrap:
@@ -30,10 +40,8 @@ class Bootstrap:
     def means(self, records: Iterable[Record], measure: str) -> NDArray[np.float64]:
         """The mean of F, S or M in each resample; NaN in one that drew none of these records."""
         sums, counts = np.zeros((2, len(self._column)))
-        for record in records:
-            if (value := getattr(record.score, measure, None)) is not None:
-                sums[self._column[record.origin.state]] += value
-                counts[self._column[record.origin.state]] += 1
+        for state, mean in state_means(records, measure).items():
+            sums[self._column[state]], counts[self._column[state]] = mean, 1
         with np.errstate(invalid="ignore"):
             return self._weights @ sums / (self._weights @ counts)
 

@@ -1,0 +1,71 @@
+"""What a run has finished, kept on disk so that it can resume. A damaged entry is simply made again."""
+
+import io
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+from core.errors import WorkbenchError
+from core.files import write_atomically
+from core.state import REVISION
+from core.study.leaderboard import Example, Record, from_plain
+from core.study.protocol import Protocol
+from core.study.truth import Truth
+from sessions.fields import read_field, write_field
+
+try:
+    VERSION = version("vcs-workbench")
+except PackageNotFoundError:
+    VERSION = "unknown"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one method on one state."""
+
+    records: tuple[Record, ...]
+    example: Example | None = None
+
+    @property
+    def failed(self) -> bool:
+        return any(record.error for record in self.records)
+
+
+@dataclass(frozen=True)
+class Cache:
+    """An entry's name is a hash of all that decides it, so nothing stale is ever found."""
+
+    folder: Path
+    protocol: Protocol
+
+    def outcome(self, *key: Any) -> Outcome | None:
+        with suppress(OSError, ValueError, TypeError, LookupError, AttributeError):
+            return from_plain(Outcome, json.loads(self._path(key, ".json").read_bytes()))
+        return None
+
+    def keep_outcome(self, outcome: Outcome, *key: Any) -> None:
+        write_atomically(self._path(key, ".json"), json.dumps(asdict(outcome)).encode())
+
+    def truth(self, *key: Any) -> Truth | None:
+        with suppress(OSError, ValueError, TypeError, LookupError, RuntimeError, WorkbenchError):
+            with h5py.File(io.BytesIO(self._path(key, ".truth").read_bytes())) as file:
+                truth: Truth = read_field(file, "truth", {"Truth": Truth, "Protocol": Protocol})
+            return replace(truth, protocol=self.protocol)
+        return None
+
+    def keep_truth(self, truth: Truth, *key: Any) -> None:
+        memory = io.BytesIO()
+        with h5py.File(memory, "w") as file:
+            write_field(file, "truth", truth)
+        with suppress(WorkbenchError):  # A cluster's worker may not see the folder, and can do without.
+            write_atomically(self._path(key, ".truth"), memory.getvalue())
+
+    def _path(self, key: tuple[Any, ...], suffix: str) -> Path:
+        whole = repr((VERSION, REVISION, self.protocol.digest, *key))
+        return self.folder / (sha256(whole.encode()).hexdigest()[:24] + suffix)

@@ -1,0 +1,213 @@
+"""A run: find the jobs that are not done yet, share them out, and add up their records."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import replace
+from hashlib import sha256
+
+from core.console import Console
+from core.errors import WorkbenchError
+from core.files import PathLike, make_folder
+from core.progress import Progress, quiet
+from core.rerun.batch import thread_count
+from core.rom import Rom, load_rom
+from core.study.leaderboard import GRAPH_ORACLE, ORACLE, Example, Leaderboard, Record
+from core.study.protocol import Protocol, load_protocol
+from core.study.study import Study
+from core.study.subject import Access
+from core.study.task import Task
+from oracle.oracle import Oracle
+from workbench.batch.aggregation import aggregate
+from workbench.batch.cache import Cache, Outcome
+from workbench.batch.jobs import Entrant, Job
+from workbench.batch.sources import Source, game_sources, session_sources
+from workbench.batch.workers import Lane, cluster_lanes, local_lanes
+from workbench.batch.writing import write_leaderboard
+from workbench.explaining import explain, find_method, list_methods
+from workbench.plugins import loaded_plugins
+
+_CLUSTER_LANES = 256
+_PATIENCE = 0.2  # Seconds between calls of `progress`, which is how a run is cancelled.
+
+
+def run_leaderboard(
+    out: PathLike,
+    *,
+    sessions: Sequence[PathLike] = (),
+    games: Sequence[PathLike | Rom] = (),
+    methods: Sequence[str] = (),
+    protocol: Protocol | PathLike = "standard",
+    states: int | None = None,
+    roms: Sequence[PathLike | Rom] = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = quiet,
+    notify: Callable[[str], None] = lambda _notice: None,
+) -> Leaderboard:
+    """What the `score` command does, with the same options. It resumes from whatever `out` holds."""
+    rules = load_protocol(protocol)
+    if not sessions and not games:
+        games, states = ["study" if rules.tasks == "published" else "core"], states or 1
+    rules = rules if states is None else replace(rules, states=states)
+    entrants, cores = _entrants(methods, rules), thread_count(jobs)
+    sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
+    folder = make_folder(out)
+    cache = Cache(make_folder(folder / "cache").resolve(), rules)
+
+    plan = [(source, each) for source in sources for each in _entrants_for(source, entrants, bool(methods))]
+    outcomes = _Outcomes(cache, plan)
+    pending = outcomes.missing(whole_states=scheduler is not None)
+    if len(outcomes) and pending:
+        notify(f"Resuming: {len(outcomes):,} of {len(plan):,} jobs are done.")
+    if pending:
+        width = min(cores, len({job.source.origin for job in pending}))
+        if scheduler is None:
+            _compile_kernels(pending)
+            pending = [replace(job, threads=cores // width) for job in pending]
+        with cluster_lanes(scheduler, jobs or _CLUSTER_LANES) if scheduler else local_lanes(width) as lanes:
+            for job, results in _run(pending, lanes, progress):
+                for entrant, outcome in zip(job.entrants, results, strict=True):
+                    outcomes.add(job.source, entrant, outcome)
+    board = aggregate(outcomes.records(), rules, outcomes.examples())
+    write_leaderboard(board, folder)
+    return board
+
+
+class _Outcomes:
+    """What is known of a plan. Records come out in the plan's order, however they came in."""
+
+    def __init__(self, cache: Cache, plan: Sequence[tuple[Source, Entrant]]) -> None:
+        self._cache, self._plan = cache, plan
+        self._order = {(source.origin, entrant): place for place, (source, entrant) in enumerate(plan)}
+        self._records: dict[int, tuple[Record, ...]] = {}
+        self._examples: dict[str, tuple[int, Example]] = {}
+        for source, entrant in plan:
+            if outcome := cache.outcome(*self._key(source, entrant)):
+                self._note(source, entrant, outcome)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def missing(self, whole_states: bool) -> list[Job]:
+        """A job for each method on each state; or, where no worker can keep a state, for all its methods."""
+        jobs: list[Job] = []
+        for place, (source, entrant) in enumerate(self._plan):
+            if place not in self._records:
+                earlier = jobs.pop().entrants if whole_states and jobs and jobs[-1].source is source else ()
+                jobs.append(Job(source, (*earlier, entrant), self._cache, loaded_plugins()))
+        return jobs
+
+    def add(self, source: Source, entrant: Entrant, outcome: Outcome) -> None:
+        self._note(source, entrant, outcome)
+        if not outcome.failed:  # The next run tries a failure again.
+            self._cache.keep_outcome(outcome, *self._key(source, entrant))
+
+    def records(self) -> list[Record]:
+        return [record for place in sorted(self._records) for record in self._records[place]]
+
+    def examples(self) -> dict[str, Example]:
+        """Each method's first, and so neither its best nor its worst."""
+        return {method: example for method, (_, example) in self._examples.items()}
+
+    def _note(self, source: Source, entrant: Entrant, outcome: Outcome) -> None:
+        place = self._order[source.origin, entrant]
+        self._records[place] = outcome.records
+        if outcome.example and not entrant.naive and place <= self._examples.get(entrant.method, (place,))[0]:
+            self._examples[entrant.method] = place, outcome.example
+
+    @staticmethod
+    def _key(source: Source, entrant: Entrant) -> tuple[object, ...]:
+        return source.origin, source.content, bool(source.rom.image), entrant
+
+
+def _entrants(ids: Sequence[str], protocol: Protocol) -> list[Entrant]:
+    """The oracle comes first, so that the first job on a state makes its truths."""
+    for method, parameters in protocol.parameters.items():
+        find_method(method).resolve(parameters)
+    for method in protocol.naive:
+        find_method(method).resolve({"rule": "content"})
+    chosen = [find_method(name) for name in dict.fromkeys(ids) if name not in (ORACLE, GRAPH_ORACLE)]
+    code = {
+        each.id: sha256(plugin.source).hexdigest() for plugin in loaded_plugins() for each in plugin.methods
+    }
+    ranked = [
+        Entrant(each.id, each.version, code=code.get(each.id, ""))
+        for each in (chosen if ids else list_methods())
+    ]
+    naive = [replace(each, naive=True) for each in ranked if each.method in protocol.naive]
+    return [Entrant(ORACLE), Entrant(GRAPH_ORACLE), *ranked, *naive]
+
+
+def _entrants_for(source: Source, entrants: list[Entrant], named: bool) -> list[Entrant]:
+    """Without its ROM, a session offers what it stores, even of methods that are not installed."""
+    if source.rom.image:
+        return entrants
+    wanted = [each.method for each in entrants]
+    stored = [method for method in source.stored_methods if method in wanted or not named]
+    return [Entrant(method) for method in dict.fromkeys((ORACLE, GRAPH_ORACLE, *stored))]
+
+
+def _compile_kernels(jobs: Sequence[Job]) -> None:
+    """Once here, and not in every worker at the same time."""
+    rom = next((job.source.rom for job in jobs if job.source.rom.image), None)
+    if rom is not None:
+        oracle = Oracle(Task(Console(rom), [0], causes=[0, 1]), 1)
+        oracle.effects("zero")
+        oracle.graph(1, "dataflow")
+        ids = {entrant.method for job in jobs for entrant in job.entrants}
+        if any(each.id in ids and Access.GRADIENT in each.access for each in list_methods()):
+            explain("saliency", oracle.task, threads=1)
+
+
+def _run(
+    jobs: Sequence[Job], lanes: Sequence[Lane], progress: Progress
+) -> Iterator[tuple[Job, list[Outcome]]]:
+    """Each lane keeps to one state, and then to one game, for as long as that has work."""
+    waiting: dict[object, deque[Job]] = {}
+    for job in jobs:
+        waiting.setdefault(job.source.origin, deque()).append(job)
+    queues: list[deque[Job]] = [deque() for _ in lanes]
+    games = [""] * len(lanes)
+    running: dict[Future[list[Outcome]], tuple[int, Job]] = {}
+
+    def start(lane: int) -> None:
+        if not queues[lane] and waiting:
+            game_of = {origin: queue[0].source.rom.md5 for origin, queue in waiting.items()}
+            origin = min(game_of, key=lambda each: (game_of[each] != games[lane], game_of[each] in games))
+            queues[lane], games[lane] = _with_studies(waiting.pop(origin)), game_of[origin]
+        if queues[lane]:
+            job = queues[lane].popleft()
+            running[lanes[lane](job)] = lane, job
+
+    for lane in range(len(lanes)):
+        start(lane)
+    done, total = 0, sum(len(job.entrants) for job in jobs)
+    while running:
+        progress(done / total)
+        for future in wait(running, _PATIENCE, FIRST_COMPLETED).done:
+            lane, job = running.pop(future)
+            start(lane)
+            yield job, _result(job, future)
+            done += len(job.entrants)
+    progress(1)
+
+
+def _with_studies(jobs: deque[Job]) -> deque[Job]:
+    """A session is opened only when its turn comes, which keeps memory flat."""
+    source = jobs[0].source
+    if not source.origin.session:
+        return jobs
+    studies = source.studies(jobs[0].cache.protocol)
+    if source.rom.image:
+        studies = [Study(study.task) for study in studies]
+    return deque(replace(job, studies=tuple(studies)) for job in jobs)
+
+
+def _result(job: Job, future: Future[list[Outcome]]) -> list[Outcome]:
+    try:
+        return future.result()
+    except BrokenExecutor:
+        return job.failure(WorkbenchError("Its worker process died, from a crash or a lack of memory."))
+    except Exception as error:
+        return job.failure(error)

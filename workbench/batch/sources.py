@@ -1,0 +1,136 @@
+"""Where a run's states come from: games and sessions."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import file_digest
+from itertools import islice
+from pathlib import Path
+
+from core.autoplay import seeded_actions
+from core.errors import WorkbenchError
+from core.files import PathLike, file_error
+from core.rom import Rom, find_rom, load_rom
+from core.study.leaderboard import Origin
+from core.study.protocol import Protocol
+from core.study.study import Study
+from core.study.task import Task
+from oracle.default_tasks import game_tasks, tasks_at
+from oracle.published import check_studied
+from resources.study import CORE_GAMES, studied_games
+from sessions.file import SUFFIXES, load_session
+from sessions.session import Session
+
+
+@dataclass(frozen=True)
+class Source:
+    """One state of a game or of a session. It holds no task, so that a run can list any number."""
+
+    origin: Origin
+    content: str
+    """The hash of the ROM, or of the session file."""
+    rom: Rom
+    stored_methods: tuple[str, ...] = ()
+    """Those whose explanations a session holds for this state."""
+
+    def studies(self, protocol: Protocol) -> list[Study]:
+        if not self.origin.session:
+            return [Study(task) for task in game_tasks(self.rom, protocol, self.origin.episode)]
+        session = load_session(self.origin.session, self.rom if self.rom.image else None)
+        states = _by_state(session) or [_default_studies(session, protocol)]
+        if self.origin.episode >= len(states):
+            raise WorkbenchError(f"The session {self.origin.session!r} no longer holds that task.")
+        return states[self.origin.episode]
+
+
+def game_sources(games: Iterable[PathLike | Rom], protocol: Protocol) -> list[Source]:
+    """The names "core" and "study" stand for the six running examples and for the study's 42 games."""
+    groups: dict[object, Sequence[PathLike | Rom]] = {
+        "core": CORE_GAMES,
+        "study": [each.game for each in studied_games().values()],
+    }
+    named = [member for game in games for member in groups.get(game) or [game]]
+    roms = {rom.md5: rom for rom in map(load_rom, named)}.values()
+    for rom in roms if protocol.tasks == "published" else ():
+        check_studied(rom)
+    return [
+        Source(Origin(rom.name, rom.md5, n), rom.md5, rom) for rom in roms for n in range(protocol.states)
+    ]
+
+
+def session_sources(
+    paths: Iterable[PathLike], roms: Sequence[Rom], notify: Callable[[str], None]
+) -> Iterator[Source]:
+    """Of files, and of the files in folders. Each of `roms` serves the sessions that were made with it."""
+    known, seen = {rom.md5: rom for rom in roms}, set()
+    unused = dict(known)
+    for path in _session_files(paths):
+        session = load_session(path)
+        if session.rom.md5 in unused or (not session.rom.image and session.rom.md5 in known):
+            session = load_session(path, known[session.rom.md5])
+        rom = known.setdefault(session.rom.md5, session.rom) if session.rom.image else session.rom
+        unused.pop(rom.md5, None)
+        with path.open("rb") as file:
+            content = file_digest(file, "sha256").hexdigest()
+        if content in seen:
+            notify(f"{path.name}: This is a copy of another session, and is scored once.")
+            continue
+        seen.add(content)
+        if not rom.image and not any(study.findings for study in session.studies):
+            raise WorkbenchError(
+                f"{path.name!r} holds no explanation, so it needs its ROM (MD5 {rom.md5}): use --rom."
+            )
+        for notice in session.notices:
+            notify(f"{path.name}: {notice}")
+        for episode, studies in enumerate(_by_state(session) or [[]]):
+            stored = {finding.explanation.method: None for study in studies for finding in study.findings}
+            yield Source(Origin(rom.name, rom.md5, episode, str(path)), content, rom, tuple(stored))
+    for rom in unused.values():
+        raise WorkbenchError(f"None of the sessions was made with the ROM {rom.name} (MD5 {rom.md5}).")
+
+
+def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None = None) -> Task:
+    """The task behind a record. `rom` is needed only if it is neither bundled nor found by the session."""
+    if rom is None and origin.session:
+        found: Rom | None = load_session(origin.session).rom
+    else:
+        found = find_rom(origin.rom_md5) if rom is None else load_rom(rom)
+    if found is None or found.md5 != origin.rom_md5:
+        raise WorkbenchError(f"This task needs the ROM of {origin.game} (MD5 {origin.rom_md5}).")
+    for study in Source(origin, "", found).studies(protocol)[origin.index :][:1]:
+        if str(study.task.output) == origin.output:
+            return study.task
+    raise WorkbenchError(f"The task about {origin.output} in {origin.game} can no longer be made.")
+
+
+def _session_files(paths: Iterable[PathLike]) -> Iterator[Path]:
+    for path in map(Path, paths):
+        if not path.is_dir():
+            yield path
+            continue
+        try:
+            files = sorted(each for each in path.iterdir() if each.suffix.lower() in SUFFIXES)
+        except OSError as error:
+            raise file_error("read", path, error) from error
+        # A run may have left its leaderboard here, and macOS leaves hidden companions.
+        files = [each for each in files if each.stem != "leaderboard" and not each.name.startswith(".")]
+        if not files:
+            raise WorkbenchError(f"The folder {str(path)!r} holds no session.")
+        yield from files
+
+
+def _by_state(session: Session) -> list[list[Study]]:
+    """Studies that differ only in their output."""
+    groups = defaultdict(list)
+    for study in session.studies:
+        groups[study.task.replay, study.task.causes].append(study)
+    return list(groups.values())
+
+
+def _default_studies(session: Session, protocol: Protocol) -> list[Study]:
+    """The protocol's tasks, where the play left off."""
+    console = session.debugger().console
+    if console.mid_frame:
+        console.step()
+    actions = islice(seeded_actions(session.rom.game, f"session {protocol.seed}"), protocol.horizon)
+    return [Study(task) for task in tasks_at(Task(console, actions), protocol)]
