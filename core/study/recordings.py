@@ -114,7 +114,7 @@ def _record(rom: Rom, registers: tuple[Cause, ...], split: Split, *, progress: P
 
 @dataclass(frozen=True)
 class _Still:
-    """All that any output reads at one moment. The pictures are compressed, to about a fortieth."""
+    """All that any output reads at one moment. The pictures are compressed."""
 
     age: int
     chips: bytes

@@ -66,13 +66,14 @@ def das(
     accuracy = {"on cells": swaps.accuracy(unseen, start), "rotated": swaps.accuracy(unseen, basis)}
     better = swaps.misses(training, basis).sum() < swaps.misses(training, start).sum()
     basis = basis if better else start
+    curve = Extra("lines", np.array([losses]), "step", "loss", names=("training swaps",))
     return Attribution(
         np.square(basis).sum(axis=1),
         baseline=sources.baseline,
         extras={
             "interchange accuracy": number(accuracy["rotated" if better else "on cells"]),
             "before and after training": bars("interchange accuracy", accuracy),
-            "training": Extra("lines", np.array([losses]), "step", "loss", names=("training swaps",)),
+            **({"training": curve} if steps else {}),
             "subspace": by_cause(subject.causes, basis, "dimension"),
         },
     )
