@@ -1,5 +1,8 @@
 """The oracle on a cartridge whose wiring is known."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -181,3 +184,8 @@ def test_progress_rises_to_one_and_cancelling_spoils_nothing(output):
 def test_bad_questions_are_refused(ask, message):
     with pytest.raises(wb.WorkbenchError, match=message):
         ask(oracle_of(wb.RamByte(0)))
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs" / "oracle.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
