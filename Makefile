@@ -12,7 +12,7 @@ test: $(BUILT)
 	$(BIN)/python -m pytest
 
 score: $(BUILT)
-	$(BIN)/vcs-workbench score --games pong,breakout --out results
+	$(BIN)/vcs-workbench score --games pong,breakout --states 1 --out results
 
 lint: $(BUILT)
 	$(BIN)/ruff check .

@@ -52,6 +52,11 @@ def run_leaderboard(
     rules = rules if states is None else replace(rules, states=states)
     entrants, cores = _entrants(methods, rules), thread_count(jobs)
     sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
+    for source in sources:
+        if not source.rom.image and (
+            absent := [each for each in methods if each not in source.stored_methods]
+        ):
+            notify(f"{source.origin.session}: Without its ROM, {', '.join(absent)} cannot be run.")
     folder = make_folder(out)
     cache = Cache(make_folder(folder / "cache").resolve(), rules)
 
@@ -198,7 +203,10 @@ def _with_studies(jobs: deque[Job]) -> deque[Job]:
     source = jobs[0].source
     if not source.origin.session:
         return jobs
-    studies = source.studies(jobs[0].cache.protocol)
+    try:
+        studies = source.studies(jobs[0].cache.protocol)
+    except WorkbenchError:
+        return jobs  # Each will meet the same error, and record it.
     if source.rom.image:
         studies = [Study(study.task) for study in studies]
     return deque(replace(job, studies=tuple(studies)) for job in jobs)

@@ -1,8 +1,10 @@
 """What the commands share: tables on standard output, and progress and complaints on standard error."""
 
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 
 from rich import box
 from rich.console import Console
@@ -12,6 +14,7 @@ from rich.table import Table
 from core.progress import Progress
 
 _UNWRAPPED = 1000
+_SECONDS_BETWEEN_LINES = 30
 
 
 def print_table(
@@ -37,11 +40,27 @@ def complain(message: str) -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    """A bar with the time remaining, shown only on a terminal."""
+    """A bar with the time remaining. A log gets a line now and then in its place."""
     console = Console(stderr=True)
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+    if not console.is_terminal:
+        yield _progress_lines(title)
+        return
+    with Bar(console=console, transient=True, speed_estimate_period=3600) as bar:
         job = bar.add_task(title, total=1)
         yield lambda done: bar.update(job, completed=done)
+
+
+def _progress_lines(title: str) -> Progress:
+    began = said = time.monotonic()
+
+    def report(done: float) -> None:
+        nonlocal said
+        if 0 < done < 1 and time.monotonic() - said > _SECONDS_BETWEEN_LINES:
+            said = time.monotonic()
+            left = timedelta(seconds=round((said - began) * (1 - done) / done))
+            complain(f"{title}: {done:.0%} done, about {left} left.")
+
+    return report
 
 
 def listed(text: str | None) -> list[str]:

@@ -1,0 +1,70 @@
+import csv
+from dataclasses import replace
+
+import h5py
+import pytest
+
+import workbench as wb
+from core.study.leaderboard import Origin, Provenance, Record, load_leaderboard
+from workbench.batch.aggregation import aggregate
+from workbench.batch.writing import write_leaderboard
+
+STANDARD = wb.load_protocol()
+
+
+def record(method, game, F, episode=0, regime="position", protocol=STANDARD):
+    origin = Origin(game, f"md5 of {game}", episode, regime=regime, output=regime)
+    made_by = Provenance(protocol.name, protocol.digest, 0, 1, "1.0", 1)
+    return Record(method, origin, made_by, score=wb.Score(F, 0.6, 0.7))
+
+
+def test_every_state_counts_once_and_undefined_scores_are_counted():
+    records = [record("lime", "a", 1.0), record("lime", "a", 0.6, regime="ram"), record("lime", "b", 0.4)]
+    [row] = aggregate([*records, record("lime", "c", None)], STANDARD).methods
+    assert (row.F, row.undefined, row.verdict, row.family) == (pytest.approx(0.6), 1, True, "intervention")
+    assert (row.regimes["position"].F, row.games["a"].F, row.intervals["F"]) == (0.7, 0.8, (0.4, 0.8))
+
+
+def test_the_states_of_one_game_are_resampled():
+    [row] = aggregate([record("lime", "a", 0.2), record("lime", "a", 0.6, episode=1)], STANDARD).methods
+    assert (row.intervals["F"], row.verdict) == ((0.2, 0.6), False)
+
+
+def test_gaps_are_paired_and_leave_out_controls_and_naive_gradients():
+    records = [
+        record(method, str(game), game / 10 + lead)
+        for game in range(5)
+        for method, lead in (("lime", 0.5), ("saliency", 0.1), ("tuning", 0.3), ("random", 0))
+    ]
+    board = aggregate([*records, replace(record("saliency", "0", -1.0), naive=True)], STANDARD)
+    gap = board.gaps[0]
+    assert (gap.first, gap.second) == (("lime",), ("saliency", "tuning"))
+    assert (gap.gap, *gap.interval) == pytest.approx((0.3, 0.3, 0.3))
+    assert [(row.id, row.F) for row in board.naive] == [("saliency", -1)]
+
+
+def test_protocols_are_never_mixed_even_under_one_name():
+    with pytest.raises(wb.WorkbenchError, match="another protocol"):
+        aggregate(
+            [record("lime", "a", 1.0), record("lime", "b", 1.0, protocol=replace(STANDARD, seed=1))], STANDARD
+        )
+
+
+def test_every_file_holds_the_results_and_names_stay_text(tmp_path):
+    failed = replace(record("rise", "=<b>|é", None), score=None, error="It broke.")
+    board = aggregate([record("lime", "=<b>|é", 0.25), failed], STANDARD)
+    write_leaderboard(board, tmp_path)
+    assert load_leaderboard(tmp_path) == board
+    assert load_leaderboard(tmp_path / "leaderboard.json") == replace(board, records=())
+    first, _ = csv.DictReader((tmp_path / "records.csv").read_text("utf-8").splitlines())
+    assert (first["game"], first["F"], first["protocol_digest"]) == ("'=<b>|é", "0.25", STANDARD.digest)
+    assert r"| rise | =\<b\>\|é | It broke. |" in (tmp_path / "leaderboard.md").read_text("utf-8")
+    with h5py.File(tmp_path / "leaderboard.h5") as file:
+        assert (file["methods/id"][0], file["records/F"][0]) == (b"lime", 0.25)
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 1}', '{"format": 1, "methods": [{"id": 3}]}'])
+def test_a_file_that_is_no_leaderboard_is_refused(tmp_path, text):
+    (tmp_path / "other.json").write_text(text)
+    with pytest.raises(wb.WorkbenchError, match="not a leaderboard"):
+        load_leaderboard(tmp_path / "other.json")
