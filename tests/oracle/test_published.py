@@ -18,7 +18,9 @@ def test_pong_has_the_studys_tasks_effects_and_scores():
     effects = wb.Oracle(position).truth("published").effects
     assert effects.tolist() == [160, 0, 160, 0, 0, 0, 0, 0, 16, 344, 0, 0, 0, 0, 112, 136, 0, 0]
     for task, theirs in ((position, 0.5858), (content, 0.6956)):
-        found = wb.Oracle(task).score(explain_under(PUBLISHED, "occlusion", task), protocol="published")
+        weights = explain_under(PUBLISHED, "occlusion", task).values
+        weights[-1] = 0  # Ours also occludes the input, with NOOP; the study's gives it no weight.
+        found = wb.Oracle(task).score(wb.Attribution(weights), protocol="published")
         assert pytest.approx(theirs, abs=1e-4) == found.F
 
 
