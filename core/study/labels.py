@@ -1,5 +1,6 @@
 """Names for RAM cells, and what experiments say about them."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from core.checks import cell_index
 from core.errors import WorkbenchError
 from core.objects import OBJECT_NAMES, OBJECT_TITLES
-from core.rom import Rom
+from core.rom import Rom, load_rom
 from core.study.causes import Cause
 from resources.labels import published_names
 
@@ -84,9 +85,9 @@ class LabelCheck:
         return f"{self.label}: {self.verdict}; {self.finding}"
 
 
-def published_labels(rom: Rom) -> list[Label]:
+def published_labels(game: str | os.PathLike[str] | bytes | Rom) -> list[Label]:
     """AtariARI's and OCAtari's names for this ROM, if it has any."""
-    return [Label(*named) for named in published_names(rom.md5)]
+    return [Label(*named) for named in published_names(load_rom(game).md5)]
 
 
 def object_title(name: str) -> str:

@@ -1,5 +1,6 @@
 """What methods return, and how it is marked."""
 
+import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from core.errors import WorkbenchError
+from core.files import write_atomically
 from core.study.causes import Cause
 from core.study.task import Task
 
@@ -102,10 +103,9 @@ class Graph(Explanation):
         for *_, attributes in graph.edges(data=True):
             lists = {name: items for name, items in attributes.items() if isinstance(items, tuple)}
             attributes.update({name: " ".join(map(str, items)) for name, items in lists.items()})
-        try:
-            networkx.write_graphml(graph, path)
-        except OSError as error:
-            raise WorkbenchError(f"Cannot write {os.fspath(path)!r}: {error.strerror}.") from error
+        document = io.BytesIO()
+        networkx.write_graphml(graph, document)
+        write_atomically(path, document.getvalue())
 
 
 def node_name(cause: Cause) -> int | str:

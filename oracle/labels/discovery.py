@@ -20,10 +20,10 @@ from core.rom import Rom, load_rom
 from core.study.labels import AXES, Label, object_title
 from core.study.recordings import recordings
 from oracle.labels.moments import first, glance, moments
-from oracle.labels.nudges import Change, Shift, drifts, nudge_cells
+from oracle.labels.nudges import Change, drifts, nudge_cells
 
 SOURCE = "discovered"
-NUDGES = (2, -3, 3, -2, 4)
+NUDGES = (2, -4, 3, -2, 4, -3, 6)
 _TALLEST_DIGITS = 24
 
 
@@ -75,19 +75,21 @@ def _position(changes: Sequence[Change]) -> _Position | None:
     shifts = [shift for change in changes for shift in change.shifts]
     if not shifts:
         return None
-    alike = max(([other for other in shifts if _same_law(shift, other)] for shift in shifts), key=len)
-    agreeing = sum(any(_same_law(shift, alike[0]) for shift in change.shifts) for change in changes)
-    shifting = sum(any(shift.axis == alike[0].axis for shift in change.shifts) for change in changes)
-    if agreeing < max(2, 0.2 * len(changes), 0.5 * shifting):
+    law = max(shifts, key=lambda shift: sum(map(shift.predicts, shifts)))
+    alike = list(filter(law.predicts, shifts))
+    agreeing = sum(any(map(law.predicts, change.shifts)) for change in changes)
+    shifting = sum(any(shift.axis == law.axis for shift in change.shifts) for change in changes)
+    leaps = abs(law.per_unit) > 4  # Swapping one sprite for another can look like this, so it takes more.
+    if agreeing < max(2 + leaps, (0.4 if leaps else 0.2) * len(changes), 0.4 * shifting):
         return None
-    index, axis = mode(shift.object for shift in alike), AXES[alike[0].axis]
+    index, axis = mode(shift.object for shift in alike), AXES[law.axis]
     pace = median(shift.per_unit for shift in alike)
+    # Changing a sprite's bits can pass for a shift too, but not for one that grows with the nudge.
+    distances = {shift.pixels for shift in alike}
+    if abs(pace) < 0.5 or len(distances) < min(2 + agreeing // 3, 4):
+        return None
     note = f"shifts {OBJECT_TITLES[index]} by {pace:+.3g} px a unit at {agreeing} of {len(changes)} moments"
     return _Position(OBJECT_NAMES[index], axis, note, tuple(int(shift.left[1, 0]) for shift in alike))
-
-
-def _same_law(one: Shift, other: Shift) -> bool:
-    return one.axis == other.axis and abs(one.per_unit - other.per_unit) <= 0.2 * abs(one.per_unit)
 
 
 def _velocities(positions: dict[int, _Position], drifting: NDArray[np.int64]) -> Iterator[Finding]:
@@ -101,10 +103,13 @@ def _velocities(positions: dict[int, _Position], drifting: NDArray[np.int64]) ->
 
 
 def _copies(played: NDArray[np.uint8], positions: dict[int, _Position]) -> Iterator[Finding]:
-    """A cell that is overwritten before it is drawn ignores pokes, but in play it keeps step with its source."""
+    """A cell that is overwritten before it is drawn ignores pokes, but keeps step with its source."""
     steps = np.diff(played, axis=1).reshape(-1, RAM_SIZE)
     varied = [len(np.unique(played[..., cell])) >= 8 for cell in range(RAM_SIZE)]
     for source, found in positions.items():
+        signed = steps[:, source].view(np.int8)
+        if min((signed > 0).sum(), (signed < 0).sum()) < 0.1 * np.count_nonzero(signed):
+            continue  # What only ever goes one way keeps step with any clock.
         together = np.zeros(RAM_SIZE)
         for lag in (0, 1):
             moves = np.roll(steps[:, source], lag)[:, None]
@@ -130,7 +135,7 @@ def _scores(
     decimal = np.maximum(played & 15, played >> 4).max(axis=(0, 1)) < 10
     rises, falls = (steps > 0).sum(axis=(0, 1)), ((steps < 0) & (played[:, 1:] != 0)).sum(axis=(0, 1))
     shown = {cell: rows for cell, seen in changes.items() if decimal[cell] and (rows := _fixed_rows(seen))}
-    action = [row for found in positions.values() for row in found.rows]
+    action = [row for found in positions.values() if found.object != "PF" for row in found.rows]
     shown = {
         cell: (top, end)
         for cell, (top, end) in shown.items()
@@ -159,5 +164,6 @@ def _counters(played: NDArray[np.uint8]) -> Iterator[Finding]:
         taken = Counter(steps[..., cell][steps[..., cell] != 0].tolist())
         for step, count in taken.most_common(1):
             if abs(step) == 1 and count >= max(8, 0.74 * taken.total()):
-                pace = steps[..., cell].size / taken.total()
-                yield cell, "counter", f"counts {'up' if step > 0 else 'down'} about every {pace:.3g} frames"
+                gap = round(steps[..., cell].size / taken.total())
+                often = "every frame" if gap == 1 else f"about every {gap} frames"
+                yield cell, "counter", f"counts {'up' if step > 0 else 'down'} {often}"

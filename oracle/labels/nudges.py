@@ -24,10 +24,20 @@ class Shift(NamedTuple):
     object: int
     axis: int
     """0 for x and 1 for y."""
-    per_unit: float
-    """Pixels for each unit of the nudge."""
+    pixels: int
+    nudge: int
     left: NDArray[np.int64]
     """The x and y, (2, pixels), that the object no longer covers."""
+
+    @property
+    def per_unit(self) -> float:
+        return self.pixels / self.nudge
+
+    def predicts(self, other: "Shift") -> bool:
+        """Whether the other follows the same law, give or take the pixel that two-line kernels round off."""
+        expected = self.per_unit * other.nudge
+        same_way = self.axis == other.axis and expected * other.pixels > 0
+        return same_way and abs(expected - other.pixels) <= max(1, 0.2 * abs(expected))
 
 
 class Change(NamedTuple):
@@ -65,7 +75,7 @@ def drifts(replay: Replay, size: int) -> NDArray[np.int64]:
     )
     gaps = (history - replay.undisturbed().history).view(np.int8).astype(np.int64)
     directions = np.zeros((RAM_SIZE, RAM_SIZE), np.int64)
-    for stride in (4, 2):  # Slow things need long to show a drift, and fast ones soon hit something.
+    for stride in (4, 2, 1):  # Slow things need long to show a drift, and fast ones soon hit something.
         early, middle, late = (gaps[:, nth * stride - 1] for nth in (1, 2, 3))
         steady = np.abs(late - 2 * middle + early) <= np.maximum(1, np.abs(late) // 6)
         growing = (np.abs(late) > np.abs(middle)) & (np.abs(middle) > np.abs(early))
@@ -98,7 +108,7 @@ def _change(calm: Runs, screen: NDArray[np.uint8], objects: NDArray[np.uint8], s
             if match.max() >= 2 * _LEAST_MATCH:
                 shift = min(_SHIFTS[best], key=lambda shift: np.abs(shift).sum())
                 where = np.array(np.divmod(left, WIDTH)[::-1])
-                shifts.append(Shift(index, int(shift[0] == 0), shift.sum() / size, where))
+                shifts.append(Shift(index, int(shift[0] == 0), int(shift.sum()), size, where))
     kept = (shift for shift in shifts if shift.object != PF or abs(shift.per_unit) <= _FASTEST_PLAYFIELD)
     return Change(tuple(kept), None, band)
 

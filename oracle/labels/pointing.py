@@ -10,10 +10,10 @@ from core.study.labels import AXES, Label
 from core.study.outputs import Pixel
 from core.study.task import Task
 from oracle.labels.discovery import SOURCE
-from oracle.labels.nudges import DRIFT_FRAMES, drifts, nudge_cells
+from oracle.labels.nudges import DRIFT_FRAMES, Shift, drifts, nudge_cells
 from oracle.labels.trials import sprites_on
 
-_NUDGES = (2, -2, 3, -3, 1, -1)
+_NUDGES = (2, -2, 3, -3, 4, -4)
 
 
 def find_object_cells(task: Task, x: int, y: int) -> list[Label]:
@@ -33,13 +33,17 @@ def find_object_cells(task: Task, x: int, y: int) -> list[Label]:
     sprite[tuple(sprites_on(objects & 1 << index != 0, pointed)[::-1])] = True
 
     near = _ending(task, 2)
-    paces: dict[tuple[int, int], list[float]] = {}
+    shifts: dict[tuple[int, int], list[Shift]] = {}
     for size in _NUDGES:
         for cell, change in nudge_cells(near, size).items():
             for shift in change.shifts:
                 if shift.object == index and sprite[shift.left[1], shift.left[0]].any():
-                    paces.setdefault((cell, shift.axis), []).append(shift.per_unit)
-    movers = {key: float(np.median(seen)) for key, seen in paces.items() if _steady(seen)}
+                    shifts.setdefault((cell, shift.axis), []).append(shift)
+    movers = {
+        key: float(np.median([each.per_unit for each in seen]))
+        for key, seen in shifts.items()
+        if _steady(seen)
+    }
 
     onward = Replay(near.rom, near.start, (near.actions + near.actions[-1:] * DRIFT_FRAMES))
     drifting = np.abs(np.sum([drifts(onward, size) for size in _NUDGES], axis=0)) >= len(_NUDGES) // 2
@@ -60,9 +64,9 @@ def find_object_cells(task: Task, x: int, y: int) -> list[Label]:
     ]
 
 
-def _steady(paces: list[float]) -> bool:
-    """Whether most nudges agree; one in each direction may be spoilt by a wall."""
-    return int(np.isclose(paces, np.median(paces), rtol=0.2).sum()) >= 3
+def _steady(shifts: list[Shift]) -> bool:
+    """Whether half of the nudges agree; those in one direction may meet a wall."""
+    return any(sum(map(shift.predicts, shifts)) >= len(_NUDGES) // 2 for shift in shifts)
 
 
 def _ending(task: Task, frames: int) -> Replay:

@@ -10,6 +10,7 @@ import typer
 
 from core.errors import WorkbenchError
 from workbench.cli.games import games
+from workbench.cli.labels import labels
 from workbench.cli.methods import methods
 from workbench.cli.record import record
 from workbench.cli.score import score
@@ -24,6 +25,7 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     "score": score,
     "games": games,
     "methods": methods,
+    "labels": labels,
 }
 
 app = typer.Typer(
