@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 from core.debugger.addresses import RAM_START, parse_cell
@@ -76,15 +77,17 @@ def _text(path: Path) -> str:
 
 def _table(text: str, name: str) -> tuple[list[str | None], list[tuple[int, list[str]]]]:
     """The columns, and the numbered rows below them. The separator is the one that makes a heading."""
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        try:
-            for row in reader:
-                columns = _columns(row)
-                if "name" in columns and {"cell", "address"} & set(columns):
-                    return columns, [(reader.line_num, row) for row in reader]
-        except csv.Error as error:
-            raise WorkbenchError(f"Line {reader.line_num} of {name!r} is not CSV: {error}.") from None
+    lines = io.StringIO(text, newline="").readlines()
+    for (above, line), separator in product(enumerate(lines), ",;\t|"):
+        columns = _columns(line.split(separator))
+        if "name" in columns and {"cell", "address"} & set(columns):
+            reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True, strict=True)
+            try:
+                return _columns(next(reader)), [(above + reader.line_num, row) for row in reader]
+            except csv.Error as error:
+                raise WorkbenchError(
+                    f"Line {above + reader.line_num} of {name!r} is not CSV: {error}."
+                ) from None
     raise WorkbenchError(f"{name!r} needs a heading row with the columns 'cell' (or 'address') and 'name'.")
 
 
