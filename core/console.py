@@ -10,6 +10,7 @@ from core.actions import SWCHB_AT_REST, Action, Switches
 from core.boot import Boot
 from core.checks import action_number, byte, cell_index, whole_number
 from core.errors import WorkbenchError
+from core.hardware.bus import is_tia
 from core.hardware.frame import INSTRUCTIONS_PER_STEP, play
 from core.hardware.machine import OBJECTS, PIXELS
 from core.hardware.sites import INPUT, access, paint_owed
@@ -129,6 +130,10 @@ class Console:
     def poke(self, cell: int, value: int) -> None:
         """Write a RAM cell once. The game may overwrite it; a clamped cell is then held at the new value."""
         self._ram[cell_index(cell)] = byte(value)
+        cpu = self._machine["cpu"]
+        # ale-py's pokes go over the bus. Only a crashed program that is running in the TIA can tell.
+        if is_tia(cpu["pc"].item()) and not self.mid_frame:
+            cpu["bus"] = value
 
     def clamp(self, cell: int, value: int | None = None) -> None:
         """Hold a RAM cell at a value, by default its present one, against every write until released."""

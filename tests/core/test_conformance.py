@@ -7,6 +7,7 @@ from benchmarks.conformance import check_cartridge, check_game
 from benchmarks.lockstep import Phase, first_difference
 from benchmarks.reference import UNLOADABLE, Reference, loadable_games
 from core.console import Console
+from tests.support.assembler import cartridge
 
 
 def test_the_sweep_covers_every_game_that_ale_py_loads():
@@ -28,3 +29,12 @@ def test_a_game_that_ale_py_has_no_rules_for_matches_it_under_another_name(game)
     console = Console(game)
     phases = [Phase("played", frames=300, resets=1)]
     assert first_difference(console, Reference(console.rom.image), phases, game, rules=False) is None
+
+
+def test_a_program_that_has_crashed_into_the_tia_reads_a_poke_off_the_bus():
+    image = cartridge(logic="LDA $90 | BEQ sound | JMP 0 | sound: NOP")[:-2] + bytes(2)  # BRK leads to 0 too.
+    machines = Console(image), Reference(image)
+    for machine in machines:
+        machine.poke(0x10, 1)
+    phases = [Phase("poked", frames=60, resets=0, pokes=30)]
+    assert first_difference(*machines, phases, "bus", rules=False) is None
