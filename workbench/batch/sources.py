@@ -84,7 +84,9 @@ def session_sources(
             notify(f"{path.name}: {notice}")
         for episode, studies in enumerate(_by_state(session) or [[]]):
             stored = {finding.explanation.method: None for study in studies for finding in study.findings}
-            yield Source(Origin(rom.name, rom.md5, episode, str(path)), content, rom, tuple(stored))
+            yield Source(
+                Origin(rom.name, rom.md5, episode, str(path.absolute())), content, rom, tuple(stored)
+            )
     for rom in unused.values():
         raise WorkbenchError(f"None of the sessions was made with the ROM {rom.name} (MD5 {rom.md5}).")
 
