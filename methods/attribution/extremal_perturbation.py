@@ -11,7 +11,8 @@ from core.study.subject import Access, Subject
 from methods.attribution.baselines import Baseline, Donors, baselines, warn_if_few
 from methods.attribution.coalitions import Samples, run_count
 
-_ROUNDS, _MOST_DONORS = 16, 8
+_ROUNDS, _DONORS = 16, 8
+_FEWEST_PER_ROUND, _MOST_PER_ROUND = 16, 256
 _STEP, _DECAY, _RIDGE = 0.4, 0.04, 1.0
 _EXPLORATION = (0.1, 0.9)  # Every cause is tried both in and out of the mask, whatever the mask says.
 
@@ -43,8 +44,8 @@ def extremal_perturbation(
     the gradient of the expected result, estimated from re-runs, and is then projected back on to the area.
     """
     runs, limit = run_count(subject, samples), math.ceil(area * len(subject.causes) - 1e-9)
-    rounds = int(np.clip(runs // 16, 1, _ROUNDS))
-    rows, words = baselines(subject, baseline, donors or min(rounds, _MOST_DONORS))
+    rounds = max(1, min(runs // _FEWEST_PER_ROUND, _ROUNDS), runs // _MOST_PER_ROUND)
+    rows, words = baselines(subject, baseline, min(donors or _DONORS, rounds))
     differs = rows != subject.values
     warn_if_few(subject, runs, 3 * differs.any(axis=0).sum(), "samples")
     mask, results = _project(differs.any(axis=0) / 2, limit), []
