@@ -17,6 +17,13 @@ from tests.support.formulas import INPUTS, LINEAR, formula
 METHODS = wb.list_methods()
 every_method = pytest.mark.parametrize("method", METHODS, ids=lambda method: method.id)
 BUDGET = 400
+IDS = """
+    connectomics lesions tuning correlations field_potentials granger dim_reduction whole_state
+    saliency grad_x_input deeplift guided_backprop smoothgrad integrated_gradients expected_gradients
+    occlusion extremal_perturbation rise lime kernel_shap counterfactual shapley_sampling
+    activation_patching das attribution_patching path_patching acdc sparse_autoencoder dictionaries
+    causal_scrubbing linear_probe tuned_lens random uniform magnitude
+"""
 
 
 @cache
@@ -27,6 +34,10 @@ def mixed_task():
 
 def global_randomness():
     return torch.get_rng_state().tolist(), repr(np.random.get_bit_generator().state)
+
+
+def test_the_published_ids_are_all_there():
+    assert {method.id for method in METHODS if method.tradition != "custom"} == set(IDS.split())
 
 
 def test_listing_them_imports_no_heavy_library():

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -31,3 +32,11 @@ def test_the_command_lists_every_method_and_those_that_cannot_apply(capsys):
 def test_an_unknown_method_gets_a_hint_or_a_reason(id, message, capsys):
     assert main(["methods", id]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_the_manuals_example_finds_the_balls_x(capsys):
+    exec(
+        re.search(r"```python\n(.*?)```", PAGE.with_name("methods.md").read_text(encoding="utf-8"), re.S)[1],
+        {},
+    )
+    assert capsys.readouterr().out.split()[0] == "49"
