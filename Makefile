@@ -26,6 +26,7 @@ conformance: $(BUILT)
 benchmark: $(BUILT)
 	$(BIN)/python -m benchmarks.console_speed
 	$(BIN)/python -m benchmarks.oracle_speed
+	$(BIN)/python -m benchmarks.method_speed
 
 # Needs uv, and keeps the versions already locked. The GPU libraries are left to torch, which pins those
 # that its build needs: a CPU build needs none.

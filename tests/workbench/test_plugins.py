@@ -171,3 +171,9 @@ def test_entry_points_are_found_and_a_broken_one_fails_alone(write, tmp_path):
     done = python("import workbench as wb; print(wb.list_methods()[-1].id)", ROOT, tmp_path)
     assert done.stdout == "nudge\n"
     assert "The methods of their_missing could not be loaded: ModuleNotFoundError" in done.stderr
+
+
+@pytest.mark.parametrize("game", [[], ["pong"]])
+def test_the_window_loads_plugins_before_it_opens(tmp_path, capsys, game):
+    assert main([*game, "--plugin", str(tmp_path / "gone.py")]) == 2
+    assert "gone.py' cannot be read" in capsys.readouterr().err

@@ -41,7 +41,8 @@ for name, command in COMMANDS.items():
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+    first = arguments[0] if arguments else ""
+    if first.startswith("--plugin") or not (first in COMMANDS or first.startswith("-")):
         arguments = ["open", *arguments]
     try:
         return app(arguments, prog_name="vcs-workbench", standalone_mode=False) or 0
