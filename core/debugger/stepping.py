@@ -66,6 +66,16 @@ class Stepper:
     def autoplay(self, seed: int | None) -> None:
         self._seed = None if seed is None else whole_number(seed, "The seed", 0, MOST_SEED)
 
+    def next_actions(self, count: int, action: int | None = None) -> list[int]:
+        """The inputs of the coming frames: those recorded, and after them `action`, autoplay's or NOOP."""
+        first, recorded = self.position.frame, self.timeline.branch.actions
+        unplayed = range(max(first, len(recorded)), first + count)
+        if action is None and self.autoplay is not None:
+            rest = [self._autoplay_action(self.autoplay, frame) for frame in unplayed]
+        else:
+            rest = [int(action or Action.NOOP)] * len(unplayed)
+        return [*recorded[first : first + count], *rest]
+
     def step_frame(self, action: int | None = None) -> Stop | None:
         """Play to the end of the frame. Calling this 60 times a second is running the game."""
         return self._advance(action)[1]

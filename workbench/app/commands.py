@@ -74,6 +74,11 @@ MENUS: dict[str, list[list[Command]]] = {  # Each menu is a list of groups.
          Command("LEFT_DIFFICULTY_A", "Left difficulty A", "F6", checkable=True),
          Command("RIGHT_DIFFICULTY_A", "Right difficulty A", "F7", checkable=True)],
     ],
+    "E&xplain": [
+        [Command("explain", "Explain", "Ctrl+E", "explain", "Show methods beside the truth", True, False),
+         Command("explain_cell", "Explain this cell")],
+        [Command("plugin", "Load a plug-in…", tip="Add your own methods", needs_game=False)],
+    ],
     "&View": [
         [Command("objects", "Objects", "Ctrl+J", "objects", "Colour each pixel by its TIA object", True),
          Command("zoom_in", "Zoom in", "Ctrl++ Ctrl+="), Command("zoom_out", "Zoom out", "Ctrl+-"),
@@ -86,10 +91,10 @@ MENUS: dict[str, list[list[Command]]] = {  # Each menu is a list of groups.
 }
 TOOLBAR = [
     ["games", "open", "save"], ["run"], ["frame_back", "scanline_back", "instruction_back"],
-    ["instruction", "step_over", "scanline", "frame"], ["undo", "redo"], ["autoplay"],
+    ["instruction", "step_over", "scanline", "frame"], ["undo", "redo"], ["autoplay"], ["explain"],
 ]
 # fmt: on
-WITH_TEXT = ("games", "run", "autoplay")
+WITH_TEXT = ("games", "run", "autoplay", "explain")
 """The toolbar's buttons that show their text."""
 COMMANDS = [command for groups in MENUS.values() for group in groups for command in group]
 

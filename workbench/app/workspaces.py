@@ -27,6 +27,10 @@ WORKSPACES = {
         Column(62, {"compare": 70, "plots events": 30}),
         Column(38, {"ram": 58, "screen": 42}),
     ),
+    "Explain": (
+        Column(21, {"ask": 20, "methods": 80}),
+        Column(79, {"comparison": 100}),
+    ),
 }
 _AREA = Qt.DockWidgetArea.TopDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical

@@ -1,5 +1,8 @@
 """Every panel of the window. A new one is added to `PANELS`, and given a place in `WORKSPACES`."""
 
+from workbench.app.explainer.ask import AskPanel
+from workbench.app.explainer.comparison import ComparisonPanel
+from workbench.app.explainer.methods import MethodsPanel
 from workbench.app.panels.breakpoints import BreakpointsPanel
 from workbench.app.panels.chips import CpuPanel, RiotPanel, TiaPanel
 from workbench.app.panels.compare import ComparePanel
@@ -25,4 +28,7 @@ PANELS: list[type[Panel]] = [
     DisassemblyPanel,
     BreakpointsPanel,
     WritesPanel,
+    AskPanel,
+    MethodsPanel,
+    ComparisonPanel,
 ]

@@ -19,7 +19,7 @@ from widgets.theme import theme
 from workbench.app.context import Context
 from workbench.app.panels.panel import Panel
 
-_CELL_ACTIONS = ("clamp", "plot", "watch_writes", "watch_reads")
+_CELL_ACTIONS = ("clamp", "plot", "watch_writes", "watch_reads", "explain_cell")
 _PREFIX = {16: "$", 10: "", 2: "%"}
 
 

@@ -1,0 +1,47 @@
+"""What one pane shows, as plain data."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.outputs import Box
+from core.study.results import Score
+
+Tone = Literal["plain", "good", "fair", "bad"]
+
+
+class Bar(NamedTuple):
+    cause: int
+    """Its place among the task's causes."""
+    name: str
+    share: float
+    true_share: float | None
+
+
+class Verdict(NamedTuple):
+    headline: str
+    why: str = ""
+    tone: Tone = "plain"
+    cause: int | None = None
+    """The cause that it is about."""
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    verdict: Verdict
+    screen: NDArray[np.uint8] | None = None
+    """RGB."""
+    pixel_aspect: float = 12 / 7
+    outline: Box | None = None
+    """Of the thing that is asked about."""
+    picture: NDArray[np.float64] | None = None
+    """The shares on the screen."""
+    cells: dict[int, tuple[int, float]] = field(default_factory=dict)
+    """By RAM index, the cause's place and its share."""
+    footprints: NDArray[np.bool_] | None = None
+    bars: tuple[Bar, ...] = ()
+    score: Score | None = None
+    notes: tuple[str, ...] = ()
+    """Lines of small print: cost, lost runs, baseline."""

@@ -1,0 +1,67 @@
+"""A method's description, and a form for its parameters."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+
+from core.errors import WorkbenchError
+from core.study.method import Method
+from core.study.parameters import AUTOMATIC, Parameter
+from widgets.parts import STRETCH, button, column, fill, label, plain_tip, row
+
+
+class ParameterForm(QDialog):
+    chosen = Signal(object)
+    """The checked value of each parameter, by name."""
+
+    def __init__(self, method: Method, values: Mapping[str, Any], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._method = method
+        self.setWindowTitle(method.title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fields = {parameter.name: _field(parameter) for parameter in method.parameters}
+        self.problem = label(role="error", wrap=True)
+        form = QFormLayout()
+        for parameter in method.parameters:
+            form.addRow(
+                label(parameter.name),
+                column(self.fields[parameter.name], label(parameter.help, "muted", True), gap=2),
+            )
+        about = "\n\n".join(" ".join(paragraph.split()) for paragraph in method.description.split("\n\n"))
+        self.run = button("Run", "", self._submit)
+        self.run.setDefault(True)
+        defaults = button("Defaults", "", lambda: self._show(method.defaults))
+        buttons = row(defaults, STRETCH, button("Cancel", "", self.reject), self.run)
+        fill(self, label(about, wrap=True), label(method.paper, "muted", True), form, self.problem, buttons)
+        self._show(method.defaults | dict(values))
+        self.resize(480, self.heightForWidth(480))
+
+    def _show(self, values: Mapping[str, Any]) -> None:
+        for parameter in self._method.parameters:
+            field, text = self.fields[parameter.name], parameter.format(values[parameter.name])
+            (field.setText if isinstance(field, QLineEdit) else field.setCurrentText)(text)
+
+    def _submit(self) -> None:
+        texts = {
+            name: it.text() if isinstance(it, QLineEdit) else it.currentText()
+            for name, it in self.fields.items()
+        }
+        try:
+            values = {name: self._method.parameter(name).parse(text) for name, text in texts.items()}
+        except WorkbenchError as error:
+            self.problem.setText(str(error))
+        else:
+            self.chosen.emit(values)
+            self.accept()
+
+
+def _field(parameter: Parameter) -> QComboBox | QLineEdit:
+    words = ["true", "false"] if parameter.kind == "bool" else [*parameter.choices]
+    field = QComboBox(editable=parameter.kind not in ("bool", "choice")) if words else QLineEdit()
+    if isinstance(field, QComboBox):
+        field.addItems(words + [AUTOMATIC] * parameter.optional)
+    field.setToolTip(plain_tip(f"Takes {parameter.accepts}."))
+    field.setAccessibleName(parameter.name)
+    return field

@@ -1,0 +1,87 @@
+"""The comparison as one figure: the question, a grid of panes and their colour bar."""
+
+from math import ceil
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
+
+from widgets.explainer.colour_bar import ColourBar
+from widgets.explainer.marks import bold
+from widgets.explainer.pane import Pane
+from widgets.parts import GAP, STRETCH, column, label, row
+
+_NARROWEST = {False: 31, True: 25}
+"""A pane's least width in digits, by whether it is compact."""
+
+
+class Sheet(QScrollArea):
+    """Panes zoom, pan and point together."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.panes: list[Pane] = []
+        self.page, self.question, self.colour_bar = QWidget(), label(wrap=True), ColourBar()
+        self._grid, self._compact = QGridLayout(), False
+        self._view = 1.0, QPointF(0.5, 0.5)
+        font = bold(self.font())
+        font.setPointSizeF(font.pointSizeF() * 1.15)
+        self.question.setFont(font)
+        self.question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._grid.setSpacing(GAP)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        head = row(self.question, self.colour_bar)
+        head.setStretch(0, 1)
+        head.setContentsMargins(2, 0, 0, 0)
+        self.page.setLayout(column(head, self._grid, STRETCH, gap=4))
+        self.setWidget(self.page)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumSize(340, 160)
+
+    def show_panes(self, panes: list[Pane]) -> None:
+        """Those that were shown before, and are not now, are deleted."""
+        for pane in set(self.panes) - set(panes):
+            self._grid.removeWidget(pane)
+            pane.hide()
+            pane.deleteLater()
+        for pane in set(panes) - set(self.panes):
+            pane.screen_view.view_changed.connect(self.show_view)
+            pane.screen_view.pixel_hovered.connect(self._point_at)
+            pane.screen_view.show_view(*self._view)
+        self.panes = panes
+        self.arrange()
+
+    def show_compact(self, compact: bool) -> None:
+        self._compact = compact
+        self.arrange()
+
+    def show_view(self, zoom: float, centre: QPointF) -> None:
+        self._view = zoom, centre
+        for pane in self.panes:
+            pane.screen_view.show_view(zoom, centre)
+
+    def arrange(self) -> None:
+        if not self.panes:
+            return
+        # The scroll bar's room is always left, so that its coming and going cannot change the layout.
+        width = self.width() - self.verticalScrollBar().sizeHint().width() + GAP
+        beside = width - self.colour_bar.width() - 2 * GAP
+        height = self.height() - max(self.question.heightForWidth(beside), self.colour_bar.height()) - 8
+        most = max(width // (_NARROWEST[self._compact] * self.fontMetrics().horizontalAdvance("0")), 1)
+        rows = ceil(len(self.panes) / most)
+        columns = ceil(len(self.panes) / rows)
+        if self._compact:
+            height = (height + GAP) // rows - GAP
+        for place, pane in enumerate(self.panes):
+            pane.fit(width // max(columns, min(most, 2)) - GAP, height, self._compact)
+            self._grid.removeWidget(pane)
+            self._grid.addWidget(pane, *divmod(place, columns), Qt.AlignmentFlag.AlignTop)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.arrange()
+        return super().event(event)
+
+    def _point_at(self, x: int, y: int) -> None:
+        for pane in self.panes:
+            pane.screen_view.show_pointer(x, y)

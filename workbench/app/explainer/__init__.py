@@ -1,0 +1,1 @@
+"""The explainer: asks about the game, and shows methods beside the truth."""

@@ -1,0 +1,126 @@
+"""The work behind the panes: what a study still lacks, found one piece at a time."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from threading import Lock
+from typing import Any, NamedTuple
+
+from core.errors import WorkbenchError
+from core.progress import Progress, part
+from core.study.method import REGISTRY
+from core.study.protocol import Protocol
+from core.study.results import Explanation
+from core.study.study import Finding, Study
+from oracle.oracle import Oracle
+from oracle.values import nudged
+from workbench.explaining import explain
+from workbench.marking import ORACLE, mark, run_and_mark
+
+QUICK_METHODS = ("occlusion", "saliency")
+"""Those that keep up with a running game."""
+
+Parameters = Mapping[str, Any]
+
+
+class Step(NamedTuple):
+    """The study so far, and the method that is being worked on or that has failed."""
+
+    study: Study
+    method: str = ""
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which methods to show, each with the parameters that the user has changed."""
+
+    methods: Mapping[str, Parameters]
+    protocol: Protocol
+    marked: bool = True
+    """If not, the truth is left out, as it takes too long for a running game."""
+    lock: Lock = field(default_factory=Lock)
+    """Held while the oracle is in use."""
+
+    def parameters(self, method: str) -> dict[str, Any]:
+        return {**self.protocol.parameters.get(method, {}), **self.methods.get(method, {})}
+
+    def found(self, study: Study, method: str) -> Finding | None:
+        """The study's finding that answers this request for a method."""
+        findings = [each for each in study.findings if each.explanation.method == method]
+        return next((each for each in reversed(findings) if self._fits(each.explanation)), None)
+
+    def missing(self, study: Study) -> list[str]:
+        wanted = [ORACLE, *self.methods] if self.marked else list(self.methods)
+        return [id for id in wanted if not (it := self.found(study, id)) or (self.marked and not it.score)]
+
+    def _fits(self, explanation: Explanation) -> bool:
+        method = REGISTRY.get(explanation.method)
+        if method is None:  # The oracle, or a plug-in whose result came with a session.
+            return True
+        wanted = method.defaults | self.parameters(method.id)
+        kept = {
+            name: list(it) if isinstance(it, tuple) else it for name, it in explanation.parameters.items()
+        }
+        return explanation.version == method.version and kept == wanted
+
+
+def answer(study: Study, oracle: Oracle, request: Request, progress: Progress) -> Iterator[Step]:
+    """Fill in a copy of the study, and hand it over after each piece. A method that fails fails alone."""
+    study, missing = _copy(study), request.missing(study)
+    if study.footprints is None:
+        with request.lock:
+            study.footprints = oracle.footprints(progress=part(progress, 0, 0.1))
+    for place, method in enumerate(missing):
+        yield Step(_copy(study), method)
+        stage = part(part(progress, 0.1, 1), place / len(missing), (place + 1) / len(missing))
+        try:
+            _find(study, method, oracle, request, stage)
+        except WorkbenchError as error:
+            yield Step(_copy(study), method, str(error))
+    yield Step(study)
+
+
+def _find(study: Study, method: str, oracle: Oracle, request: Request, progress: Progress) -> None:
+    protocol, task = request.protocol, study.task
+    if method == ORACLE:
+        with request.lock:
+            finding = run_and_mark(study, ORACLE, protocol, oracle, part(progress, 0, 0.9))
+            # The nudges tell why a gradient misses a cause. The footprints have already paid for them.
+            for values in (protocol.values, nudged(task, -1, 1)):
+                study.effects.append(oracle.effects(values, progress=part(progress, 0.9, 1)))
+        study.findings.append(finding)
+        return
+    earlier = request.found(study, method)
+    finding = earlier or Finding(
+        explain(
+            method,
+            task,
+            seed=protocol.seed,
+            budget=protocol.budget,
+            threads=oracle.threads,
+            progress=part(progress, 0, 0.8),
+            **request.parameters(method),
+        )
+    )
+    if request.marked:
+        with request.lock:
+            finding = mark(study, finding.explanation, protocol, oracle, part(progress, 0.8, 1))
+    study.findings = [*(each for each in study.findings if each is not earlier), finding]
+
+
+def _copy(study: Study) -> Study:
+    return replace(study, findings=[*study.findings], truths=[*study.truths], effects=[*study.effects])
+
+
+def merge(study: Study, later: Study) -> bool:
+    """Add to a study what a copy of it has gained, and tell whether that was anything."""
+    findings = [each for each in later.findings if each not in study.findings]
+    fresh = [each.explanation for each in findings]
+    truths = [each for each in later.truths if each not in study.truths]
+    effects = [each for each in later.effects if each not in study.effects]
+    gained = bool(findings or truths or effects or (later.footprints and not study.footprints))
+    study.findings = [*(each for each in study.findings if each.explanation not in fresh), *findings]
+    study.truths += truths
+    study.effects += effects
+    study.footprints = study.footprints or later.footprints
+    return gained

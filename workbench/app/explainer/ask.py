@@ -1,0 +1,136 @@
+"""Where the output and the horizon are set, and kept tasks are found."""
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSizePolicy, QSpinBox
+
+from core.study.causes import MAX_HORIZON
+from core.study.outputs import (
+    EVENTS,
+    Centroid,
+    ChangedPixels,
+    Event,
+    GameScore,
+    ObjectX,
+    ObjectY,
+    Output,
+    Pixel,
+    RamByte,
+)
+from widgets.parts import STRETCH, button, fill, label, row, tool
+from workbench.app.context import Context
+from workbench.app.explainer.asking import output_name
+from workbench.app.explainer.model import WORKSPACE, Explainer
+from workbench.app.panels.panel import Panel
+
+
+class AskPanel(Panel):
+    id, title, needs_game = "ask", "Ask", False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.explainer = explainer = Explainer.of(context)
+        self.outputs: list[Output] = []
+        self.output, self.kept = (
+            _narrow_box("The number to explain"),
+            _narrow_box("The tasks that the session keeps"),
+        )
+        self.keep = tool("", "Keep this task and its results in the session", "bookmark", checkable=True)
+        self.horizon = QSpinBox(minimum=1, maximum=MAX_HORIZON, suffix=" frames")
+        self.horizon.setKeyboardTracking(False)
+        self.horizon.setToolTip("How many frames later the output is read")
+        self.live = QCheckBox("Live")
+        self.live.setToolTip("Ask again whenever the game steps or plays")
+        self.here = button(
+            "Ask at this frame", "The results belong to another frame than the game's", explainer.ask_here
+        )
+        form = QGridLayout()
+        lines = {
+            "Output": row(self.output),
+            "Horizon": row(self.horizon, STRETCH, self.live),
+            "Kept": row(self.kept, self.keep),
+        }
+        for place, (name, line) in enumerate(lines.items()):
+            form.addWidget(label(name, "muted"), place, 0)
+            form.addLayout(line, place, 1)
+        form.setColumnStretch(1, 1)
+        fill(self.view, form, self.here, STRETCH)
+        self.output.activated.connect(lambda at: explainer.ask(self.outputs[at]))
+        self.kept.activated.connect(lambda at: explainer.open(context.studies[at]))
+        self.keep.clicked.connect(explainer.keep)
+        self.horizon.valueChanged.connect(explainer.set_horizon)
+        self.live.clicked.connect(explainer.set_following)
+        explainer.changed.connect(self._draw)
+        context.actions.bind("explain", self._toggle)
+        context.actions.bind("explain_cell", self._explain_cell)
+        self.view.installEventFilter(self)
+        self._draw()
+
+    def refresh(self) -> None:
+        self.explainer.catch_up()
+        self._draw()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
+            self.context.actions["explain"].setChecked(event.type() == QEvent.Type.Show)
+        return False
+
+    def _toggle(self, on: bool) -> None:
+        if on:
+            self.context.set_playing(False)
+        self.context.workspace_requested.emit(WORKSPACE if on else "Debug")
+
+    def _explain_cell(self) -> None:
+        if (cell := self.context.selected_cell) is None:
+            return self.context.notify("Select a cell in the RAM grid first.")
+        self.context.set_playing(False)
+        self.explainer.ask(RamByte(cell), here=True)
+        self._toggle(True)
+
+    def _draw(self) -> None:
+        explainer, studies = self.explainer, self.context.studies
+        task, names = explainer.task, explainer.names
+        if not self.horizon.hasFocus():
+            self.horizon.setValue(explainer.horizon)
+        self.live.setChecked(explainer.following)
+        self.keep.setChecked(explainer.shelf.is_kept(explainer.study))
+        self.keep.setEnabled(task is not None and not explainer.foreign and not explainer.live)
+        self.here.setVisible(
+            self.context.ready and not explainer.live and (explainer.foreign or explainer.stale)
+        )
+        self.outputs = self._choices()
+        _offer(self.output, [output_name(each, names) for each in self.outputs], 0 if task else -1)
+        titles = [
+            f"{each.task.state.frame:,} + {each.task.horizon}: {output_name(each.task.output, names)}"
+            for each in studies
+        ]
+        _offer(self.kept, titles, studies.index(explainer.study) if explainer.study in studies else -1)
+
+    def _choices(self) -> list[Output]:
+        """The present output, others at the same spot, those of the whole game, RAM, and collisions."""
+        task, names, pointed = self.explainer.task, self.explainer.names, self.explainer.pointed
+        near: list[Output] = [task.output] if task else []
+        if task and isinstance(task.output, Centroid):
+            near += [axis(task.output.object, task.output.box) for axis in (ObjectX, ObjectY)]
+        if pointed:
+            near.append(Pixel(*pointed))
+        cells = map(RamByte, sorted(range(128), key=lambda cell: cell not in names))
+        events = list(map(Event, EVENTS))
+        return list(dict.fromkeys([*near, ChangedPixels(), GameScore(), *events[:2], *cells, *events[2:]]))
+
+
+def _narrow_box(tip: str) -> QComboBox:
+    box = QComboBox(maxVisibleItems=20)
+    box.setToolTip(tip)
+    box.setAccessibleName(tip)
+    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    box.setStyleSheet("combobox-popup: 0")  # A list that scrolls, rather than one as high as the screen.
+    return box
+
+
+def _offer(box: QComboBox, texts: list[str], current: int) -> None:
+    if texts != list(map(box.itemText, range(box.count()))):
+        box.clear()
+        box.addItems(texts)
+        box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 24)
+    if not box.view().isVisible():
+        box.setCurrentIndex(current)

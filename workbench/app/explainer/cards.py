@@ -1,0 +1,92 @@
+"""Lays a result out for a pane."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.study.results import Attribution, Graph, Score
+from core.study.study import Study
+from resources.palettes import palette
+from widgets.explainer.card import Bar, Card, Verdict
+from widgets.explainer.causes import CauseBars
+from widgets.explainer.colours import Scale
+from widgets.screen_view import PIXEL_ASPECT
+from workbench.app.explainer.asking import Aim, Names, cause_name, outline
+from workbench.app.explainer.reading import EXPECTED, Reading, Shares
+from workbench.app.explainer.verdicts import truth_verdict, verdict
+from workbench.marking import ORACLE
+
+
+def blank_card(study: Study | None, aim: Aim | None, words: Verdict) -> Card:
+    if study is None or aim is None:
+        return Card(words)
+    tv_format = study.task.state.tv_format
+    return Card(words, palette(tv_format)[study.screen], PIXEL_ASPECT[tv_format], outline(aim))
+
+
+def card(reading: Reading, aim: Aim, score: Score | None, names: Names, scale: Scale) -> Card:
+    study, method, causes = reading.study, reading.explanation.method, reading.study.task.causes
+    shown = shown_shares(reading, scale)
+    true = None if method == EXPECTED else reading.true
+    if method == EXPECTED:
+        words = Verdict("From the program's formula", "What a method should find here.")
+    else:
+        words = (truth_verdict if method == ORACLE else verdict)(reading, names)
+    footprints = study.footprints
+    return replace(
+        blank_card(study, aim, words),
+        picture=footprints.overlay(shown) * np.abs(shown).sum() if footprints else None,
+        footprints=footprints.masks if footprints else None,
+        cells={each.index: (at, shown[at]) for at, each in enumerate(causes) if each.kind == "ram"},
+        bars=tuple(
+            Bar(at, cause_name(causes[at], names), reading.shares[at], None if true is None else true[at])
+            for at in reading.top(CauseBars.ROWS)
+        ),
+        score=score,
+        notes=() if method == EXPECTED else _truth_notes(study) if method == ORACLE else _notes(reading),
+    )
+
+
+def scale_for(method: str, scale: Scale) -> Scale:
+    """The truth has no sign, and does not differ from itself."""
+    return "size" if method == ORACLE or (method == EXPECTED and scale == "difference") else scale
+
+
+def shown_shares(reading: Reading, scale: Scale) -> Shares:
+    return (
+        reading.difference if scale == "difference" else reading.signed if scale == "sign" else reading.shares
+    )
+
+
+def _notes(reading: Reading) -> tuple[str, ...]:
+    explanation, cost = reading.explanation, reading.explanation.cost
+    spent = (
+        f"{cost.frames:,} frames run"
+        if cost.frames or not cost.observed_frames
+        else f"{cost.observed_frames:,} frames watched"
+    )
+    lines = [f"{spent} · {cost.seconds:.2g} s" if cost.seconds < 10 else f"{spent} · {cost.seconds:.0f} s"]
+    if cost.runs:
+        lines.append(_lost_runs(cost.derailed / cost.runs, cost.vanished / cost.runs))
+    if isinstance(explanation, Graph):
+        lines.append(f"Outgoing edges of a graph at lag {explanation.lag}")
+    elif isinstance(explanation, Attribution) and explanation.baseline != "none":
+        lines.append(f"Baseline: {explanation.baseline}")
+    return tuple(lines)
+
+
+def _truth_notes(study: Study) -> tuple[str, ...]:
+    truth = next((each for each in reversed(study.truths) if each.lag is None), None)
+    if truth is None:
+        return ()
+    values = {"seen": "Values seen in held-out play", "all": "All 256 values"}.get(truth.protocol.values, "")
+    runs = [
+        f"{each.tried.sum():,} exact re-runs"
+        for each in study.effects
+        if each.values == truth.protocol.values
+    ]
+    return *runs[:1], _lost_runs(truth.derailed_share, truth.vanished_share), values
+
+
+def _lost_runs(derailed: float, vanished: float) -> str:
+    return f"{derailed:.1%} derailed · {vanished:.1%} vanished"

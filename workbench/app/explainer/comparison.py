@@ -1,0 +1,210 @@
+"""The grid of panes: the oracle first, then each method."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QComboBox, QSlider
+
+from core.study.outputs import RamByte, Region
+from core.study.study import Finding
+from widgets.explainer.card import Card, Tone, Verdict
+from widgets.explainer.colours import Scale
+from widgets.explainer.pane import Pane
+from widgets.explainer.sheet import Sheet
+from widgets.joystick import Joystick
+from widgets.parts import Readout, button, fill, label, row, tool
+from workbench.app.context import Context
+from workbench.app.explainer.answering import QUICK_METHODS
+from workbench.app.explainer.answers import Result
+from workbench.app.explainer.asking import cause_name, question
+from workbench.app.explainer.cards import blank_card, card, scale_for
+from workbench.app.explainer.export import export_button
+from workbench.app.explainer.model import Explainer
+from workbench.app.explainer.reading import EXPECTED, Reading, title_of
+from workbench.app.panels.panel import Panel
+from workbench.marking import ORACLE
+
+SCALES: dict[str, Scale] = {"Weights": "size", "Missed and invented": "difference", "Signs": "sign"}
+_HINT = "Click an object or a pixel, drag a region, or double-click a cell to ask about it."
+
+
+class ComparisonPanel(Panel):
+    id, title, every, needs_game = "comparison", "Methods beside the truth", 1, False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.explainer = explainer = Explainer.of(context)
+        self.panes: dict[str, Pane] = {}
+        self._drawn: dict[str, tuple] = {}
+        self._hovered: int | None = None
+        self.sheet, self.readout = Sheet(), Readout()
+        self.scale = QComboBox()
+        self.scale.setToolTip("What the colours show")
+        self.scale.addItems(list(SCALES))
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setRange(0, 100)
+        self.opacity.setValue(90)
+        self.opacity.setMaximumWidth(70)
+        self.opacity.setAccessibleName("Opacity")
+        self.zoom = tool("", "Zoom in on what is asked about", "search", checkable=True)
+        self.compact = tool("Compact", "Show only pictures and scores, to fit more methods", checkable=True)
+        self.resume = button("Run again", "Work out the results that are missing", explainer.resume)
+        export = export_button(context, "comparison", self.sheet.page, self.rows)
+        opacity = label("Opacity", "muted"), self.opacity
+        fill(
+            self.view,
+            self.sheet,
+            row(self.readout, self.resume, self.scale, *opacity, self.zoom, self.compact, export),
+        )
+        Joystick(self.sheet).moved.connect(lambda action: setattr(context, "joystick", action or None))
+        for signal in (explainer.changed, self.scale.currentIndexChanged, self.opacity.valueChanged):
+            signal.connect(self._draw)
+        self.zoom.toggled.connect(self._zoom)
+        self.compact.toggled.connect(self.sheet.show_compact)
+        explainer.task_changed.connect(lambda: self._zoom(True) if self.zoom.isChecked() else None)
+        explainer.cause_selected.connect(lambda: self._hover(self._hovered))
+
+    def refresh(self) -> None:
+        self.explainer.catch_up()
+        if not self.explainer.live:  # Live panes change only when a result arrives.
+            self._draw()
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        """Each result's own weights, a row for each cause or for each edge of a graph."""
+        names = self.explainer.names
+        yield "frame", "method", "cause", "name", "target", "weight", "F", "S", "M"
+        for method in self.panes:
+            if result := self._result(method):
+                task, values, score = (
+                    result.study.task,
+                    result.finding.explanation.values,
+                    result.finding.score,
+                )
+                for at in np.argwhere(values) if values.ndim == 2 else np.ndindex(values.shape):
+                    cause, target = task.causes[at[0]], task.causes[at[1]] if len(at) == 2 else ""
+                    about = task.state.frame, method, str(cause), cause_name(cause, names), str(target)
+                    yield *about, float(values[tuple(at)]), *(getattr(score, key, None) for key in "FSM")
+
+    def _draw(self) -> None:
+        if not self.view.isVisible():
+            return
+        explainer = self.explainer
+        methods = [ORACLE, *([EXPECTED] if explainer.expected else []), *explainer.methods]
+        names, stale, before = explainer.names, explainer.stale, self._shape()
+        self.panes = {id: self.panes.get(id) or self._new_pane(id) for id in methods}
+        chosen, opacity = SCALES[self.scale.currentText()], self.opacity.value() / 100
+        for method, pane in self.panes.items():
+            result, scale = self._result(method), scale_for(method, chosen)
+            source = (
+                (result.finding.explanation, result.finding.score)
+                if result
+                else (explainer.study, self._excuse(method))
+            )
+            if (key := (source, names, scale, opacity)) != self._drawn.get(method):
+                self._drawn[method] = key
+                pane.show_card(self._card(method, result, scale), scale, opacity)
+            pane.show_state(*self._state(method, result, stale))
+        self.sheet.question.setText(question(explainer.task, names) if explainer.task else "")
+        self.sheet.colour_bar.show_scale(chosen)
+        self.resume.setVisible(
+            bool(explainer.problems and explainer.task) and not explainer.busy and not explainer.live
+        )
+        if self._shape() != before:
+            self.sheet.show_panes(list(self.panes.values()))
+        self._hover(self._hovered)
+
+    def _shape(self) -> object:
+        """All that the panes' sizes depend on."""
+        pictures = [
+            (id, pane.card.screen is not None and pane.card.screen.shape) for id, pane in self.panes.items()
+        ]
+        return pictures, len(self.sheet.question.text())
+
+    def _result(self, method: str) -> Result | None:
+        explainer = self.explainer
+        if method == EXPECTED and explainer.expected and explainer.study and explainer.aim:
+            return Result(explainer.study, explainer.aim, Finding(explainer.expected))
+        return explainer.results.get(method)
+
+    def _card(self, method: str, result: Result | None, scale: Scale) -> Card:
+        explainer = self.explainer
+        if result is None:
+            return blank_card(explainer.study, explainer.aim, self._excuse(method))
+        reading = Reading.of(
+            result.study, replace(result.finding.explanation, method=method), explainer.protocol
+        )
+        return card(reading, result.aim, result.finding.score, explainer.names, scale)
+
+    def _excuse(self, method: str) -> Verdict:
+        explainer = self.explainer
+        if method in explainer.problems:
+            return Verdict("No result", explainer.problems[method], "bad")
+        if explainer.live and method not in QUICK_METHODS:
+            return Verdict("", "This catches up when the game pauses.")
+        return Verdict("", explainer.problems.get("", ""))
+
+    def _state(self, method: str, result: Result | None, stale: bool) -> tuple[str, Tone, bool]:
+        explainer = self.explainer
+        if result and explainer.live and method in QUICK_METHODS and "" not in explainer.problems:
+            return "Live", "good", False
+        if result and (stale or result.study is not explainer.study):
+            return f"Stale: frame {result.study.task.state.frame:,}", "fair", True
+        if result is None and method in explainer.problems:
+            return "Failed", "bad", False
+        if result is None and explainer.busy and not explainer.live:
+            return "Working…" if method == explainer.working_on else "Waiting", "plain", False
+        return "", "plain", False
+
+    def _new_pane(self, method: str) -> Pane:
+        pane, explainer = Pane(title_of(method), outlined=method == ORACLE), self.explainer
+        self._drawn.pop(method, None)
+        pane.screen_view.pixel_clicked.connect(partial(self._ask_at, method))
+        pane.screen_view.region_dragged.connect(lambda *box: explainer.ask(Region(*box)))
+        pane.screen_view.pixel_hovered.connect(self._describe_pixel)
+        pane.cause_hovered.connect(self._hover)
+        pane.cause_clicked.connect(explainer.select_cause)
+        pane.cause_double_clicked.connect(self._ask_about)
+        return pane
+
+    def _ask_at(self, method: str, x: int, y: int) -> None:
+        result = self._result(method)
+        self.explainer.ask_at(x, y, result.study.task if result else None)
+
+    def _ask_about(self, at: int) -> None:
+        if (task := self.explainer.task) and task.causes[at].kind == "ram":
+            self.explainer.ask(RamByte(task.causes[at].index))
+
+    def _zoom(self, on: bool) -> None:
+        shown = blank_card(self.explainer.study, self.explainer.aim, Verdict(""))
+        if on and shown.outline and shown.screen is not None:
+            (x, y, width, height), (rows, columns, _) = shown.outline, shown.screen.shape
+            zoom = min(3, columns / (1.5 * width), rows / (1.5 * height))
+            self.sheet.show_view(zoom, QPointF((x + width / 2) / columns, (y + height / 2) / rows))
+        else:
+            self.sheet.show_view(1, QPointF(0.5, 0.5))
+
+    def _hover(self, at: int | None) -> None:
+        explainer, task = self.explainer, self.explainer.task
+        self._hovered = at if task and at is not None and at < len(task.causes) else None
+        for pane in self.panes.values():
+            pane.show_marks(self._hovered, explainer.selected)
+        if task is None or self._hovered is None:
+            self.readout.show_text(explainer.problems.get("", _HINT))
+            return
+        cause, study = task.causes[self._hovered], explainer.study
+        facts = [" ".join(dict.fromkeys((cause_name(cause, explainer.names), str(cause))))]
+        facts.append(f"holds {task.values[self._hovered]}")
+        if study and study.footprints:
+            facts.append(f"footprint of {study.footprints.masks[self._hovered].sum():,} pixels")
+        self.readout.show_text(" · ".join(facts))
+
+    def _describe_pixel(self, x: int, y: int) -> None:
+        study = self.explainer.study
+        if x < 0 or study is None or study.footprints is None or y >= len(study.screen):
+            return self._hover(None)
+        movers = [study.task.causes[at] for at in np.flatnonzero(study.footprints.masks[:, y, x])]
+        names = ", ".join(map(partial(cause_name, names=self.explainer.names), movers))
+        self.readout.show_text(f"x {x}, y {y}" + (f" · in the footprint of {names}" if names else ""))

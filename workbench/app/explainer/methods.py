@@ -1,0 +1,80 @@
+"""Choosing methods, setting their parameters, and loading one's own."""
+
+from pathlib import Path
+
+from core.study.method import REGISTRY, Method
+from widgets.explainer.method_list import MethodList
+from widgets.explainer.parameter_form import ParameterForm
+from widgets.parts import fill, row, text_field, tool
+from workbench.app import dialogs
+from workbench.app.context import Context
+from workbench.app.explainer.model import WORKSPACE, Explainer
+from workbench.app.panels.panel import Panel
+from workbench.explaining import list_methods
+from workbench.plugins import load_plugin
+
+
+class MethodsPanel(Panel):
+    id, title, needs_game = "methods", "Methods", False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.explainer = Explainer.of(context)
+        self.list, self.filter = MethodList(), text_field("Find a method")
+        self.settings = tool("", "Read about the selected method, and set its parameters", "parameters")
+        load = tool("", "Load your own methods from a Python file", "add")
+        fill(self.view, row(self.filter, self.settings, load, gap=2), self.list)
+        self._chosen: list[str] = []
+        self.filter.textChanged.connect(self.list.show_matches)
+        self.list.toggled.connect(self._toggle)
+        self.list.itemActivated.connect(lambda _: self.edit_parameters())
+        self.settings.clicked.connect(self.edit_parameters)
+        load.clicked.connect(self._ask_for_plugin)
+        context.actions.bind("plugin", self._ask_for_plugin)
+        self.explainer.changed.connect(self._show_chosen)
+
+    def refresh(self) -> None:
+        if not self.list.count():
+            self._list_methods()
+
+    def edit_parameters(self) -> ParameterForm | None:
+        if (id := self.list.current) not in REGISTRY:
+            self.context.notify("Select a method in the list first.")
+            return None
+        form = ParameterForm(REGISTRY[id], self.explainer.parameters.get(id, {}), self.context.window)
+        form.chosen.connect(lambda values: self.explainer.set_parameters(id, values))
+        form.open()
+        return form
+
+    def load_plugin(self, path: Path) -> None:
+        """Its methods join the comparison. Loading a file again runs them afresh."""
+
+        def loaded(methods: list[Method]) -> None:
+            explainer, ids = self.explainer, [each.id for each in methods]
+            gone = set(self.list.items_by_id) - set(REGISTRY)
+            for id in ids:
+                explainer.forget(id)
+            self._list_methods()
+            explainer.set_methods([id for id in dict.fromkeys([*explainer.methods, *ids]) if id not in gone])
+            self.context.workspace_requested.emit(WORKSPACE)
+            self.context.notify(f"Loaded {', '.join(ids)} from {path.name}.")
+
+        self.context.worker.start(f"Loading {path.name}", lambda _: load_plugin(path), loaded)
+
+    def _ask_for_plugin(self) -> None:
+        self.context.set_playing(False)
+        if path := dialogs.ask_for_path(self.context, "Load a plug-in", "Python files (*.py);;All files (*)"):
+            self.load_plugin(path)
+
+    def _list_methods(self) -> None:
+        self.list.show_methods(list_methods())
+        self.list.show_matches(self.filter.text())
+        self.list.show_chosen(self.explainer.methods)
+
+    def _toggle(self, id: str, chosen: bool) -> None:
+        self.explainer.set_methods([each for each in self.explainer.methods if each != id] + [id] * chosen)
+
+    def _show_chosen(self) -> None:
+        if self._chosen != self.explainer.methods:
+            self._chosen = self.explainer.methods
+            self.list.show_chosen(self._chosen)

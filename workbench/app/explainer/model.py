@@ -1,0 +1,181 @@
+"""What all the explainer's panels share: the present task, its study and its oracle."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from PySide6.QtCore import Signal
+
+from core.hardware.machine import RAM_SIZE
+from core.study.outputs import ChangedPixels, Output
+from core.study.protocol import load_protocol
+from core.study.results import Attribution
+from core.study.study import Study
+from core.study.task import Task
+from resources.labels import cell_names
+from workbench.app.context import Context
+from workbench.app.explainer.answers import Answers
+from workbench.app.explainer.asking import Aim, Names, aim_at, default_aim, moment_of
+from workbench.app.explainer.shelf import Shelf
+from workbench.marking import ORACLE
+
+WORKSPACE = "Explain"
+LIVE_HORIZON = 2
+
+
+class Explainer(Answers):
+    """Get it with `Explainer.of(context)`. A panel calls `catch_up` in its `refresh`.
+
+    `Answers` has the study, the oracle, the results and their signals.
+    """
+
+    cause_selected = Signal()
+
+    expected: Attribution | None
+    selected: int | None
+    """A cause, by its place in the task."""
+    pointed: tuple[int, int] | None
+    """The pixel that was last clicked."""
+    _given_names: Names
+    _moment: Task | None
+    _place: tuple | None
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.horizon = self.protocol.horizon
+        context.game_changed.connect(self._start_afresh)
+
+    @classmethod
+    def of(cls, context: Context) -> Self:
+        return context.findChild(cls) or cls(context)
+
+    @property
+    def stale(self) -> bool:
+        """Whether the task belongs to another frame than the one that the game is at."""
+        if self.task is None or self.foreign or not self._context.ready:
+            return False
+        return self.task.state != moment_of(self._context.debugger, 1).state
+
+    @property
+    def names(self) -> Names:
+        """The user's own names come before the game's labels."""
+        context, task = self._context, self.task
+        names = {**(cell_names(task.rom.md5) if task else {}), **self._given_names}
+        if not self.foreign and context.ready:
+            own = context.debugger.names
+            names |= {cell: name for cell in range(RAM_SIZE) if (name := own.of_cell(cell))}
+        elif not self.foreign and context.session and context.session.play:
+            names |= context.session.play.names
+        return names
+
+    def catch_up(self) -> None:
+        """Ask the question again if the game has moved on, or a first one if there is none."""
+        if self._place is None and self._context.studies:
+            self._load(self._context.studies[-1])
+        elif self._place is None:
+            self.ask_here()
+        elif self._context.ready and self.following and not self.foreign and self._place != self._here():
+            keeping_pace = self.live and self.busy and self._place[0]  # Live work is never overtaken.
+            if not keeping_pace:
+                self.ask_here()
+
+    def ask_here(self) -> None:
+        """Ask the same question at the frame that the game is at."""
+        if self._context.ready:
+            aim, moment = None if self._undecided() else self.aim, self._moment_here()
+            self._pose(lambda: (aim or default_aim(moment)).task(moment), asked=False)
+
+    def ask(self, output: Output, here: bool = False) -> None:
+        """Make something else the output, at the task's moment or `here`, where the game is."""
+        if moment := self._moment_here() if here and self._context.ready else self._moment:
+            sprite = self.aim.sprite if self.aim else None
+            aim = Aim(output, sprite if sprite and sprite.object == getattr(output, "object", "") else None)
+            self._chosen = True
+            self._pose(lambda: aim.task(moment), asked=True)
+
+    def ask_at(self, x: int, y: int, seen_in: Task | None = None) -> None:
+        """Ask about the sprite or the pixel at a place on the last screen of a task, by default this one."""
+        if moment := self._moment:
+            self.pointed, self._chosen = (x, y), True
+            self._pose(lambda: aim_at(seen_in or moment, x, y).task(moment), asked=True)
+
+    def set_horizon(self, frames: int) -> None:
+        if frames == self.horizon:
+            return
+        self.horizon, task, aim = frames, self.task, self.aim
+        if task and aim and (self.stale or self.foreign) and not self.live:
+            self._moment = moment = task.replace(actions=(task.actions + task.actions[-1:] * frames)[:frames])
+            self._pose(lambda: aim.task(moment), asked=False)
+        else:
+            self.ask_here()
+
+    def set_following(self, following: bool) -> None:
+        self.following = following
+        if following and self.stale:
+            self.ask_here()
+        self.changed.emit()
+
+    def select_cause(self, index: int | None) -> None:
+        self.selected = index
+        self.cause_selected.emit()
+
+    def open(
+        self,
+        subject: Task | Study,
+        *,
+        methods: Iterable[str] | None = None,
+        expected: Attribution | None = None,
+        names: Names | None = None,
+    ) -> None:
+        """Bring up the explainer on a task or a study of any game. An `expected` answer gets a pane too."""
+        self._context.set_playing(False)
+        self._load(subject if isinstance(subject, Study) else self.shelf.study(subject))
+        self.methods = [id for id in dict.fromkeys(methods or self.methods) if id != ORACLE]
+        self.expected, self._given_names = expected, names or {}
+        self._context.workspace_requested.emit(WORKSPACE)
+        self.changed.emit()
+
+    def _load(self, study: Study) -> None:
+        """Take on the study's own methods and settings, so that nothing has to be worked out again."""
+        self._clear()
+        found = [each.explanation for each in study.findings if each.explanation.method != ORACLE]
+        self.parameters |= {each.method: dict(each.parameters) for each in found}
+        self.methods = list(dict.fromkeys(each.method for each in found)) or self.methods
+        self.protocol = study.truths[-1].protocol if study.truths else load_protocol()
+        self.horizon, self._moment, self._place, self._chosen = (
+            study.task.horizon,
+            study.task,
+            self._here(),
+            True,
+        )
+        self._pose(lambda: study.task, asked=True, study=study)
+        self.task_changed.emit()
+
+    def _clear(self) -> None:
+        super()._clear()
+        self.expected = self.selected = self.pointed = self._moment = self._place = None
+        self._given_names, self._chosen = {}, False
+
+    def _start_afresh(self) -> None:
+        self._clear()
+        self.shelf, self.protocol = Shelf(self._context.studies), load_protocol()
+        self.task_changed.emit()
+        self.changed.emit()
+
+    def _undecided(self) -> bool:
+        """Whether the output is only a stand-in, taken while nothing moved."""
+        return not self._chosen and self.task is not None and isinstance(self.task.output, ChangedPixels)
+
+    def _here(self) -> tuple:
+        """Differs whenever the game's present does. It starts with whether the game is followed live."""
+        if not self._context.ready:
+            return (False,)
+        debugger = self._context.debugger
+        return self.live, debugger.timeline.branch.version, debugger.position
+
+    def _moment_here(self) -> Task:
+        if self.foreign:
+            self._start_afresh()
+        horizon = min(self.horizon, LIVE_HORIZON) if self.live else self.horizon
+        self._place = self._here()
+        self._moment = moment_of(self._context.debugger, horizon, self._context.joystick)
+        return self._moment

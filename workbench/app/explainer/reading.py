@@ -1,0 +1,67 @@
+"""An explanation set against the truth: each cause's share of the weight, and what went wrong."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.method import REGISTRY
+from core.study.outputs import RamByte
+from core.study.protocol import Protocol
+from core.study.results import Explanation, Graph
+from core.study.study import Study
+from core.study.task import Task
+from workbench.marking import ORACLE
+
+EXPECTED = "expected answer"
+"""Stands where a method's id would, which can hold no space."""
+
+Shares = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    study: Study
+    explanation: Explanation
+    signed: Shares
+    """Each cause's weight over the sum of the absolute weights."""
+    true: Shares | None
+    """The same of the truth, if that is known."""
+
+    @classmethod
+    def of(cls, study: Study, explanation: Explanation, protocol: Protocol) -> Self:
+        truth = study.truth(protocol, explanation.lag if isinstance(explanation, Graph) else None)
+        true = None if truth is None else _shares(truth.values, study.task)
+        return cls(study, explanation, _shares(explanation.values, study.task), true)
+
+    @property
+    def shares(self) -> Shares:
+        return np.abs(self.signed)
+
+    @property
+    def difference(self) -> Shares:
+        """Above zero where weight was invented, and below where it was missed."""
+        return 0 * self.signed if self.true is None else self.shares - self.true
+
+    def top(self, count: int) -> list[int]:
+        """The strongest causes. The last two places go to those that were missed most, if any were."""
+        strongest = [int(each) for each in np.argsort(-self.shares, kind="stable") if self.shares[each]]
+        missed = [int(each) for each in np.argsort(self.difference)[:count] if self.difference[each] < -0.02]
+        return list(dict.fromkeys(strongest[: count - 2] + missed + strongest[:count]))[:count]
+
+
+def title_of(method: str) -> str:
+    titles = {ORACLE: "Oracle", EXPECTED: "Expected answer"}
+    return REGISTRY[method].title if method in REGISTRY else titles.get(method, method)
+
+
+def _shares(values: NDArray[np.float64], task: Task) -> Shares:
+    """A graph credits a cause with its outgoing edges. As in scoring, a RAM output's own cell is left out."""
+    weights = np.array(values, float) / (np.abs(values).max() or 1)
+    if weights.ndim == 2:
+        np.fill_diagonal(weights, 0)
+        weights = np.abs(weights).sum(axis=1)
+    elif isinstance(task.output, RamByte):
+        weights[[(cause.kind, cause.index) == ("ram", task.output.cell) for cause in task.causes]] = 0
+    return weights / (np.abs(weights).sum() or 1)

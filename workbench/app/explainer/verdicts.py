@@ -1,0 +1,94 @@
+"""Says in words where a method went wrong. A reason is given only where the study's runs bear it out."""
+
+import numpy as np
+
+from core.study.method import REGISTRY
+from core.study.results import Attribution, Graph
+from core.study.study import Study
+from core.study.subject import Access
+from widgets.explainer.card import Verdict
+from workbench.app.explainer.asking import Names, cause_name
+from workbench.app.explainer.reading import Reading
+
+_AGREES = 0.2
+"""The most weight that may be out of place in an explanation that is said to agree with the truth."""
+_WRONG = 0.5
+
+
+def truth_verdict(reading: Reading, names: Names) -> Verdict:
+    shares, causes = reading.shares, reading.study.task.causes
+    if not shares.any():
+        return Verdict("Nothing decides it", "No cause, set alone to the values tried, moves this output.")
+    first, count = int(shares.argmax()), np.count_nonzero(shares)
+    moving = "1 cause moves" if count == 1 else f"{count} causes move"
+    return Verdict(
+        f"The truth: mostly {cause_name(causes[first], names)}" if shares[first] > 0.5 else "The truth",
+        f"Each cause was set to other values and the game re-run. Of {len(causes)}, {moving} the output.",
+        cause=first,
+    )
+
+
+def verdict(reading: Reading, names: Names) -> Verdict:
+    """The method's own warnings come first, as they may be the whole reason."""
+    found = _compared(reading, names)
+    warnings = [each for each in reading.explanation.warnings if "empty" not in each or not found.why]
+    return found._replace(why=" ".join([*warnings, found.why]).strip())
+
+
+def _compared(reading: Reading, names: Names) -> Verdict:
+    shares, true, causes = reading.shares, reading.true, reading.study.task.causes
+    if true is None:
+        return Verdict(
+            "Not scored yet" if shares.any() else "Empty", "The truth is measured when the game pauses."
+        )
+    if not true.any():
+        return Verdict("Nothing to find", "No cause has any effect, so the scores are undefined.")
+    missed, invented = int(reading.difference.argmin()), int(reading.difference.argmax())
+    misplaced = reading.difference.clip(0).sum() if shares.any() else 1
+    of = "outgoing edges" if isinstance(reading.explanation, Graph) else "effect"
+    if misplaced <= _AGREES:
+        return Verdict(
+            "Agrees with the truth", f"{1 - misplaced:.0%} of its weight is in the right place.", "good"
+        )
+    name, lost = cause_name(causes[missed], names), shares[missed] < true[missed] / 4
+    headline = f"{'Misses' if lost else 'Underrates'} {name}" if shares.any() else f"Empty: misses {name}"
+    facts = [
+        f"It holds {true[missed]:.0%} of the true {of}, and gets {shares[missed]:.0%}.",
+        _why(reading, missed, lost),
+    ]
+    if (idle := shares[true == 0].sum()) > _AGREES:
+        facts.append(f"{idle:.0%} goes to causes with no effect.")
+    elif shares.any():
+        facts.append(f"{cause_name(causes[invented], names)} gets too much.")
+    return Verdict(headline, " ".join(filter(None, facts)), "bad" if misplaced > _WRONG else "fair", missed)
+
+
+def _why(reading: Reading, cause: int, lost: bool) -> str:
+    explanation, cost = reading.explanation, reading.explanation.cost
+    access = REGISTRY[explanation.method].access if explanation.method in REGISTRY else None
+    if access == Access.NONE:
+        return "This method never looks at the game."
+    if access == Access.OBSERVE:
+        return "Watching play cannot tell a cause from a bystander."
+    if not isinstance(explanation, Attribution):
+        return ""
+    if lost and explanation.baseline == "zero" and reading.study.task.values[cause] == 0:
+        return "It holds 0, just like the baseline."
+    if lost and explanation.kind == "slope" and (moves := _nudge_moves(reading.study, cause)) is not None:
+        if moves:
+            return "A step of 1 moves the output, but the gradient does not show it."
+        return "A step of 1 changes nothing, so there is no slope to see."
+    if cost.vanished > cost.runs / 4:
+        return (
+            f"The object vanished in {cost.vanished / cost.runs:.0%} of the runs, which reads as no effect."
+        )
+    if explanation.kind == "slope":
+        return "A slope sees only the values next to the present one."
+    return ""
+
+
+def _nudge_moves(study: Study, cause: int) -> bool | None:
+    """Whether one more or one less changes the output; None if that has not been tried."""
+    values = (study.task.values[cause] + np.array([-1, 1])) % study.task.causes[cause].size
+    tried = (each for each in study.effects if not each.clamp and each.tried[cause, values].all())
+    return next((bool(each.delta[cause, values].any()) for each in tried), None)
