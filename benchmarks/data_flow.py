@@ -18,7 +18,7 @@ from benchmarks.console_speed import GAMES
 from core.autoplay import seeded_actions
 from oracle.dataflow import dataflow_graph
 
-MOMENTS, GAP, HORIZON = 3, 350, 15
+MOMENTS, GAP, HORIZON = 2, 350, 15
 
 
 def tasks(game: str) -> Iterator[wb.Task]:
@@ -62,7 +62,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lag", type=int, default=1, help="of the graphs that are compared")
     lag = parser.parse_args().lag
-    times(GAMES[0])  # Loading compiled code is no part of the work.
+    wb.why_pixel(next(tasks(GAMES[0])), 80, 80)
+    dataflow_graph(next(tasks(GAMES[0]))).to_networkx()  # Loading compiled code is no part of the work.
     print(f"{'ms':16}{'a frame':>8}{'graph, lag 2':>16}{'provenance':>16}")
     for game in GAMES:
         print(f"{game:16}{times(game)}", flush=True)

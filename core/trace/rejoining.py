@@ -4,6 +4,8 @@ The control-flow graph is what ran, completed by reading the ROM along the sides
 offsets in the ROM image, so banks are told apart. A call is one step; a return or a frame's end is the exit.
 """
 
+from collections import Counter, defaultdict
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,11 +33,28 @@ def steps_taken(rows: np.ndarray) -> set[tuple[int, int]]:
 
 
 def rejoining_points(image: bytes, taken: set[tuple[int, int]]) -> NDArray[np.int32]:
-    """For each place in the ROM, the first place that every path from it reaches, or `EXIT`."""
+    """For each branch's place in the ROM, the first place that every path from it reaches, or `EXIT`."""
     import networkx
 
-    backwards = networkx.DiGraph((after, before) for before, after in taken | _untaken(image, taken))
+    edges = taken | _untaken(image, taken)
+    ways: dict[int, list[int]] = defaultdict(list)
+    for before, after in edges:
+        ways[before].append(after)
+    # Paths meet only at a join or at the way out of a loop, so straight code between is left out, for speed.
+    junctions = {place for place, count in Counter(after for _, after in edges).items() if count > 1} | {EXIT}
+    forks = (place for place in ways if len(ways[place]) > 1 or _MODE[image[place]] == op.REL)
+    junctions.update(*((place, *ways[place]) for place in forks))
+
+    def next_junction(place: int) -> int:
+        while place not in junctions and place in ways:
+            place = ways[place][0]
+        return place
+
+    backwards = networkx.DiGraph()
     backwards.add_node(EXIT)
+    backwards.add_edges_from(
+        (next_junction(way), place) for place in junctions for way in ways.get(place, ())
+    )
     meeting = networkx.immediate_dominators(backwards, EXIT)
     points = np.full(EXIT + 1, EXIT, np.int32)
     points[list(meeting)] = list(meeting.values())

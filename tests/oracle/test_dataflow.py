@@ -54,6 +54,7 @@ def test_each_kind_of_flow(logic, expected):
         ("LDY #3 | on: LDA $80 | BEQ b | INC $81 | b: INC $82 | DEY | BNE on", 1, [1]),
         ("LDA $80 | BEQ on | JSR work | on: INC $82", 1, [4]),
         ("JSR early | INC $82", 1, [5]),
+        ("LDA $80 | BNE on | on: INC $82", 1, []),
         ("LDA $80 | BNE on | JMP start | on: INC $82", 1, []),
     ],
 )
@@ -171,3 +172,9 @@ def test_bad_questions_are_refused():
         dataflow_graph(task, 4)
     with pytest.raises(wb.WorkbenchError, match="no node 'input 2'"):
         dataflow_graph(task).kinds("input 2", 0)
+
+
+def test_a_jammed_program_has_no_flow_after_it_stops():
+    task = task_of("LDA $80 | BEQ on | STA $81 | JAM | on:", {0: 1})
+    assert list(dataflow_graph(task, 3).to_networkx().successors(0)) == [1]
+    assert "did not draw it" in str(wb.why_pixel(task, 80, 80))
