@@ -1,4 +1,5 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import numpy as np
@@ -43,7 +44,21 @@ def sparse_autoencoder(
     return Attribution(weights, extras=features.pictures(subject) | extras)
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On matrices this small, torch's threads only wait for one another: for minutes, on a busy machine."""
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
 @remembered(8)
+@_one_thread()
 def _train(
     play: Recordings,
     causes: tuple[Cause, ...],
