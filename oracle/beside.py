@@ -6,7 +6,7 @@ import numpy as np
 
 from core.rerun.kernel import UNSET
 from core.study.protocol import Protocol
-from core.study.results import Explanation
+from core.study.results import Explanation, Extra
 from core.study.task import Task
 from core.study.truth import Truth
 from oracle.oracle import Oracle
@@ -27,6 +27,11 @@ def full_truth(oracle: Oracle, protocol: Protocol, lag: int | None) -> Truth:
 
 
 def curve_areas(task: Task, explanation: Explanation, truth: Truth, threads: int) -> dict[str, float]:
+    found = curves(task, explanation, truth, threads)
+    return {f"{name}_area": float(curve.values.mean()) for name, curve in found.items()}
+
+
+def curves(task: Task, explanation: Explanation, truth: Truth, threads: int) -> dict[str, Extra]:
     """How far the output survives replacing the top 1, 2, 4... causes (deletion), or all others (insertion).
 
     It survives by 1 if unmoved, down to 0 if moved as far as the strongest cause alone moves it.
@@ -38,15 +43,17 @@ def curve_areas(task: Task, explanation: Explanation, truth: Truth, threads: int
     shuffled = rng.permutation(scored)  # So that ties fall at random.
     ranks = np.full(len(task.causes), np.inf)
     ranks[shuffled[np.argsort(-abs(explanation.values[shuffled]), kind="stable")]] = np.arange(len(scored))
-    top = ranks < 2 ** np.arange(np.ceil(np.log2(len(scored))))[:, None]
+    counts = 2 ** np.arange(np.ceil(np.log2(len(scored))))
+    top = ranks < counts[:, None]
     if truth.protocol.measures == "published":
         donors = np.zeros((1, len(task.causes)), int)
     else:
         donors = rng.choice(held_out_moments(task), _DONORS).astype(int)
-    areas = {}
-    for name, replaced in (("deletion_area", top), ("insertion_area", ~top & truth.scored)):
+    found = {}
+    for name, replaced, fate in (("deletion", top, "replaced"), ("insertion", ~top & truth.scored, "kept")):
         y = task.rerun(
             np.concatenate([np.where(replaced, donor, UNSET) for donor in donors]), threads=threads
         ).y
-        areas[name] = float(np.mean(1 - np.minimum(abs(y - task.y) / scale, 1)))
-    return areas
+        left = 1 - np.minimum(abs(y - task.y) / scale, 1).reshape(len(donors), -1).mean(axis=0)
+        found[name] = Extra("lines", left[None], f"top causes {fate}", "output left", counts)
+    return found

@@ -1,5 +1,6 @@
 """A task together with all that has been found out about it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from core.study.effects import Effects, Footprints
 from core.study.protocol import Protocol
-from core.study.results import Explanation, Score
+from core.study.results import Explanation, Extra, Score
 from core.study.task import Task
 from core.study.truth import Truth
 
@@ -18,6 +19,8 @@ class Finding:
 
     explanation: Explanation
     score: Score | None = None
+    curves: Mapping[str, Extra] | None = field(default=None, repr=False)
+    """Its "deletion" and "insertion" curves, if they have been measured."""
 
 
 @dataclass(eq=False)

@@ -22,7 +22,7 @@ def colours_of(shares: ArrayLike, scale: Scale) -> NDArray[np.uint8]:
     shares = np.asarray(shares, float)
     strength = np.sqrt(np.abs(shares).clip(0, 1))
     if scale == "size":
-        rgb = _plasma()[(strength * 255).astype(int)]
+        rgb = plasma()[(strength * 255).astype(int)]
     else:
         rgb = np.array([list(bytes.fromhex(pole[1:])) for pole in POLES[scale]])[(shares > 0).astype(int)]
     alpha = 255 * (strength * (4 if scale == "size" else 1.6)).clip(0, 1)
@@ -48,5 +48,5 @@ def backdrop_of(rgb: NDArray[np.uint8], opacity: float) -> NDArray[np.uint8]:
 
 
 @cache
-def _plasma() -> NDArray[np.uint8]:
+def plasma() -> NDArray[np.uint8]:
     return pg.colormap.get("plasma").getLookupTable(0.12, 1, 256, alpha=False)

@@ -77,7 +77,8 @@ MENUS: dict[str, list[list[Command]]] = {  # Each menu is a list of groups.
     "E&xplain": [
         [Command("explain", "Explain", "Ctrl+E", "explain", "Show methods beside the truth", True, False),
          Command("explain_cell", "Explain this cell")],
-        [Command("plugin", "Load a plug-in…", tip="Add your own methods", needs_game=False)],
+        [Command("copy_python", "Copy as Python", "Ctrl+Shift+C", needs_game=False),
+         Command("plugin", "Load a plug-in…", tip="Add your own methods", needs_game=False)],
     ],
     "&View": [
         [Command("objects", "Objects", "Ctrl+J", "objects", "Colour each pixel by its TIA object", True),

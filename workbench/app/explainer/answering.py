@@ -9,12 +9,13 @@ from core.errors import WorkbenchError
 from core.progress import Progress, part
 from core.study.method import REGISTRY
 from core.study.protocol import Protocol
-from core.study.results import Explanation
+from core.study.results import Attribution, Explanation
 from core.study.study import Finding, Study
+from core.study.effects import Effects
+from oracle.beside import curves
 from oracle.oracle import Oracle
 from oracle.values import nudged
-from workbench.explaining import explain
-from workbench.marking import ORACLE, mark, run_and_mark
+from workbench.marking import ORACLE, explain_under, mark, run_and_mark
 
 QUICK_METHODS = ("occlusion", "saliency")
 """Those that keep up with a running game."""
@@ -51,7 +52,7 @@ class Request:
 
     def missing(self, study: Study) -> list[str]:
         wanted = [ORACLE, *self.methods] if self.marked else list(self.methods)
-        return [id for id in wanted if not (it := self.found(study, id)) or (self.marked and not it.score)]
+        return [id for id in wanted if not (it := self.found(study, id)) or (self.marked and it.curves is None)]
 
     def _fits(self, explanation: Explanation) -> bool:
         method = REGISTRY.get(explanation.method)
@@ -81,31 +82,28 @@ def answer(study: Study, oracle: Oracle, request: Request, progress: Progress) -
 
 
 def _find(study: Study, method: str, oracle: Oracle, request: Request, progress: Progress) -> None:
-    protocol, task = request.protocol, study.task
-    if method == ORACLE:
+    protocol, task, stage = request.protocol, study.task, part(progress, 0, 0.8)
+    finding = earlier = request.found(study, method)
+    if finding is None and method == ORACLE:
         with request.lock:
-            finding = run_and_mark(study, ORACLE, protocol, oracle, part(progress, 0, 0.9))
-            # The nudges tell why a gradient misses a cause. The footprints have already paid for them.
-            for values in (protocol.values, nudged(task, -1, 1)):
-                study.effects.append(oracle.effects(values, progress=part(progress, 0.9, 1)))
-        study.findings.append(finding)
-        return
-    earlier = request.found(study, method)
-    finding = earlier or Finding(
-        explain(
-            method,
-            task,
-            seed=protocol.seed,
-            budget=protocol.budget,
-            threads=oracle.threads,
-            progress=part(progress, 0, 0.8),
-            **request.parameters(method),
-        )
-    )
+            finding = run_and_mark(study, ORACLE, protocol, oracle, stage)
+            study.effects += _single_effects(oracle, protocol, part(progress, 0.8, 0.9))
+    elif finding is None:
+        options = {"threads": oracle.threads, "progress": stage, **request.methods[method]}
+        finding = Finding(explain_under(protocol, method, task, **options))
     if request.marked:
+        explanation = finding.explanation
         with request.lock:
-            finding = mark(study, finding.explanation, protocol, oracle, part(progress, 0.8, 1))
+            finding = mark(study, explanation, protocol, oracle, part(progress, 0.9, 1))
+        truth = study.truth(protocol) if isinstance(explanation, Attribution) else None
+        finding = replace(finding, curves=curves(task, explanation, truth, oracle.threads) if truth else {})
     study.findings = [*(each for each in study.findings if each is not earlier), finding]
+
+
+def _single_effects(oracle: Oracle, protocol: Protocol, progress: Progress) -> list[Effects]:
+    """The runs behind the truth, and the nudges that tell why a gradient misses a cause."""
+    rules: list[Any] = [protocol.values] if protocol.values in ("seen", "all") else []
+    return [oracle.effects(values, progress=progress) for values in (*rules, nudged(oracle.task, -1, 1))]
 
 
 def _copy(study: Study) -> Study:

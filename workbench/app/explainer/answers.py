@@ -75,6 +75,10 @@ class Answers(QObject):
         """Whether tasks are following a running game, with a short horizon and no truth."""
         return self._context.playing and self.following and not self.foreign
 
+    def shown_results(self) -> dict[str, Result]:
+        """The oracle's, and those of the chosen methods in their order."""
+        return {id: self.results[id] for id in (ORACLE, *self.methods) if id in self.results}
+
     def set_methods(self, methods: Iterable[str]) -> None:
         self.methods = list(methods)
         self.resume()
@@ -191,7 +195,8 @@ class Answers(QObject):
             quick = {id: given for id, given in request.methods.items() if id in QUICK_METHODS}
             request = replace(request, methods=quick, marked=False)
         if not study.task.rom.image:
-            self.problems = dict.fromkeys(request.missing(study), "This needs the game's ROM.")
+            lacking = [id for id in request.missing(study) if id not in self.results]
+            self.problems = dict.fromkeys(lacking, "This needs the game's ROM.")
         elif request.missing(study) or (request.methods and not study.footprints):
 
             def work(job: Job) -> None:

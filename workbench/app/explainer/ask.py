@@ -16,9 +16,11 @@ from core.study.outputs import (
     Pixel,
     RamByte,
 )
+from widgets.explainer.choice import Choice
 from widgets.parts import STRETCH, button, fill, label, row, tool
 from workbench.app.context import Context
 from workbench.app.explainer.asking import output_name
+from workbench.app.explainer.copying import copy_as_python
 from workbench.app.explainer.model import WORKSPACE, Explainer
 from workbench.app.panels.panel import Panel
 
@@ -31,8 +33,8 @@ class AskPanel(Panel):
         self.explainer = explainer = Explainer.of(context)
         self.outputs: list[Output] = []
         self.output, self.kept = (
-            _narrow_box("The number to explain"),
-            _narrow_box("The tasks that the session keeps"),
+            Choice("The number to explain"),
+            Choice("The tasks that the session keeps"),
         )
         self.keep = tool("", "Keep this task and its results in the session", "bookmark", checkable=True)
         self.horizon = QSpinBox(minimum=1, maximum=MAX_HORIZON, suffix=" frames")
@@ -62,8 +64,8 @@ class AskPanel(Panel):
         explainer.changed.connect(self._draw)
         context.actions.bind("explain", self._toggle)
         context.actions.bind("explain_cell", self._explain_cell)
+        context.actions.bind("copy_python", lambda: copy_as_python(context))
         self.view.installEventFilter(self)
-        self._draw()
 
     def refresh(self) -> None:
         self.explainer.catch_up()
@@ -87,6 +89,8 @@ class AskPanel(Panel):
         self._toggle(True)
 
     def _draw(self) -> None:
+        if not self.view.isVisible():
+            return
         explainer, studies = self.explainer, self.context.studies
         task, names = explainer.task, explainer.names
         if not self.horizon.hasFocus():
@@ -98,12 +102,12 @@ class AskPanel(Panel):
             self.context.ready and not explainer.live and (explainer.foreign or explainer.stale)
         )
         self.outputs = self._choices()
-        _offer(self.output, [output_name(each, names) for each in self.outputs], 0 if task else -1)
+        self.output.offer([output_name(each, names) for each in self.outputs], 0 if task else -1)
         titles = [
             f"{each.task.state.frame:,} + {each.task.horizon}: {output_name(each.task.output, names)}"
             for each in studies
         ]
-        _offer(self.kept, titles, studies.index(explainer.study) if explainer.study in studies else -1)
+        self.kept.offer(titles, studies.index(explainer.study) if explainer.study in studies else -1)
 
     def _choices(self) -> list[Output]:
         """The present output, others at the same spot, those of the whole game, RAM, and collisions."""
@@ -118,19 +122,3 @@ class AskPanel(Panel):
         return list(dict.fromkeys([*near, ChangedPixels(), GameScore(), *events[:2], *cells, *events[2:]]))
 
 
-def _narrow_box(tip: str) -> QComboBox:
-    box = QComboBox(maxVisibleItems=20)
-    box.setToolTip(tip)
-    box.setAccessibleName(tip)
-    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    box.setStyleSheet("combobox-popup: 0")  # A list that scrolls, rather than one as high as the screen.
-    return box
-
-
-def _offer(box: QComboBox, texts: list[str], current: int) -> None:
-    if texts != list(map(box.itemText, range(box.count()))):
-        box.clear()
-        box.addItems(texts)
-        box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 24)
-    if not box.view().isVisible():
-        box.setCurrentIndex(current)

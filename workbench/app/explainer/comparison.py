@@ -52,7 +52,8 @@ class ComparisonPanel(Panel):
         self.zoom = tool("", "Zoom in on what is asked about", "search", checkable=True)
         self.compact = tool("Compact", "Show only pictures and scores, to fit more methods", checkable=True)
         self.resume = button("Run again", "Work out the results that are missing", explainer.resume)
-        export = export_button(context, "comparison", self.sheet.page, self.rows)
+        self.export = export = export_button(context, "comparison", self.sheet.page, self.rows)
+        export.menu().addAction(context.actions["copy_python"])
         opacity = label("Opacity", "muted"), self.opacity
         fill(
             self.view,

@@ -2,6 +2,7 @@
 
 from workbench.app.explainer.ask import AskPanel
 from workbench.app.explainer.comparison import ComparisonPanel
+from workbench.app.explainer.evidence import EvidencePanel
 from workbench.app.explainer.methods import MethodsPanel
 from workbench.app.panels.breakpoints import BreakpointsPanel
 from workbench.app.panels.chips import CpuPanel, RiotPanel, TiaPanel
@@ -31,4 +32,5 @@ PANELS: list[type[Panel]] = [
     AskPanel,
     MethodsPanel,
     ComparisonPanel,
+    EvidencePanel,
 ]

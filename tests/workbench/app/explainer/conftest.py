@@ -1,0 +1,35 @@
+import pytest
+
+from core.study.method import REGISTRY
+from workbench import plugins
+from workbench.explaining import list_methods
+
+
+@pytest.fixture
+def explainer(user):
+    """Open on Pong's ball, with a short horizon and one cheap method."""
+    explainer = user.panels["comparison"].explainer
+    explainer.methods, explainer.horizon = ["occlusion"], 2
+    user.trigger("explain")
+    return explainer
+
+
+@pytest.fixture
+def comparison(user, explainer):
+    return user.panels["comparison"]
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    """Writes a file with one method, `mine`, of this body."""
+    list_methods()
+    monkeypatch.setattr(plugins, "_LOADED", {})
+
+    def write(body):
+        path = tmp_path / "mine.py"
+        head = "import time\nimport workbench as wb\n@wb.method('mine', access=wb.Access.NONE)\n"
+        path.write_text(f"{head}def mine(subject):\n    {body}\n")
+        return path
+
+    yield write
+    REGISTRY.pop("mine", None)

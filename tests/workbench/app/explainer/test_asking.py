@@ -1,0 +1,56 @@
+import pytest
+
+import workbench as wb
+from workbench.app.explainer.asking import aim_at, aim_of, default_aim, moment_of, question, sprites
+
+
+@pytest.fixture
+def pong():
+    debugger = wb.Debugger("pong")
+    debugger.autoplay = 0
+    debugger.run(80)
+    return debugger
+
+
+def test_a_task_takes_the_inputs_that_the_game_goes_on_to_get(pong):
+    pong.run(5, action=3)
+    pong.seek(82)
+    task = moment_of(pong, 40)
+    pong.run(40)
+    assert task.actions[:3] == (3, 3, 3)
+    assert task.actions == tuple(pong.timeline.branch.actions[82:122])
+    assert (task.undisturbed.screens[0] == pong.screen).all()
+
+
+def test_a_half_played_frame_is_finished_on_a_copy(pong):
+    pong.step_scanline()
+    position, task = pong.position, moment_of(pong, 3)
+    assert pong.position == position
+    pong.step_frame()
+    assert task == moment_of(pong, 3)
+
+
+def test_a_click_near_a_sprite_means_it_and_elsewhere_the_pixel(pong):
+    moment = moment_of(pong, 2)
+    x, y, *_ = next(each.box for each in sprites(moment) if each.object == "BL")
+    assert aim_at(moment, x - 3, y).output == wb.ObjectX("BL")
+    assert aim_at(moment, 80, 205).output == wb.Pixel(80, 205)
+    assert default_aim(moment).output == wb.ObjectX("BL")
+
+
+def test_one_of_many_copies_is_asked_about_alone_and_followed():
+    debugger = wb.Debugger("space_invaders")
+    debugger.run(200)
+    moment = moment_of(debugger, 2)
+    invader = sorted(sprites(moment), key=lambda each: each.box[1::-1])[14]
+    task = aim_at(moment, *invader.box[:2]).task(moment)
+    assert aim_of(task).sprite == invader
+    assert task.y == pytest.approx(invader.centre[0], abs=1)
+    debugger.run(40)
+    later = aim_of(task).task(moment_of(debugger, 2))
+    assert 0 < abs(later.y - task.y) < 4
+
+
+def test_the_question_uses_a_cells_name(pong):
+    task = moment_of(pong, 1).replace(output=wb.RamByte(49))
+    assert question(task, {49: "ball"}).endswith("frame 80: what decides ball, cell $B1 (49), 1 frame later?")

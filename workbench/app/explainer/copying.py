@@ -1,0 +1,54 @@
+"""Puts a script of the present task on the clipboard."""
+
+from PySide6.QtGui import QGuiApplication
+
+from core.errors import WorkbenchError
+from core.rom import Rom, load_rom
+from core.study.study import Study
+from sessions.file import save_session
+from sessions.session import Session
+from workbench.app import dialogs
+from workbench.app.context import Context
+from workbench.app.explainer.model import Explainer
+from workbench.app.explainer.script import replay_lines, script
+
+
+def copy_as_python(context: Context) -> None:
+    """The script replays the game. A task that this play does not lead to is saved in a file for it."""
+    context.set_playing(False)
+    explainer = Explainer.of(context)
+    if (study := explainer.study) is None:
+        return context.notify("There is no task to copy yet.")
+    task, protocol, game = study.task, explainer.protocol, _game(study.task.rom, context)
+    found = [each.finding.explanation for each in explainer.shown_results().values() if each.study is study]
+
+    def copy(making: list[str] | None) -> None:
+        if making is None:
+            path = dialogs.ask_for_path(context, "Save the task for the script", "Sessions (*.h5)", "task.h5")
+            if path is None:
+                return
+            try:
+                save_session(Session(task.rom, [Study(task, stored_screen=study.screen)]), path)
+            except WorkbenchError as error:
+                return dialogs.show_error(context.window, error)
+            making = [f"task = wb.load_session({str(path)!r}, {game!r}).studies[0].task"]
+        QGuiApplication.clipboard().setText(script(task, making, found, protocol))
+        context.notify("Copied a script that gives these results.")
+
+    if context.ready and not explainer.foreign:
+        play = context.debugger.export()
+        context.worker.start("Writing the script", lambda job: replay_lines(task, play, game, job.progress), copy)
+    else:
+        copy(None)
+
+
+def _game(rom: Rom, context: Context) -> str:
+    """The id or the path that loads a ROM. Failing those, a file name for the user to correct."""
+    recent = context.settings.value("recent") or []
+    for source in (rom.game.id, *(recent if isinstance(recent, list) else [recent])):
+        try:
+            if source and load_rom(source).md5 == rom.md5:
+                return str(source)
+        except WorkbenchError:
+            continue
+    return f"{rom.name}.bin"
