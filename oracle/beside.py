@@ -43,7 +43,7 @@ def curves(task: Task, explanation: Explanation, truth: Truth, threads: int) -> 
     shuffled = rng.permutation(scored)  # So that ties fall at random.
     ranks = np.full(len(task.causes), np.inf)
     ranks[shuffled[np.argsort(-abs(explanation.values[shuffled]), kind="stable")]] = np.arange(len(scored))
-    counts = 2 ** np.arange(np.ceil(np.log2(len(scored))))
+    counts = 2.0 ** np.arange(np.ceil(np.log2(len(scored))))
     top = ranks < counts[:, None]
     if truth.protocol.measures == "published":
         donors = np.zeros((1, len(task.causes)), int)

@@ -77,7 +77,7 @@ class CauseBars(CauseView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, metrics = theme(), self.fontMetrics()
-        named = round(self.width() * 0.44)
+        named = round(self.width() * 0.52)
         length = self.width() - named - metrics.horizontalAdvance("100%") - 8
         with QPainter(self) as painter:
             for bar, area in zip(self.bars, self.areas().values(), strict=True):

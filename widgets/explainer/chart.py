@@ -96,6 +96,8 @@ class Chart(pg.PlotWidget):
             self.getAxis("bottom").setTicks([[(np.log2(each), f"{each:g}") for each in x]])
             x = np.log2(x)
         for place, y in enumerate(lines):
+            if np.isnan(y).all():
+                continue
             colour = figure.colour(place)
             if figure.dots:
                 size = 2.5 if place == 1 else 4
@@ -103,13 +105,21 @@ class Chart(pg.PlotWidget):
                 dots.setZValue(-place)
                 self.addItem(dots)
             else:
-                self.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(colour, width=1.6), connect="finite", antialias=True))
+                self.addItem(
+                    pg.PlotCurveItem(x, y, pen=pg.mkPen(colour, width=1.6), connect="finite", antialias=True)
+                )
         if figure.cursor is not None:
-            self.addItem(pg.InfiniteLine(figure.cursor, pen=pg.mkPen(theme().muted, style=Qt.PenStyle.DashLine)))
+            self.addItem(
+                pg.InfiniteLine(figure.cursor, pen=pg.mkPen(theme().muted, style=Qt.PenStyle.DashLine))
+            )
 
     def _bars(self, figure: Figure) -> None:
         heights = np.ravel(figure.extra.values)
-        self.addItem(pg.BarGraphItem(x=np.arange(len(heights)), height=heights, width=0.7, brush=theme().accent, pen=None))
+        self.addItem(
+            pg.BarGraphItem(
+                x=np.arange(len(heights)), height=heights, width=0.7, brush=theme().accent, pen=None
+            )
+        )
         self._name_ticks("bottom", figure.extra.names, max(self.width() // 70, 1))
 
     def _matrix(self, figure: Figure) -> None:

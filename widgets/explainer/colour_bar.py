@@ -11,7 +11,7 @@ from widgets.explainer.colours import GROUND, Scale, colours_of
 from widgets.parts import to_image
 from widgets.theme import small_font, theme
 
-_ENDS = {"size": ("Share of weight", ""), "sign": ("Lowers", "Raises"), "difference": ("Missed", "Invented")}
+_ENDS = {"size": ("Weight", ""), "sign": ("Lowers", "Raises"), "difference": ("Missed", "Invented")}
 _TICKS = {
     "size": (0, 0.05, 0.25, 0.5, 1),
     "sign": (-1, -0.25, 0, 0.25, 1),
@@ -26,7 +26,7 @@ class ColourBar(QWidget):
         self.scale: Scale = "size"
         self.setFont(small_font())
         metrics = self.fontMetrics()
-        self.setFixedSize(metrics.horizontalAdvance("0") * 44, _BAR + metrics.height() + 4)
+        self.setFixedSize(metrics.horizontalAdvance("0") * 38, _BAR + metrics.height() + 4)
 
     def show_scale(self, scale: Scale) -> None:
         self.scale = scale

@@ -13,7 +13,7 @@ GROUND = "#20232b"
 """What the scales are drawn on, in either theme."""
 MISSED, INVENTED = "#3d9bff", "#ff8f1f"
 POLES = {"sign": ("#ee6fc5", "#86d957"), "difference": (MISSED, INVENTED)}
-_GLOW = (7, 5)
+_GLOW = (5, 3)
 """Rows and columns. A footprint may be a single pixel, which would not be seen without it."""
 
 
@@ -37,7 +37,7 @@ def overlay_of(picture: NDArray[np.float64], scale: Scale, opacity: float) -> ND
     nearby = np.where(high >= -low, high, low)
     glowing = np.abs(picture) < 0.1 * np.abs(nearby)
     rgba = colours_of(np.where(glowing, nearby, picture), scale)
-    rgba[..., 3] = rgba[..., 3] * np.where(glowing, 0.45, 1) * opacity
+    rgba[..., 3] = rgba[..., 3] * np.where(glowing, 0.4, 1) * opacity
     return rgba
 
 

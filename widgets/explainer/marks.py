@@ -111,7 +111,7 @@ class VerdictView(QWidget):
         super().__init__()
         self.verdict = Verdict("")
         self.setFont(small_font())
-        self.setFixedHeight(self.fontMetrics().lineSpacing() * 6 + 4)
+        self.setFixedHeight(self.fontMetrics().height() * 5 + 8)
 
     def show_verdict(self, verdict: Verdict) -> None:
         self.verdict = verdict
@@ -148,7 +148,7 @@ class SmallPrint(QWidget):
         super().__init__()
         self.lines: tuple[str, ...] = ()
         self.setFont(small_font())
-        self.setFixedHeight(self.fontMetrics().lineSpacing() * 3)
+        self.setFixedHeight(self.fontMetrics().lineSpacing() * 3 + 4)
 
     def show_lines(self, lines: tuple[str, ...]) -> None:
         self.lines = lines

@@ -1,15 +1,17 @@
 """One explanation: on the frame, in figures, in words and in RAM."""
 
+from collections.abc import Callable
+
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from widgets.explainer.card import Card, Tone, Verdict
 from widgets.explainer.causes import CauseBars, RamMap
 from widgets.explainer.colours import Scale, backdrop_of, overlay_of
 from widgets.explainer.marks import Heading, Scores, SmallPrint, VerdictView
-from widgets.parts import GAP, MARGIN, column
+from widgets.parts import GAP, MARGIN, column, row, tool
 from widgets.screen_view import ScreenView
 from widgets.theme import theme, tint
 
@@ -31,7 +33,12 @@ class Pane(QWidget):
         self.heading, self.screen_view, self.scores = Heading(title), ScreenView(), Scores()
         self.verdict, self.bars, self.ram, self.notes = VerdictView(), CauseBars(), RamMap(), SmallPrint()
         self._details = self.verdict, self.bars, self.ram, self.notes
-        layout = column(self.heading, self.screen_view, self.scores, *self._details)
+        self._tools = QWidget()
+        self._tools.setLayout(row(gap=0))
+        self._tools.hide()
+        head = row(self.heading, self._tools, gap=0)
+        head.setStretch(0, 1)
+        layout = column(head, self.screen_view, self.scores, *self._details)
         layout.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
         self.setLayout(layout)
         self.setAccessibleName(title)
@@ -42,6 +49,19 @@ class Pane(QWidget):
             view.hovered.connect(self.cause_hovered)
             view.clicked.connect(self.cause_clicked)
             view.double_clicked.connect(self.cause_double_clicked)
+
+    def offer(self, icon: str, tip: str, accept: Callable[[], object]) -> None:
+        """Add a button to the heading. It shows only under the pointer, and so never in an export."""
+        made = tool("", tip, icon)
+        made.setFixedSize(self.heading.height(), self.heading.height())
+        made.clicked.connect(lambda: accept())
+        self._tools.layout().addWidget(made)  # type: ignore[union-attr]
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._tools.show()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._tools.hide()
 
     def show_card(self, card: Card, scale: Scale, opacity: float) -> None:
         self.card = card

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from widgets.explainer.colour_bar import ColourBar
+from widgets.explainer.colours import Scale
 from widgets.explainer.marks import bold
 from widgets.explainer.pane import Pane
 from widgets.parts import GAP, STRETCH, column, label, row
@@ -21,7 +22,13 @@ class Sheet(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.panes: list[Pane] = []
-        self.page, self.question, self.colour_bar = QWidget(), label(wrap=True), ColourBar()
+        self.page, self.question, self._weights_key, self._other_key = (
+            QWidget(),
+            label(wrap=True),
+            ColourBar(),
+            ColourBar(),
+        )
+        self._other_key.hide()
         self._grid, self._compact = QGridLayout(), False
         self._view = 1.0, QPointF(0.5, 0.5)
         font = bold(self.font())
@@ -30,7 +37,7 @@ class Sheet(QScrollArea):
         self.question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._grid.setSpacing(GAP)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        head = row(self.question, self.colour_bar)
+        head = row(self.question, self._weights_key, self._other_key)
         head.setStretch(0, 1)
         head.setContentsMargins(2, 0, 0, 0)
         self.page.setLayout(column(head, self._grid, STRETCH, gap=4))
@@ -51,6 +58,12 @@ class Sheet(QScrollArea):
         self.panes = panes
         self.arrange()
 
+    def show_scale(self, scale: Scale) -> None:
+        """The key to weights stays, since the oracle's pane always shows those."""
+        self._other_key.show_scale(scale)
+        self._other_key.setVisible(scale != "size")
+        self.arrange()
+
     def show_compact(self, compact: bool) -> None:
         self._compact = compact
         self.arrange()
@@ -65,8 +78,8 @@ class Sheet(QScrollArea):
             return
         # The scroll bar's room is always left, so that its coming and going cannot change the layout.
         width = self.width() - self.verticalScrollBar().sizeHint().width() + GAP
-        beside = width - self.colour_bar.width() - 2 * GAP
-        height = self.height() - max(self.question.heightForWidth(beside), self.colour_bar.height()) - 8
+        beside = width - (self._weights_key.width() + GAP) * (2 - self._other_key.isHidden()) - GAP
+        height = self.height() - max(self.question.heightForWidth(beside), self._weights_key.height()) - 8
         most = max(width // (_NARROWEST[self._compact] * self.fontMetrics().horizontalAdvance("0")), 1)
         rows = ceil(len(self.panes) / most)
         columns = ceil(len(self.panes) / rows)

@@ -75,7 +75,7 @@ MENUS: dict[str, list[list[Command]]] = {  # Each menu is a list of groups.
          Command("RIGHT_DIFFICULTY_A", "Right difficulty A", "F7", checkable=True)],
     ],
     "E&xplain": [
-        [Command("explain", "Explain", "Ctrl+E", "explain", "Show methods beside the truth", True, False),
+        [Command("explain", "Explain", "Ctrl+E", "explain", "Methods beside the truth", needs_game=False),
          Command("explain_cell", "Explain this cell")],
         [Command("copy_python", "Copy as Python", "Ctrl+Shift+C", needs_game=False),
          Command("plugin", "Load a plug-in…", tip="Add your own methods", needs_game=False)],
@@ -92,10 +92,10 @@ MENUS: dict[str, list[list[Command]]] = {  # Each menu is a list of groups.
 }
 TOOLBAR = [
     ["games", "open", "save"], ["run"], ["frame_back", "scanline_back", "instruction_back"],
-    ["instruction", "step_over", "scanline", "frame"], ["undo", "redo"], ["autoplay"], ["explain"],
+    ["instruction", "step_over", "scanline", "frame"], ["undo", "redo"], ["autoplay"],
 ]
 # fmt: on
-WITH_TEXT = ("games", "run", "autoplay", "explain")
+WITH_TEXT = ("games", "run", "autoplay")
 """The toolbar's buttons that show their text."""
 COMMANDS = [command for groups in MENUS.values() for group in groups for command in group]
 

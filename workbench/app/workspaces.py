@@ -28,7 +28,7 @@ WORKSPACES = {
         Column(38, {"ram": 58, "screen": 42}),
     ),
     "Explain": (
-        Column(21, {"ask": 18, "methods": 40, "evidence": 42}),
+        Column(21, {"ask": 22, "methods": 39, "evidence": 39}),
         Column(79, {"comparison": 100}),
     ),
 }

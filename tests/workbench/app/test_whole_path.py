@@ -39,7 +39,7 @@ def test_from_a_played_game_to_a_leaderboard(new_user, qtbot, tmp_path, monkeypa
     comparison = user.panels["comparison"]
     explainer, truth, occlusion = comparison.explainer, *map(comparison.panes.get, ("oracle", "occlusion"))
     assert explainer.task.state.clamps == {PADDLE: 0x70}
-    assert "what decides the x of the ball 15 frames later?" in comparison.sheet.question.text()
+    assert "what decides the x of the ball, 15 frames later?" in comparison.sheet.question.text()
     assert truth.isVisible()
     assert truth.geometry().right() < occlusion.geometry().left()
     assert BALL_X in {bar.cause for bar in truth.card.bars} & {bar.cause for bar in occlusion.card.bars}

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from core.errors import WorkbenchError
 from core.progress import Progress, part
+from core.study.effects import Effects
 from core.study.method import REGISTRY
 from core.study.protocol import Protocol
 from core.study.results import Attribution, Explanation
 from core.study.study import Finding, Study
-from core.study.effects import Effects
 from oracle.beside import curves
 from oracle.oracle import Oracle
 from oracle.values import nudged
@@ -52,7 +52,9 @@ class Request:
 
     def missing(self, study: Study) -> list[str]:
         wanted = [ORACLE, *self.methods] if self.marked else list(self.methods)
-        return [id for id in wanted if not (it := self.found(study, id)) or (self.marked and it.curves is None)]
+        return [
+            id for id in wanted if not (it := self.found(study, id)) or (self.marked and it.curves is None)
+        ]
 
     def _fits(self, explanation: Explanation) -> bool:
         method = REGISTRY.get(explanation.method)

@@ -1,7 +1,7 @@
 """Where the output and the horizon are set, and kept tasks are found."""
 
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSizePolicy, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox
 
 from core.study.causes import MAX_HORIZON
 from core.study.outputs import (
@@ -17,7 +17,7 @@ from core.study.outputs import (
     RamByte,
 )
 from widgets.explainer.choice import Choice
-from widgets.parts import STRETCH, button, fill, label, row, tool
+from widgets.parts import STRETCH, fill, label, row, tool
 from workbench.app.context import Context
 from workbench.app.explainer.asking import output_name
 from workbench.app.explainer.copying import copy_as_python
@@ -42,9 +42,6 @@ class AskPanel(Panel):
         self.horizon.setToolTip("How many frames later the output is read")
         self.live = QCheckBox("Live")
         self.live.setToolTip("Ask again whenever the game steps or plays")
-        self.here = button(
-            "Ask at this frame", "The results belong to another frame than the game's", explainer.ask_here
-        )
         form = QGridLayout()
         lines = {
             "Output": row(self.output),
@@ -55,14 +52,15 @@ class AskPanel(Panel):
             form.addWidget(label(name, "muted"), place, 0)
             form.addLayout(line, place, 1)
         form.setColumnStretch(1, 1)
-        fill(self.view, form, self.here, STRETCH)
+        form.setVerticalSpacing(3)
+        fill(self.view, form, STRETCH)
         self.output.activated.connect(lambda at: explainer.ask(self.outputs[at]))
         self.kept.activated.connect(lambda at: explainer.open(context.studies[at]))
         self.keep.clicked.connect(explainer.keep)
         self.horizon.valueChanged.connect(explainer.set_horizon)
         self.live.clicked.connect(explainer.set_following)
         explainer.changed.connect(self._draw)
-        context.actions.bind("explain", self._toggle)
+        context.actions.bind("explain", self._bring_up)
         context.actions.bind("explain_cell", self._explain_cell)
         context.actions.bind("copy_python", lambda: copy_as_python(context))
         self.view.installEventFilter(self)
@@ -72,21 +70,21 @@ class AskPanel(Panel):
         self._draw()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
-            self.context.actions["explain"].setChecked(event.type() == QEvent.Type.Show)
+        """Coming to the explainer pauses the game, since the truth needs it to stand still."""
+        if event.type() == QEvent.Type.Show and not event.spontaneous():
+            self.context.set_playing(False)
         return False
 
-    def _toggle(self, on: bool) -> None:
-        if on:
-            self.context.set_playing(False)
-        self.context.workspace_requested.emit(WORKSPACE if on else "Debug")
+    def _bring_up(self) -> None:
+        self.context.set_playing(False)
+        self.context.workspace_requested.emit(WORKSPACE)
 
     def _explain_cell(self) -> None:
         if (cell := self.context.selected_cell) is None:
             return self.context.notify("Select a cell in the RAM grid first.")
         self.context.set_playing(False)
         self.explainer.ask(RamByte(cell), here=True)
-        self._toggle(True)
+        self._bring_up()
 
     def _draw(self) -> None:
         if not self.view.isVisible():
@@ -98,9 +96,6 @@ class AskPanel(Panel):
         self.live.setChecked(explainer.following)
         self.keep.setChecked(explainer.shelf.is_kept(explainer.study))
         self.keep.setEnabled(task is not None and not explainer.foreign and not explainer.live)
-        self.here.setVisible(
-            self.context.ready and not explainer.live and (explainer.foreign or explainer.stale)
-        )
         self.outputs = self._choices()
         self.output.offer([output_name(each, names) for each in self.outputs], 0 if task else -1)
         titles = [
@@ -120,5 +115,3 @@ class AskPanel(Panel):
         cells = map(RamByte, sorted(range(128), key=lambda cell: cell not in names))
         events = list(map(Event, EVENTS))
         return list(dict.fromkeys([*near, ChangedPixels(), GameScore(), *events[:2], *cells, *events[2:]]))
-
-

@@ -179,4 +179,4 @@ def question(task: Task, names: Names) -> str:
     game = task.rom.game.title if task.rom.game.id else task.rom.name
     output = output_name(task.output, names)
     frames = "1 frame" if task.horizon == 1 else f"{task.horizon} frames"
-    return f"{game}, frame {task.state.frame:,}: what decides {output}{',' * (',' in output)} {frames} later?"
+    return f"{game}, frame {task.state.frame:,}: what decides {output}, {frames} later?"

@@ -22,6 +22,7 @@ from workbench.app.explainer.answers import Result
 from workbench.app.explainer.asking import cause_name, question
 from workbench.app.explainer.cards import blank_card, card, scale_for
 from workbench.app.explainer.export import export_button
+from workbench.app.explainer.methods import edit_parameters
 from workbench.app.explainer.model import Explainer
 from workbench.app.explainer.reading import EXPECTED, Reading, title_of
 from workbench.app.panels.panel import Panel
@@ -52,17 +53,19 @@ class ComparisonPanel(Panel):
         self.zoom = tool("", "Zoom in on what is asked about", "search", checkable=True)
         self.compact = tool("Compact", "Show only pictures and scores, to fit more methods", checkable=True)
         self.resume = button("Run again", "Work out the results that are missing", explainer.resume)
+        self.here = button("Ask at this frame", "Move the question to where the game is", explainer.ask_here)
         self.export = export = export_button(context, "comparison", self.sheet.page, self.rows)
         export.menu().addAction(context.actions["copy_python"])
         opacity = label("Opacity", "muted"), self.opacity
         fill(
             self.view,
             self.sheet,
-            row(self.readout, self.resume, self.scale, *opacity, self.zoom, self.compact, export),
+            row(self.readout, self.here, self.resume, self.scale, *opacity, self.zoom, self.compact, export),
         )
         Joystick(self.sheet).moved.connect(lambda action: setattr(context, "joystick", action or None))
         for signal in (explainer.changed, self.scale.currentIndexChanged, self.opacity.valueChanged):
             signal.connect(self._draw)
+        self.scale.currentTextChanged.connect(lambda name: self.sheet.show_scale(SCALES[name]))
         self.zoom.toggled.connect(self._zoom)
         self.compact.toggled.connect(self.sheet.show_compact)
         explainer.task_changed.connect(lambda: self._zoom(True) if self.zoom.isChecked() else None)
@@ -109,9 +112,12 @@ class ComparisonPanel(Panel):
                 pane.show_card(self._card(method, result, scale), scale, opacity)
             pane.show_state(*self._state(method, result, stale))
         self.sheet.question.setText(question(explainer.task, names) if explainer.task else "")
-        self.sheet.colour_bar.show_scale(chosen)
         self.resume.setVisible(
             bool(explainer.problems and explainer.task) and not explainer.busy and not explainer.live
+        )
+        self.here.setVisible(
+            self.context.ready
+            and (explainer.foreign or (stale and not explainer.busy and not explainer.live))
         )
         if self._shape() != before:
             self.sheet.show_panes(list(self.panes.values()))
@@ -165,6 +171,11 @@ class ComparisonPanel(Panel):
         pane.screen_view.pixel_clicked.connect(partial(self._ask_at, method))
         pane.screen_view.region_dragged.connect(lambda *box: explainer.ask(Region(*box)))
         pane.screen_view.pixel_hovered.connect(self._describe_pixel)
+        if method not in (ORACLE, EXPECTED):
+            pane.offer("parameters", "Set its parameters", lambda: edit_parameters(self.context, method))
+            pane.offer(
+                "close", "Remove", lambda: explainer.set_methods(filter(method.__ne__, explainer.methods))
+            )
         pane.cause_hovered.connect(self._hover)
         pane.cause_clicked.connect(explainer.select_cause)
         pane.cause_double_clicked.connect(self._ask_about)

@@ -37,7 +37,9 @@ def copy_as_python(context: Context) -> None:
 
     if context.ready and not explainer.foreign:
         play = context.debugger.export()
-        context.worker.start("Writing the script", lambda job: replay_lines(task, play, game, job.progress), copy)
+        context.worker.start(
+            "Writing the script", lambda job: replay_lines(task, play, game, job.progress), copy
+        )
     else:
         copy(None)
 

@@ -34,7 +34,9 @@ class EvidencePanel(Panel):
         self._sweeping: tuple[Study, int, Job] | None = None
         page = QWidget()
         page.setLayout(column(self.chart, self.legend, gap=0))
-        export = export_button(context, "evidence", page, lambda: figure_rows(it.extra) if (it := self.chart.figure) else ())
+        export = export_button(
+            context, "evidence", page, lambda: figure_rows(it.extra) if (it := self.chart.figure) else ()
+        )
         fill(self.view, row(self.choice, export, gap=2), page)
         self.choice.activated.connect(lambda at: self._choose(self.choice.itemText(at) if at else ""))
         self.explainer.changed.connect(self.refresh)
@@ -55,13 +57,17 @@ class EvidencePanel(Panel):
         self._drawn = shown
         figures: dict[str, Figure | None] = {"Effect of a cause": None}
         if study and cause is not None:
-            figures = {f"Effect of {cause_name(study.task.causes[cause], names)}": effect_figure(study, cause)}
+            figures = {
+                f"Effect of {cause_name(study.task.causes[cause], names)}": effect_figure(study, cause)
+            }
         figures |= method_figures(results, names)
         titles = list(figures)
         title = self._wanted if self._wanted in figures else titles[0]
         self.choice.offer(titles, titles.index(title))
         figure = figures[title]
-        self.chart.show_figure(figure, "" if figure else "Plots catch up when the game pauses." if explainer.live else _NOTHING)
+        self.chart.show_figure(
+            figure, "" if figure else "Plots catch up when the game pauses." if explainer.live else _NOTHING
+        )
         self.legend.show_entries(figure.key if figure else {})
 
     def _choose(self, title: str) -> None:
@@ -80,7 +86,9 @@ class EvidencePanel(Panel):
             if self._sweeping[:2] == (study, cause):
                 return
             self._sweeping[2].cancel()
-        job = self.explainer.run("Trying every value", partial(sweep_cause, cause=cause), partial(self._keep, study))
+        job = self.explainer.run(
+            "Trying every value", partial(sweep_cause, cause=cause), partial(self._keep, study)
+        )
         self._sweeping = study, cause, job
 
     def _keep(self, study: Study, effects: Effects) -> None:

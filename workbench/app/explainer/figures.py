@@ -52,7 +52,11 @@ def method_figures(findings: Mapping[str, Finding], names: Names) -> dict[str, F
             figures[f"{name.capitalize()} curves"] = Figure(extra, log_x=True)
     for id, finding in findings.items():
         if (task := finding.explanation.task) is not None:
-            known = {str(cause): names[cause.index] for cause in task.causes if cause.kind == "ram" and cause.index in names}
+            known = {
+                str(cause): names[cause.index]
+                for cause in task.causes
+                if cause.kind == "ram" and cause.index in names
+            }
             for name, extra in finding.explanation.extras.items():
                 renamed = tuple(known.get(each, each) for each in extra.names)
                 figures[f"{title_of(id)}: {name}"] = Figure(replace(extra, names=renamed))

@@ -14,6 +14,18 @@ from workbench.explaining import list_methods
 from workbench.plugins import load_plugin
 
 
+def edit_parameters(context: Context, id: str) -> ParameterForm | None:
+    if id not in REGISTRY:
+        context.notify(f"The plug-in that defines {id} is not loaded.")
+        return None
+    explainer = Explainer.of(context)
+    given = {**explainer.protocol.parameters.get(id, {}), **explainer.parameters.get(id, {})}
+    form = ParameterForm(REGISTRY[id], given, context.window)
+    form.chosen.connect(lambda values: explainer.set_parameters(id, values))
+    form.open()
+    return form
+
+
 class MethodsPanel(Panel):
     id, title, needs_game = "methods", "Methods", False
 
@@ -38,13 +50,10 @@ class MethodsPanel(Panel):
             self._list_methods()
 
     def edit_parameters(self) -> ParameterForm | None:
-        if (id := self.list.current) not in REGISTRY:
+        if self.list.current is None:
             self.context.notify("Select a method in the list first.")
             return None
-        form = ParameterForm(REGISTRY[id], self.explainer.parameters.get(id, {}), self.context.window)
-        form.chosen.connect(lambda values: self.explainer.set_parameters(id, values))
-        form.open()
-        return form
+        return edit_parameters(self.context, self.list.current)
 
     def load_plugin(self, path: Path) -> None:
         """Its methods join the comparison. Loading a file again runs them afresh."""

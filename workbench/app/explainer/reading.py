@@ -12,6 +12,7 @@ from core.study.protocol import Protocol
 from core.study.results import Explanation, Graph
 from core.study.study import Study
 from core.study.task import Task
+from workbench.explaining import list_methods
 from workbench.marking import ORACLE
 
 EXPECTED = "expected answer"
@@ -48,10 +49,13 @@ class Reading:
         """The strongest causes. The last two places go to those that were missed most, if any were."""
         strongest = [int(each) for each in np.argsort(-self.shares, kind="stable") if self.shares[each]]
         missed = [int(each) for each in np.argsort(self.difference)[:count] if self.difference[each] < -0.02]
-        return list(dict.fromkeys(strongest[: count - 2] + missed + strongest[:count]))[:count]
+        chosen = list(dict.fromkeys(strongest[: count - 2] + missed + strongest[:count]))[:count]
+        return sorted(chosen, key=lambda each: -self.shares[each])
 
 
 def title_of(method: str) -> str:
+    if not REGISTRY:
+        list_methods()
     titles = {ORACLE: "Oracle", EXPECTED: "Expected answer"}
     return REGISTRY[method].title if method in REGISTRY else titles.get(method, method)
 

@@ -47,7 +47,9 @@ def script(task: Task, making: list[str], explanations: Iterable[Explanation], p
         defaults = REGISTRY[each.method].defaults
         options = {"seed": each.seed, "budget": protocol.budget}
         options |= {name: value for name, value in each.parameters.items() if value != defaults.get(name)}
-        lines.append(f"    wb.explain({each.method!r}, task, {', '.join(f'{k}={v!r}' for k, v in options.items())}),")
+        lines.append(
+            f"    wb.explain({each.method!r}, task, {', '.join(f'{k}={v!r}' for k, v in options.items())}),"
+        )
     lines += ["]", "oracle = wb.Oracle(task)", "for explanation in explanations:"]
     lines += [f"    score = oracle.score(explanation, {rules})"]
     return "\n".join([*lines, "    print(explanation.method, score.F, score.S, score.M)", ""])
@@ -63,7 +65,9 @@ def _play_lines(record: BranchRecord, frame: int) -> Iterator[str]:
     at = Position(0)
     for edit in [*(each for each in record.edits if each.position <= Position(frame)), None]:
         goal = edit.position if edit else Position(frame)
-        runs = [(action, len([*run])) for action, run in groupby(record.actions[at.frame : goal.frame].tolist())]
+        runs = [
+            (action, len([*run])) for action, run in groupby(record.actions[at.frame : goal.frame].tolist())
+        ]
         if runs:
             yield f"for action, frames in {runs}:"
             yield "    debugger.run(frames, action)"

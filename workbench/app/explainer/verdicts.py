@@ -50,11 +50,11 @@ def _compared(reading: Reading, names: Names) -> Verdict:
         return Verdict(
             "Agrees with the truth", f"{1 - misplaced:.0%} of its weight is in the right place.", "good"
         )
-    name, lost = cause_name(causes[missed], names), shares[missed] < true[missed] / 4
+    name, lost = cause_name(causes[missed], names), shares[missed] < true[missed] / 20
     headline = f"{'Misses' if lost else 'Underrates'} {name}" if shares.any() else f"Empty: misses {name}"
     facts = [
-        f"It holds {true[missed]:.0%} of the true {of}, and gets {shares[missed]:.0%}.",
-        _why(reading, missed, lost),
+        f"It has {true[missed]:.0%} of the true {of} but gets {shares[missed]:.0%}.",
+        _why(reading, missed, invented, names),
     ]
     if (idle := shares[true == 0].sum()) > _AGREES:
         facts.append(f"{idle:.0%} goes to causes with no effect.")
@@ -63,7 +63,7 @@ def _compared(reading: Reading, names: Names) -> Verdict:
     return Verdict(headline, " ".join(filter(None, facts)), "bad" if misplaced > _WRONG else "fair", missed)
 
 
-def _why(reading: Reading, cause: int, lost: bool) -> str:
+def _why(reading: Reading, cause: int, invented: int, names: Names) -> str:
     explanation, cost = reading.explanation, reading.explanation.cost
     access = REGISTRY[explanation.method].access if explanation.method in REGISTRY else None
     if access == Access.NONE:
@@ -72,9 +72,10 @@ def _why(reading: Reading, cause: int, lost: bool) -> str:
         return "Watching play cannot tell a cause from a bystander."
     if not isinstance(explanation, Attribution):
         return ""
-    if lost and explanation.baseline == "zero" and reading.study.task.values[cause] == 0:
+    flat = not explanation.values[cause]
+    if flat and explanation.baseline == "zero" and reading.study.task.values[cause] == 0:
         return "It holds 0, just like the baseline."
-    if lost and explanation.kind == "slope" and (moves := _nudge_moves(reading.study, cause)) is not None:
+    if flat and explanation.kind == "slope" and (moves := _nudge_moves(reading.study, cause)) is not None:
         if moves:
             return "A step of 1 moves the output, but the gradient does not show it."
         return "A step of 1 changes nothing, so there is no slope to see."
@@ -82,8 +83,11 @@ def _why(reading: Reading, cause: int, lost: bool) -> str:
         return (
             f"The object vanished in {cost.vanished / cost.runs:.0%} of the runs, which reads as no effect."
         )
+    if explanation.kind == "slope" and _nudge_moves(reading.study, invented) is False:
+        name = cause_name(reading.study.task.causes[invented], names)
+        return f"The gradient is steep in {name}, where a step of 1 changes nothing."
     if explanation.kind == "slope":
-        return "A slope sees only the values next to the present one."
+        return "A slope is per step of 1, and ignores how far a cause can range."
     return ""
 
 

@@ -60,14 +60,14 @@ def test_curves_and_every_style_of_extra_are_plotted(user, explainer):
     assert set(styles.values()) == {"lines", "bars", "matrix", "number"}
 
 
-def test_panes_zoom_and_hover_together(comparison, qtbot):
+def test_panes_zoom_and_hover_together(comparison):
     truth, method = comparison.panes.values()
-    truth.screen_view.zoom_by(2, QPointF(10, 10))
-    assert method.screen_view.zoom == 2
     before = method.screen_view.grab().toImage()
     truth.ram.hovered.emit(BALL_X)
     assert method.screen_view.grab().toImage() != before
     assert comparison.readout.text.startswith("ball_x $B1 (49)")
+    truth.screen_view.zoom_by(2, QPointF(10, 10))
+    assert method.screen_view.zoom == 2
 
 
 def test_parameters_are_checked_and_used(user, explainer):
@@ -105,7 +105,9 @@ def test_quick_methods_follow_a_running_game_and_the_rest_catch_up(user, explain
     qtbot.waitUntil(lambda: explainer.results["occlusion"].study.task.state.frame > 85, timeout=60_000)
     assert comparison.panes["oracle"].stale
     user.trigger("run")
-    assert {each.study.task.state.frame for each in explainer.results.values()} == {user.debugger.console.frame}
+    assert {each.study.task.state.frame for each in explainer.results.values()} == {
+        user.debugger.console.frame
+    }
     assert comparison.panes["occlusion"].card.score
     assert len(user.context.studies) == 1
 
@@ -137,7 +139,9 @@ def test_a_failing_plugin_fails_alone_and_can_be_mended(user, explainer, compari
 
 def test_a_task_of_another_game_opens_with_its_expected_answer(user, explainer, comparison):
     task = wb.Task(wb.Console("breakout"), [0], wb.RamByte(72), causes=[70, 72, wb.Cause.input()])
-    explainer.open(task, methods=["random"], expected=wb.Attribution(np.array([1.0, 0, 0])), names={70: "knob"})
+    explainer.open(
+        task, methods=["random"], expected=wb.Attribution(np.array([1.0, 0, 0])), names={70: "knob"}
+    )
     user.settle()
     user.trigger("frame")
     assert explainer.task == task

@@ -1,0 +1,56 @@
+"""Makes the README's picture from the real window, with no display: `python docs/make_screenshot.py`."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from workbench.app.explainer.model import Explainer
+from workbench.app.window import Window
+
+GAME, FRAME = "pong", 100
+PICTURE = Path(__file__).with_name("images") / "explainer.png"
+
+
+def wait_until(done: Callable[[], object]) -> None:
+    QTest.qWait(100)
+    while not done():
+        QTest.qWait(100)
+
+
+def photograph(window: Window, path: Path) -> None:
+    context = window.context
+    window.resize(1440, 800)
+    window.show()
+    window.documents.open(GAME)
+    wait_until(lambda: context.ready)
+    context.seek(0)
+    context.do(lambda it: it.run(FRAME))
+    context.actions["explain"].trigger()
+    wait_until(lambda: not context.worker.jobs)
+    explainer = Explainer.of(context)
+    for method in explainer.methods:  # Once more, so that the times shown leave out loading the libraries.
+        explainer.forget(method)
+    explainer.resume()
+    wait_until(lambda: not context.worker.jobs)
+    window.grab().save(str(path), quality=0)
+
+
+def main() -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    _app = QApplication([])
+    with tempfile.TemporaryDirectory() as folder:
+        settings = QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat)
+        settings.setValue("theme", "dark")
+        window = Window(settings)
+        PICTURE.parent.mkdir(exist_ok=True)
+        photograph(window, PICTURE)
+        window.context.worker.shut_down()
+
+
+if __name__ == "__main__":
+    main()
