@@ -10,16 +10,19 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from core.debugger.debugger import Debugger
 from core.rom import load_rom
 from sessions.session import Session
+from workbench.app.context import Context
 from workbench.app.window import Window
 from workbench.app.workspaces import WORKSPACES, Column
 
 GAMES = ("pong", "seaquest", "ms_pacman")
-SECONDS = 8
+SECONDS = 5
 BUDGET_MS = 1000 / 60
 
 
@@ -29,50 +32,63 @@ def wait(seconds: float) -> None:
     loop.exec()
 
 
-def measure(window: Window, game: str) -> str:
-    context, session = window.context, Session(load_rom(game))
+def set_up(context: Context, game: str) -> None:
+    session = Session(load_rom(game))
     debugger = session.debugger()
     debugger.autoplay, debugger.watched = 0, [4, 49, 54]
     debugger.clamp(100)
     debugger.breakpoints.watch(49, "write", "value > 255")
-    debugger.search.narrow("unchanged")
     context.open(session, debugger)
     context.select_cell(49)
+
+
+def rates(window: Window) -> tuple[float, float]:
+    """Frames played and frames painted in a second of real time."""
+    context, decorations = window.context, window.panels["screen"].screen.decorations
+    debugger, painted = context.debugger, set()
     context.set_playing(True)
     wait(1)
-    painted: set[int] = set()
-    decorations = window.panels["screen"].screen.decorations
     decorations.append(lambda _: painted.add(debugger.position.frame))
-    first, wall, cpu = debugger.position.frame, time.perf_counter(), time.process_time()
+    first, began = debugger.position.frame, time.perf_counter()
     wait(SECONDS)
-    played, wall, cpu = debugger.position.frame - first, time.perf_counter() - wall, time.process_time() - cpu
+    played, seconds = debugger.position.frame - first, time.perf_counter() - began
     decorations.pop()
     context.set_playing(False)
-    debugger.mark_saved()
-    cost = 1000 * cpu / len(painted)
-    rates = f"{played / wall:8.1f} {len(painted) / wall:9.1f}"
-    return f"{game:12} {rates} {cost:12.1f} {cost / BUDGET_MS:10.0%}"
+    return played / seconds, len(painted) / seconds
+
+
+def costs(context: Context) -> list[float]:
+    """CPU milliseconds to play and paint each frame, with none skipped however busy the machine is."""
+    context.playing, spent = True, []  # The panels behave as in play, but this loop keeps the time.
+    for _ in range(60 * SECONDS):
+        while not context.ready:
+            wait(0.01)
+        began = time.process_time()
+        context.do(Debugger.step_frame)
+        QApplication.processEvents()
+        spent.append(1000 * (time.process_time() - began))
+    context.playing = False
+    return spent
 
 
 def main() -> None:
     app = QApplication([])
+    ids = [id for column in WORKSPACES["Debug"] for tabs in column.stacks for id in tabs.split()]
+    WORKSPACES["Everything"] = tuple(Column(25, dict.fromkeys(ids[at::4], 33)) for at in range(4))
     with TemporaryDirectory() as folder:
-        WORKSPACES["Everything"] = ()
         window = Window(QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat))
-        ids = [id for id in window.panels if any(id in tabs for tabs in _debug_stacks())]
-        WORKSPACES["Everything"] = tuple(Column(25, dict.fromkeys(ids[at::4], 33)) for at in range(4))
         window.show()
         window.workspaces.switch_to("Everything")
         wait(0.5)
         print(f"{len(ids)} panels, {window.width()}x{window.height()}, on {app.platformName()}")
-        print(f"{'game':12} {'played/s':>8} {'painted/s':>9} {'CPU ms/paint':>12} {'of 16.7 ms':>10}")
+        print("game        played/s  painted/s  CPU ms: mean  99th centile  mean / 16.7 ms")
         for game in sys.argv[1:] or GAMES:
-            print(measure(window, game))
+            set_up(window.context, game)
+            (played, painted), spent = rates(window), costs(window.context)
+            mean, worst = np.mean(spent), np.percentile(spent, 99)
+            print(f"{game:10} {played:9.1f} {painted:10.1f} {mean:13.1f} {worst:13.1f} {mean / BUDGET_MS:15.0%}")
+        window.context.debugger.mark_saved()
         window.close()
-
-
-def _debug_stacks() -> list[list[str]]:
-    return [tabs.split() for column in WORKSPACES["Debug"] for tabs in column.stacks]
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ MENUS: dict[str, list[list[Command]]] = {  # Each menu is a list of groups.
                  needs_game=False)],
     ],
     "&Run": [
-        [Command("run", "Run", "` F5", "play", "Run or pause")],
+        [Command("run", "Run", "F5 `", "play", "Run or pause"),
+         Command("slower", "Slower", "["), Command("faster", "Faster", "]")],
         [Command("frame", "Step a frame", ".", "frame", stella_keys="Ctrl+F ."),
          Command("scanline", "Step a scanline", "Ctrl+L", "scanline"),
          Command("instruction", "Step an instruction", "Ctrl+I", "instruction", stella_keys="Ctrl+S Ctrl+I"),

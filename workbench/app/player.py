@@ -16,6 +16,8 @@ FRAME_RATE = {"NTSC": 60, "PAL": 50}
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8)
 _LATCHING = (Switches.BLACK_AND_WHITE, Switches.LEFT_DIFFICULTY_A, Switches.RIGHT_DIFFICULTY_A)
 _PRESS_FRAMES = 8
+_MOST_TICKS = 75
+"""In a second. Faster play runs several frames to a tick."""
 _LONGEST_TICK = 0.012
 _MOST_LAG = 0.1
 """Seconds. A longer stall is forgiven rather than made up for."""
@@ -36,6 +38,8 @@ class Player(QObject):
     def _bind(self) -> None:
         context, bind = self._context, self._context.actions.bind
         bind("run", self._toggle)
+        bind("slower", partial(self._shift_speed, -1))
+        bind("faster", partial(self._shift_speed, 1))
         moves = {
             "frame": lambda it, _: it.step_frame(context.joystick),
             "scanline": lambda it, _: it.step_scanline(context.joystick),
@@ -57,6 +61,9 @@ class Player(QObject):
 
     def _toggle(self) -> None:
         self._context.set_playing(not self._context.playing)
+
+    def _shift_speed(self, steps: int) -> None:
+        self.speed.setCurrentIndex(min(max(self.speed.currentIndex() + steps, 0), len(SPEEDS) - 1))
 
     def _flip(self, switch: Switches, _checked: bool) -> None:
         self._context.do(lambda it: it.set_switches(it.console.switches ^ switch))
@@ -96,7 +103,8 @@ class Player(QObject):
             context.set_playing(False)
             context.notify(stop.message)
             return
-        self._timer.start(round(1000 * max(self._due - time.perf_counter(), 1 / 120)))
+        wake = max(self._due, began + 1 / _MOST_TICKS)
+        self._timer.start(round(1000 * max(wake - time.perf_counter(), 0)))
         context.changed.emit()
 
     def _show_state(self) -> None:

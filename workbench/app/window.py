@@ -101,8 +101,9 @@ class Window(QMainWindow):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
                 button.setMinimumWidth(76)
         rest, choices = QWidget(), self.workspaces.choices.actions()
-        rest.setLayout(row(self.player.speed, STRETCH, *map(action_button, choices)))
+        rest.setLayout(row(STRETCH, *map(action_button, choices)))
         rest.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(self.player.speed)
         bar.addWidget(rest)
         self._add_toolbar("Timeline", Qt.ToolBarArea.BottomToolBarArea).addWidget(self.transport.view)
 
@@ -150,5 +151,5 @@ class Window(QMainWindow):
         self.context.set_playing(False)
 
     def _show_title(self) -> None:
-        game = self.documents.title + (" •" if self.context.unsaved else "")
+        game = ("• " if self.context.unsaved else "") + self.documents.title
         self.setWindowTitle(f"{game} — VCS Workbench" if game else "VCS Workbench")

@@ -31,7 +31,12 @@ WORKSPACES = {
         Column(21, {"ask": 22, "methods": 39, "evidence": 39}),
         Column(79, {"comparison": 100}),
     ),
+    "Compact": (
+        Column(28, {"screen cpu riot": 100}),
+        Column(72, {"ram search plots compare events disassembly breakpoints writes tia": 100}),
+    ),
 }
+_NARROWEST_FOR_DEBUG = 1150
 _AREA = Qt.DockWidgetArea.TopDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -78,7 +83,7 @@ class Workspaces(QObject):
         super().__init__(context)
         self._window, self._settings = context.window, context.settings
         self.docks = {panel.id: Dock(panel, context, turn) for turn, panel in enumerate(panels)}
-        self.name = ""
+        self.name = self._previous = ""
         option = QMainWindow.DockOption
         self._window.setDockOptions(
             option.AllowNestedDocks | option.AllowTabbedDocks | option.GroupedDragging
@@ -98,22 +103,24 @@ class Workspaces(QObject):
         for name in WORKSPACES:
             choice = self.choices.addAction(name)
             choice.setCheckable(True)
-            choice.setToolTip(f"Arrange the panels to {name.lower()}")
+            choice.setToolTip(f"Arrange the panels as the {name} workspace")
         self.choices.triggered.connect(lambda choice: self.switch_to(choice.text()))
         workspace_menu.addActions(self.choices.actions())
         context.actions["panels"].setMenu(panel_menu)
         context.actions["workspaces"].setMenu(workspace_menu)
         context.actions.bind("reset_layout", self.reset)
         context.actions.bind(
-            "compare", lambda: self.switch_to("Debug" if self.name == "Compare" else "Compare")
+            "compare", lambda: self.switch_to(self._previous if self.name == "Compare" else "Compare")
         )
         context.panel_requested.connect(self.show_panel)
         context.workspace_requested.connect(self.switch_to)
 
     def switch_to(self, name: str) -> None:
-        """An unknown name, as from the settings of another version, means the first workspace."""
+        """An unknown name, as from the settings of another version, means what suits the screen."""
         self.remember()
-        self.name = name if name in WORKSPACES else next(iter(WORKSPACES))
+        if name not in WORKSPACES:
+            name = "Debug" if self._window.screen().size().width() >= _NARROWEST_FOR_DEBUG else "Compact"
+        self.name, self._previous = name, self._previous if name == self.name else self.name
         self.choices.actions()[list(WORKSPACES).index(self.name)].setChecked(True)
         self.reset()
         if isinstance(state := self._settings.value(f"layout/{self.name}"), QByteArray):

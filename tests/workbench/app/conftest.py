@@ -78,6 +78,7 @@ def new_user(qtbot, tmp_path, monkeypatch):
             window.showNormal()
             window.resize(1366, 740)
             window.activateWindow()
+        window.workspaces.switch_to("Debug")
         return User(qtbot, window)
 
     monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: dialogs.Answer.Discard)

@@ -19,7 +19,7 @@ _DIFFERENT, _HALO = (255, 225, 250), (170, 40, 140)
 
 
 class ComparePanel(Panel):
-    id, title = "compare", "Compare"
+    id, title, every = "compare", "Compare", 4
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -37,8 +37,8 @@ class ComparePanel(Panel):
         layout = column(
             row(*(column(*pair, gap=2) for pair in zip(self.screens, self.captions, strict=True))), self.cells
         )
-        layout.setStretch(0, 3)
-        layout.setStretch(1, 2)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 1)
         found.setLayout(layout)
         self._pages.addWidget(hint)
         self._pages.addWidget(found)
