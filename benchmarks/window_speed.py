@@ -86,7 +86,9 @@ def main() -> None:
             set_up(window.context, game)
             (played, painted), spent = rates(window), costs(window.context)
             mean, worst = np.mean(spent), np.percentile(spent, 99)
-            print(f"{game:10} {played:9.1f} {painted:10.1f} {mean:13.1f} {worst:13.1f} {mean / BUDGET_MS:15.0%}")
+            print(
+                f"{game:10} {played:9.1f} {painted:10.1f} {mean:13.1f} {worst:13.1f} {mean / BUDGET_MS:15.0%}"
+            )
         window.context.debugger.mark_saved()
         window.close()
 

@@ -22,6 +22,7 @@ class Transport(QObject):
         self._marked: object = None
         self._bookmarked: Position | None = None
         self._turn = 0
+        self._wanted: int | None = None
         self.view, self.bar, self._clock = QWidget(), TimelineBar(), Readout(Qt.AlignmentFlag.AlignRight)
         self._clock.setFont(mono_font())
         self._clock.setFixedWidth(self._clock.fontMetrics().horizontalAdvance("0") * 24)
@@ -34,7 +35,7 @@ class Transport(QObject):
         self._idle = QTimer(self, singleShot=True, interval=10)
         self._idle.timeout.connect(self._catch_up)
 
-        self.bar.frame_requested.connect(context.seek)
+        self.bar.frame_requested.connect(self._scrub)
         self.branches.activated.connect(self._switch)
         actions.bind("rewind", lambda: self._skip(-1))
         actions.bind("unwind", lambda: self._skip(1))
@@ -45,8 +46,21 @@ class Transport(QObject):
         actions.bind("undo", lambda: context.travel("Undoing", lambda it, _: it.undo()))
         actions.bind("redo", lambda: context.travel("Redoing", lambda it, _: it.redo()))
         actions.bind("remove_branch", lambda: context.do(lambda it: it.timeline.remove(it.timeline.branch)))
-        context.ready_changed.connect(self.view.setEnabled)
+        context.ready_changed.connect(self._allow)
         context.changed.connect(self._refresh)
+        context.game_changed.connect(lambda: self._scrub(None))
+
+    def _allow(self, ready: bool) -> None:
+        """The track stays live while the console is busy, so that a drag is not cut short."""
+        self.view.setEnabled(self._context.has_game)
+        self.branches.setEnabled(ready)
+        if ready and self._wanted is not None:
+            QTimer.singleShot(0, self, lambda: self._scrub(self._wanted))
+
+    def _scrub(self, frame: int | None) -> None:
+        self._wanted = None if self._context.ready else frame
+        if self._context.ready and frame is not None:
+            self._context.seek(frame)
 
     def _skip(self, seconds: int) -> None:
         debugger = self._context.debugger

@@ -47,6 +47,7 @@ class Dock(QDockWidget):
     def __init__(self, panel: Panel, context: Context, turn: int) -> None:
         super().__init__(panel.title, context.window)
         self.panel, self._context, self._turn, self._seen = panel, context, turn, False
+        self._had_keyboard: QWidget | None = None
         self.setObjectName(panel.id)
         frame = QScrollArea(widgetResizable=True)
         frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -60,9 +61,14 @@ class Dock(QDockWidget):
         self._allow(False)
 
     def _allow(self, ready: bool) -> None:
-        if self.panel.needs_game:
-            self.panel.view.setEnabled(ready)
-            self.panel.view.setVisible(self._context.has_game)
+        if not self.panel.needs_game:
+            return
+        view, focused = self.panel.view, self.window().focusWidget()
+        view.setEnabled(ready)
+        view.setVisible(self._context.has_game)
+        if ready and self._had_keyboard:  # Disabling a widget takes the keyboard from it.
+            self._had_keyboard.setFocus()
+        self._had_keyboard = focused if focused and not ready and view.isAncestorOf(focused) else None
 
     def _on_visibility(self, seen: bool) -> None:
         self._seen = seen

@@ -10,7 +10,18 @@ from workbench.app.commands import COMMANDS
 from workbench.app.workspaces import WORKSPACES
 
 ROUNDS = int(os.environ.get("RANDOM_USE_ROUNDS", "150"))
-ASK_OR_ARE_SLOW = {"games", "open", "save", "save_as", "symbols", "export_writes", "quit", "seed", "keys", "dark"}
+ASK_OR_ARE_SLOW = {
+    "games",
+    "open",
+    "save",
+    "save_as",
+    "symbols",
+    "export_writes",
+    "quit",
+    "seed",
+    "keys",
+    "dark",
+}
 TEXTS = ["", "0", "FF", "$B1", "49", "F000", "FFFF", "80", "GRP0", "-1", "a == 1", "<b>", "99999999999"]
 
 

@@ -31,7 +31,9 @@ def test_the_manual_lists_every_key():
     assert [key for key in keys if f"`{key}`" not in manual and f"`` {key} ``" not in manual] == []
 
 
-@pytest.mark.parametrize(("workspace", "size"), [("Debug", (1366, 740)), ("Compare", (1366, 740)), ("Compact", (960, 510))])
+@pytest.mark.parametrize(
+    ("workspace", "size"), [("Debug", (1366, 740)), ("Compare", (1366, 740)), ("Compact", (960, 510))]
+)
 def test_no_panel_is_clipped_on_a_small_screen(user, workspace, size):
     user.window.resize(*size)
     user.click_cell(49)
@@ -59,14 +61,16 @@ def test_layout_and_theme_are_remembered_and_the_layout_can_be_reset(new_user):
 
 def test_long_work_locks_the_panels_and_can_be_cancelled(user):
     results = []
+    user.click_cell(49)
     user.context.borrow("Waiting", lambda _, progress: until_cancelled(progress), results.append)
     assert not user.grid.isEnabled()
     assert not user.context.actions["frame"].isEnabled()
-    user.click(user.window.status.cancel)
-    assert user.grid.isEnabled()
+    user.window.transport.bar.frame_requested.emit(40)
+    user.window.status.cancel.click()
+    user.qtbot.waitUntil(lambda: user.context.ready and user.debugger.position.frame == 40)
+    user.settle()
+    assert user.grid.hasFocus()
     assert results == []
-    user.trigger("frame")
-    assert user.debugger.position.frame == 81
 
 
 def test_closing_stops_running_work(user, qtbot):

@@ -35,9 +35,10 @@ class SearchPanel(Panel):
         self._back = tool("", "Take back the last test", "undo")
         self._back.clicked.connect(lambda: context.do(lambda it: it.search.back()))
         self._started = False
+        self._cells: list[int] = []
         controls = row(self.start, *self.tests.values(), self.value, gap=4)
         fill(self.view, controls, self.table, row(self._summary, self._back))
-        self.table.row_clicked.connect(lambda at: context.select_cell(context.debugger.search.candidates[at]))
+        self.table.row_clicked.connect(lambda at: context.select_cell(self._cells[at]))
         context.actions.bind("find", self._come_forward)
 
     def start_afresh(self) -> None:
@@ -46,7 +47,7 @@ class SearchPanel(Panel):
     def refresh(self) -> None:
         debugger = self.context.debugger
         search, ram = debugger.search, debugger.ram
-        cells = search.candidates if self._started else []
+        cells = self._cells = search.candidates if self._started else []
         self.table.hint = "No cell is left. Take back a test, or start again." if self._started else _HOW
         self.table.show_rows(
             [(cell_title(at), ram[at], search.last_look[at], debugger.names.of_cell(at)) for at in cells]
