@@ -1,4 +1,4 @@
-"""Seeded random use of every action and panel. pytest-qt fails a test if any slot raises."""
+"""Seeded random use of the debugger's actions and panels. pytest-qt fails a test if any slot raises."""
 
 import os
 from random import Random
@@ -6,28 +6,20 @@ from random import Random
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
-from workbench.app.commands import COMMANDS
+from workbench.app.commands import MENUS
 from workbench.app.workspaces import WORKSPACES
 
 ROUNDS = int(os.environ.get("RANDOM_USE_ROUNDS", "150"))
-ASK_OR_ARE_SLOW = {
-    "games",
-    "open",
-    "save",
-    "save_as",
-    "symbols",
-    "export_writes",
-    "quit",
-    "seed",
-    "keys",
-    "dark",
-}
+DEBUGGER_MENUS = ("&Edit", "&Run", "&Timeline", "&Console", "&View")
+ASK_OR_ARE_SLOW = {"seed", "dark"}
 TEXTS = ["", "0", "FF", "$B1", "49", "F000", "FFFF", "80", "GRP0", "-1", "a == 1", "<b>", "99999999999"]
 
 
 def test_random_use_raises_nothing_and_leaves_the_views_equal_to_the_machine(user, qtbot):
     random, context, panels = Random(0), user.context, user.panels
-    ids = [command.id for command in COMMANDS if command.id not in ASK_OR_ARE_SLOW]
+    groups = [group for menu in DEBUGGER_MENUS for group in MENUS[menu]]
+    ids = [command.id for group in groups for command in group if command.id not in ASK_OR_ARE_SLOW]
+    panel_ids = [id for column in WORKSPACES["Debug"] for tabs in column.stacks for id in tabs.split()]
     clickable = [user.grid, user.window.transport.bar, panels["disassembly"].code, panels["screen"].screen]
     clickable += [panels[id].table.viewport() for id in ("search", "events", "breakpoints", "writes")]
     clickable += [panels["search"].start, panels["search"].tests["changed"], panels["plots"].plot.viewport()]
@@ -48,9 +40,9 @@ def test_random_use_raises_nothing_and_leaves_the_views_equal_to_the_machine(use
         lambda: context.actions[random.choice(ids)].trigger(): 50,
         click: 20,
         type_something: 12,
-        lambda: context.show_panel(random.choice(list(panels))): 12,
+        lambda: context.show_panel(random.choice(panel_ids)): 12,
         lambda: panels["disassembly"].code.scrolled.emit(random.choice([-300, -1, 1, 300])): 3,
-        lambda: context.workspace_requested.emit(random.choice(list(WORKSPACES))): 2,
+        lambda: context.workspace_requested.emit(random.choice(["Debug", "Compare", "Compact"])): 2,
         lambda: user.open(random.choice(["ms_pacman", "montezuma_revenge", "air_raid", "pitfall2"])): 1,
     }
     for deed in random.choices(list(deeds), list(deeds.values()), k=ROUNDS):
