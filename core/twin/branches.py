@@ -7,7 +7,7 @@ Arms that do not meet within `LONGEST_ARM` instructions give no derivative.
 """
 
 import numpy as np
-from numba import int64
+from numba import int64, uint64
 
 from core.hardware import opcodes as op
 from core.hardware import registers as reg
@@ -17,11 +17,12 @@ from core.hardware.cpu import step_instruction
 from core.hardware.intrinsics import assign, local_copy
 from core.hardware.jit import Record, inline, outline
 from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, RAM_SIZE
+from core.twin.merging import added
 from core.twin.picture import around, is_position, moved_register
 from core.twin.shadows import (
     CARRY,
     CLOCK,
-    CPU_SLOTS,
+    CONTENT,
     DOWN,
     LAG,
     MOST_DETOURS,
@@ -40,15 +41,17 @@ from core.twin.shadows import (
     A,
     X,
     Y,
-    added,
     change,
     change_by,
     node_of,
+    nudge_registers,
     one_sided,
+    set_lag,
 )
 
 LONGEST_ARM = 48
 NO_MEETING = -1
+_BLOCK = 16  # Slots are compared this many at a time, since few of them differ.
 _NODE, _SIDE, _MEETING = range(3)  # A detour's meeting is the machine's `cpu.left` at that moment.
 _FLAG = np.select(
     [op.OPERATION <= op.BMI, op.OPERATION <= op.BVS, op.OPERATION <= op.BCS], [NZ, OVERFLOW, CARRY], NZ
@@ -56,28 +59,37 @@ _FLAG = np.select(
 
 
 @inline
+def _would_flip(opcode: int, t: Record, cpu: Record, side: int) -> bool:
+    """Whether a conditional branch would go the other way on this side of the node that its flag follows."""
+    flag, operation, other = t.shadows[_FLAG[opcode]], int64(op.OPERATION[opcode]), local_copy(cpu)
+    other.nz += change(flag, side)
+    other.carry ^= change(flag, side) & 1
+    other.overflow ^= change(flag, side) & 1
+    return branch_taken(other, operation) != branch_taken(cpu, operation)
+
+
+@inline
 def follow_branch(opcode: int, m: Record, taken: Record, untaken: Record, t: Record, before: Record) -> None:
     """Call this just after a conditional branch. `taken` and `untaken` are spare machines."""
-    flag, operation = t.shadows[_FLAG[opcode]], int64(op.OPERATION[opcode])
-    if flag:
-        for side in (UP, DOWN):
-            cpu = local_copy(before)
-            cpu.nz += change(flag, side)
-            cpu.carry ^= change(flag, side) & 1
-            cpu.overflow ^= change(flag, side) & 1
-            if branch_taken(cpu, operation) != branch_taken(before, operation) and t.detours < MOST_DETOURS:
-                _detour(m, taken, untaken, t, before, node_of(flag), side)
+    if not t.shadows[_FLAG[opcode]] or t.rule == CONTENT:
+        return
+    for side in (UP, DOWN):
+        if _would_flip(opcode, t, before, side) and t.detours < MOST_DETOURS:
+            _detour(m, taken, untaken, t, before, node_of(t.shadows[_FLAG[opcode]]), side)
 
 
 @outline
 def _detour(
     m: Record, taken: Record, untaken: Record, t: Record, before: Record, node: int, side: int
 ) -> None:
-    _branch_off(m, taken, t, before)
-    _branch_off(m, untaken, t, before)
+    assign(t.state, m)
+    assign(t.state.cpu, before)
+    assign(taken, t.state)
+    assign(untaken, t.state)
+    taken.detail = COLLISIONS
     _nudge(untaken, t, node, side)
     t.searches += 1
-    for _ in range(t.knobs[0]):
+    for _ in range(LONGEST_ARM):
         step_instruction(taken)
         step_instruction(untaken)
         if taken.cpu.left <= 0 or untaken.cpu.left <= 0:
@@ -87,21 +99,13 @@ def _detour(
         meeting = _visited(t, 0, untaken.cpu)
         if meeting == NO_MEETING and _visited(t, 1, taken.cpu) != NO_MEETING:  # The untaken arm has overshot.
             meeting, stop = taken.cpu.left, _visited(t, 1, taken.cpu)
-            _branch_off(m, untaken, t, before)
+            assign(untaken, t.state)
             _nudge(untaken, t, node, side)
             while untaken.cpu.left > stop:
                 step_instruction(untaken)
         if meeting != NO_MEETING:
             _await(untaken, t, node, side, meeting)
             return
-
-
-@inline
-def _branch_off(m: Record, spare: Record, t: Record, before: Record) -> None:
-    assign(t.state, m)
-    assign(spare, t.state)
-    assign(spare.cpu, before)
-    spare.detail = COLLISIONS
 
 
 @inline
@@ -126,13 +130,7 @@ def _slot_count(m: Record) -> int:
 def _nudge(m: Record, t: Record, node: int, side: int) -> None:
     """Move a spare machine one step along a node."""
     cpu, shadows, controllers = m.cpu, t.shadows, m.controllers
-    cpu.a = cpu.a + change_by(shadows[A], node, side) & 0xFF
-    cpu.x = cpu.x + change_by(shadows[X], node, side) & 0xFF
-    cpu.y = cpu.y + change_by(shadows[Y], node, side) & 0xFF
-    cpu.sp = cpu.sp + change_by(shadows[SP], node, side) & 0xFF
-    cpu.nz += change_by(shadows[NZ], node, side)
-    cpu.carry ^= change_by(shadows[CARRY], node, side) & 1
-    cpu.overflow ^= change_by(shadows[OVERFLOW], node, side) & 1
+    nudge_registers(cpu, shadows, node, side)
     cpu.cycle = max(cpu.cycle + change_by(shadows[CLOCK], node, side), 0)
     controllers.swcha += change_by(shadows[SWCHA], node, side)
     controllers.triggers[int64(m.wiring.swap_ports)] += change_by(shadows[TRIGGER], node, side)
@@ -157,11 +155,16 @@ def _await(untaken: Record, t: Record, node: int, side: int, meeting: int) -> No
     t.detour[index, _NODE], t.detour[index, _SIDE], t.detour[index, _MEETING] = node, side, meeting
     t.next_meeting = max(t.next_meeting, meeting)
     _note_values(untaken, t, index)
-    for first, stop in ((0, CLOCK + 1), (RAM_SLOT, _slot_count(untaken))):
-        for slot in range(first, stop):
-            packed = t.shadows[slot]
-            rest = packed & ~(0xFFFF << side)
-            t.shadows[slot] = packed if node_of(packed) != node else rest if rest & 0xFFFFFFFF else 0
+    for slot in range(CLOCK + 1):
+        t.shadows[slot] = _without(t.shadows[slot], node, side)
+    for cell in range(_slot_count(untaken) - RAM_SLOT):
+        t.shadows[RAM_SLOT + cell] = _without(t.shadows[RAM_SLOT + cell], node, side)
+
+
+@inline
+def _without(packed: int, node: int, side: int) -> int:
+    rest = packed & ~(0xFFFF << side)
+    return packed if node_of(packed) != node else rest if rest & 0xFFFFFFFF else 0
 
 
 @outline
@@ -201,12 +204,15 @@ def _meet(m: Record, t: Record, index: int) -> None:
     there, here = t.detour_values[index], t.detour_values[MOST_DETOURS]
     lines = (there[CLOCK] - here[CLOCK] + CYCLES_PER_LINE // 2) // CYCLES_PER_LINE
     there[CLOCK] -= lines * CYCLES_PER_LINE
-    if lines and t.knobs[1]:
-        t.shadows[LAG] = added(t, t.shadows[LAG], one_sided(node, side, lines))
-    for first, stop in ((0, CPU_SLOTS + 1), (TIA_SLOT, _slot_count(m))):
-        for slot in range(first, stop):
-            if there[slot] != here[slot] or node_of(t.shadows[slot]) == node:
-                amount = there[slot] - here[slot] - change_by(t.shadows[slot], node, side)
-                amount = around(amount) if is_position(slot - TIA_SLOT) else amount
-                if amount:
-                    t.shadows[slot] = added(t, t.shadows[slot], one_sided(node, side, amount))
+    if lines:
+        lag = added(t, t.shadows[LAG], one_sided(node, side, lines))
+        set_lag(m, t, lag, here[CLOCK] // CYCLES_PER_LINE + min(lines, 0))
+    for first in range(0, _slot_count(m), _BLOCK):
+        touched = False
+        for slot in range(uint64(first), uint64(first + _BLOCK)):
+            touched |= (there[slot] != here[slot]) | (node_of(t.shadows[slot]) == node)
+        for slot in range(first, first + _BLOCK * touched):
+            amount = there[slot] - here[slot] - change_by(t.shadows[slot], node, side)
+            amount = around(amount) if is_position(slot - TIA_SLOT) else amount
+            if amount and not CLOCK < slot < TIA_SLOT:
+                t.shadows[slot] = added(t, t.shadows[slot], one_sided(node, side, amount))

@@ -6,6 +6,8 @@ from core.hardware.bus import is_tia
 from core.hardware.controllers import PADDLE_STEP, paddle_input, press
 from core.hardware.intrinsics import assign
 from core.hardware.jit import Record, inline, outline
+from core.hardware.machine import CYCLES_PER_LINE
+from core.twin.merging import added
 from core.twin.shadows import (
     DOWN,
     LAG,
@@ -14,9 +16,9 @@ from core.twin.shadows import (
     SWCHB,
     TRIGGER,
     UP,
-    added,
     change,
     node_of,
+    set_lag,
     shadow,
 )
 
@@ -57,28 +59,31 @@ def _turns(resistance: int) -> int:
 
 
 @outline
-def port_shadow(m: Record, t: Record, address: int) -> int:
+def port_shadow(m: Record, t: Record, address: int, cycle: int) -> int:
     """The shadow of a byte that has just been read from the TIA or from the RIOT's ports."""
     if is_tia(address):
         if address & 15 == _FIRST_TRIGGER + m.wiring.swap_ports:
             return t.shadows[TRIGGER]
         knob = t.shadows[PADDLE]
         if knob and address & 15 == _FIRST_PADDLE + m.wiring.player_paddle:
-            now = _charged(m, 0)
+            now = _charged(m, cycle, 0)
             return shadow(
-                node_of(knob), _charged(m, change(knob, UP)) - now, _charged(m, change(knob, DOWN)) - now
+                node_of(knob),
+                _charged(m, cycle, change(knob, UP)) - now,
+                _charged(m, cycle, change(knob, DOWN)) - now,
             )
     elif address & 4:
-        t.shadows[LAG] = 0  # A program that watches the timer gets back in step with it.
+        if t.shadows[LAG]:  # A program that watches the timer gets back in step with it.
+            set_lag(m, t, 0, cycle // CYCLES_PER_LINE + 1)
     elif not address & 1:
         return t.shadows[SWCHB if address & 2 else SWCHA]
     return 0
 
 
 @inline
-def _charged(m: Record, turns: int) -> int:
+def _charged(m: Record, cycle: int, turns: int) -> int:
     paddle = m.wiring.player_paddle & 1
     m.controllers.paddles[paddle] += turns * PADDLE_STEP
-    level = paddle_input(m, paddle, m.cpu.cycle)
+    level = paddle_input(m, paddle, cycle)
     m.controllers.paddles[paddle] -= turns * PADDLE_STEP
     return level

@@ -16,9 +16,10 @@ from core.study.outputs import ChangedPixels
 from core.study.task import Outcomes, Task
 from core.twin import slopes
 from core.twin.buttons import BUTTONS, actions_of, buttons_of
+from core.twin.run import View
 from core.twin.shadows import CONTENT, DEEPLIFT, SECANT
-from core.twin.tape import Floats, Tape
-from core.twin.tracer import Integers, Tracer, View
+from core.twin.tape import Floats, Integers, Tape
+from core.twin.tracer import Tracer
 from resources.palettes import luminance
 
 Rule = Literal["secant", "content", "guided", "deeplift"]
@@ -85,18 +86,18 @@ class Derivatives:
         ram, screens, derailed = map(np.concatenate, zip(*batches, strict=True))
         return ram, screens, derailed
 
-    def output_gradients(self, points: Points, wanted: tuple[bool, bool] = (True, False)) -> Gradients:
-        return self._gradients(
-            points, wanted, slopes.view_for(self.task), lambda _, tape: self._of_output(tape)
-        )
+    def output_gradients(self, points: Points, y: Floats, wanted: tuple[bool, bool]) -> Gradients:
+        """Of the output, whose value in each run is `y`."""
+        view = slopes.view_for(self.task)
+        return self._gradients(points, wanted, view, lambda run, tape: self._of_output(tape, y[run]))
 
     def rollout_gradients(
-        self, points: Points, ram: NDArray, screens: NDArray | None, wanted: tuple[bool, bool] = (True, False)
+        self, points: Points, ram: NDArray, screens: NDArray | None, wanted: tuple[bool, bool]
     ) -> Gradients:
         """Of a weighted sum of the RAM and the luminances at the horizon, with weights for each run."""
 
         def of_sum(run: int, tape: Tape) -> Floats:
-            node_slopes = slopes.ram_slopes(tape, ram[run], self.rule != "deeplift")
+            node_slopes = slopes.ram_slopes(tape, ram[run])
             if screens is not None:
                 node_slopes += slopes.screen_slopes(tape, screens[run])
             return tape.backward(node_slopes, self.rule == "guided")
@@ -109,7 +110,7 @@ class Derivatives:
             raise WorkbenchError("The rule 'deeplift' has a baseline only for the start, not for each frame.")
         row, buttons = self._one_point(values)
         tape = self._tracer.ram_by_frame(row, actions_of(buttons), slopes.view_for(self.task))
-        return self._of_output(tape).reshape(-1, RAM_SIZE)
+        return self._of_output(tape, self.outcomes(self.points([row])).y[0]).reshape(-1, RAM_SIZE)
 
     def screen_derivative(
         self, cause: Cause | Action | int, values: ArrayLike | None = None, frame: int | None = None
@@ -138,16 +139,14 @@ class Derivatives:
         """d(RAM at the horizon)/d(cause), (causes, 128), at one row of values."""
         row, buttons = self._one_point(values)
         tape = self._tracer.causes(row, actions_of(buttons), View())
-        return slopes.ram_moves(tape, tape.forward(np.eye(len(row))), self.rule != "deeplift").T
+        return slopes.ram_moves(tape, tape.forward(np.eye(len(row)))).T
 
-    def _of_output(self, tape: Tape) -> Floats:
-        task, deeplift = self.task, self.rule == "deeplift"
-        at_minimum = (
-            isinstance(task.output, ChangedPixels) and not task.output.read(tape.run, task.undisturbed)[0]
-        )
-        if at_minimum and not deeplift:
-            return slopes.changed_pixels_per_step(tape, self.rule == "guided")
-        return tape.backward(slopes.output_slopes(task, tape, not deeplift), self.rule == "guided")
+    def _of_output(self, tape: Tape, y: float) -> Floats:
+        guided = self.rule == "guided"
+        # At its minimum a count of changes has no slope, though a secant to a baseline still makes sense.
+        if isinstance(self.task.output, ChangedPixels) and y == 0 and self.rule != "deeplift":
+            return slopes.changed_pixels_per_step(tape, guided)
+        return tape.backward(slopes.output_slopes(self.task, tape), guided)
 
     def _gradients(
         self, points: Points, wanted: tuple[bool, bool], view: View, sweep: Callable[[int, Tape], Floats]

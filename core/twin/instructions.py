@@ -5,10 +5,12 @@ from numba import int64
 
 from core.hardware import opcodes as op
 from core.hardware.alu import operate
-from core.hardware.bus import is_ram, is_tia, peek, rom_source
+from core.hardware.bus import is_ram, peek, rom_source
 from core.hardware.intrinsics import local_copy
 from core.hardware.jit import Record, inline, outline
 from core.twin.controls import port_shadow
+from core.twin.flows import COPIES, GIVES, INDEX_SLOT, TAKES
+from core.twin.merging import carrier, link, merge, new_node, unwrapped
 from core.twin.shadows import (
     CARRY,
     CONTENT,
@@ -16,7 +18,6 @@ from core.twin.shadows import (
     DEEPLIFT,
     DOWN,
     EVERY_NODE,
-    MOST_TERMS,
     NO_SLOT,
     NZ,
     OVERFLOW,
@@ -27,51 +28,16 @@ from core.twin.shadows import (
     A,
     X,
     Y,
-    carrier,
     change_by,
-    link,
-    merge,
-    new_node,
     node_of,
+    nudge_registers,
     shadow,
     span,
-    unwrapped,
 )
 
 # After the registers come these of an instruction's inputs, and these of its changes.
 OPERAND, INDEX, BASE_LOW, BASE_HIGH = range(CPU_SLOTS, CPU_SLOTS + 4)
 RESULT, ADDRESS = range(CPU_SLOTS, CPU_SLOTS + 2)
-
-# What operations take and give. M is the operand or the result, and N stands for the flags N and Z.
-_FLOWS = """
-LDA PLA: M>AN    LDX: M>XN    LDY: M>YN    LAX: M>AXN    STA PHA: A>M    STX: X>M    STY: Y>M
-TAX: A>XN    TAY: A>YN    TXA: X>AN    TYA: Y>AN    TSX: S>XN    TXS: X>S    CLC SEC: >C    CLV: >V
-ORA AND EOR: AM>AN    ADC SBC: AMC>ANCV    CMP: AM>NC    CPX: XM>NC    CPY: YM>NC    BIT: AM>NV
-ASL LSR: M>MNC    ROL ROR: MC>MNC    INC DEC: M>MN    INX DEX: X>XN    INY DEY: Y>YN
-PHP: NCV>M    PLP: M>NCV    SLO SRE: AM>AMNC    RLA: AMC>AMNC    RRA ISB: AMC>AMNCV    DCP: AM>MNC
-SAX SHA: AX>M    SHX: X>M    SHY: Y>M    SHS: AX>MS    ANC ASR: AM>ANC    ARR: AMC>ANCV    ANE: AXM>AN
-LXA: AM>AXN    SBX: AXM>XNC    LAS: SM>AXSN
-"""
-
-
-def _flow_tables() -> np.ndarray:
-    """By opcode, a bit for each input that it takes, and one for each change that it gives."""
-    tables, names = np.zeros((2, 256), np.int64), []
-    for word in _FLOWS.split():
-        if ">" not in word:
-            names.append(word.rstrip(":"))
-            continue
-        for table, letters in zip(tables, word.split(">"), strict=True):
-            table[np.isin(op.MNEMONICS, names)] = sum(1 << "AXYSNCVM".index(letter) for letter in letters)
-        names = []
-    return tables
-
-
-_TAKES, _GIVES = _flow_tables()
-_COPIES = np.isin(op.MNEMONICS, "LDA PLA LDX LDY LAX STA PHA STX STY TAX TAY TXA TYA TSX TXS".split())  # noqa: SIM905
-_INDEX_SLOT = np.select(
-    [np.isin(op.MODE, (op.ZPX, op.ABX)), np.isin(op.MODE, (op.ZPY, op.ABY, op.IZY))], [X, Y], NO_SLOT
-)
 
 
 @inline
@@ -86,79 +52,118 @@ def memory_slot(m: Record, address: int) -> int:
 @inline
 def _memory_shadow(m: Record, t: Record, address: int) -> int:
     slot = memory_slot(m, address)
-    if slot == NO_SLOT and t.patched and rom_source(m, address) >= 0:
-        return t.rom[rom_source(m, address)]
-    return t.shadows[slot]
-
-
-@inline
-def propagate(opcode: int, m: Record, t: Record, before: Record, address: int, operand: int) -> int:
-    """Shadow the registers after an instruction that has just run. Returns the shadow of its result."""
-    takes, gives, mode = _TAKES[opcode], _GIVES[opcode], op.MODE[opcode]
-    taken = index = low = high = 0
-    if mode == op.ACC:
-        taken = t.shadows[A]
-    elif mode == op.IMM:
-        taken = _memory_shadow(m, t, before.pc + 1) if t.patched else 0
-    elif op.ACCESS[opcode] & op.READS:
-        is_port = not address & 0x1000 and (is_tia(address) or not is_ram(address))
-        taken = port_shadow(m, t, address) if is_port else _memory_shadow(m, t, address)
-        # A write that would land elsewhere cannot be shadowed, so only plain reads follow their address.
-        if op.ACCESS[opcode] == op.READS and t.rule != CONTENT:
-            index = t.shadows[_INDEX_SLOT[opcode]]
-            low, high = _base_shadows(m, t, before, mode)
-
-    registers = 0
-    for slot in range(CPU_SLOTS):
-        registers |= t.shadows[slot] if takes >> slot & 1 else 0
-    if not index | low | high and (_COPIES[opcode] or not registers | taken):
-        result = registers | taken
-        for slot in range(CPU_SLOTS):
-            if gives >> slot & 1:
-                t.shadows[slot] = result
-    else:
-        for slot in range(CPU_SLOTS):
-            t.inputs[slot] = t.shadows[slot] if takes >> slot & 1 else 0
-        t.inputs[OPERAND], t.inputs[INDEX], t.inputs[BASE_LOW], t.inputs[BASE_HIGH] = taken, index, low, high
-        result = _differentiate(m, t, before, opcode, address, operand)
-    if mode == op.ACC:
-        t.shadows[A] = result
-    return result
-
-
-@inline
-def _base_shadows(m: Record, t: Record, before: Record, mode: int) -> tuple[int, int]:
-    """The shadows of the two bytes of the address to which the index is added."""
-    if mode == op.IZY or mode == op.IZX:
-        pointer = peek(m, before.pc + 1) + (before.x if mode == op.IZX else 0) & 0xFF
-        return _memory_shadow(m, t, pointer), _memory_shadow(m, t, pointer + 1)
-    if not t.patched or mode == op.PULL:
-        return 0, 0
-    return _memory_shadow(m, t, before.pc + 1), _memory_shadow(m, t, before.pc + 2) if mode >= op.ABS else 0
+    return _rom_shadow(m, t, address) if slot == NO_SLOT and t.patched else t.shadows[slot]
 
 
 @outline
-def _differentiate(m: Record, t: Record, before: Record, opcode: int, address: int, operand: int) -> int:
-    """`t.changes` gets two rows for each node among `t.inputs`, and one pair of them makes the shadows."""
-    count, operation = 0, int64(op.OPERATION[opcode])
-    result = operate(local_copy(before), operation, operand, address)
-    for index in range(BASE_HIGH + 1):
-        node = node_of(t.inputs[index])
+def _rom_shadow(m: Record, t: Record, address: int) -> int:
+    return t.rom[rom_source(m, address)] if rom_source(m, address) >= 0 else 0
+
+
+@inline
+def propagate(opcode: int, m: Record, t: Record, before: Record, done: Record) -> None:
+    """Shadow the registers and `done.shadow`, the result's, after an instruction that has just run."""
+    inputs = _inputs(opcode, m, t, before, done.address)
+    a, x, y, sp, nz, carry, overflow, operand, index, low, high = inputs
+    done.shadow = packed = a | x | y | sp | nz | carry | overflow | operand
+    if index | low | high or (packed and not COPIES[opcode]):
+        _differentiate(opcode, m, t, before, done, inputs)
+    else:  # Most instructions read only constants, or copy a byte.
+        for slot in range(CPU_SLOTS):
+            given = -(GIVES[opcode] >> slot & 1)
+            t.shadows[slot] = t.shadows[slot] & ~given | packed & given
+
+
+@outline
+def _differentiate(
+    opcode: int, m: Record, t: Record, before: Record, done: Record, inputs: tuple[int, ...]
+) -> None:
+    count = 0
+    for packed in inputs:
+        node = node_of(packed)
         for term in range(count):
             node = 0 if node == t.terms[term] else node
         if node:
             t.terms[count] = node
-            _evaluate(m, t, before, opcode, address, operand, result, node, count)
             count += 1
+    t.terms[count] = EVERY_NODE
+    for row in range(2 * (count + (t.rule == DEEPLIFT and count > 1))):
+        _note_changes(opcode, m, t, before, done, inputs, row)
     chosen, node = 0, t.terms[0]
     if count > 1:
-        if t.rule == DEEPLIFT:
-            _evaluate(m, t, before, opcode, address, operand, result, EVERY_NODE, MOST_TERMS)
-        chosen, node = _merge_changes(t, count, RESULT if _GIVES[opcode] >> RESULT & 1 else NZ)
+        chosen, node = _merge_changes(t, count, RESULT if GIVES[opcode] >> RESULT & 1 else NZ)
     for slot in range(CPU_SLOTS):
-        if _GIVES[opcode] >> slot & 1:
+        if GIVES[opcode] >> slot & 1:
             t.shadows[slot] = _shadow_of(t, node, chosen, slot)
-    return _shadow_of(t, node, chosen, RESULT)
+    done.shadow = _shadow_of(t, node, chosen, RESULT)
+    if op.MODE[opcode] == op.ACC:
+        t.shadows[A] = done.shadow
+
+
+@inline
+def _inputs(opcode: int, m: Record, t: Record, before: Record, address: int) -> tuple[int, ...]:
+    """The shadows of all that an instruction reads."""
+    takes, mode, shadows = TAKES[opcode], op.MODE[opcode], t.shadows
+    operand = index = low = high = 0
+    if mode == op.ACC:
+        operand = shadows[A]
+    elif mode == op.IMM:
+        operand = _rom_shadow(m, t, before.pc + 1) if t.patched else 0
+    elif op.ACCESS[opcode] & op.READS:
+        is_port = not address & 0x1000 and not is_ram(address)
+        operand = (
+            port_shadow(m, t, address, before.cycle + op.CYCLES[opcode])
+            if is_port
+            else _memory_shadow(m, t, address)
+        )
+        # A write that would land elsewhere cannot be shadowed, so only plain reads follow their address.
+        if op.ACCESS[opcode] == op.READS and t.rule != CONTENT:
+            index = shadows[INDEX_SLOT[opcode]]
+            if mode == op.IZX or mode == op.IZY or (t.patched and mode != op.PULL):
+                low, high = _base_shadows(m, t, before.pc, before.x, mode)
+    return (
+        shadows[A] if takes >> A & 1 else 0,
+        shadows[X] if takes >> X & 1 else 0,
+        shadows[Y] if takes >> Y & 1 else 0,
+        shadows[SP] if takes >> SP & 1 else 0,
+        shadows[NZ] if takes >> NZ & 1 else 0,
+        shadows[CARRY] if takes >> CARRY & 1 else 0,
+        shadows[OVERFLOW] if takes >> OVERFLOW & 1 else 0,
+        operand,
+        index,
+        low,
+        high,
+    )
+
+
+@outline
+def _base_shadows(m: Record, t: Record, pc: int, x: int, mode: int) -> tuple[int, int]:
+    """The shadows of the two bytes of the address to which the index is added."""
+    if mode == op.IZY or mode == op.IZX:
+        pointer = peek(m, pc + 1) + (x if mode == op.IZX else 0) & 0xFF
+        return _memory_shadow(m, t, pointer), _memory_shadow(m, t, pointer + 1)
+    return _rom_shadow(m, t, pc + 1), _rom_shadow(m, t, pc + 2) if mode >= op.ABS else 0
+
+
+@inline
+def _note_changes(
+    opcode: int, m: Record, t: Record, before: Record, done: Record, inputs: tuple[int, ...], row: int
+) -> None:
+    """Fill a row of `t.changes` with what one step would alter. Each term has two rows: up, then down."""
+    node, side, cpu, after = t.terms[row >> 1], DOWN if row & 1 else UP, local_copy(before), m.cpu
+    nudge_registers(cpu, inputs, node, side)
+    shift = change_by(inputs[INDEX], node, side) + change_by(inputs[BASE_LOW], node, side)
+    shift += change_by(inputs[BASE_HIGH], node, side) << 8
+    operand = done.operand + change_by(inputs[OPERAND], node, side)
+    if shift:
+        place = done.address + shift & (0xFF if op.MODE[opcode] <= op.ZPY else 0xFFFF)
+        operand = peek(m, place) + change_by(_memory_shadow(m, t, place), node, side)
+    result = operate(cpu, int64(op.OPERATION[opcode]), operand & 0xFF, done.address)
+    changes = t.changes[row]
+    changes[A], changes[X], changes[Y] = cpu.a - after.a, cpu.x - after.x, cpu.y - after.y
+    changes[SP], changes[NZ] = cpu.sp - after.sp, cpu.nz - after.nz
+    changes[CARRY], changes[OVERFLOW] = cpu.carry - after.carry, cpu.overflow - after.overflow
+    changes[RESULT], changes[ADDRESS] = result - done.result, shift
 
 
 @inline
@@ -167,50 +172,10 @@ def _shadow_of(t: Record, node: int, term: int, column: int) -> int:
 
 
 @inline
-def _evaluate(
-    m: Record,
-    t: Record,
-    before: Record,
-    opcode: int,
-    address: int,
-    operand: int,
-    result: int,
-    node: int,
-    term: int,
-) -> None:
-    """Note what would change if the instruction ran one step of a node up, and one step down."""
-    after, inputs = m.cpu, t.inputs
-    for row, side in ((2 * term, UP), (2 * term + 1, DOWN)):
-        cpu = local_copy(before)
-        cpu.a = cpu.a + change_by(inputs[A], node, side) & 0xFF
-        cpu.x = cpu.x + change_by(inputs[X], node, side) & 0xFF
-        cpu.y = cpu.y + change_by(inputs[Y], node, side) & 0xFF
-        cpu.sp = cpu.sp + change_by(inputs[SP], node, side) & 0xFF
-        cpu.nz += change_by(inputs[NZ], node, side)
-        cpu.carry = cpu.carry + change_by(inputs[CARRY], node, side) & 1
-        cpu.overflow = cpu.overflow + change_by(inputs[OVERFLOW], node, side) & 1
-        shift = change_by(inputs[INDEX], node, side) + change_by(inputs[BASE_LOW], node, side)
-        shift += change_by(inputs[BASE_HIGH], node, side) << 8
-        byte = operand + change_by(inputs[OPERAND], node, side)
-        if shift:
-            place = address + shift & (0xFF if op.MODE[opcode] <= op.ZPY else 0xFFFF)
-            byte = peek(m, place) + change_by(_memory_shadow(m, t, place), node, side)
-        changes = t.changes
-        changes[row, RESULT] = operate(cpu, int64(op.OPERATION[opcode]), byte & 0xFF, address) - result
-        changes[row, A], changes[row, X], changes[row, Y] = cpu.a - after.a, cpu.x - after.x, cpu.y - after.y
-        changes[row, SP], changes[row, NZ], changes[row, ADDRESS] = (
-            cpu.sp - after.sp,
-            cpu.nz - after.nz,
-            shift,
-        )
-        changes[row, CARRY], changes[row, OVERFLOW] = cpu.carry - after.carry, cpu.overflow - after.overflow
-
-
-@inline
 def _merge_changes(t: Record, count: int, key: int) -> tuple[int, int]:
     """Returns the term whose changes the instruction's outputs take, and the node that they then follow."""
-    if t.rule == DEEPLIFT and span(_shadow_of(t, 1, MOST_TERMS, key)):
-        return MOST_TERMS, _share_out(t, count, key)
+    if t.rule == DEEPLIFT and span(_shadow_of(t, 1, count, key)):
+        return count, _share_out(t, count, key)
     # Where every node moves the address, they merge there, and the table stays as crooked as it is.
     by_address = True
     for term in range(count):
@@ -223,13 +188,13 @@ def _merge_changes(t: Record, count: int, key: int) -> tuple[int, int]:
     chosen = carrier(t, count)
     if moving < 2:
         return chosen, node_of(t.terms[chosen]) if t.terms[chosen] else first_node
-    return chosen, merge(t, count, span(t.terms[chosen]), 1.0 if by_address else np.inf)
+    return chosen, merge(t, count, chosen, span(t.terms[chosen]), 1.0 if by_address else np.inf)
 
 
 @inline
 def _share_out(t: Record, count: int, key: int) -> int:
     """DeepLIFT's merge: each node gets its own effect, and an equal part of what only all together do."""
-    node, joint = new_node(t), span(_shadow_of(t, 1, MOST_TERMS, key))
+    node, joint = new_node(t), span(_shadow_of(t, 1, count, key))
     interaction = joint
     for term in range(count):
         interaction -= span(_shadow_of(t, 1, term, key))

@@ -40,7 +40,7 @@ class MeteredTwin:
             x = torch.tensor(np.asarray(values, float), requires_grad=True)
             return torch.autograd.grad(self(x).sum(), x)[0].numpy()
 
-    def ram_gradients(self, values: ArrayLike | None = None) -> NDArray[np.float64]:
+    def ram_gradients(self, values: ArrayLike | None = None) -> NDArray[np.floating]:
         """The output's slope in each RAM cell before each frame, (frames, 128), at one row of values."""
         self._bill(1)(0)
         return self._twin.ram_gradients(values)

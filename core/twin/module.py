@@ -1,5 +1,6 @@
 """The console as a torch module."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from core.actions import Action
 from core.study.causes import Cause
 from core.study.task import Task
 from core.twin.buttons import buttons_of
-from core.twin.derivatives import Derivatives, Gradients, Points
+from core.twin.derivatives import Derivatives, Points
 from core.twin.tape import Floats
 
 
@@ -21,6 +22,7 @@ class Twin(torch.nn.Module):
 
     `rule` is "secant", "content" (through stored values alone), "guided" (gated where values merge) or
     "deeplift" (secants towards `baseline`, a value for each cause). By default batches use all cores.
+    `ChangedPixels` has no slope where it is 0, so there the gradient is the size of the screen's derivative.
     """
 
     def __init__(
@@ -39,7 +41,7 @@ class Twin(torch.nn.Module):
 
     @property
     def buttons(self) -> Tensor:
-        """The task's own actions, as a new batch of one: (1, frames, 5) for up, down, left, right and fire."""
+        """The task's own actions, as a new batch of one: (1, frames, 5); up, down, left, right, fire."""
         return torch.tensor(buttons_of([self.task.actions]), dtype=torch.get_default_dtype())
 
     def forward(self, x: Tensor, buttons: Tensor | None = None) -> Tensor:
@@ -88,19 +90,17 @@ class _Output(torch.autograd.Function):
         y, derailed, vanished = twin._derivatives.outcomes(twin._begin(context, x, buttons))
         twin.derailed += int(derailed.sum())
         twin.vanished += int(vanished.sum())
+        context.y = y
         return _like(x, y)
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, weights: Tensor) -> tuple[Tensor | None, ...]:
-        values, buttons = context.derivatives.output_gradients(context.points, context.needs_input_grad[1:])
-        scale = _plain(weights)
+        gradients = context.derivatives.output_gradients(
+            context.points, context.y, context.needs_input_grad[1:]
+        )
         return _returned(
-            context,
-            (
-                None if values is None else values * scale[:, None],
-                None if buttons is None else buttons * scale[:, None, None],
-            ),
+            context, [None if each is None else (each.T * _plain(weights)).T for each in gradients]
         )
 
 
@@ -133,6 +133,6 @@ def _like(x: Any, numbers: np.ndarray) -> Tensor:
     return torch.tensor(numbers, dtype=torch.get_default_dtype())
 
 
-def _returned(context: Any, gradients: Gradients) -> tuple[Tensor | None, ...]:
+def _returned(context: Any, gradients: Sequence[Floats | None]) -> tuple[Tensor | None, ...]:
     pairs = zip(context.inputs, gradients, strict=True)
     return None, *(None if gradient is None else _like(given, gradient) for given, gradient in pairs)

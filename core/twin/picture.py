@@ -11,20 +11,18 @@ from core.hardware import registers as reg
 from core.hardware.beam import catch_up, settle, show_all
 from core.hardware.intrinsics import assign
 from core.hardware.jit import Record, inline, outline
-from core.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, MAX_HEIGHT, OBJECTS, WIDTH
+from core.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, OBJECTS, WIDTH
 from core.hardware.motion import HMOVE_SHIFT, reset_position
 from core.hardware.tia import KEPT_BITS
+from core.twin.merging import added, link, new_node
 from core.twin.shadows import (
     CLOCK,
     CONTENT,
     DEEPLIFT,
     DOWN,
-    LAG,
     TIA_SLOT,
     UP,
-    added,
     change,
-    merge,
     node_of,
     shadow,
     span,
@@ -67,8 +65,8 @@ def moved_register(tia: Record, register: int, amount: int) -> int:
     return value % WIDTH if is_position(register) else value & 0xFF
 
 
-@inline
-def shadow_write(m: Record, t: Record, register: int, value: int, packed: int, was_locked: int) -> None:
+@outline
+def shadow_write(m: Record, t: Record, register: int, value: int, packed: int, cycle: int) -> None:
     """Call this just after a write of `value`, whose shadow is `packed`."""
     shadows, kept = t.shadows, int64(KEPT_BITS[register])
     if kept:
@@ -79,18 +77,21 @@ def shadow_write(m: Record, t: Record, register: int, value: int, packed: int, w
         elif register == reg.GRP1:
             shadows[TIA_SLOT + reg.OLDGRP0] = shadows[TIA_SLOT + reg.GRP0]
             shadows[TIA_SLOT + reg.OLDENABL] = shadows[TIA_SLOT + reg.ENABL]
-        elif register >= reg.RESMP0 and not value & kept and was_locked >> (register & 1) & 1:
-            shadows[TIA_SLOT + reg.POSM0 + (register & 1)] = shadows[TIA_SLOT + reg.POSP0 + (register & 1)]
+        elif register >= reg.RESMP0:  # A missile that is let go lands on its player.
+            missile = register & 1
+            if t.locked[missile] and not value & kept:
+                shadows[TIA_SLOT + reg.POSM0 + missile] = shadows[TIA_SLOT + reg.POSP0 + missile]
+            t.locked[missile] = value & kept
     elif register == reg.WSYNC:
         shadows[CLOCK] = 0
     else:
-        _shadow_strobe(m, t, register)
+        _shadow_strobe(m, t, register, cycle)
 
 
-@outline
-def _shadow_strobe(m: Record, t: Record, register: int) -> None:
+@inline
+def _shadow_strobe(m: Record, t: Record, register: int, cycle: int) -> None:
     if reg.RESP0 <= register <= reg.RESBL:
-        index, clock, cycle = register - reg.RESP0, t.shadows[CLOCK], m.cpu.cycle
+        index, clock = register - reg.RESP0, t.shadows[CLOCK]
         now = reset_position(index, 3 * cycle % CLOCKS_PER_LINE)
         up = reset_position(index, 3 * (cycle + change(clock, UP)) % CLOCKS_PER_LINE)
         down = reset_position(index, 3 * (cycle + change(clock, DOWN)) % CLOCKS_PER_LINE)
@@ -101,20 +102,22 @@ def _shadow_strobe(m: Record, t: Record, register: int) -> None:
     elif register == reg.HMOVE:
         for index in range(5):
             if t.shadows[TIA_SLOT + reg.HMP0 + index]:
-                _shadow_motion(m, t, index)
+                _shadow_motion(m, t, index, cycle)
 
 
-@inline
-def _shadow_motion(m: Record, t: Record, index: int) -> None:
+@outline
+def _shadow_motion(m: Record, t: Record, index: int, cycle: int) -> None:
     motion, value = t.shadows[TIA_SLOT + reg.HMP0 + index], m.tia.registers[reg.HMP0 + index]
-    shifts, slot = HMOVE_SHIFT[m.cpu.cycle % CYCLES_PER_LINE], TIA_SLOT + reg.POSP0 + index
+    shifts, slot = HMOVE_SHIFT[cycle % CYCLES_PER_LINE], TIA_SLOT + reg.POSP0 + index
     now = shifts[value >> 4 & 15]
     up, down = shifts[value + change(motion, UP) >> 4 & 15], shifts[value + change(motion, DOWN) >> 4 & 15]
     position, shift = t.shadows[slot], shadow(node_of(motion), up - now, down - now)
     if span(position) and span(shift) and node_of(position) != node_of(shift) and t.rule != DEEPLIFT:
         # A coarse and a fine step may nearly cancel, so neither can stand for their sum: one pixel does.
-        t.terms[0], t.terms[1] = position, shift
-        t.shadows[slot] = shadow(merge(t, 2, 2, np.inf), 1, -1)
+        node = new_node(t)
+        link(t, node, node_of(position), span(position) / 2, 2)
+        link(t, node, node_of(shift), span(shift) / 2, 2)
+        t.shadows[slot] = shadow(node, 1, -1)
     else:
         t.shadows[slot] = added(t, position, shift)
 
@@ -126,8 +129,6 @@ def find_edges(m: Record, spare: Record, t: Record, edges: np.ndarray) -> None:
     beam, tia = t.beam, m.tia
     drawn = tia.row > beam.row or tia.painted_x > beam.painted_x
     if drawn and tia.row >= t.first_row and beam.row <= t.last_row:
-        for row in range(beam.row + (beam.painted_x > 0), min(tia.row + 1, MAX_HEIGHT)):
-            t.lags[row] = t.shadows[LAG]
         waiting = 0
         for register in _VISIBLE:
             waiting |= (t.shadows[TIA_SLOT + register] != 0) << register

@@ -1,9 +1,11 @@
-"""Shadows, and the tape that joins them.
+"""Shadows, and the record that holds them during a traced run.
 
 Every byte of the machine has a *shadow* (node, up, down): one step of that node upwards would change the
 byte by `up`, and one step downwards by `down`. It is packed into one integer, and 0 means a constant.
 Nothing is made linear until two nodes meet in one byte. They then merge into a new node, on the *tape*.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +27,11 @@ NO_SLOT = SLOTS  # Its shadow is always 0.
 
 MOST_TERMS = 12
 MOST_DETOURS = 8
-TAPE_ROWS = 1 << 16  # For one frame.
-_SMALL_STEP = 16
+TAPE_ROWS = 1 << 18  # For one frame: ten for each instruction that it may run.
+SMALL_STEP = 16
+
+# What an instruction did: what `cpu.execute` returns, and the shadow of its result.
+DONE = np.dtype([(name, "i8") for name in ("address", "operand", "result", "shadow")], align=True)
 
 PASS = np.dtype(
     [
@@ -34,8 +39,8 @@ PASS = np.dtype(
         ("shadows", "i8", SLOTS + 1),
         ("nodes", "i8"),  # How many there are, counting the unused node 0.
         # The instruction at hand; see `instructions.py`.
-        ("inputs", "i8", MOST_TERMS),
-        ("changes", "i8", (2 * MOST_TERMS + 2, CPU_SLOTS + 2)),
+        ("done", DONE),
+        ("changes", "i8", (2 * MOST_TERMS, CPU_SLOTS + 2)),
         # The nodes about to merge, each with the shadow that it alone would give the byte.
         ("terms", "i8", MOST_TERMS),
         # Untaken arms that wait for the machine to meet them; see `branches.py`.
@@ -51,12 +56,12 @@ PASS = np.dtype(
         ("last_row", "i8"),
         ("edges", "i8"),
         ("beam", TIA),
+        ("locked", "i8", 2),  # RESMP0 and RESMP1 before the write at hand.
         ("lags", "i8", MAX_HEIGHT),
         ("patched", "?"),  # Whether any ROM byte has a shadow.
         ("rom", "i8", MAX_ROM),
         ("rows", "i8"),
         ("tape", "f8", (TAPE_ROWS, 4)),
-        ("knobs", "i8", 8),
     ],
     align=True,
 )
@@ -81,7 +86,7 @@ def node_of(packed: int) -> int:
 
 
 @inline
-def change(packed: int, side: int) -> int:
+def change(packed: Any, side: int) -> Any:
     return (packed >> side & 0xFFFF ^ 0x8000) - 0x8000
 
 
@@ -92,70 +97,38 @@ def change_by(packed: int, node: int, side: int) -> int:
 
 
 @inline
+def nudge_registers(cpu: Record, shadows: Any, node: int, side: int) -> None:
+    """Move a copy of the CPU one step along a node, given its registers' shadows by slot."""
+    cpu.a = cpu.a + change_by(shadows[A], node, side) & 0xFF
+    cpu.x = cpu.x + change_by(shadows[X], node, side) & 0xFF
+    cpu.y = cpu.y + change_by(shadows[Y], node, side) & 0xFF
+    cpu.sp = cpu.sp + change_by(shadows[SP], node, side) & 0xFF
+    cpu.nz += change_by(shadows[NZ], node, side)
+    cpu.carry ^= change_by(shadows[CARRY], node, side) & 1
+    cpu.overflow ^= change_by(shadows[OVERFLOW], node, side) & 1
+
+
+@inline
 def span(packed: int) -> int:
     """Twice the central difference."""
     return change(packed, UP) - change(packed, DOWN)
 
 
 @inline
-def unwrapped(t: Record, packed: int) -> int:
-    """A byte's shadow, with a short or even step across the wrap from 255 to 0 read as the step it is."""
-    if t.rule == DEEPLIFT:
-        return packed
+def short_way(packed: Any) -> tuple[Any, Any]:
+    """A byte's two changes, with small or even steps across the wrap from 255 to 0 kept short.
+
+    It has no branches, so that it takes arrays of shadows too.
+    """
     up, down = change(packed, UP), change(packed, DOWN)
     short_up, short_down = (up + 128 & 0xFF) - 128, (down + 128 & 0xFF) - 128
-    if short_up == -short_down or max(abs(short_up), abs(short_down)) <= _SMALL_STEP:
-        return shadow(node_of(packed), short_up, short_down)
-    return packed
-
-
-@inline
-def new_node(t: Record) -> int:
-    t.nodes += 1
-    return t.nodes - 1
-
-
-@inline
-def link(t: Record, node: int, source: int, weight: float, byte_span: int) -> None:
-    if weight != 0 and t.rows < TAPE_ROWS:
-        row = t.rows
-        t.tape[row, NODE], t.tape[row, SOURCE] = node, source
-        t.tape[row, WEIGHT], t.tape[row, SPAN] = weight, byte_span
-    t.rows += weight != 0
-
-
-@inline
-def carrier(t: Record, count: int) -> int:
-    """The term whose steps stand for all: the shortest, and an even one before a lopsided one."""
-    best, lowest = 0, 1 << 30
-    for index in range(count):
-        term = t.terms[index]
-        lopsided = change(term, UP) != -change(term, DOWN)
-        rank = abs(span(term)) + (lopsided << 17) if span(term) else (1 << 19) + ((term == 0) << 19)
-        if rank < lowest:
-            best, lowest = index, rank
-    return best
+    wraps = (short_up == -short_down) | (abs(short_up) <= SMALL_STEP) & (abs(short_down) <= SMALL_STEP)
+    return up + wraps * (short_up - up), down + wraps * (short_down - down)
 
 
 @outline
-def merge(t: Record, count: int, byte_span: int, limit: float) -> int:
-    """The node that sums the first `count` terms, in steps that move the byte by `byte_span`."""
-    node = new_node(t)
-    for index in range(count):
-        weight = span(t.terms[index]) / byte_span
-        link(t, node, node_of(t.terms[index]), min(max(weight, -limit), limit), byte_span)
-    return node
-
-
-@outline
-def added(t: Record, first: int, second: int) -> int:
-    """The shadow of the sum of two numbers."""
-    if node_of(first) == node_of(second):
-        up, down = change(first, UP) + change(second, UP), change(first, DOWN) + change(second, DOWN)
-        return shadow(node_of(first), up, down)
-    if not span(first) or not span(second):
-        return first if span(first) or not second else second
-    t.terms[0], t.terms[1] = unwrapped(t, first), unwrapped(t, second)
-    chosen = carrier(t, 2)
-    node = merge(t, 2, span(t.terms[chosen]), np.inf)
-    return node << 32 | (second if chosen else first) & 0xFFFFFFFF
+def set_lag(m: Record, t: Record, packed: int, line: int) -> None:
+    """From this scanline on, the program would run late by this shadow's number of lines."""
+    t.shadows[LAG] = packed
+    for row in range(max(line - m.wiring.first_line, 0), MAX_HEIGHT):
+        t.lags[row] = packed

@@ -21,10 +21,12 @@ from core.study.outputs import (
     crop,
 )
 from core.study.task import Task
+from core.twin.run import View
 from core.twin.shadows import DOWN, UP, change
-from core.twin.tape import Floats, Tape
-from core.twin.tracer import View, byte_slopes
+from core.twin.tape import Floats, Tape, byte_slopes
 from resources.palettes import luminance
+
+_SEEDS_PER_SWEEP = 32
 
 
 def view_for(task: Task) -> View:
@@ -40,10 +42,10 @@ def view_for(task: Task) -> View:
     raise WorkbenchError(f"The twin has no gradient for {output}; use a method that re-runs the game.")
 
 
-def output_slopes(task: Task, tape: Tape, wraps: bool) -> Floats:
+def output_slopes(task: Task, tape: Tape) -> Floats:
     output = task.output
     if isinstance(output, RamByte):
-        return ram_slopes(tape, np.arange(RAM_SIZE) == output.cell, wraps)
+        return ram_slopes(tape, np.arange(RAM_SIZE) == output.cell)
     if isinstance(output, ChangedPixels):
         usual = task.undisturbed.screens[0].ravel()[tape.edges["pixel"]]
         return _by_node(tape, (tape.edges["colour"] != usual) * 1.0 - (_colours(tape) != usual))
@@ -57,16 +59,16 @@ def output_slopes(task: Task, tape: Tape, wraps: bool) -> Floats:
     return _memory_slopes(task, tape)
 
 
-def ram_slopes(tape: Tape, weights: NDArray, wraps: bool) -> Floats:
+def ram_slopes(tape: Tape, weights: NDArray) -> Floats:
     """For a weighted sum of the RAM cells."""
     shadows = tape.memory[:RAM_SIZE]
-    return np.bincount(shadows >> 32, weights * byte_slopes(shadows, wraps), tape.nodes)
+    return _sums(shadows >> 32, weights * byte_slopes(shadows, tape.wraps), tape.nodes)
 
 
-def ram_moves(tape: Tape, moves: Floats, wraps: bool) -> Floats:
+def ram_moves(tape: Tape, moves: Floats) -> Floats:
     """The other way round: how RAM changes, (128, k), as the nodes move in k directions."""
     shadows = tape.memory[:RAM_SIZE]
-    return moves[shadows >> 32] * byte_slopes(shadows, wraps)[:, None]
+    return moves[shadows >> 32] * byte_slopes(shadows, tape.wraps)[:, None]
 
 
 def screen_slopes(tape: Tape, weights: NDArray) -> Floats:
@@ -78,7 +80,7 @@ def screen_move(tape: Tape, moves: Floats) -> Floats:
     """The other way round: how the luminances change as each node moves by this much."""
     edges, shape = tape.edges, tape.run.screens[0].shape
     changes = moves[edges["node"]] * edges["side"] / 2 * _brightening(tape)
-    return np.bincount(edges["pixel"], changes, shape[0] * shape[1]).reshape(shape)
+    return _sums(edges["pixel"], changes, shape[0] * shape[1]).reshape(shape)
 
 
 def changed_pixels_per_step(tape: Tape, guided: bool) -> Floats:
@@ -89,13 +91,17 @@ def changed_pixels_per_step(tape: Tape, guided: bool) -> Floats:
     shown = np.flatnonzero(changed)
     sizes = [
         changed[shown] @ abs(tape.forward(_unit_directions(len(tape.seeds), first))[shown])
-        for first in range(0, len(tape.seeds), RAM_SIZE)
+        for first in range(0, len(tape.seeds), _SEEDS_PER_SWEEP)
     ]
     return np.concatenate(sizes)
 
 
 def _unit_directions(seeds: int, first: int) -> Floats:
-    return np.eye(seeds, min(RAM_SIZE, seeds - first), -first)
+    return np.eye(seeds, min(_SEEDS_PER_SWEEP, seeds - first), -first)
+
+
+def _sums(indices: NDArray, numbers: NDArray, size: int) -> Floats:
+    return np.bincount(indices, numbers, size).astype(float)  # With no numbers at all it would give integers.
 
 
 def _box(task: Task) -> Box:
@@ -149,4 +155,4 @@ def _memory_slopes(task: Task, tape: Tape) -> Floats:
         ends["ram"] += changes[:, :RAM_SIZE]
         ends["cartridge"]["ram"] += changes[:, RAM_SIZE:]
         sides.append(task.output.read(replace(tape.run, ends=ends), task.undisturbed).astype(float))
-    return np.bincount(nodes, (sides[0] - sides[1]) / 2, tape.nodes)
+    return _sums(nodes, (sides[0] - sides[1]) / 2, tape.nodes)

@@ -7,10 +7,14 @@ from numpy.typing import NDArray
 
 from core.hardware.jit import entry
 from core.rerun.batch import Runs
-from core.twin.shadows import NODE, SOURCE, SPAN, WEIGHT
+from core.twin.shadows import DOWN, NODE, SOURCE, SPAN, UP, WEIGHT, change, short_way
 
-Floats = NDArray[np.float64]
-KNOBS = {"arm": 48, "lag": 1, "widest": 256.0, "limit": 1e9}
+Floats = NDArray[np.floating]
+Integers = NDArray[np.int64]
+
+_LANES = 8
+LANES = 8
+_BYTE_RANGE = 256
 
 
 @dataclass(frozen=True)
@@ -20,13 +24,26 @@ class Tape:
     run: Runs
     rows: Floats
     nodes: int
-    seeds: NDArray[np.int64]
+    seeds: Integers
     """The node of each seed. It is 0, the constant node, for one that cannot move."""
     steps: Floats
     """Steps of its node for each unit of a seed."""
-    memory: NDArray[np.int64]
+    memory: Integers
     """The shadows of RAM and then of the Superchip's, at the horizon."""
+    wraps: bool
+    """Whether a small step from 255 to 0 counts as small."""
     edges: np.ndarray
+
+    def bound(self) -> None:
+        """Cut the weights by which one step of a seed would carry a byte further than a byte can go.
+
+        Without this, a random generator, or anything else that feeds on itself, grows without end.
+        The seeds are dealt out over a few directions, to keep the forward sweep that finds out cheap.
+        """
+        reach = np.zeros((self.nodes, _LANES))
+        reach[self.seeds, np.arange(len(self.seeds)) % _LANES] = 1
+        reach[self.rows[:, NODE].astype(int)] = 0
+        _sweep_within_bounds(self.rows, reach)
 
     def backward(self, slopes: Floats, guided: bool = False) -> Floats:
         """The gradient in the seeds, given the slope of the output in each node with all others held."""
@@ -40,6 +57,12 @@ class Tape:
         moves[self.seeds] = directions * self.steps[:, None]
         _sweep_on(self.rows, moves)
         return moves
+
+
+def byte_slopes(shadows: Integers, wraps: bool = True) -> Floats:
+    """The central differences of shadowed bytes."""
+    up, down = short_way(shadows) if wraps else (change(shadows, UP), change(shadows, DOWN))
+    return (up - down) / 2
 
 
 @entry
@@ -60,17 +83,15 @@ def _sweep_on(rows: np.ndarray, moves: np.ndarray) -> None:
 
 
 @entry
-def bound_weights(rows: np.ndarray, reach: np.ndarray, widest: float, limit: float) -> None:
-    """Cut the weights by which one step of a seed would carry a byte further than a byte can go.
-
-    Without this, a counter or a random generator that feeds on itself grows without end.
-    `reach` starts as 1 for the seeds' nodes and 0 for the others.
-    """
+def _sweep_within_bounds(rows: np.ndarray, reach: np.ndarray) -> None:
+    """A merge's carrier comes first on the tape, so it is the last to be cut."""
     for row in range(len(rows)):
-        node, arriving = int(rows[row, NODE]), reach[int(rows[row, SOURCE])]
-        room = max(widest / abs(rows[row, SPAN]), 1.0) - reach[node]
-        rows[row, WEIGHT] = min(max(rows[row, WEIGHT], -limit), limit)
-        room = max(widest / abs(rows[row, SPAN]), 1.0)
-        if abs(rows[row, WEIGHT]) * arriving > room:
-            rows[row, WEIGHT] = np.sign(rows[row, WEIGHT]) * room / arriving
-        reach[node] = max(reach[node], abs(rows[row, WEIGHT]) * arriving)
+        target, source = reach[int(rows[row, NODE])], reach[int(rows[row, SOURCE])]
+        weight, room = rows[row, WEIGHT], max(_BYTE_RANGE / abs(rows[row, SPAN]), 1.0)
+        for lane in range(_LANES):
+            step = weight * source[lane]
+            if abs(target[lane] + step) > room and step:
+                weight *= max((room - np.sign(step) * target[lane]) / abs(step), 0.0)
+        for lane in range(_LANES):
+            target[lane] += weight * source[lane]
+        rows[row, WEIGHT] = weight

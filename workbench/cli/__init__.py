@@ -9,6 +9,7 @@ from collections.abc import Callable
 import typer
 
 from core.errors import WorkbenchError
+from workbench.cli.crosscheck import crosscheck
 from workbench.cli.games import games
 from workbench.cli.labels import labels
 from workbench.cli.methods import methods
@@ -25,6 +26,7 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     "score": score,
     "games": games,
     "methods": methods,
+    "crosscheck": crosscheck,
     "labels": labels,
 }
 

@@ -1,0 +1,75 @@
+"""The CPU time of the twin's forward and backward passes over that of a plain re-run, and the tape's growth.
+
+The two take turns on one thread, so that both meet the same load.
+"""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from statistics import geometric_mean
+from time import process_time
+
+import numpy as np
+import torch
+
+from benchmarks.console_speed import GAMES
+from core.rom import load_rom
+from core.study.outputs import ChangedPixels, ObjectX, RamByte, Region
+from core.study.protocol import load_protocol
+from core.study.task import Task
+from core.twin.module import Twin
+from core.twin.run import View
+from core.twin.shadows import SECANT
+from core.twin.tracer import Tracer
+from oracle.default_tasks import live_moment
+
+OUTPUTS = (RamByte(0), Region(0, 80, 160, 32), ObjectX("P0"), ChangedPixels())
+HORIZONS = (15, 60, 150, 600)
+BATCH = 16
+
+
+def cost(task: Task, turns: int) -> tuple[float, float]:
+    """The ratio, and the twin's frames per CPU second."""
+    twin = Twin(task, threads=1)
+    x = twin.values.repeat(BATCH, 1).requires_grad_()
+    plain = partial(task.rerun, np.tile(task.values, (BATCH, 1)), threads=1)
+    works = (plain, lambda: twin(x).sum().backward())
+    seconds = np.array([[_time(work) for work in works] for _ in range(1 + turns)])[1:].sum(axis=0)
+    return seconds[1] / seconds[0], turns * BATCH * task.horizon / seconds[1]
+
+
+def tape_kilobytes(moment: Task, horizon: int) -> float:
+    task = moment.replace(actions=np.resize(moment.actions, horizon))
+    return Tracer(task, SECANT, None).causes(task.values, np.array(task.actions), View()).rows.nbytes / 1000
+
+
+def _time(work: Callable[[], object]) -> float:
+    start = process_time()
+    work()
+    return process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--turns", type=int, default=5, help=f"batches of {BATCH} runs for each figure")
+    turns = parser.parse_args().turns
+    torch.set_num_threads(1)
+    moments = {game: live_moment(load_rom(game), load_protocol("standard"), 0) for game in GAMES}
+    print(
+        f"{'x a plain run':16}", *(f"{type(output).__name__:>14}" for output in OUTPUTS), f"{'frames/s':>10}"
+    )
+    ratios = []
+    for game, moment in moments.items():
+        row, speeds = zip(*(cost(moment.replace(output=output), turns) for output in OUTPUTS), strict=True)
+        ratios += row
+        print(
+            f"{game:16}", *(f"{ratio:14.1f}" for ratio in row), f"{geometric_mean(speeds):10,.0f}", flush=True
+        )
+    print(f"geometric mean {geometric_mean(ratios):.1f}, worst {max(ratios):.1f}\n")
+    print(f"{'tape, kB':16}", *(f"{horizon:7} frames" for horizon in HORIZONS))
+    for game, moment in moments.items():
+        print(f"{game:16}", *(f"{tape_kilobytes(moment, horizon):14,.0f}" for horizon in HORIZONS))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""How well the twin's derivatives match the exact differences that the oracle measures.
+
+The moments are those of the standard protocol. The cells are the published position labels that
+`check_labels` verifies. Neither choice looks at the twin.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.hardware.machine import PIXELS, RAM_SIZE
+from core.progress import Progress, part, quiet
+from core.rerun.batch import Runs
+from core.rom import Rom
+from core.study.protocol import load_protocol
+from core.study.task import Task
+from core.twin.derivatives import Derivatives
+from oracle.default_tasks import live_moment
+from oracle.labels.verification import check_labels, position_checks
+from resources.palettes import luminance
+
+HORIZONS = (2, 15)
+FAIR_SLOPES = (0.4, 2.5)
+_ROUNDING = 1e-9
+
+
+class CellMatch(NamedTuple):
+    """One position cell's derivative of the screen, against its difference image."""
+
+    cell: int
+    name: str
+    cosine: float
+    """The mean over moments. A blank derivative counts as 0."""
+    slope: float
+    """The derivative projected on the difference image: the median over moments."""
+    moments: int
+    """Those at which a step of the cell changes the screen, and derails nothing."""
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """One game at one horizon. The counts are of pairs of a cell now and another cell at the horizon."""
+
+    game: str
+    horizon: int
+    cells: tuple[CellMatch, ...]
+    real: int
+    """Pairs with a difference."""
+    claimed: int
+    """Pairs with a derivative."""
+    found: int
+    """Pairs with both."""
+    right: int
+    """Those of them in which the two have the same sign."""
+
+
+class Summary(NamedTuple):
+    """Figures for some agreements, in which each game counts alike. None where there is nothing to judge."""
+
+    cells: int
+    cosine: float | None
+    fair_slopes: float | None
+    """The share of all their cells."""
+    signs: float | None
+    found: float | None
+    """The share of the differences that have a derivative."""
+    confirmed: float | None
+    """The share of the derivatives that have a difference."""
+
+
+def crosscheck(rom: Rom, moments: int, rule: str = "secant", progress: Progress = quiet) -> list[Agreement]:
+    """A game's agreement at each of the `HORIZONS`."""
+    checks = position_checks(check_labels(rom, progress=part(progress, 0, 0.5)))
+    names, protocol = {check.label.cell: check.label.name for check in checks}, load_protocol("standard")
+    starts = [live_moment(rom, protocol, episode) for episode in range(moments)]
+    agreements = []
+    for horizon in HORIZONS:
+        agreements.append(
+            agreement([task.replace(actions=task.actions[:horizon]) for task in starts], names, rule)
+        )
+        progress(0.5 + 0.5 * len(agreements) / len(HORIZONS))
+    return agreements
+
+
+def agreement(tasks: Sequence[Task], positions: dict[int, str], rule: str = "secant") -> Agreement:
+    """For tasks on all of RAM, from one game and with one horizon, and the names of its position cells."""
+    matches: dict[int, list[tuple[float, float]]] = {cell: [] for cell in positions}
+    counts = np.zeros(4, int)
+    for task in tasks:
+        twin, (ram, screens, sound) = Derivatives(task, rule), _differences(task, list(positions))
+        for cell, screen in zip(positions, screens, strict=True):
+            if sound[cell] and screen.any():
+                matches[cell].append(_match(twin.screen_derivative(cell), screen))
+        judged, jacobian = sound[:, None] & ~np.eye(RAM_SIZE, dtype=bool), twin.ram_jacobian()
+        real, claimed = judged & (ram != 0), judged & (abs(jacobian) > _ROUNDING)
+        counts += [pairs.sum() for pairs in (real, claimed, real & claimed, claimed & (ram * jacobian > 0))]
+    cells = tuple(
+        CellMatch(cell, positions[cell], fmean(m[0] for m in seen), median(m[1] for m in seen), len(seen))
+        for cell, seen in matches.items()
+        if seen
+    )
+    return Agreement(tasks[0].rom.name, tasks[0].horizon, cells, *counts.tolist())
+
+
+def summary(agreements: Sequence[Agreement]) -> Summary:
+    cells = [cell for each in agreements for cell in each.cells]
+    return Summary(
+        len(cells),
+        _mean(fmean(cell.cosine for cell in each.cells) for each in agreements if each.cells),
+        _mean(FAIR_SLOPES[0] <= cell.slope <= FAIR_SLOPES[1] for cell in cells),
+        _mean(each.right / each.found for each in agreements if each.found),
+        _mean(each.found / each.real for each in agreements if each.real),
+        _mean(each.found / each.claimed for each in agreements if each.claimed),
+    )
+
+
+def _differences(task: Task, shown: list[int]) -> tuple[NDArray, NDArray, NDArray[np.bool_]]:
+    """Central differences: of RAM in every cell and of luminance in those shown, and which did not derail."""
+    steps = np.eye(RAM_SIZE, dtype=int)
+    above, below = np.minimum(task.values + steps, 255), np.maximum(task.values - steps, 0)
+    widths, undisturbed = (above - below).diagonal(), task.undisturbed
+
+    def read(runs: Runs) -> tuple[NDArray, ...]:
+        return runs.ram.astype(int), runs.screens, runs.derailed(undisturbed)
+
+    batches = task.replay.run(task.causes, np.vstack([above, below]), read, detail=PIXELS)
+    ram, screens, derailed = (
+        np.stack(np.split(np.concatenate(each), 2)) for each in zip(*batches, strict=True)
+    )
+    levels = luminance(task.state.tv_format)[screens[:, shown]]
+    return (
+        (ram[0] - ram[1]) / widths[:, None],
+        (levels[0] - levels[1]) / widths[shown, None, None],
+        ~(derailed[0] | derailed[1]),
+    )
+
+
+def _match(derivative: NDArray, difference: NDArray) -> tuple[float, float]:
+    """The cosine, and the slope."""
+    product, size = float(np.vdot(derivative, difference)), float(np.linalg.norm(difference))
+    return product and product / (size * float(np.linalg.norm(derivative))), product / size**2
+
+
+def _mean(numbers: Iterable[float]) -> float | None:
+    listed = list(numbers)
+    return fmean(listed) if listed else None
