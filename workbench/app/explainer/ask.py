@@ -32,6 +32,8 @@ class AskPanel(Panel):
         super().__init__(context)
         self.explainer = explainer = Explainer.of(context)
         self.outputs: list[Output] = []
+        self._texts: list[str] = []
+        self._listed: object = None
         self.output, self.kept = (
             Choice("The number to explain"),
             Choice("The tasks that the session keeps"),
@@ -69,6 +71,12 @@ class AskPanel(Panel):
         self.explainer.catch_up()
         self._draw()
 
+    def start_afresh(self) -> None:
+        if (
+            self.context.studies and not self.context.ready
+        ):  # Without its ROM, a session has only its results.
+            self._bring_up()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Coming to the explainer pauses the game, since the truth needs it to stand still."""
         if event.type() == QEvent.Type.Show and not event.spontaneous():
@@ -91,13 +99,15 @@ class AskPanel(Panel):
             return
         explainer, studies = self.explainer, self.context.studies
         task, names = explainer.task, explainer.names
-        if not self.horizon.hasFocus():
+        if self.horizon.value() != explainer.horizon:
             self.horizon.setValue(explainer.horizon)
         self.live.setChecked(explainer.following)
         self.keep.setChecked(explainer.shelf.is_kept(explainer.study))
         self.keep.setEnabled(task is not None and not explainer.foreign and not explainer.live)
-        self.outputs = self._choices()
-        self.output.offer([output_name(each, names) for each in self.outputs], 0 if task else -1)
+        if (listed := (task and task.output, names, explainer.pointed)) != self._listed:
+            self._listed, self.outputs = listed, self._choices()
+            self._texts = [output_name(each, names) for each in self.outputs]
+        self.output.offer(self._texts, 0 if task else -1)
         titles = [
             f"{each.task.state.frame:,} + {each.task.horizon}: {output_name(each.task.output, names)}"
             for each in studies

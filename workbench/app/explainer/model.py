@@ -115,7 +115,10 @@ class Explainer(Answers):
         self.changed.emit()
 
     def select_cause(self, index: int | None) -> None:
+        """A RAM cell is selected in the debugger too."""
         self.selected = index
+        if self.task and index is not None and self.task.causes[index].kind == "ram" and not self.foreign:
+            self._context.select_cell(self.task.causes[index].index)
         self.cause_selected.emit()
 
     def open(

@@ -150,6 +150,23 @@ def test_a_task_of_another_game_opens_with_its_expected_answer(user, explainer, 
     assert all(each.task.rom.name == "pong" for each in user.context.studies)
 
 
+def test_a_session_without_its_rom_shows_its_results(
+    user, explainer, comparison, new_user, tmp_path, monkeypatch
+):
+    user.window.documents.save_to(tmp_path / "pong.h5")
+    monkeypatch.setattr("sessions.file.find_rom", lambda _: None)
+    later = new_user()
+    later.open(tmp_path / "pong.h5")
+    later.settle()
+    panel = later.panels["comparison"]
+    assert not later.context.ready
+    assert panel.panes["occlusion"].card.bars == comparison.panes["occlusion"].card.bars
+    assert later.panels["evidence"].chart.figure
+    later.click(panel.panes["oracle"].screen_view)
+    assert "ROM" in panel.readout.text
+    assert panel.explainer.task.output == explainer.task.output
+
+
 def test_the_comparison_exports(user, explainer, comparison, tmp_path, monkeypatch):
     monkeypatch.setattr(dialogs, "ask_for_path", lambda *asked: tmp_path / asked[-1])
     for action in comparison.export.menu().actions()[:3]:
