@@ -5,21 +5,22 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from workbench.app.explainer.model import Explainer
 from workbench.app.window import Window
 
-GAME, FRAME = "pong", 100
+GAME, FRAME = "ms_pacman", 520
 PICTURE = Path(__file__).with_name("images") / "explainer.png"
 
 
 def wait_until(done: Callable[[], object]) -> None:
-    QTest.qWait(100)
-    while not done():
-        QTest.qWait(100)
+    loop, timer = QEventLoop(), QTimer(interval=100)
+    timer.timeout.connect(lambda: loop.quit() if done() else None)
+    timer.start()
+    loop.exec()
+    timer.stop()
 
 
 def photograph(window: Window, path: Path) -> None:

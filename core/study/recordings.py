@@ -16,7 +16,7 @@ from core.hardware.machine import OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
 from core.progress import Progress, part, quiet
 from core.rerun.batch import Runs
 from core.rom import Rom
-from core.study.causes import Cause
+from core.study.causes import RAM_CAUSES, Cause
 from core.study.task import Task
 
 Split = Literal["methods", "held-out"]
@@ -41,6 +41,8 @@ class Recordings:
 
     def of(self, causes: Sequence[Cause]) -> NDArray[np.uint8]:
         """The causes' values, (episodes, frames, causes)."""
+        if tuple(causes) == RAM_CAUSES:  # Far quicker, which a live overlay needs.
+            return self.ram.copy()
         return np.stack([self._series(cause) for cause in causes], axis=-1)
 
     def _series(self, cause: Cause) -> NDArray[np.uint8]:

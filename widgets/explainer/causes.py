@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from widgets.explainer.card import Bar
@@ -116,6 +116,7 @@ class RamMap(CauseView):
         super().__init__()
         self.cells: Mapping[int, tuple[int, float]] = {}
         self._scale: Scale = "size"
+        self._grid = [QRectF()] * (_COLUMNS * _ROWS)
         self.setMinimumHeight(_ROWS * 6)
         self.setAccessibleName("RAM heat map")
 
@@ -125,12 +126,16 @@ class RamMap(CauseView):
         self.update()
 
     def areas(self) -> dict[int, QRectF]:
-        return {cause: self._area(cell) for cell, (cause, _) in self.cells.items()}
+        return {cause: self._grid[cell] for cell, (cause, _) in self.cells.items()}
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._grid = [self._area(cell) for cell in range(_COLUMNS * _ROWS)]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.cells:
             return
         areas, shares = self.areas(), [share for _, share in self.cells.values()]
+        blank = QColor(GROUND).lighter(120)
         with QPainter(self) as painter:
             painter.setPen(QColor(theme().faint))
             for cell in range(0, _COLUMNS * _ROWS, 2 * _COLUMNS):
@@ -139,7 +144,7 @@ class RamMap(CauseView):
             whole = self._area(0).united(self._area(_COLUMNS * _ROWS - 1))
             painter.fillRect(whole.adjusted(0, 0, 1, 1), QColor(GROUND).darker(150))
             for area, rgba in zip(areas.values(), colours_of(shares, self._scale).tolist(), strict=True):
-                painter.fillRect(area.adjusted(1, 1, 0, 0), QColor(GROUND).lighter(120))
+                painter.fillRect(area.adjusted(1, 1, 0, 0), blank)
                 if rgba[3]:
                     painter.fillRect(area.adjusted(1, 1, 0, 0), QColor(*rgba))
             for cause, colour in ((self._selected, "white"), (self._hovered, "#5ef2ff")):

@@ -35,9 +35,11 @@ def overlay_of(picture: NDArray[np.float64], scale: Scale, opacity: float) -> ND
 
     high, low = ndimage.maximum_filter(picture, _GLOW), ndimage.minimum_filter(picture, _GLOW)
     nearby = np.where(high >= -low, high, low)
-    glowing = np.abs(picture) < 0.1 * np.abs(nearby)
-    rgba = colours_of(np.where(glowing, nearby, picture), scale)
-    rgba[..., 3] = rgba[..., 3] * np.where(glowing, 0.4, 1) * opacity
+    lit, rgba = nearby != 0, np.zeros((*picture.shape, 4), np.uint8)
+    glowing = np.abs(picture[lit]) < 0.1 * np.abs(nearby[lit])
+    colours = colours_of(np.where(glowing, nearby[lit], picture[lit]), scale)
+    colours[:, 3] = colours[:, 3] * np.where(glowing, 0.4, 1) * opacity
+    rgba[lit] = colours
     return rgba
 
 

@@ -11,7 +11,7 @@ from widgets.explainer.card import Card, Tone, Verdict
 from widgets.explainer.causes import CauseBars, RamMap
 from widgets.explainer.colours import Scale, backdrop_of, overlay_of
 from widgets.explainer.marks import Heading, Scores, SmallPrint, VerdictView
-from widgets.parts import GAP, MARGIN, column, row, tool
+from widgets.parts import GAP, MARGIN, column, plain_tip, row, tool
 from widgets.screen_view import ScreenView
 from widgets.theme import theme, tint
 
@@ -72,6 +72,7 @@ class Pane(QWidget):
         self._show_overlay()
         self.scores.show_score(card.score)
         self.verdict.show_verdict(card.verdict)
+        self.heading.setToolTip(plain_tip(f"{card.verdict.headline}\n{card.verdict.why}".strip()))
         self.bars.show_bars(card.bars)
         self.ram.show_cells(card.cells, scale)
         self.notes.show_lines(card.notes)

@@ -160,18 +160,20 @@ class Answers(QObject):
 
         self._start("Running to the horizon", work, lambda made: self._show(made[0], made[1], asked, study))
         self._posing = True
-        self.changed.emit()
+        if not self.live:
+            self.changed.emit()
 
     def _show(self, task: Task, aim: Aim, asked: bool, study: Study | None) -> None:
         self._stop()
+        if asked or (self.task and type(self.task.output) is not type(task.output)):
+            # These answer another question. Live ones are about to be replaced, and would only blink.
+            self.results = {id: it for id, it in self.results.items() if self.live and id in QUICK_METHODS}
         self.study = study or (Study(task) if self.live else self.shelf.study(task))
         self.aim, self._asked = aim, asked
         if self.oracle and (self.oracle.task.replay, self.oracle.task.causes) == (task.replay, task.causes):
             self.oracle = self.oracle.about(task.output)
         else:
-            self.oracle, self._lock = Oracle(task), Lock()
-        if asked:
-            self.results.clear()
+            self.oracle, self._lock = Oracle(task, 1 if self.live else None), Lock()
         if not self.live:
             self._cancel_side_jobs()
         if self.study.findings and not self.shelf.is_kept(self.study):
@@ -179,7 +181,8 @@ class Answers(QObject):
         self.problems.clear()
         self._answer()
         self.task_changed.emit()
-        self.changed.emit()
+        if not (self.live and self.busy and self.results):
+            self.changed.emit()
 
     def _request(self) -> Request:
         methods = {id: self.parameters.get(id, {}) for id in self.methods}
@@ -201,7 +204,9 @@ class Answers(QObject):
 
             def work(job: Job) -> None:
                 for step in answer(study, oracle, request, job.progress):
-                    job.deliver(step)
+                    # Live overlays arrive together, so that the window is painted once for all of them.
+                    if request.marked or step.problem or not step.method:
+                        job.deliver(step)
 
             self._start("Explaining", work, self._finish, partial(self._take, study))
 

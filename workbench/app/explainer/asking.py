@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from functools import lru_cache
 from math import dist, hypot
 from typing import NamedTuple
 
@@ -73,6 +74,13 @@ def moment_of(debugger: Debugger, horizon: int, held: int | None = None) -> Task
     return Task(console, debugger.next_actions(horizon + 1, held)[1:])
 
 
+def asked_again(aim: Aim | None, moment: Task) -> Task:
+    """The task of an aim, or else a default one. Changed pixels stand in while an object is off screen."""
+    task = (aim or default_aim(moment)).task(moment)
+    gone = np.isnan(task.output.read(task.undisturbed, task.undisturbed)[0])
+    return moment.replace(output=ChangedPixels()) if gone else task
+
+
 def aim_of(task: Task) -> Aim:
     output = task.output
     if not isinstance(output, Centroid) or not task.rom.image:
@@ -110,14 +118,21 @@ def default_aim(moment: Task) -> Aim:
     return Aim(ChangedPixels())
 
 
-def sprites(task: Task) -> list[Sprite]:
+def sprites(task: Task) -> tuple[Sprite, ...]:
     """Those that can be seen on the task's last screen."""
+    return _sprites(task.undisturbed.screens[0].tobytes(), task.undisturbed.objects[0].tobytes())
+
+
+@lru_cache(4)
+def _sprites(*pictures: bytes) -> tuple[Sprite, ...]:
     from scipy import ndimage
 
-    screen, objects = task.undisturbed.screens[0], task.undisturbed.objects[0]
+    screen, objects = (np.frombuffer(each, np.uint8).reshape(-1, WIDTH) for each in pictures)
     on_top, found = winners(objects), []
     for bit, name in enumerate(_MOVABLE):
         present = objects >> bit & 1
+        if not present.any():
+            continue
         # Sprites have gaps, so they are grown a little before they are told apart.
         patches, _ = ndimage.label(ndimage.maximum_filter(present, 3))
         for number, (rows, columns) in enumerate(ndimage.find_objects(patches * present), 1):
@@ -130,7 +145,7 @@ def sprites(task: Task) -> list[Sprite]:
             ]
             if colours.size and max(box[2:]) <= _LARGEST_SPRITE and np.ptp(around):
                 found.append(Sprite(name, box, int(np.bincount(colours).argmax())))
-    return found
+    return tuple(found)
 
 
 def _room_of(sprite: Sprite, task: Task) -> Box | None:

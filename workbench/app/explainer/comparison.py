@@ -19,7 +19,7 @@ from widgets.parts import Readout, button, fill, label, row, tool
 from workbench.app.context import Context
 from workbench.app.explainer.answering import QUICK_METHODS
 from workbench.app.explainer.answers import Result
-from workbench.app.explainer.asking import cause_name, question
+from workbench.app.explainer.asking import cause_name, output_name, question
 from workbench.app.explainer.cards import blank_card, card, scale_for
 from workbench.app.explainer.export import export_button
 from workbench.app.explainer.methods import edit_parameters
@@ -204,7 +204,9 @@ class ComparisonPanel(Panel):
         for pane in self.panes.values():
             pane.show_marks(self._hovered, explainer.selected)
         if task is None or self._hovered is None:
-            self.readout.show_text(explainer.problems.get("", _HINT))
+            absent = explainer.absent and output_name(explainer.absent, {})
+            hint = f"Off screen, {absent} cannot be read; changed pixels stand in." if absent else _HINT
+            self.readout.show_text(explainer.problems.get("", hint))
             return
         cause, study = task.causes[self._hovered], explainer.study
         facts = [" ".join(dict.fromkeys((cause_name(cause, explainer.names), str(cause))))]

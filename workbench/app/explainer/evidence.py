@@ -52,7 +52,11 @@ class EvidencePanel(Panel):
             cause = int((truth.values * truth.scored).argmax())
         if study and cause is not None:
             self._sweep(study, cause)
-        if (shown := (results, cause, names, study and [*study.effects], self._wanted)) == self._drawn:
+        if explainer.live:
+            results, cause = {}, None
+        if (
+            shown := (results, cause, names, study and [*study.effects], self._wanted, explainer.live)
+        ) == self._drawn:
             return
         self._drawn = shown
         figures: dict[str, Figure | None] = {"Effect of a cause": None}

@@ -14,7 +14,7 @@ from core.study.task import Task
 from resources.labels import cell_names
 from workbench.app.context import Context
 from workbench.app.explainer.answers import Answers
-from workbench.app.explainer.asking import Aim, Names, aim_at, default_aim, moment_of
+from workbench.app.explainer.asking import Aim, Names, aim_at, asked_again, moment_of
 from workbench.app.explainer.shelf import Shelf
 from workbench.marking import ORACLE
 
@@ -36,6 +36,7 @@ class Explainer(Answers):
     pointed: tuple[int, int] | None
     """The pixel that was last clicked."""
     _given_names: Names
+    _wanted: Aim | None
     _moment: Task | None
     _place: tuple | None
 
@@ -53,7 +54,15 @@ class Explainer(Answers):
         """Whether the task belongs to another frame than the one that the game is at."""
         if self.task is None or self.foreign or not self._context.ready:
             return False
-        return self.task.state != moment_of(self._context.debugger, 1).state
+        debugger = self._context.debugger
+        now = moment_of(debugger, 1).state if debugger.console.mid_frame else debugger.console.save()
+        return self.task.state != now
+
+    @property
+    def absent(self) -> Output | None:
+        """The output that was asked for, while its object is off screen and another stands in for it."""
+        wanted = self._wanted and self._wanted.output
+        return wanted if self.task and type(self.task.output) is not type(wanted) else None
 
     @property
     def names(self) -> Names:
@@ -62,7 +71,8 @@ class Explainer(Answers):
         names = {**(cell_names(task.rom.md5) if task else {}), **self._given_names}
         if not self.foreign and context.ready:
             own = context.debugger.names
-            names |= {cell: name for cell in range(RAM_SIZE) if (name := own.of_cell(cell))}
+            cells = range(RAM_SIZE) if own.symbols else (*own.known, *own.own)
+            names |= {cell: name for cell in cells if (name := own.of_cell(cell))}
         elif not self.foreign and context.session and context.session.play:
             names |= context.session.play.names
         return names
@@ -81,21 +91,20 @@ class Explainer(Answers):
     def ask_here(self) -> None:
         """Ask the same question at the frame that the game is at."""
         if self._context.ready:
-            aim, moment = None if self._undecided() else self.aim, self._moment_here()
-            self._pose(lambda: (aim or default_aim(moment)).task(moment), asked=False)
+            aim, moment = None if self.foreign else self._wanted, self._moment_here()
+            self._pose(lambda: asked_again(aim, moment), asked=False)
 
     def ask(self, output: Output, here: bool = False) -> None:
         """Make something else the output, at the task's moment or `here`, where the game is."""
         if moment := self._moment_here() if here and self._context.ready else self._moment:
             sprite = self.aim.sprite if self.aim else None
             aim = Aim(output, sprite if sprite and sprite.object == getattr(output, "object", "") else None)
-            self._chosen = True
             self._pose(lambda: aim.task(moment), asked=True)
 
     def ask_at(self, x: int, y: int, seen_in: Task | None = None) -> None:
         """Ask about the sprite or the pixel at a place on the last screen of a task, by default this one."""
         if moment := self._moment:
-            self.pointed, self._chosen = (x, y), True
+            self.pointed = x, y
             self._pose(lambda: aim_at(seen_in or moment, x, y).task(moment), asked=True)
 
     def set_horizon(self, frames: int) -> None:
@@ -144,19 +153,14 @@ class Explainer(Answers):
         self.parameters |= {each.method: dict(each.parameters) for each in found}
         self.methods = list(dict.fromkeys(each.method for each in found)) or self.methods
         self.protocol = study.truths[-1].protocol if study.truths else load_protocol()
-        self.horizon, self._moment, self._place, self._chosen = (
-            study.task.horizon,
-            study.task,
-            self._here(),
-            True,
-        )
+        self.horizon, self._moment, self._place = study.task.horizon, study.task, self._here()
         self._pose(lambda: study.task, asked=True, study=study)
         self.task_changed.emit()
 
     def _clear(self) -> None:
         super()._clear()
         self.expected = self.selected = self.pointed = self._moment = self._place = None
-        self._given_names, self._chosen = {}, False
+        self._given_names, self._wanted = {}, None
 
     def _start_afresh(self) -> None:
         self._clear()
@@ -164,9 +168,10 @@ class Explainer(Answers):
         self.task_changed.emit()
         self.changed.emit()
 
-    def _undecided(self) -> bool:
-        """Whether the output is only a stand-in, taken while nothing moved."""
-        return not self._chosen and self.task is not None and isinstance(self.task.output, ChangedPixels)
+    def _show(self, task: Task, aim: Aim, asked: bool, study: Study | None) -> None:
+        if asked or not isinstance(task.output, ChangedPixels):
+            self._wanted = aim
+        super()._show(task, aim, asked, study)
 
     def _here(self) -> tuple:
         """Differs whenever the game's present does. It starts with whether the game is followed live."""

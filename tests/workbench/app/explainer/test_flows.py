@@ -100,6 +100,16 @@ def test_results_follow_steps_are_cached_and_go_stale(user, explainer, compariso
     assert pane.stale
 
 
+def test_changed_pixels_stand_in_while_the_object_is_off_screen(user, explainer, comparison):
+    user.context.seek(10)
+    user.settle()
+    assert explainer.task.output == wb.ChangedPixels()
+    assert "the x of the ball cannot be read" in comparison.readout.text
+    user.context.seek(79)
+    user.settle()
+    assert explainer.task.output == wb.ObjectX("BL")
+
+
 def test_quick_methods_follow_a_running_game_and_the_rest_catch_up(user, explainer, comparison, qtbot):
     user.context.set_playing(True)
     qtbot.waitUntil(lambda: explainer.results["occlusion"].study.task.state.frame > 85, timeout=60_000)
