@@ -55,5 +55,5 @@ def curves(task: Task, explanation: Explanation, truth: Truth, threads: int) -> 
             np.concatenate([np.where(replaced, donor, UNSET) for donor in donors]), threads=threads
         ).y
         left = 1 - np.minimum(abs(y - task.y) / scale, 1).reshape(len(donors), -1).mean(axis=0)
-        found[name] = Extra("lines", left[None], f"top causes {fate}", "output left", counts)
+        found[name] = Extra("lines", left[None], f"top causes {fate}", "output left", counts.astype(float))
     return found
