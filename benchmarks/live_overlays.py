@@ -55,8 +55,8 @@ def main() -> None:
     _app = QApplication([])
     with tempfile.TemporaryDirectory() as folder:
         window = Window(QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat))
+        window.showNormal()
         window.resize(1366, 768)
-        window.show()
         window.context.actions["explain"].trigger()
         print(f"{'game':<12}{'updates/s':>11}{'per CPU second':>15}{'frames/s':>10}")
         for game in options.games:

@@ -25,8 +25,8 @@ def wait_until(done: Callable[[], object]) -> None:
 
 def photograph(window: Window, path: Path) -> None:
     context = window.context
-    window.resize(1440, 800)
-    window.show()
+    window.showNormal()
+    window.resize(1480, 860)
     window.documents.open(GAME)
     wait_until(lambda: context.ready)
     context.seek(0)

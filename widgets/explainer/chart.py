@@ -32,7 +32,11 @@ class Figure(NamedTuple):
 
     @property
     def key(self) -> dict[str, str]:
-        """The colour of each named line that has any points."""
+        """The colour of each named line that has any points, or of a matrix's least and greatest value."""
+        if self.extra.style == "matrix" and np.size(self.extra.values):
+            table = np.nan_to_num(self.extra.values)
+            ends = {f"{table.min():.3g}": plasma()[0], f"{table.max():.3g}": plasma()[-1]}
+            return {value: f"#{rgb.tobytes().hex()}" for value, rgb in ends.items()}
         if self.extra.style != "lines":
             return {}
         lines = enumerate(zip(self.extra.names, np.atleast_2d(self.extra.values), strict=False))

@@ -51,7 +51,7 @@ class ComparisonPanel(Panel):
         self.opacity.setMaximumWidth(70)
         self.opacity.setAccessibleName("Opacity")
         self.zoom = tool("", "Zoom in on what is asked about", "search", checkable=True)
-        self.compact = tool("Compact", "Show only pictures and scores, to fit more methods", checkable=True)
+        self.compact = tool("Brief", "Show only pictures and scores, to fit more methods", checkable=True)
         self.resume = button("Run again", "Work out the results that are missing", explainer.resume)
         self.here = button("Ask at this frame", "Move the question to where the game is", explainer.ask_here)
         self.export = export = export_button(context, "comparison", self.sheet.page, self.rows)

@@ -37,7 +37,7 @@ def effect_figure(study: Study, cause: int) -> Figure | None:
     sound = ~derailed & ~vanished
     kinds = {"in play": sound & seen, "others": sound & ~seen, "vanished": vanished, "derailed": derailed}
     lines = np.where(list(kinds.values()), effects.delta[cause], np.nan)
-    extra = Extra("lines", lines, "value (dashed: present)", "change of output", names=tuple(kinds))
+    extra = Extra("lines", lines, "value (dashed: now)", "change of output", names=tuple(kinds))
     return Figure(extra, dots=True, cursor=float(study.task.values[cause]))
 
 
