@@ -23,6 +23,7 @@ from core.study.leaderboard import (
 )
 from resources.study import published_rows
 from sessions.fields import write_array, write_field
+from workbench.batch.report.page import render_report
 
 Table = list[dict[str, Any]]
 
@@ -38,6 +39,7 @@ def write_leaderboard(board: Leaderboard, folder: Path) -> None:
         "leaderboard.csv": _csv(tables["methods"]),
         "leaderboard.md": _markdown(board).encode(errors="replace"),
         "leaderboard.h5": _hdf5(board, tables),
+        "report.html": render_report(board, summary(board)).encode(errors="replace"),
         BOARD_FILE: board.to_json().encode(),
     }
     for name, data in files.items():

@@ -5,17 +5,10 @@ import h5py
 import pytest
 
 import workbench as wb
-from core.study.leaderboard import Origin, Provenance, Record, load_leaderboard
+from core.study.leaderboard import load_leaderboard
+from tests.support.boards import STANDARD, record
 from workbench.batch.aggregation import aggregate
 from workbench.batch.writing import write_leaderboard
-
-STANDARD = wb.load_protocol()
-
-
-def record(method, game, F, episode=0, regime="position", protocol=STANDARD):
-    origin = Origin(game, f"md5 of {game}", episode, regime=regime, output=regime)
-    made_by = Provenance(protocol.name, protocol.digest, 0, 1, "1.0", 1)
-    return Record(method, origin, made_by, score=wb.Score(F, 0.6, 0.7))
 
 
 def test_every_state_counts_once_and_undefined_scores_are_counted():

@@ -1,0 +1,107 @@
+from base64 import b64decode
+from dataclasses import replace
+from html.parser import HTMLParser
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+
+import workbench as wb
+from core.study.leaderboard import Example
+from tests.support.boards import STANDARD, record
+from workbench.batch.aggregation import aggregate
+from workbench.batch.writing import write_leaderboard
+
+
+class Report(HTMLParser):
+    def __init__(self, board, folder):
+        super().__init__()
+        self.tags, self.texts = [], []
+        write_leaderboard(board, folder)
+        self.feed((folder / "report.html").read_text("utf-8"))
+        self.text = " ".join(" ".join(self.texts).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+    def all(self, attribute):
+        return [attributes[attribute] for _, attributes in self.tags if attribute in attributes]
+
+    @property
+    def figures(self):
+        """The texts in each."""
+        images = (ElementTree.fromstring(b64decode(source.partition(",")[2])) for source in self.all("src"))
+        return [{text.text for text in image.findall(".//{*}text")} for image in images]
+
+    @property
+    def broken_links(self):
+        return {unquote(link) for link in self.all("href")} - {f"#{id}" for id in self.all("id")}
+
+
+def test_the_report_has_every_figure_and_a_page_for_each_method(tmp_path):
+    records = [
+        record(method, game, F + lead, regime=regime)
+        for method, F in (("lime", 0.5), ("saliency", 0.1))
+        for game, lead in (("pong", 0), ("qbert", 0.25))
+        for regime in ("position", "ram")
+    ]
+    records += [replace(record("saliency", "pong", -0.125), naive=True)]
+    records += [replace(record("granger", "pong", 0.3), form="graph")]
+    examples = {
+        "lime": Example(records[0].origin, ("a", "b"), (1.0, -0.5), (0.25, 1.0), 0.5),
+        "granger": Example(records[0].origin, ("a", "b"), ([0, 0.75], [0, 0]), ([0, 0], [1.0, 0]), 0.3),
+    }
+    report = Report(aggregate(records, STANDARD, examples), tmp_path)
+    maps, graphs, cost, regimes, gradients, plausibility = report.figures
+    assert "LIME" in maps & cost & regimes & plausibility - graphs - gradients
+    assert {"naive", "secant", "position", "ram"} <= gradients
+    assert any("not measured" in text for text in plausibility)
+    assert {"#method-lime", "#method-saliency", "#method-granger"} <= set(report.all("href"))
+    assert not report.broken_links
+    assert all(source.startswith("data:") for source in report.all("src"))
+    lime = next(each for each in wb.list_methods() if each.id == "lime")
+    for part in (
+        lime.summary,
+        "0.625 0.500 to 0.750",
+        "qbert 0.750 0.600 0.700",
+        "b: −0.500",
+        "a → b: 0.750",
+    ):
+        assert part in report.text
+    assert "F with naive gradients −0.125" in report.text
+
+
+def test_names_stay_text(tmp_path):
+    name = '<script>"$\\x$ & 表'
+    scored = record(name, name, 0.5, regime=name)
+    failed = replace(record("rise", name, None), score=None, error=name)
+    example = Example(scored.origin, (name,), (1.0,), (1.0,), 0.5)
+    report = Report(aggregate([scored, failed], STANDARD, {name: example}), tmp_path)
+    assert [tag for tag, _ in report.tags].count("script") == 1
+    assert all(name in figure for figure in report.figures)
+    assert "What it does Its explanations were made elsewhere" in report.text
+    assert not report.broken_links
+
+
+@pytest.mark.parametrize(
+    ("changes", "figures", "words"),
+    [
+        ({}, 4, "too few states for intervals"),
+        ({"score": wb.Score(None, None, None)}, 0, "1 had a degenerate truth"),
+        ({"score": None, "error": "It broke."}, 0, "It broke."),
+    ],
+)
+def test_one_method_on_one_task(tmp_path, changes, figures, words):
+    report = Report(aggregate([replace(record("lime", "pong", 0.5), **changes)], STANDARD), tmp_path)
+    assert (len(report.figures), report.broken_links) == (figures, set())
+    assert words in report.text
+
+
+def test_the_studys_figure_stands_beside_ours_only_under_its_measures(tmp_path):
+    for protocol, shown in ((wb.load_protocol("published"), True), (STANDARD, False)):
+        board = aggregate([record("occlusion", "pong", 0.5, protocol=protocol)], protocol)
+        text = Report(board, tmp_path).text
+        assert ("0.687" in text, "clipped at 0" in text) == (shown, shown)

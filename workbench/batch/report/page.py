@@ -1,0 +1,50 @@
+"""Fills the report's templates. Whatever goes into them is escaped, so users' names stay text."""
+
+import re
+from math import isqrt
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from core.study.leaderboard import Leaderboard
+from core.study.method import Method
+from resources.study import published_rows
+from workbench.batch.report import figures
+from workbench.explaining import list_methods
+
+
+def render_report(board: Leaderboard, summary: str) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(number=_number, paragraphs=_paragraphs, grid_width=_grid_width)
+    templates.globals.update(
+        board=board,
+        protocol=board.protocol,
+        summary=summary,
+        regimes=list(dict.fromkeys(regime for row in board.methods for regime in row.regimes)),
+        naive={row.id: row for row in board.naive},
+        known={each.id: each for each in list_methods()},
+        theirs=published_rows() if board.protocol.measures == "published" else {},
+        colours=figures.family_colours(board),
+        figures=figures.draw_all(board),
+    )
+    return templates.get_template("report.html").render()
+
+
+def _number(value: float | None) -> str:
+    return "–" if value is None else f"{value:z.3f}".replace("-", "−")
+
+
+def _paragraphs(method: Method) -> list[str]:
+    """The prose of its docstring. The parameters get a table of their own."""
+    prose = re.split(r"^Parameters\n-+$", method.description, flags=re.MULTILINE)[0]
+    return [paragraph for paragraph in prose.split("\n\n") if paragraph.strip()]
+
+
+def _grid_width(causes: int) -> int:
+    """All of RAM comes out as the debugger shows it, 16 cells to a row."""
+    return isqrt(2 * causes)
