@@ -101,7 +101,8 @@ class _Bench:
                     graphs.append(explanation.values)
                 record, truth = self._marked(record, explanation)
                 if record.score and record.score.F is not None and not examples:
-                    examples.append(example_of(record.origin, study.task, explanation, truth, record.score.F))
+                    causes = study.task.causes
+                    examples.append(example_of(record.origin, causes, explanation, truth, record.score.F))
             except Exception as error:
                 record = replace(record, error=_in_words(error))
             records.append(record)

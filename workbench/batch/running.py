@@ -13,7 +13,7 @@ from core.progress import Progress, quiet
 from core.rerun.batch import thread_count
 from core.rom import Rom, load_rom
 from core.study.leaderboard import GRAPH_ORACLE, ORACLE, Example, Leaderboard, Record
-from core.study.protocol import Protocol, load_protocol
+from core.study.protocol import Protocol
 from core.study.study import Study
 from core.study.subject import Access
 from core.study.task import Task
@@ -21,7 +21,7 @@ from oracle.oracle import Oracle
 from workbench.batch.aggregation import aggregate
 from workbench.batch.cache import Cache, Outcome
 from workbench.batch.jobs import Entrant, Job
-from workbench.batch.sources import Source, game_sources, session_sources
+from workbench.batch.sources import Source, game_sources, session_sources, with_defaults
 from workbench.batch.workers import Lane, cluster_lanes, local_lanes
 from workbench.batch.writing import write_leaderboard
 from workbench.explaining import explain, find_method, list_methods
@@ -46,10 +46,7 @@ def run_leaderboard(
     notify: Callable[[str], None] = lambda _notice: None,
 ) -> Leaderboard:
     """What the `score` command does, with the same options. It resumes from whatever `out` holds."""
-    rules = load_protocol(protocol)
-    if not sessions and not games:
-        games, states = ["study" if rules.tasks == "published" else "core"], states or 1
-    rules = rules if states is None else replace(rules, states=states)
+    rules, games = with_defaults(protocol, sessions, games, states)
     entrants, cores = _entrants(methods, rules), thread_count(jobs)
     sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
     for source in sources:

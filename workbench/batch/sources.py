@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import file_digest
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,7 @@ from core.errors import WorkbenchError
 from core.files import PathLike, file_error
 from core.rom import Rom, find_rom, load_rom
 from core.study.leaderboard import Origin
-from core.study.protocol import Protocol
+from core.study.protocol import Protocol, load_protocol
 from core.study.study import Study
 from core.study.task import Task
 from oracle.default_tasks import game_tasks, tasks_at
@@ -41,6 +41,19 @@ class Source:
         if self.origin.episode >= len(states):
             raise WorkbenchError(f"The session {self.origin.session!r} no longer holds that task.")
         return states[self.origin.episode]
+
+
+def with_defaults(
+    protocol: Protocol | PathLike,
+    sessions: Sequence[PathLike],
+    games: Sequence[PathLike | Rom],
+    states: int | None,
+) -> tuple[Protocol, Sequence[PathLike | Rom]]:
+    """The protocol with so many states, and the games: if nothing is named, one state of its usual ones."""
+    rules = load_protocol(protocol)
+    if not sessions and not games:
+        games, states = ["study" if rules.tasks == "published" else "core"], states or 1
+    return rules if states is None else replace(rules, states=states), games
 
 
 def game_sources(games: Iterable[PathLike | Rom], protocol: Protocol) -> list[Source]:

@@ -13,6 +13,7 @@ from workbench.cli.crosscheck import crosscheck
 from workbench.cli.games import games
 from workbench.cli.labels import labels
 from workbench.cli.methods import methods
+from workbench.cli.packs import pack, score_pack
 from workbench.cli.record import record
 from workbench.cli.score import score
 from workbench.cli.terminal import complain
@@ -24,6 +25,8 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     "open": open_window,
     "record": record,
     "score": score,
+    "pack": pack,
+    "score-pack": score_pack,
     "games": games,
     "methods": methods,
     "crosscheck": crosscheck,

@@ -1,0 +1,121 @@
+import json
+
+import h5py
+import numpy as np
+import pytest
+
+import workbench as wb
+from core.study.causes import Cause
+from core.study.leaderboard import load_leaderboard
+from core.study.truth import Truth
+from tests.support.boards import STANDARD, record
+from workbench.batch.packs.entries import read_entries
+from workbench.batch.packs.marking import score_pack
+from workbench.batch.packs.truths import PackedTask, save_truths
+from workbench.cli import main
+
+CAUSES = (Cause.ram(0), Cause.ram(49), Cause.tia("COLUBK"))
+TRUE_MAP, TRUE_GRAPH = np.array([1.0, 4, 0]), np.array([[0, 1.0, 0], [0, 0, 0], [0.5, 0, 0]])
+WEIGHTS = [-0.5, 1234.5, 0]
+
+
+def packed(id, values, lag=None):
+    made, swapped = record("", id.partition("-")[0], None), np.eye(3, dtype=bool)
+    truth = Truth(values, np.ones(values.shape, bool), swapped, values > 0, STANDARD, lag)
+    return PackedTask(id, made.origin, made.provenance, CAUSES, truth)
+
+
+TASKS = [packed("a-0-ram", TRUE_MAP), packed("b-0-ram", TRUE_MAP), packed("a-0-graph", TRUE_GRAPH, 1)]
+
+
+def read(folder, name, text, encoding="utf-8"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return read_entries(folder / name, TASKS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("csv", "task,cause,weight\na-0-ram,0,-0.5\na-0-ram,49,1234.5\na-0-ram,COLUBK,\n"),
+        ("csv", "Mine;;\r\n\r\nWeight;Task;Cell\r\n−0,5;A-0-ram;0,0\r\n;;\r\n1.234,50;a-0-ram;$B1\r\n"),
+        ("csv", 'task,cause,weight,note\na-0-ram,0x80,(0.50),é\na-0-ram,$B1 (49),"1,234.50",\n'),
+        ("tsv", "task\tcause\tweight\na-0-ram\t0\t-50%\ntask\tcause\tweight\na-0-ram\t49\t1.2345E+03"),
+        ("json", '{"a-0-ram": [-0.5, 1234.5, 0]}'),
+        ("json", '{"a-0-ram": [[-0.5], [1234.5], [0]]}'),
+        ("json", '{"a-0-ram": {"49": 1234.5, "$80": -0.5}}'),
+    ],
+)
+def test_every_way_of_saving_gives_the_same_weights(tmp_path, suffix, text, encoding):
+    assert read(tmp_path, f"mine.{suffix}", text, encoding)["mine"]["a-0-ram"].tolist() == WEIGHTS
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "cause"),
+    [
+        ("csv", "a-0-rom,0,1", "Line 2 .* did you mean 'a-0-ram'"),
+        ("csv", "a-0-ram,128,1", "numbered from 0 to 127"),
+        ("csv", "a-0-ram,0,0,5", "more fields than the heading"),
+        ("csv", "a-0-ram,0,#DIV/0!", "'#DIV/0!' is not a finite number"),
+        ("csv", "a-0-ram,0,1e999", "not a finite number"),
+        ("csv", 'a-0-ram,0,"1,234"', "may mean 1234 or 1.234"),
+        ("csv", 'a-0-ram,0,0.5\na-0-ram,49,"0,5"', "like the others"),
+        ("csv", "a-0-ram,0,1\na-0-ram,$80,2", "already given in line 2"),
+        ("csv", "a-0-graph,0,1", "needs a 'target'"),
+        ("csv", "a-0-ram,0,", "holds no weights"),
+        ("json", '{"a-0-ram": [1, 2]}', r"shape \(3,\), not \(2,\)"),
+        ("json", '{"a-0-ram": [1, null, 2]}', "finite numbers"),
+        ("json", '{"a-0-ram": {"0": 1, "0": 2}}', "twice"),
+        ("json", "[1]", "one object"),
+        ("json", "{", "is not JSON"),
+        ("npz", "text", "is not an NPZ file"),
+    ],
+)
+def test_what_cannot_be_read_names_its_cause(tmp_path, suffix, text, cause):
+    with pytest.raises(wb.WorkbenchError, match=cause):
+        read(tmp_path, f"mine.{suffix}", "task,cause,weight\n" * (suffix == "csv") + text)
+
+
+def test_a_pickle_is_refused(tmp_path):
+    np.savez(tmp_path / "mine.npz", **{"a-0-ram": np.array([1, 2, 3], object)})
+    with pytest.raises(wb.WorkbenchError, match="plain numbers"):
+        read_entries(tmp_path / "mine.npz", TASKS)
+
+
+def test_a_pack_is_scored_with_no_rom_and_tasks_left_out_count(tmp_path):
+    save_truths(TASKS, tmp_path)
+    np.savez(tmp_path / "oracle.npz", **{"a-0-ram": -TRUE_MAP, "a-0-graph": TRUE_GRAPH})
+    (tmp_path / "t.csv").write_text(
+        "method,task,source,target,weight\nedges,a-0-graph,0,49,2\nedges,a-0-graph,COLUBK,0,1\n"
+    )
+    files, notices = [tmp_path / "oracle.npz", tmp_path / "t.csv"], []
+    board = score_pack(tmp_path, files, tmp_path / "out", notify=notices.append)
+    assert {row.id: row.F for row in board.methods if row.family == "other"} == pytest.approx(
+        {"oracle (imported)": 0.5, "oracle (imported) (graph)": 1, "edges": 1}
+    )
+    assert notices == ["oracle (imported) leaves out 1 of 2 tasks, such as b-0-ram; each scores 0."]
+    with pytest.raises(wb.WorkbenchError, match="Two methods are called 'edges'"):
+        score_pack(tmp_path, [files[1]] * 2, tmp_path / "out")
+    with pytest.raises(wb.WorkbenchError, match="does not hold the truths"):
+        score_pack(files[0], files, tmp_path / "out")
+
+
+def test_a_pack_gives_the_score_that_the_oracle_gives(tmp_path):
+    pack, out, mine = (str(tmp_path / name) for name in ("pack", "out", "mine.json"))
+    (protocol := tmp_path / "short.toml").write_text("horizon = 2\nswaps = 20\nbeside = []\nstates = 1")
+    assert main(["pack", "--games", "pong", "--protocol", str(protocol), "--out", pack]) == 0
+    with h5py.File(f"{pack}/tasks.h5") as file:
+        weights = {
+            id: file["play"][task.attrs["rom_md5"]]["ram"][:].std(axis=(0, 1)).tolist()
+            for id, task in file["tasks"].items()
+            if task.attrs["form"] == "map"
+        }
+    (tmp_path / "mine.json").write_text(json.dumps(weights))
+    assert main(["score-pack", pack, mine, "--out", out]) == 0
+    board = load_leaderboard(out)
+    first = next(each for each in board.records if each.method == "mine")
+    task = wb.rebuild_task(first.origin, board.protocol)
+    said = wb.Attribution(np.array(weights[f"pong-0-{first.origin.regime}"]), task=task)
+    assert first.score.F
+    assert wb.Oracle(task).score(said, protocol=protocol) == first.score
+    assert len((tmp_path / "pack/template.csv").read_text().splitlines()) == 1 + 128 * len(weights)

@@ -1,0 +1,117 @@
+"""Makes a pack: what a method may see of each task, the truths apart from that, and a table to fill in."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import h5py
+import numpy as np
+
+from core.checks import whole_number
+from core.errors import WorkbenchError
+from core.files import PathLike, make_folder, write_atomically
+from core.progress import Progress, quiet
+from core.rom import Rom, load_rom
+from core.state import REVISION
+from core.study.leaderboard import Origin, Provenance
+from core.study.protocol import Protocol
+from core.study.recordings import recorded_output, recordings
+from core.study.results import node_name
+from core.study.task import Task
+from oracle.beside import full_truth
+from oracle.default_tasks import regime_of
+from oracle.oracle import Oracle
+from sessions.fields import write_array, write_field
+from workbench.batch import cache
+from workbench.batch.packs.truths import VERSION, PackedTask, save_truths
+from workbench.batch.sources import Source, game_sources, session_sources, with_defaults
+
+
+def export_pack(
+    out: PathLike,
+    *,
+    sessions: Sequence[PathLike] = (),
+    games: Sequence[PathLike | Rom] = (),
+    protocol: Protocol | PathLike = "standard",
+    states: int | None = None,
+    roms: Sequence[PathLike | Rom] = (),
+    lag: int = 1,
+    threads: int | None = None,
+    progress: Progress = quiet,
+    notify: Callable[[str], None] = lambda _notice: None,
+) -> list[PackedTask]:
+    """What the `pack` command does. The tasks are those that `score` sets with the same options."""
+    rules, games = with_defaults(protocol, sessions, games, states)
+    lag = whole_number(lag, "The lag", 1, rules.horizon)
+    sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
+    for origin in (source.origin for source in sources if not source.rom.image):
+        raise WorkbenchError(f"Packing {origin.session!r} needs its ROM (MD5 {origin.rom_md5}): use --rom.")
+    folder, memory = make_folder(out), io.BytesIO()
+    made_by = Provenance(rules.name, rules.digest, rules.seed, 1, cache.VERSION, REVISION)
+    packed, states_of = [], Counter[str]()
+    with h5py.File(memory, "w") as file:
+        file.attrs.update(format="vcs-workbench pack tasks", version=VERSION, protocol=rules.name)
+        for done, source in enumerate(sources):
+            progress(done / len(sources))
+            game = re.sub(r"[^a-z0-9]+", "_", source.rom.name.lower())
+            state = f"{game}-{states_of[game]}"
+            states_of[game] += 1
+            for name, origin, oracle, its_lag in _questions(source, rules, lag, threads):
+                truth = full_truth(oracle, rules, its_lag)
+                packed.append(PackedTask(f"{state}-{name}", origin, made_by, oracle.task.causes, truth))
+                _write_task(file, packed[-1], oracle.task)
+    write_atomically(folder / "tasks.h5", memory.getvalue())
+    write_atomically(folder / "template.csv", _template(packed))
+    save_truths(packed, folder)
+    progress(1)
+    return packed
+
+
+def _questions(
+    source: Source, protocol: Protocol, lag: int, threads: int | None
+) -> Iterator[tuple[str, Origin, Oracle, int | None]]:
+    """A map for each task of a state, and then one graph, since its truth does not depend on the output."""
+    tasks = [study.task for study in source.studies(protocol)]
+    oracle, seen, origins = Oracle(tasks[0], threads), Counter[str](), []
+    for index, task in enumerate(tasks):
+        regime = regime_of(task.output, protocol)
+        seen[regime] += 1
+        origins.append(replace(source.origin, index=index, regime=regime, output=str(task.output)))
+        name = regime if seen[regime] == 1 else f"{regime}{seen[regime]}"
+        yield name, origins[-1], oracle.about(task.output), None
+    yield "graph", origins[0], oracle, lag
+
+
+def _write_task(file: h5py.File, packed: PackedTask, task: Task) -> None:
+    group = file.create_group(f"tasks/{packed.id}")
+    fields = {
+        "game": packed.origin.game,
+        "rom_md5": task.rom.md5,
+        "form": packed.form,
+        "causes": np.array([str(node_name(cause)) for cause in task.causes], "S"),
+        "values": task.values,
+        "actions": np.array(task.actions, np.uint8),
+        "screen": task.undisturbed.screens[0],
+        "scored": packed.truth.scored,
+    }
+    if packed.truth.lag is None:
+        fields |= {"output": str(task.output), "y": task.y, "play_y": recorded_output(task)}
+    else:
+        fields["lag"] = packed.truth.lag
+    for name, value in fields.items():
+        write_field(group, name, value)
+    if (place := f"play/{task.rom.md5}") not in file:
+        play, shared = recordings(task.rom, task.causes, "methods"), file.create_group(place)
+        for name in ("ram", "actions", "ages"):
+            write_array(shared, name, getattr(play, name))
+
+
+def _template(tasks: Sequence[PackedTask]) -> bytes:
+    """Without graphs, whose thousands of possible edges nobody fills in."""
+    text = io.StringIO()
+    rows = [(task.id, node_name(cause), "") for task in tasks if task.form == "map" for cause in task.causes]
+    csv.writer(text).writerows([("task", "cause", "weight"), *rows])
+    return text.getvalue().encode()
