@@ -167,6 +167,16 @@ class Leaderboard:
     def games(self) -> list[str]:
         return list(dict.fromkeys(origin.game for origin in self.tasks))
 
+    @property
+    def summary(self) -> str:
+        counts = {
+            "game": len(self.games),
+            "state": len({each.state for each in self.tasks}),
+            "task": len(self.tasks),
+        }
+        sizes = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+        return f"Protocol {self.protocol.name}: {sizes}"
+
     def to_json(self) -> str:
         """All but the records."""
         plain = {"format": FORMAT} | asdict(replace(self, records=()))

@@ -60,6 +60,13 @@ def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") ->
     return path
 
 
+def ask_for_folder(context: Context, title: str) -> Path | None:
+    folder = QFileDialog.getExistingDirectory(
+        context.window, title, str(context.settings.value("folder", ""))
+    )
+    return Path(folder) if folder else None
+
+
 def show_keys(context: Context) -> None:
     dialog, table = QDialog(context.window), Table({"Action": 34, "Keys": 24}, "")
     dialog.setWindowTitle("Keys")

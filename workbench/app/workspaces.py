@@ -35,6 +35,7 @@ WORKSPACES = {
         Column(28, {"screen cpu riot": 100}),
         Column(72, {"ram search plots compare events disassembly breakpoints writes tia": 100}),
     ),
+    "Score": (Column(100, {"leaderboard": 100}),),
 }
 _NARROWEST_FOR_DEBUG = 1150
 _AREA = Qt.DockWidgetArea.TopDockWidgetArea

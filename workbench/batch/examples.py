@@ -23,4 +23,4 @@ def example_of(
         shown = np.sort(np.argsort(-shares.sum(axis=0) - shares.sum(axis=1), kind="stable")[:_GRAPH_NODES])
         both = [values[np.ix_(shown, shown)] for values in both]
     said, true = (tuple(values.round(3).tolist()) for values in both)
-    return Example(origin, tuple(str(causes[index]) for index in shown), said, true, F)
+    return Example(origin, tuple(str(causes[index]) for index in shown.tolist()), said, true, F)

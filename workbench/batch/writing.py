@@ -39,21 +39,11 @@ def write_leaderboard(board: Leaderboard, folder: Path) -> None:
         "leaderboard.csv": _csv(tables["methods"]),
         "leaderboard.md": _markdown(board).encode(errors="replace"),
         "leaderboard.h5": _hdf5(board, tables),
-        "report.html": render_report(board, summary(board)).encode(errors="replace"),
+        "report.html": render_report(board).encode(errors="replace"),
         BOARD_FILE: board.to_json().encode(),
     }
     for name, data in files.items():
         write_atomically(folder / name, data)
-
-
-def summary(board: Leaderboard) -> str:
-    counts = {
-        "game": len(board.games),
-        "state": len({each.state for each in board.tasks}),
-        "task": len(board.tasks),
-    }
-    sizes = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
-    return f"Protocol {board.protocol.name}: {sizes}"
 
 
 def ranking(board: Leaderboard) -> list[list[str]]:
@@ -126,7 +116,7 @@ def _markdown(board: Leaderboard) -> str:
             *([each.method, each.origin.game, str(each.error)] for each in board.failures),
         ],
     }
-    blocks = ["# Leaderboard", _escaped(f"{summary(board)}. VCS Workbench {board.workbench_version}.")]
+    blocks = ["# Leaderboard", _escaped(f"{board.summary}. VCS Workbench {board.workbench_version}.")]
     for title, (headings, *rows) in sections.items():
         lines = [
             f"| {' | '.join(map(_escaped, row))} |" for row in (headings, ["---"] * len(headings), *rows)

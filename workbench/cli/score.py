@@ -66,8 +66,8 @@ def score(
 
 
 def print_ranking(board: "Leaderboard", out: Path) -> None:
-    from workbench.batch.writing import ranking, summary
+    from workbench.batch.writing import ranking
 
     headings, *rows = ranking(board)
-    print_table(headings, rows, summary(board), text_columns=3)
+    print_table(headings, rows, board.summary, text_columns=3)
     print(f"Written to {out}.")

@@ -93,7 +93,7 @@ def test_a_pack_is_scored_with_no_rom_and_tasks_left_out_count(tmp_path):
     assert {row.id: row.F for row in board.methods if row.family == "other"} == pytest.approx(
         {"oracle (imported)": 0.5, "oracle (imported) (graph)": 1, "edges": 1}
     )
-    assert notices == ["oracle (imported) leaves out 1 of 2 tasks, such as b-0-ram; each scores 0."]
+    assert notices == ["oracle (imported) leaves out 1 of 2 tasks, such as b-0-ram; they get 0."]
     with pytest.raises(wb.WorkbenchError, match="Two methods are called 'edges'"):
         score_pack(tmp_path, [files[1]] * 2, tmp_path / "out")
     with pytest.raises(wb.WorkbenchError, match="does not hold the truths"):

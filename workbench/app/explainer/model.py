@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 
 from core.hardware.machine import RAM_SIZE
 from core.study.outputs import ChangedPixels, Output
-from core.study.protocol import load_protocol
+from core.study.protocol import Protocol, load_protocol
 from core.study.results import Attribution
 from core.study.study import Study
 from core.study.task import Task
@@ -137,12 +137,14 @@ class Explainer(Answers):
         methods: Iterable[str] | None = None,
         expected: Attribution | None = None,
         names: Names | None = None,
+        protocol: Protocol | None = None,
     ) -> None:
         """Bring up the explainer on a task or a study of any game. An `expected` answer gets a pane too."""
         self._context.set_playing(False)
         self._load(subject if isinstance(subject, Study) else self.shelf.study(subject))
         self.methods = [id for id in dict.fromkeys(methods or self.methods) if id != ORACLE]
         self.expected, self._given_names = expected, names or {}
+        self.protocol = protocol or self.protocol
         self._context.workspace_requested.emit(WORKSPACE)
         self.changed.emit()
 

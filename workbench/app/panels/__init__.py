@@ -9,6 +9,7 @@ from workbench.app.panels.chips import CpuPanel, RiotPanel, TiaPanel
 from workbench.app.panels.compare import ComparePanel
 from workbench.app.panels.disassembly import DisassemblyPanel
 from workbench.app.panels.events import EventsPanel
+from workbench.app.panels.leaderboard import LeaderboardPanel
 from workbench.app.panels.panel import Panel
 from workbench.app.panels.plots import PlotsPanel
 from workbench.app.panels.ram import RamPanel
@@ -33,4 +34,5 @@ PANELS: list[type[Panel]] = [
     MethodsPanel,
     ComparisonPanel,
     EvidencePanel,
+    LeaderboardPanel,
 ]

@@ -42,7 +42,7 @@ def score_pack(
         own = [task for task in tasks if task.form == form]
         if missing := [task.id for task in own if task.id not in entry]:
             notify(
-                f"{method} leaves out {len(missing)} of {len(own)} tasks, such as {missing[0]}; each scores 0."
+                f"{method} leaves out {len(missing)} of {len(own)} tasks, such as {missing[0]}; they get 0."
             )
         for task in own:
             truth = task.truth

@@ -12,7 +12,7 @@ from workbench.batch.report import figures
 from workbench.explaining import list_methods
 
 
-def render_report(board: Leaderboard, summary: str) -> str:
+def render_report(board: Leaderboard) -> str:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -24,7 +24,6 @@ def render_report(board: Leaderboard, summary: str) -> str:
     templates.globals.update(
         board=board,
         protocol=board.protocol,
-        summary=summary,
         regimes=list(dict.fromkeys(regime for row in board.methods for regime in row.regimes)),
         naive={row.id: row for row in board.naive},
         known={each.id: each for each in list_methods()},

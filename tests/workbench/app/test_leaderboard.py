@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from tests.support.boards import STANDARD, record
+from workbench.app import dialogs
+from workbench.app.explainer.model import Explainer
+from workbench.app.panels import leaderboard
+from workbench.batch.aggregation import aggregate
+from workbench.batch.writing import write_leaderboard
+
+BOARD = aggregate(
+    [
+        record("lime", "a", 0.75),
+        record("lime", "<b>", -0.25),
+        record("rise", "a", 0.125),
+        replace(record("rise", "<b>", None), score=None, error="It broke."),
+    ],
+    STANDARD,
+)
+
+
+@pytest.fixture
+def shipped(tmp_path, monkeypatch):
+    (folder := tmp_path / "shipped").mkdir()
+    monkeypatch.setattr(leaderboard, "SHIPPED", folder)
+    return folder
+
+
+def panel_of(user):
+    user.window.workspaces.switch_to("Score")
+    return user.show("leaderboard")
+
+
+def texts(table):
+    model = table.model()
+    return [[model.index(y, x).data() for x in range(model.columnCount())] for y in range(model.rowCount())]
+
+
+def click(user, table, row, column):
+    user.click(table.viewport(), table.visualRect(table.model().index(row, column)).center())
+
+
+def test_a_folder_is_shown_sorted_and_remembered(new_user, shipped, tmp_path, monkeypatch):
+    write_leaderboard(BOARD, tmp_path)
+    user = new_user()
+    panel = panel_of(user)
+    assert panel.empty.isVisible()
+    monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: tmp_path)
+    user.click(panel.browse)
+    view = panel.table
+    assert [(row[3], row[-1]) for row in texts(view.ranking)] == [("0.250", "0 of 2"), ("0.125", "1 of 2")]
+    view.tabs.setCurrentWidget(view.by_game)
+    view.by_game.sortByColumn(3, Qt.SortOrder.AscendingOrder)
+    assert texts(view.by_game) == [["RISE", "map", "0.125", "–"], ["LIME", "map", "0.750", "-0.250"]]
+    click(user, view.by_game, 0, 3)
+    assert texts(view.tasks) == [["<b>", "0", "position", "–", "–", "–", "position — It broke."]]
+
+    panel.open(shipped)
+    user.settle()
+    assert "leaderboard.json" in user.window.findChild(QMessageBox, "error").text()
+    later = leaderboard.LeaderboardPanel(user.context)
+    later.refresh()
+    user.settle()
+    assert view.board == later.table.board == BOARD
+
+
+def test_a_shipped_leaderboard_is_shown_at_first_and_needs_no_records(new_user, shipped):
+    (shipped / "standard.json").write_text(BOARD.to_json())
+    user = new_user()
+    panel = panel_of(user)
+    assert (panel.boards.currentText(), panel.empty.isVisible()) == ("standard (included)", False)
+    click(user, panel.table.ranking, 0, 3)
+    assert [row[0] for row in texts(panel.table.tasks)] == ["a", "<b>"]
+
+
+def test_a_run_is_cancelled_and_resumed_and_its_cell_opens_with_the_same_score(new_user, shipped, tmp_path):
+    (protocol := tmp_path / "short.toml").write_text(
+        'horizon = 2\nswaps = 20\nbeside = []\noutputs = ["ram"]'
+    )
+    user = new_user()
+    panel = panel_of(user)
+    panel.dialog.games.setText("pong")
+    panel.dialog.methods.setText("random")
+    panel.dialog.protocol.setCurrentText(str(protocol))
+    panel.dialog.folder.setText(str(tmp_path / "out"))
+
+    def start():
+        panel.new_run.click()
+        panel.dialog.start.click()
+        assert (panel.progress.isVisible(), panel.new_run.isEnabled()) == (True, False)
+
+    start()
+    user.qtbot.waitUntil(lambda: user.context.worker.jobs[0].share is not None, timeout=180_000)
+    user.click(panel.cancel)
+    assert (panel.table.board, panel.progress.isVisible()) == (None, False)
+    start()
+    user.settle()
+    assert (tmp_path / "out/report.html").is_file()
+
+    view = panel.table
+    view.tabs.setCurrentWidget(view.by_game)
+    place, row = next(each for each in enumerate(view.board.methods) if each[1].id == "random")
+    click(user, view.by_game, place, 2)
+    user.qtbot.keyClick(view.by_game, Qt.Key.Key_Return)
+    user.settle()
+    explainer = Explainer.of(user.context)
+    assert user.window.workspaces.name == "Explain"
+    assert row.F
+    assert pytest.approx(row.F) == explainer.results["random"].finding.score.F

@@ -1,0 +1,121 @@
+"""A sortable table of scores, in which a cell can be shaded by its value and opened."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, QSortFilterProxyModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from widgets.parts import MARGIN, plain_tip
+from widgets.table import Index
+from widgets.theme import theme, tint
+
+_Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
+_ROOT = QModelIndex()
+
+
+class Cell(NamedTuple):
+    text: str
+    value: float | None = None
+    """What it is sorted by. A cell without one holds words."""
+    shaded: bool = False
+
+
+def score_cell(score: float | None, shaded: bool = False) -> Cell:
+    """An undefined score sorts below all others."""
+    return Cell("–", float("-inf")) if score is None else Cell(f"{score:z.3f}", float(score), shaded)
+
+
+class ScoreTable(QTableView):
+    """Rows are counted as they were given, however the table is sorted."""
+
+    cell_selected = Signal(int, int)
+    cell_activated = Signal(int, int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._cells, self._sorted = _Model(self), QSortFilterProxyModel(self)
+        self._sorted.setSourceModel(self._cells)
+        self._sorted.setSortRole(_Role.UserRole)
+        self.setModel(self._sorted)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSortingEnabled(True)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSortIndicatorClearable(True)
+        self.selectionModel().currentChanged.connect(lambda index: self._tell(self.cell_selected, index))
+        self.clicked.connect(lambda index: self._tell(self.cell_selected, index))
+        self.doubleClicked.connect(lambda index: self._tell(self.cell_activated, index))
+
+    def show_cells(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+        self._cells.beginResetModel()
+        self._cells.headings, self._cells.rows = headings, rows
+        self._cells.endResetModel()
+        self.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        self.resizeColumnsToContents()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._tell(self.cell_activated, self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _tell(self, signal: Any, index: QModelIndex) -> None:
+        if index.isValid():
+            signal.emit(self._sorted.mapToSource(index).row(), index.column())
+
+
+class _Delegate(QStyledItemDelegate):
+    """Cells get some room, and the selected one an outline, since a fill would pass for a score."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return super().sizeHint(option, index) + QSize(2 * MARGIN, 0)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        inner = QStyleOptionViewItem(option)
+        inner.rect = option.rect.adjusted(1, 1, -1, -1)
+        inner.state &= ~QStyle.StateFlag.State_Selected
+        super().paint(painter, inner, index)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(theme().text)
+            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
+
+
+class _Model(QAbstractTableModel):
+    headings: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == _Role.TextAlignmentRole and self.rows:
+            return self.data(self.index(0, section), role)
+        return self.headings[section] if role == _Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        text, value, shaded = self.rows[index.row()][index.column()]
+        match role:
+            case _Role.DisplayRole:
+                return text
+            case _Role.ToolTipRole:
+                return plain_tip(text)
+            case _Role.UserRole:
+                return text.casefold() if value is None else float(value)
+            case _Role.TextAlignmentRole:
+                return _Align.AlignVCenter | (_Align.AlignLeft if value is None else _Align.AlignHCenter)
+            case _Role.BackgroundRole if shaded and value:
+                return tint(theme().accent if value > 0 else theme().danger, 0.6 * min(abs(value), 1))
+        return None

@@ -1,0 +1,162 @@
+"""Leaderboards in the window: open one, run one, and go to the task behind a score."""
+
+from pathlib import Path
+
+from platformdirs import user_documents_path
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QStackedWidget
+
+import resources
+from core.rerun.batch import thread_count
+from core.study.leaderboard import BOARD_FILE, GRAPH_ORACLE, ORACLE, Leaderboard, Origin, load_leaderboard
+from core.study.task import Task
+from widgets.leaderboard_view import LeaderboardView
+from widgets.parts import STRETCH, button, choice, fill, label, row
+from widgets.run_dialog import RunDialog
+from workbench.app import dialogs
+from workbench.app.context import Context
+from workbench.app.explainer.model import Explainer
+from workbench.app.panels.panel import Panel
+from workbench.app.worker import Job
+from workbench.batch.sources import rebuild_task
+from workbench.explaining import list_methods
+
+SHIPPED = Path(resources.__file__).with_name("leaderboards")
+_EMPTY = (
+    "A leaderboard ranks explanation methods by how well they agree with the exact truth.\n\n"
+    "Start one with New run, or open a folder that “vcs-workbench score” has written."
+)
+
+
+class LeaderboardPanel(Panel):
+    id, title, needs_game = "leaderboard", "Leaderboard", False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._seen = False
+        self._run: Job | None = None
+        self._fetch: Job | None = None
+        self.boards, self.summary = choice("The leaderboard on show"), label(role="muted", wrap=True)
+        self.boards.activated.connect(lambda place: self.open(Path(self.boards.itemData(place))))
+        self.boards.hide()
+        self.table, self.empty, self.pages = LeaderboardView(), label(_EMPTY, "muted", True), QStackedWidget()
+        self.table.task_requested.connect(self._explain)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.pages.addWidget(self.empty)
+        self.pages.addWidget(self.table)
+        self.dialog = RunDialog(user_documents_path() / "vcs-results", thread_count(None), context.window)
+        self.dialog.accepted.connect(self._start_run)
+        self.new_run = button("New run…", "Score methods on some games", self.dialog.open)
+        self.cancel = button("Cancel", "Stop the run; starting it again resumes it", self._cancel_run)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumWidth(160)
+        self.browse = button("Open…", "Open a folder of results", self._ask_for_folder)
+        bar = row(self.boards, self.browse, self.new_run, STRETCH, self.progress, self.cancel)
+        fill(self.view, bar, self.summary, self.pages)
+        context.worker.changed.connect(self._show_progress)
+        self._show_progress()
+
+    def refresh(self) -> None:
+        """When first seen, it shows the last leaderboard if that is still there, or else one that ships."""
+        if self._seen:
+            return
+        self._seen = True
+        shipped = sorted(
+            [*SHIPPED.glob("*.json"), *(file.parent for file in SHIPPED.glob(f"*/{BOARD_FILE}"))]
+        )
+        for path in shipped:
+            self._list(path)
+        last = str(self.context.settings.value("leaderboard", ""))
+        if last and (Path(last).is_file() or Path(last, BOARD_FILE).is_file()):
+            self.open(Path(last))
+        elif shipped:
+            self.open(shipped[0])
+
+    def open(self, path: Path) -> None:
+        """A folder of results, or a leaderboard's JSON file."""
+
+        def complain(error: Exception) -> None:
+            self.boards.setCurrentIndex(self.boards.findData(self.context.settings.value("leaderboard")))
+            dialogs.show_error(self.context.window, error)
+
+        self._stop_fetching()
+        self._fetch = self.context.worker.start(
+            "Opening the leaderboard",
+            lambda _: load_leaderboard(path),
+            lambda board: self._show(board, path),
+            complain,
+        )
+
+    def _show(self, board: Leaderboard, path: Path) -> None:
+        self.boards.setCurrentIndex(self._list(path))
+        self.context.settings.setValue("leaderboard", str(path.absolute()))
+        self.summary.setText(f"{board.summary}.")
+        self.table.show_board(board)
+        self.pages.setCurrentWidget(self.table)
+
+    def _list(self, path: Path) -> int:
+        """Its place among the choices, which it joins if it is new."""
+        path = path.absolute()
+        if self.boards.findData(str(path)) < 0:
+            name = f"{path.stem} (included)" if path.parent == SHIPPED else f"{path.parent.name}/{path.name}"
+            self.boards.addItem(name, str(path))
+            self.boards.show()
+        return self.boards.findData(str(path))
+
+    def _ask_for_folder(self) -> None:
+        if folder := dialogs.ask_for_folder(self.context, "Open a folder of results"):
+            self.open(folder)
+
+    def _start_run(self) -> None:
+        options = self.dialog.options()
+
+        def work(job: Job) -> Leaderboard:
+            from workbench.batch.running import run_leaderboard  # Slow to import.
+
+            return run_leaderboard(**options, progress=job.progress, notify=job.deliver)
+
+        def finish(board: Leaderboard) -> None:
+            self._show(board, options["out"])
+            failed = f", with {len(board.failures):,} failed" if board.failures else ""
+            self.context.notify(f"The leaderboard is in {options['out']}{failed}.", bool(failed))
+
+        self._run = self.context.worker.start("Scoring", work, finish, on_partial=self.context.notify)
+        self._show_progress()
+
+    def _cancel_run(self) -> None:
+        if self._run:
+            self._run.cancel()
+
+    def _show_progress(self) -> None:
+        run = self._run if self._run in self.context.worker.jobs else None
+        self.new_run.setEnabled(run is None)
+        self.cancel.setVisible(run is not None)
+        self.progress.setVisible(run is not None)
+        if run:
+            self.cancel.setEnabled(not run.cancelled)
+            self.progress.setMaximum(100 if run.share else 0)
+            self.progress.setValue(round(100 * (run.share or 0)))
+
+    def _explain(self, method: str, origin: Origin) -> None:
+        if (board := self.table.board) is None:
+            return
+        session = self.context.session
+        rom = session.rom if session and session.rom.md5 == origin.rom_md5 and session.rom.image else None
+
+        def work(_: Job) -> tuple[Task, list[str]]:
+            installed = [each.id for each in list_methods() if each.id == method]
+            return rebuild_task(origin, board.protocol, rom), installed
+
+        def show(made: tuple[Task, list[str]]) -> None:
+            task, installed = made
+            Explainer.of(self.context).open(task, methods=installed, protocol=board.protocol)
+            if not installed and method not in (ORACLE, GRAPH_ORACLE):
+                self.context.notify(f"The method {method} is not installed, so only its task is shown.")
+
+        self._stop_fetching()
+        self._fetch = self.context.worker.start(f"Playing {origin.game} up to the task", work, show)
+
+    def _stop_fetching(self) -> None:
+        """The latest request wins."""
+        if self._fetch:
+            self._fetch.cancel()
