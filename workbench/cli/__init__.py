@@ -10,6 +10,7 @@ import typer
 
 from core.errors import WorkbenchError
 from workbench.cli.crosscheck import crosscheck
+from workbench.cli.explain import explain
 from workbench.cli.games import games
 from workbench.cli.labels import labels
 from workbench.cli.methods import methods
@@ -24,6 +25,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 COMMANDS: dict[str, Callable[..., int | None]] = {
     "open": open_window,
     "record": record,
+    "explain": explain,
     "score": score,
     "pack": pack,
     "score-pack": score_pack,

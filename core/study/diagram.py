@@ -1,0 +1,116 @@
+"""A recovered graph laid over a true one, and which of its edges to draw where."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, zip_longest
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.causes import Cause
+
+EdgeKind = Literal["right", "invented", "missed", "true"]
+"""An edge is just "true" where no method is compared."""
+EDGE_KINDS: tuple[EdgeKind, ...] = get_args(EdgeKind)
+
+
+class Edge(NamedTuple):
+    source: int
+    """Its place among the task's causes."""
+    target: int
+    kind: EdgeKind
+    strength: float
+    """From 0 to 1: the method's weight if it is invented, and otherwise the truth's."""
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeComparison:
+    """Every array is (sources, targets). Weights lie from 0 to 1, and are 0 where there is no edge."""
+
+    true: NDArray[np.float64] = field(repr=False)
+    said: NDArray[np.float64] | None = field(default=None, repr=False)
+    precision: float | None = None
+    """None where it would be a share of no edges, like the other two."""
+    recall: float | None = None
+    f1: float | None = None
+
+    @property
+    def masks(self) -> dict[EdgeKind, NDArray[np.bool_]]:
+        real = self.true > 0
+        if self.said is None:
+            return {"true": real}
+        found = self.said > 0
+        return {"right": found & real, "invented": found & ~real, "missed": real & ~found}
+
+    @property
+    def scores(self) -> str:
+        measures = {"Precision": self.precision, "Recall": self.recall, "F1": self.f1}
+        return "   ".join(f"{name} {'–' if it is None else f'{it:.2f}'}" for name, it in measures.items())
+
+    def edges(self, focus: int | None = None, named: Collection[int] = ()) -> list[Edge]:
+        """The strongest first, with the kinds taking turns so that a short list shows them all.
+
+        Among equals, edges between `named` causes lead, and those of hubs, such as scratch cells, trail.
+        """
+        masks = self.masks
+        present = np.any(list(masks.values()), axis=0)
+        strengths = self.true if self.said is None else np.where(self.true > 0, self.true, self.said)
+        degree, known = present.sum(axis=0) + present.sum(axis=1), np.isin(range(len(present)), list(named))
+        ranked = []
+        for kind, mask in masks.items():
+            i, j = np.nonzero(mask)
+            order = np.lexsort((degree[i] + degree[j], -1 * known[i] - known[j], -strengths[i, j].round(1)))
+            pairs = zip(i[order].tolist(), j[order].tolist(), strict=True)
+            ranked.append([Edge(*at, kind, float(strengths[at])) for at in pairs if focus in (None, *at)])
+        return [edge for edge in chain(*zip_longest(*ranked)) if edge]
+
+
+class Layout(NamedTuple):
+    """Columns of causes from top to bottom, and for each edge the columns of its two ends."""
+
+    columns: list[list[int]]
+    spans: list[tuple[int, int]]
+
+
+def lay_out(edges: Sequence[Edge], focus: int | None = None) -> Layout:
+    """Sources stand left and targets right, with the focus between them, so that no name is crossed."""
+    if focus is not None:
+        by_kind = sorted(edges, key=lambda edge: EDGE_KINDS.index(edge.kind))
+        sources = [edge.source for edge in by_kind if edge.target == focus]
+        targets = [edge.target for edge in by_kind if edge.source == focus]
+        return Layout([sources, [focus], targets], [(0, 1) if it.target == focus else (1, 2) for it in edges])
+    pairs = [(edge.source, edge.target) for edge in edges]
+    sources, targets = sorted({i for i, _ in pairs}), []
+    for _ in range(4):
+        targets = _facing(sources, pairs)
+        sources = _facing(targets, ((j, i) for i, j in pairs))
+    return Layout([sources, targets], [(0, 1)] * len(edges))
+
+
+def _facing(fixed: list[int], pairs: Iterable[tuple[int, int]]) -> list[int]:
+    """The other column, each at the mean height of its partners, which undoes most crossings."""
+    heights: dict[int, list[int]] = {}
+    for near, far in pairs:
+        heights.setdefault(far, []).append(fixed.index(near))
+    return sorted(heights, key=lambda far: (sum(heights[far]) / len(heights[far]), far))
+
+
+def told_apart(names: Sequence[str], causes: Sequence[Cause]) -> list[str]:
+    """Where cells share a name, as the digits of a score do, each gets its index too."""
+    pairs = zip(names, causes, strict=True)
+    return [f"{name} ({cause.index})" if names.count(name) > 1 else name for name, cause in pairs]
+
+
+def ends_of(edges: Iterable[Edge]) -> list[int]:
+    return sorted({end for edge in edges for end in edge[:2]})
+
+
+def anchors_of(masks: NDArray[np.bool_]) -> dict[int, tuple[int, int]]:
+    """For each cause that shows in one place, the pixel (x, y) of its footprint nearest to the middle."""
+    sizes, anchors = masks.sum(axis=(1, 2)), {}
+    for cause in np.flatnonzero((sizes > 0) & (sizes < masks[0].size / 10)).tolist():
+        pixels = np.argwhere(masks[cause])
+        y, x = pixels[np.abs(pixels - np.median(pixels, axis=0)).sum(axis=1).argmin()].tolist()
+        anchors[cause] = x, y
+    return anchors

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from core.study.causes import RAM_CAUSES
+from core.study.diagram import Edge, anchors_of, lay_out, told_apart
+from oracle.edges import compare_edges
+
+SCORED = ~np.eye(4, dtype=bool)
+
+
+def graph(*edges):
+    values = np.zeros((4, 4))
+    for source, target, weight in edges:
+        values[source, target] = weight
+    return values
+
+
+TRUE = graph((0, 1, 1), (1, 2, 0.5), (2, 3, 0.2), (3, 0, 0.9), (1, 1, 1))
+SAID = graph((0, 1, -4), (1, 2, 2), (0, 3, 1), (2, 2, 99), (3, 1, 1e-9))
+
+
+def test_edges_are_told_apart_without_signs_loops_or_rounding():
+    found = compare_edges(SAID, TRUE, SCORED)
+    assert found.edges() == [
+        Edge(0, 1, "right", 1),
+        Edge(0, 3, "invented", 0.25),
+        Edge(3, 0, "missed", 0.9),
+        Edge(1, 2, "right", 0.5),
+        Edge(2, 3, "missed", 0.2),
+    ]
+    assert (found.precision, found.recall, found.f1) == pytest.approx((2 / 3, 1 / 2, 4 / 7))
+
+
+def test_a_share_of_no_edges_is_undefined():
+    assert compare_edges(graph(), TRUE, SCORED).scores == "Precision –   Recall 0.00   F1 0.00"
+    assert compare_edges(SAID, graph(), SCORED).scores == "Precision 0.00   Recall –   F1 –"
+
+
+def test_a_focus_stands_between_its_sources_and_its_targets():
+    edges = compare_edges(SAID, TRUE, SCORED).edges(focus=0)
+    assert lay_out(edges, 0) == ([[3], [0], [1, 3]], [(1, 2), (1, 2), (0, 1)])
+
+
+def test_the_layout_undoes_crossings():
+    sources, targets = lay_out([Edge(i, 3 - i, "true", 1) for i in range(4)]).columns
+    assert targets == [3 - i for i in sources]
+
+
+def test_an_anchor_lies_on_its_footprint_unless_that_is_empty_or_everywhere():
+    masks = np.zeros((3, 210, 160), bool)
+    masks[1], masks[2, 50:53, 10], masks[2, 200, 150] = True, True, True
+    assert anchors_of(masks) == {2: (10, 51)}
+
+
+def test_cells_that_share_a_name_are_told_apart():
+    assert told_apart(["score", "x", "score"], RAM_CAUSES[:3]) == ["score (0)", "x", "score (2)"]

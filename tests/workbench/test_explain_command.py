@@ -1,0 +1,106 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import workbench as wb
+from core.study.method import REGISTRY
+from workbench.cli import main
+from workbench.figure.words import marks
+
+BALL = ["explain", "pong", "--frame", "80", "--horizon", "2"]
+
+
+@pytest.fixture
+def session(tmp_path):
+    console = wb.Console("pong")
+    for _ in range(80):
+        console.step(0)
+    studies = []
+    for output in (wb.RamByte(54), wb.ObjectX("BL")):
+        task = wb.Task(console, [0, 0], output, causes=[49, 54, 56, 58])
+        studies.append(wb.Study(task, [wb.Finding(wb.explain("random", task, seed=5))]))
+    wb.save_session(wb.Session(console.rom, studies), tmp_path / "pong.h5")
+    return tmp_path / "pong.h5"
+
+
+def test_it_draws_maps_and_graphs_without_qt_or_torch(tmp_path):
+    arguments = [*BALL, "--methods", "occlusion,connectomics", "--figure", str(tmp_path / "new/out.svg")]
+    script = (
+        f"import sys; from workbench.cli import main; assert main({arguments}) == 0;"
+        "assert not {'PySide6', 'pyqtgraph', 'torch'} & set(sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, cwd=Path(wb.__file__).parents[1]
+    )
+    assert done.returncode == 0, done.stderr
+    assert "frame 80: what decides the x of the ball, 2 frames later?" in done.stdout
+    drawn = (tmp_path / "new/out.svg").read_text()
+    for words in (
+        "Oracle",
+        "Occlusion",
+        "Connectomics against the true effects",
+        "ball_x",
+        "missed",
+        "Recall",
+    ):
+        assert words in drawn
+
+
+@pytest.mark.parametrize(("ending", "start"), [("PNG", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_a_session_shows_its_kept_result_with_the_oracles_marks(session, ending, start, capsys):
+    figure = session.with_suffix(f".{ending}")
+    assert main(["explain", str(session), "--figure", str(figure)]) == 0
+    assert figure.read_bytes().startswith(start)
+    study = wb.load_session(session).studies[-1]
+    score = wb.Oracle(study.task).score(study.findings[0].explanation)
+    line = next(line for line in capsys.readouterr().out.splitlines() if line.startswith("random"))
+    assert line.split()[-6:-3] == list(marks(score).values())
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--task", "1"], "ball_y"),
+        (["--output", "ram:ball_x", "--horizon", "3"], "ball_x, cell $B1 (49), 3 frames later"),
+        (["--output", "Y: bl"], "the y of the ball"),
+        (["--output", "pixel:80, 100"], "(80, 100)"),
+    ],
+)
+def test_options_choose_the_task(session, options, words, capsys):
+    assert main(["explain", str(session), "--methods", "uniform", *options]) == 0
+    assert words in capsys.readouterr().out.splitlines()[0]
+
+
+def test_a_failing_method_fails_alone(session, tmp_path, capsys):
+    plugin, figure = tmp_path / "mine.py", tmp_path / "out.svg"
+    plugin.write_text(
+        "import workbench as wb\n@wb.method('faulty', access=wb.Access.NONE)\ndef f(subject):\n    1 / 0\n"
+    )
+    options = ["--plugin", str(plugin), "--methods", "faulty,uniform", "--figure", str(figure)]
+    try:
+        assert main(["explain", str(session), *options]) == 1
+    finally:
+        REGISTRY.pop("faulty", None)
+    assert "faulty raised ZeroDivisionError in line 4 of mine.py" in capsys.readouterr().err
+    assert "Uniform" in figure.read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--figure", "out.gif"], "out.gif"),
+        (["--methods", "oclusion"], "occlusion"),
+        (["--output", "pixel:a,b"], "pixel:a,b"),
+        (["--output", "sprite:900,3"], "900"),
+        (["--output", "ram:bal_x"], "ball_x"),
+        (["--output", "x:ghost"], "GHOST"),
+        (["--task", "1"], "--task"),
+        (["--horizon", "0"], "--horizon"),
+    ],
+)
+def test_bad_input_is_one_sentence(options, cause, capsys):
+    assert main([*BALL, *options]) == 2
+    (sentence,) = capsys.readouterr().err.splitlines()
+    assert cause in sentence

@@ -1,0 +1,81 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.plugin_option import Plugins, load_plugins
+from workbench.cli.terminal import complain, listed, print_table, progress_bar
+
+_USUAL_METHODS = ("occlusion", "saliency", "tuning")
+
+
+def explain(
+    target: Annotated[str, typer.Argument(help="A game id, a ROM file or a session.")],
+    methods: Annotated[
+        str | None, typer.Option(help="Method ids, with commas between; by default the task's own, or three.")
+    ] = None,
+    figure: Annotated[Path | None, typer.Option(help="Draw the comparison as .png, .svg or .pdf.")] = None,
+    output: Annotated[
+        str | None, typer.Option(help="What to explain, such as ram:ball_x, x:BL, pixel:80,100 or score.")
+    ] = None,
+    frame: Annotated[
+        int | None,
+        typer.Option(min=0, max=1_000_000, help="Start at this frame of the session or of seeded play."),
+    ] = None,
+    horizon: Annotated[
+        int | None, typer.Option(min=1, max=3600, help="Frames until the output is read.")
+    ] = None,
+    task: Annotated[
+        int | None, typer.Option(min=1, help="Which of a session's tasks, from 1; by default the last.")
+    ] = None,
+    protocol: Annotated[str, typer.Option(help="standard, published, or a TOML file.")] = "standard",
+    rom: Annotated[str | None, typer.Option(help="The session's ROM, if it is not found.")] = None,
+    plugin: Plugins = None,
+) -> int:
+    """Compare methods with the truth on one task, as a table and a figure, with no display."""
+    from core.progress import part
+    from core.study.protocol import load_protocol
+    from workbench.app.explainer.asking import question
+    from workbench.explaining import find_method
+    from workbench.figure.choosing import choose_study, names_of, open_target
+    from workbench.figure.comparing import HEADINGS, compare, table
+    from workbench.figure.page import figure_format, save_figure
+    from workbench.marking import ORACLE
+
+    if figure is not None:
+        figure_format(figure)
+    load_plugins(plugin)
+    rules, session = load_protocol(protocol), open_target(target, rom)
+    for notice in (*session.notices, *session.rom.notices):
+        complain(notice)
+    with progress_bar("Explaining") as progress:
+        study = choose_study(
+            session,
+            rules,
+            number=task,
+            frame=frame,
+            horizon=horizon,
+            output=output,
+            progress=part(progress, 0, 0.1),
+        )
+        kept = [each.explanation.method for each in study.findings if each.explanation.method != ORACLE]
+        chosen = [id for id in listed(methods) or kept or _USUAL_METHODS if id != ORACLE]
+        for id in chosen:
+            if id not in kept:  # A kept result can be shown without its plug-in.
+                find_method(id)
+        findings, problems = compare(study, chosen, rules, part(progress, 0.1, 1))
+
+    names = (cells := names_of(session)).known | cells.own
+    print_table(HEADINGS, table(study, findings, rules, names), question(study.task, names), text_columns=2)
+    for reason in dict.fromkeys(each.score.reason for each in findings.values() if each.score):
+        if reason:
+            print(reason)
+    for id, finding in findings.items():
+        for warning in finding.explanation.warnings:
+            complain(f"{id}: {warning}")
+    for problem in problems.values():
+        complain(problem)
+    if figure is not None and findings:
+        save_figure(figure, study, findings, rules, names)
+        print(f"Drawn to {figure}.")
+    return 1 if problems else 0

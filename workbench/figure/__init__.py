@@ -1,0 +1,1 @@
+"""The comparison as a figure for a paper, made with no display."""

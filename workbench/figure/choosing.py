@@ -1,0 +1,123 @@
+"""From the options of a command to a study."""
+
+from core.debugger.debugger import Debugger
+from core.debugger.names import Names
+from core.errors import WorkbenchError
+from core.progress import Progress
+from core.rom import load_rom
+from core.study.outputs import (
+    ChangedPixels,
+    Event,
+    GameScore,
+    ObjectX,
+    ObjectY,
+    Output,
+    Pixel,
+    RamByte,
+    Region,
+)
+from core.study.protocol import Protocol
+from core.study.study import Study
+from core.study.task import Task
+from oracle.default_tasks import live_moment
+from resources.labels import cell_names
+from sessions.file import is_session, load_session
+from sessions.session import Session
+from workbench.app.explainer.asking import Aim, aim_at, aim_of, default_aim, moment_of
+
+_FORMS = "ram:CELL, x:OBJECT, y:OBJECT, sprite:X,Y, pixel:X,Y, region:X,Y,W,H, event:NAME, score or changed"
+
+
+def open_target(target: str, rom: str | None) -> Session:
+    if is_session(target):
+        return load_session(target, rom)
+    if rom is not None:
+        raise WorkbenchError(f"--rom gives the ROM of a session, and {target!r} is not one.")
+    return Session(load_rom(target))
+
+
+def names_of(session: Session) -> Names:
+    names = Names()
+    names.known, names.own = (
+        dict(cell_names(session.rom.md5)),
+        dict(session.play.names if session.play else {}),
+    )
+    return names
+
+
+def choose_study(
+    session: Session,
+    protocol: Protocol,
+    *,
+    number: int | None,
+    frame: int | None,
+    horizon: int | None,
+    output: str | None,
+    progress: Progress,
+) -> Study:
+    """A session's own study, by default its last, with whatever the other options change."""
+    if number is not None and frame is not None:
+        raise WorkbenchError("A kept task has its own frame, so give either --task or --frame.")
+    if number is not None and number > len(session.studies):
+        raise WorkbenchError(
+            f"There is no task {number}: the number of kept tasks is {len(session.studies)}."
+        )
+    kept = session.studies[(number or 0) - 1] if session.studies and frame is None else None
+    if kept and horizon is None and output is None:
+        return kept
+    if not session.rom.image:
+        raise WorkbenchError(f"A new task needs the session's ROM (MD5 {session.rom.md5}): use --rom.")
+    moment = kept.task if kept else _moment(session, protocol, frame, horizon or protocol.horizon, progress)
+    if horizon is not None:
+        moment = moment.replace(actions=(moment.actions + moment.actions[-1:] * horizon)[:horizon])
+    if output is not None:
+        task = _read_aim(output, moment, names_of(session)).task(moment)
+    else:
+        task = (aim_of(kept.task) if kept else default_aim(moment)).task(moment)
+    _ = task.y  # An output that cannot be read is refused before any method runs.
+    return next((each for each in session.studies if each.task == task), Study(task))
+
+
+def _moment(
+    session: Session, protocol: Protocol, frame: int | None, horizon: int, progress: Progress
+) -> Task:
+    if session.play:
+        debugger = session.debugger(progress)
+        if frame is not None and frame > (last := debugger.timeline.branch.frames):
+            raise WorkbenchError(f"The session ends at frame {last:,}, before frame {frame:,}.")
+        if frame is not None:
+            debugger.seek(frame, progress=progress)
+    elif frame is None:
+        return live_moment(session.rom, protocol, 0)
+    else:
+        debugger = Debugger(session.rom)
+        debugger.autoplay = protocol.seed
+        debugger.run(frame, progress=progress)
+    return moment_of(debugger, horizon)
+
+
+def _read_aim(text: str, moment: Task, names: Names) -> Aim:
+    kind, _, rest = (part.strip() for part in text.partition(":"))
+    parts = [part.strip() for part in rest.split(",") if rest]
+    numbers = [int(part) for part in parts] if all(part.isdecimal() for part in parts) else []
+    output: Output
+    match kind.lower(), numbers or parts:
+        case "sprite", [int(x), int(y)]:
+            return aim_at(moment.replace(output=Pixel(x, y)), x, y)
+        case "pixel", [int(x), int(y)]:
+            output = Pixel(x, y)
+        case "region", [int(x), int(y), int(width), int(height)]:
+            output = Region(x, y, width, height)
+        case "ram", [_, *_]:
+            output = RamByte(names.cell(rest))
+        case "x" | "y" as axis, [_]:
+            output = (ObjectX if axis == "x" else ObjectY)(rest.upper())
+        case "event", [_]:
+            output = Event(rest)
+        case "score", []:
+            output = GameScore()
+        case "changed", []:
+            output = ChangedPixels()
+        case _:
+            raise WorkbenchError(f"Cannot read the output {text!r}: write {_FORMS}.")
+    return Aim(output)

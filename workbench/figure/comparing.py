@@ -1,0 +1,52 @@
+"""Runs the methods of a comparison, and sums them up as a table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from core.progress import Progress
+from core.study.protocol import Protocol
+from core.study.results import Graph
+from core.study.study import Finding, Study
+from oracle.oracle import Oracle
+from workbench.app.explainer.answering import Request, answer, merge
+from workbench.app.explainer.asking import Names, cause_name
+from workbench.app.explainer.reading import Reading
+from workbench.figure.words import marks, spent
+from workbench.marking import ORACLE
+
+HEADINGS = ("method", "top causes", "F", "S", "M", "cost")
+
+
+def compare(
+    study: Study, methods: Sequence[str], protocol: Protocol, progress: Progress
+) -> tuple[dict[str, Finding], dict[str, str]]:
+    """By method, the marked findings, and why the others have none. What the study holds is not run again."""
+    kept = {each.explanation.method: dict(each.explanation.parameters) for each in study.findings}
+    request = Request({id: kept.get(id, {}) for id in methods}, protocol)
+    problems: dict[str, str] = {}
+    if study.task.rom.image:
+        for step in answer(study, Oracle(study.task), request, progress):
+            merge(study, step.study)
+            problems |= {step.method: step.problem} if step.problem else {}
+    for id in request.missing(study):
+        problems.setdefault(id, f"The session holds no result of {id}, which needs the ROM: use --rom.")
+    found = {id: request.found(study, id) for id in (ORACLE, *methods) if id not in problems}
+    return {id: finding for id, finding in found.items() if finding}, problems
+
+
+def table(
+    study: Study, findings: Mapping[str, Finding], protocol: Protocol, names: Names
+) -> Iterator[list[str]]:
+    causes = study.task.causes
+    for method, finding in findings.items():
+        explanation = finding.explanation
+        shares = Reading.of(study, explanation, protocol).shares
+        strongest = [at for at in np.argsort(-shares, kind="stable")[:3] if shares[at]]
+        top = ", ".join(f"{cause_name(causes[at], names)} {shares[at]:.0%}" for at in strongest)
+        yield [
+            f"{method} (graph, lag {explanation.lag})" if isinstance(explanation, Graph) else method,
+            top or "none",
+            *marks(finding.score).values(),
+            "" if method == ORACLE else spent(explanation.cost),
+        ]

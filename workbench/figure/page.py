@@ -1,0 +1,66 @@
+"""The whole figure: the question, a column for each attribution and a row for each graph."""
+
+import io
+from collections.abc import Mapping
+from math import ceil
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from core.errors import WorkbenchError
+from core.files import make_folder, write_atomically
+from core.study.protocol import Protocol
+from core.study.results import Graph
+from core.study.study import Finding, Study
+from workbench.app.explainer.asking import Names, question
+from workbench.figure.graphs import draw_graph
+from workbench.figure.maps import draw_key, draw_map
+
+_FORMATS = ("png", "svg", "pdf")
+_MOST_COLUMNS = 5
+_COLUMN, _MAP, _KEY, _GRAPH, _TITLE = 2.5, 4.75, 0.5, 3.9, 0.5  # Inches.
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "text.parse_math": False,  # Addresses start with a dollar sign.
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
+    "axes.linewidth": 0.5,
+}
+
+
+def figure_format(path: Path) -> str:
+    if (ending := path.suffix.lower()[1:]) not in _FORMATS:
+        raise WorkbenchError(f"Cannot draw {path.name!r}: the name must end in .png, .svg or .pdf.")
+    return ending
+
+
+def save_figure(
+    path: Path, study: Study, findings: Mapping[str, Finding], protocol: Protocol, names: Names
+) -> None:
+    graphs = [each for each in findings.values() if isinstance(each.explanation, Graph)]
+    maps = [each for each in findings.values() if each not in graphs]
+    rows = ceil(len(maps) / _MOST_COLUMNS)
+    columns = max(ceil(len(maps) / max(rows, 1)), 3 if graphs else 2)
+    heights = [_TITLE, *[_MAP] * rows, *[_KEY] * bool(maps), *[_GRAPH] * len(graphs)]
+    picture = io.BytesIO()
+    with rc_context(_STYLE):
+        figure = Figure((_COLUMN * columns, sum(heights)))
+        bands = iter(figure.subfigures(len(heights), 1, False, height_ratios=heights)[:, 0])
+        title = fill(question(study.task, names), 29 * columns)
+        next(bands).text(0.5, 0.5, title, ha="center", va="center", size=10.5, weight="bold")
+        for row in range(rows):
+            shown, band = maps[row * columns : (row + 1) * columns], next(bands)
+            spare = (columns - len(shown)) / 2 or 1e-6
+            panes = band.subfigures(1, len(shown) + 2, width_ratios=[spare, *[1] * len(shown), spare])
+            for pane, finding in zip(panes[1:-1], shown, strict=True):
+                draw_map(pane, study, finding, protocol, names)
+        if maps:
+            draw_key(next(bands))
+        for band, finding in zip(bands, graphs, strict=True):
+            draw_graph(band, study, finding, protocol, names)
+        figure.savefig(picture, format=figure_format(path), dpi=250)
+    make_folder(path.parent)
+    write_atomically(path, picture.getvalue())
