@@ -31,6 +31,14 @@ WORKSPACES = {
         Column(21, {"ask": 22, "methods": 39, "evidence": 39}),
         Column(79, {"comparison": 100}),
     ),
+    "Graph": (
+        Column(73, {"graphs": 100}),
+        Column(27, {"disassembly": 100}),
+    ),
+    "Trace": (
+        Column(64, {"why": 55, "twin": 45}),
+        Column(36, {"ram": 58, "disassembly": 42}),
+    ),
     "Compact": (
         Column(28, {"screen cpu riot": 100}),
         Column(72, {"ram search plots compare events disassembly breakpoints writes tia": 100}),
@@ -150,6 +158,7 @@ class Workspaces(QObject):
         window, columns = self._window, WORKSPACES[self.name]
         for dock in self.docks.values():
             dock.setFloating(False)
+            dock.hide()  # First, or a saved layout would bring back the panels of other workspaces.
             window.removeDockWidget(dock)
         grid = [[[self.docks[id] for id in ids.split()] for ids in column.stacks] for column in columns]
         for stacks in grid:

@@ -16,6 +16,9 @@ from workbench.app.panels.ram import RamPanel
 from workbench.app.panels.screen import ScreenPanel
 from workbench.app.panels.search import SearchPanel
 from workbench.app.panels.writes import WritesPanel
+from workbench.app.tracing.graphs import GraphsPanel
+from workbench.app.tracing.twin import TwinPanel
+from workbench.app.tracing.why import WhyPanel
 
 PANELS: list[type[Panel]] = [
     ScreenPanel,
@@ -35,4 +38,7 @@ PANELS: list[type[Panel]] = [
     ComparisonPanel,
     EvidencePanel,
     LeaderboardPanel,
+    GraphsPanel,
+    WhyPanel,
+    TwinPanel,
 ]

@@ -1,0 +1,61 @@
+"""How often the data-flow graph on the frame is renewed while a game plays, at a lag of 2.
+
+    python -m benchmarks.live_graph [GAME ...]
+
+The explainer's usual methods are live too. On a busy machine, go by the updates for each second of CPU time.
+"""
+
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.window_speed import GAMES, SECONDS, wait
+from core.rom import load_rom
+from sessions.session import Session
+from workbench.app.window import Window
+
+TARGET = 5
+
+
+def measure(window: Window, game: str) -> str:
+    context, panel, session = window.context, window.panels["graphs"], Session(load_rom(game))
+    debugger = session.debugger()
+    debugger.autoplay = 0
+    debugger.run(300)
+    context.open(session, debugger)
+    context.set_playing(True)
+    window.workspaces.switch_to("Graph")
+    painted: set[int] = set()
+    panel.frame.decorations.append(lambda _: painted.add(panel.study.task.state.frame))
+    while len(painted) < 5:  # Kernels and libraries load first.
+        wait(0.5)
+    painted.clear()
+    first, wall, cpu = debugger.position.frame, time.perf_counter(), time.process_time()
+    wait(SECONDS)
+    played, wall, cpu = debugger.position.frame - first, time.perf_counter() - wall, time.process_time() - cpu
+    panel.frame.decorations.pop()
+    debugger.mark_saved()
+    rate = len(painted) / cpu
+    return f"{game:12} {played / wall:8.1f} {len(painted) / wall:9.1f} {rate:13.1f} {rate / TARGET:9.1f}×"
+
+
+def main() -> None:
+    app = QApplication([])
+    with TemporaryDirectory() as folder:
+        window = Window(QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat))
+        window.showNormal()
+        window.resize(1366, 740)
+        print("game         frames/s  graphs/s  graphs/CPU s  of target")
+        for game in sys.argv[1:] or GAMES:
+            print(measure(window, game), flush=True)
+        window.documents.may_discard = lambda: True
+        window.close()
+    app.quit()
+
+
+if __name__ == "__main__":
+    main()

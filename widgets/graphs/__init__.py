@@ -1,0 +1,1 @@
+"""Views of a recovered graph beside a true one."""

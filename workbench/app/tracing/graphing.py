@@ -1,0 +1,132 @@
+"""The work behind the graphs: a true graph, a recovered one, and the two as files."""
+
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from core.errors import WorkbenchError
+from core.files import write_atomically
+from core.progress import Progress, part
+from core.study.diagram import EdgeComparison, anchors_of
+from core.study.method import REGISTRY
+from core.study.protocol import Protocol
+from core.study.results import Graph, node_name
+from core.study.study import Study
+from oracle.edges import compare_edges
+from oracle.oracle import Oracle
+from workbench.app.explainer.answering import Request
+from workbench.app.tracing.follower import needs_rom
+from workbench.explaining import list_methods
+from workbench.marking import explain_under, mark
+
+
+class GraphRequest(NamedTuple):
+    method: str
+    """Empty for the truth alone."""
+    parameters: Mapping[str, Any]
+    dataflow: bool
+    lag: int
+    protocol: Protocol
+
+
+@dataclass(frozen=True, eq=False)
+class Graphs:
+    study: Study
+    """A copy, with what the work has added."""
+    request: GraphRequest
+    """With the lag that the method took."""
+    comparison: EdgeComparison
+    anchors: dict[int, tuple[int, int]]
+    problem: str = ""
+    """Why the method gave no graph."""
+
+
+def graph_methods(study: Study | None) -> list[str]:
+    """Those that say that they return a `Graph`, and any other that has done so for this study."""
+    declared = [
+        it.id for it in list_methods() if inspect.signature(it.function).return_annotation in (Graph, "Graph")
+    ]
+    found = [each.explanation for each in study.findings] if study else []
+    return list(dict.fromkeys([*declared, *(each.method for each in found if isinstance(each, Graph))]))
+
+
+def find_graphs(study: Study, request: GraphRequest, oracle: Oracle, progress: Progress) -> Graphs:
+    """Adds to `study`, which must be a copy. A data-flow graph is quick, and is not kept."""
+    task, graph, problem = study.task, None, ""
+    if request.method:
+        try:
+            graph = _recover(study, request, oracle, part(progress, 0, 0.6))
+            request = request._replace(lag=graph.lag)
+        except WorkbenchError as error:
+            problem = str(error)
+    if request.dataflow:
+        needs_rom(study)
+        true = oracle.graph(request.lag, "dataflow").values
+        scored = ~np.eye(len(true), dtype=bool) & np.array([cause.kind == "ram" for cause in task.causes])
+    else:
+        if (truth := study.truth(request.protocol, request.lag)) is None:
+            needs_rom(study)
+            truth = oracle.truth(request.protocol, request.lag, progress=part(progress, 0.6, 0.9))
+            study.truths.append(truth)
+        true, scored = truth.values, truth.scored
+    if study.footprints is None and task.rom.image:
+        study.footprints = oracle.footprints(progress=part(progress, 0.9, 1))
+    anchors = anchors_of(study.footprints.masks) if study.footprints else {}
+    return Graphs(
+        study, request, compare_edges(graph.values if graph else None, true, scored), anchors, problem
+    )
+
+
+def _recover(study: Study, request: GraphRequest, oracle: Oracle, progress: Progress) -> Graph:
+    method, parameters, protocol = request.method, dict(request.parameters), request.protocol
+    if method in REGISTRY and "lag" in REGISTRY[method].defaults:
+        parameters["lag"] = request.lag
+    if (finding := Request({method: parameters}, protocol).found(study, method)) is None:
+        needs_rom(study)
+        made = explain_under(protocol, method, study.task, progress=part(progress, 0, 0.5), **parameters)
+        finding = mark(study, made, protocol, oracle, part(progress, 0.5, 1))
+        study.findings.append(finding)
+    if not isinstance(finding.explanation, Graph):
+        raise WorkbenchError(f"The method {method} did not return a graph.")
+    return finding.explanation
+
+
+def working_copy(study: Study) -> Study:
+    return replace(study, findings=[*study.findings], truths=[*study.truths])
+
+
+def edge_rows(graphs: Graphs, names: Sequence[str]) -> Iterator[Sequence[object]]:
+    """Every edge of either graph."""
+    comparison, causes = graphs.comparison, graphs.study.task.causes
+    yield "source", "source_name", "target", "target_name", "kind", "true", "recovered"
+    for i, j, kind, _ in sorted(comparison.edges()):
+        said = "" if comparison.said is None else float(comparison.said[i, j])
+        yield (
+            node_name(causes[i]),
+            names[i],
+            node_name(causes[j]),
+            names[j],
+            kind,
+            float(comparison.true[i, j]),
+            said,
+        )
+
+
+def save_graphml(graphs: Graphs, names: Sequence[str], path: Path) -> None:
+    import networkx
+
+    request, document = graphs.request, BytesIO()
+    truth = "dataflow" if request.dataflow else "effect"
+    graph = networkx.DiGraph(lag=request.lag, truth=truth, method="" if graphs.problem else request.method)
+    for cause, name in zip(graphs.study.task.causes, names, strict=True):
+        graph.add_node(node_name(cause), label=name)
+    _, *rows = edge_rows(graphs, names)
+    for source, _, target, _, kind, true, said in rows:
+        graph.add_edge(source, target, kind=kind, true=true, **({} if said == "" else {"recovered": said}))
+    networkx.write_graphml(graph, document)
+    write_atomically(path, document.getvalue())

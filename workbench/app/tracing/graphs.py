@@ -1,0 +1,205 @@
+"""A recovered graph against a true one: as a diagram, on the frame and as matrices."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from core.errors import WorkbenchError
+from core.study.diagram import Edge
+from core.study.study import Study
+from resources.colours import backdrop_of
+from resources.palettes import palette
+from widgets.graphs.diagram import Diagram
+from widgets.graphs.key import EdgeKey
+from widgets.graphs.matrices import Matrices
+from widgets.graphs.on_frame import GraphOnFrame
+from widgets.graphs.pointer import Shown, Thing
+from widgets.heading import Heading
+from widgets.joystick import Joystick
+from widgets.parts import STRETCH, choice, column, counted, fill, label, row
+from widgets.screen_view import PIXEL_ASPECT
+from workbench.app import dialogs
+from workbench.app.context import Context
+from workbench.app.explainer.answering import merge
+from workbench.app.explainer.export import export_button
+from workbench.app.explainer.reading import title_of
+from workbench.app.tracing.carriers import Carriers
+from workbench.app.tracing.causes import CauseChoice
+from workbench.app.tracing.follower import Follower, Work
+from workbench.app.tracing.graphing import (
+    GraphRequest,
+    Graphs,
+    edge_rows,
+    find_graphs,
+    graph_methods,
+    save_graphml,
+    working_copy,
+)
+
+_FIRST_METHOD = "connectomics"
+
+
+class GraphsPanel(Follower):
+    id, title, doing, uses_oracle = "graphs", "Graphs", "Finding the graphs", True
+    result: Graphs | None
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.method = choice("The method whose graph is compared")
+        self.truth = choice(
+            "Effect: setting one cell changes the other. Data flow: instructions carried one into the other.",
+            ("Effect", "Data flow"),
+        )
+        self.lag = _number_box("Frames from source to target", "Lag ", 2)
+        self.limit = _number_box("The most edges to draw", "Edges ", 24)
+        self.focus = CauseChoice("Show only this cell's edges", "All cells")
+        self.heading, self.key, self.carriers = Heading(), EdgeKey(), Carriers(self)
+        self.diagram, self.frame, self.matrices = self._views = Diagram(), GraphOnFrame(), Matrices()
+        self._layouts: dict[str, tuple[QWidget, ...]] = {
+            "Diagram, frame": (self.diagram, self.frame),
+            "Diagram": (self.diagram,),
+            "Frame": (self.frame,),
+            "Matrices": (self.matrices,),
+        }
+        self.layout, self.page = choice("How the graphs are shown", self._layouts), QWidget()
+        self.page.setLayout(column(self.heading, self.key, views := row(*self._views, gap=14)))
+        for place in range(len(self._views)):
+            views.setStretch(place, 1)
+        self.export = export_button(
+            context,
+            "graph",
+            self.page,
+            lambda: edge_rows(self.result, self.focus.names) if self.result else (),
+        )
+        self.export.menu().addAction("Graph as GraphML…", self._export_graphml)
+        compared = self.method, label("against", "muted"), self.truth, self.lag
+        controls = row(*compared, STRETCH, self.focus, self.limit, self.layout, self.export)
+        fill(self.view, controls, self.page, row(self.carriers, self.again))
+        self._chosen: Edge | None = None
+        self._offered_for: object = None
+        Joystick(self.view).moved.connect(lambda action: setattr(context, "joystick", action or None))
+        for asked in (self.method.currentIndexChanged, self.truth.currentIndexChanged, self.lag.valueChanged):
+            asked.connect(self.follow)
+        for shown in (
+            self.focus.currentIndexChanged,
+            self.limit.valueChanged,
+            self.layout.currentIndexChanged,
+        ):
+            shown.connect(self.draw)
+        for view in self._views:
+            view.pointer.hovered.connect(self._hover)
+            view.pointer.clicked.connect(self._click)
+        self.matrices.hide()
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.focus.forget()
+        self.carriers.clear()
+
+    def settings(self) -> GraphRequest:
+        """A running game leaves time for the data flow alone."""
+        explainer, study = self.explainer, self.explainer.study
+        assert study is not None
+        lag = min(self.lag.value(), study.task.horizon)
+        if explainer.live:
+            return GraphRequest("", {}, True, lag, explainer.protocol)
+        self._offer_methods(study)
+        method, dataflow = self.method.currentData(), self.truth.currentIndex() == 1
+        return GraphRequest(method, explainer.parameters.get(method, {}), dataflow, lag, explainer.protocol)
+
+    def work(self, study: Study, settings: GraphRequest) -> Work:
+        return partial(find_graphs, working_copy(study), settings)
+
+    def keep(self, study: Study, result: Graphs) -> None:
+        self._chosen = None
+        self.carriers.clear()
+        if merge(study, result.study) and study is self.explainer.study:
+            self.explainer.note_gain()
+
+    def draw(self) -> None:
+        graphs, layout = self.result, self._layouts[self.layout.currentText()]
+        for view in self._views:
+            view.setVisible(view in layout)
+        self.export.setEnabled(graphs is not None)
+        if graphs is None:
+            self.heading.show_heading("", "")
+            self.key.show_counts({}, "")
+            self.diagram.show_graph(Shown(), 1, self.state)
+            self.matrices.show_graph(Shown(), None, self.state)
+            self.frame.hint = "" if self.diagram in layout else self.state
+            return self.frame.show_image(None)
+        task, comparison, request = graphs.study.task, graphs.comparison, graphs.request
+        self.focus.offer(task.causes, self.explainer.names)
+        focus, names = self.focus.chosen, self.focus.names
+        shown = Shown(comparison.edges(focus, self.focus.named), names, focus, self.limit.value())
+        hint = "There are no edges." if focus is None else f"{names[focus]} has no edges."
+        self.diagram.show_graph(shown, request.lag, hint)
+        self.matrices.show_graph(shown, comparison, hint)
+        self.frame.pixel_aspect = PIXEL_ASPECT[task.state.tv_format]
+        self.frame.show_image(backdrop_of(palette(task.state.tv_format)[graphs.study.screen], 0.6) // 3 * 2)
+        self.frame.show_graph(shown, graphs.anchors)
+        counts = {kind: int(mask.sum()) for kind, mask in comparison.masks.items()}
+        self.key.show_counts(counts, "" if comparison.said is None else comparison.scores)
+        truth = "true data flow" if request.dataflow else "true effects"
+        what = (
+            f"The {truth}" if comparison.said is None else f"{title_of(request.method)} against the {truth}"
+        )
+        when = f"from frame {task.state.frame:,}, over {counted(request.lag, 'frame')}"
+        self.heading.show_heading(f"{what} {when}", self.state or graphs.problem)
+        self._hover(None)
+
+    def _offer_methods(self, study: Study) -> None:
+        if self._offered_for != (key := (study, len(study.findings))):
+            self._offered_for, ids = key, ["", *graph_methods(study)]
+            if ids != list(map(self.method.itemData, range(self.method.count()))):
+                chosen = self.method.currentData() if self.method.count() else _FIRST_METHOD
+                self.method.blockSignals(True)
+                self.method.clear()
+                for id in ids:
+                    self.method.addItem(title_of(id) or "No method", id)
+                self.method.setCurrentIndex(max(self.method.findData(chosen), 0))
+                self.method.blockSignals(False)
+
+    def _title(self, edge: Edge) -> str:
+        return f"{self.focus.names[edge.source]} → {self.focus.names[edge.target]}"
+
+    def _hover(self, thing: Thing) -> None:
+        for view in self._views:
+            view.pointer.light(self._chosen if thing is None else thing)
+        if isinstance(thing, Edge) and thing != self._chosen and self.result:
+            true, said, at = self.result.comparison.true, self.result.comparison.said, thing[:2]
+            weights = f"true {true[at]:.2g}" + ("" if said is None else f", recovered {said[at]:.2g}")
+            self.carriers.hover(f"{self._title(thing)} is {thing.kind}: {weights}.")
+        else:
+            self.carriers.hover("")
+
+    def _click(self, thing: Thing) -> None:
+        self._chosen = thing if isinstance(thing, Edge) else None
+        self.carriers.clear()
+        if isinstance(thing, Edge) and self.result:
+            self.carriers.trace(self.result.study.task, self.result.request.lag, thing, self._title(thing))
+        elif isinstance(thing, int) and self.result:
+            self.focus.choose(None if thing == self.focus.chosen else thing)
+            if (cause := self.result.study.task.causes[thing]).kind == "ram":
+                self.context.select_cell(cause.index)
+        self._hover(None)
+
+    def _export_graphml(self) -> None:
+        graphs, names = self.result, self.focus.names
+        if graphs and (
+            path := dialogs.ask_for_path(self.context, "Export", "GraphML (*.graphml)", "graph.graphml")
+        ):
+            try:
+                save_graphml(graphs, names, path)
+            except WorkbenchError as error:
+                dialogs.show_error(self.context.window, error)
+            else:
+                self.context.notify(f"Exported {path.name}.")
+
+
+def _number_box(tip: str, prefix: str, value: int) -> QSpinBox:
+    box = QSpinBox(minimum=1, maximum=99, prefix=prefix, value=value)
+    box.setKeyboardTracking(False)
+    box.setToolTip(tip)
+    box.setAccessibleName(tip)
+    return box

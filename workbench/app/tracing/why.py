@@ -1,0 +1,182 @@
+"""Why a pixel has its colour, and which cells move the thing that it shows."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from core.debugger.names import Names as Symbols
+from core.objects import BACKGROUND, OBJECT_NAMES
+from core.progress import Progress
+from core.study.causes import Cause
+from core.study.labels import Label, object_title
+from core.study.study import Study
+from core.trace.chains import Step
+from core.trace.provenance import Provenance, RegisterChain, why_pixel
+from oracle.dataflow import CodeAddress
+from oracle.labels.pointing import find_object_cells
+from oracle.oracle import Oracle
+from resources.palettes import palette
+from widgets.heading import Heading
+from widgets.link_tree import Branch, Field, LinkTree
+from widgets.parts import Readout, button, column, fill, row
+from widgets.screen_view import PIXEL_ASPECT, ScreenView
+from workbench.app.context import Context
+from workbench.app.explainer.asking import Names, cause_name
+from workbench.app.explainer.export import export_button
+from workbench.app.tracing.follower import Follower, Work, needs_rom
+
+_HEADINGS = ("Step", "Instruction", "Byte", "Reads", "Writes")
+
+
+class Question(NamedTuple):
+    x: int
+    y: int
+    with_cells: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    provenance: Provenance
+    cells: list[Label] | None
+
+
+class WhyPanel(Follower):
+    id, title, doing = "why", "Why this pixel", "Tracing the pixel"
+    result: Answer | None
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.question: Question | None = None
+        self.heading, self.screen, self.tree, self.note = (
+            Heading(),
+            ScreenView(),
+            LinkTree(_HEADINGS),
+            Readout(),
+        )
+        self.find = button(
+            "Find its cells", "Find the cells that hold this object's position and velocity", self._find
+        )
+        page, views = QWidget(), row(self.screen, self.tree, gap=10)
+        views.setStretch(0, 1)
+        views.setStretch(1, 2)
+        page.setLayout(column(self.heading, views))
+        self.export = export_button(context, "pixel", page, self.rows)
+        fill(self.view, page, row(self.note, self.again, self.find, self.export))
+        self.screen.pixel_clicked.connect(self._point_at)
+        self.tree.followed.connect(self._follow_link)
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.question = None
+
+    def settings(self) -> Question | None:
+        """Until a pixel is clicked here, it is the one that was clicked in the explainer."""
+        pointed = self.explainer.pointed
+        return None if self.explainer.live else self.question or (Question(*pointed) if pointed else None)
+
+    def work(self, study: Study, settings: Question) -> Work:
+        context, (x, y, with_cells) = self.context, settings
+        symbols = (
+            deepcopy(context.debugger.names) if context.ready and not self.explainer.foreign else Symbols()
+        )
+
+        def trace(oracle: Oracle, progress: Progress) -> Answer:
+            needs_rom(study)
+            provenance = why_pixel(study.task, x, y, names=symbols)
+            progress(0.5)
+            wanted = with_cells and _is_object(provenance)
+            return Answer(provenance, find_object_cells(study.task, x, y) if wanted else None)
+
+        return trace
+
+    def keep(self, study: Study, result: Answer) -> None:
+        if result.cells:
+            self.context.select_cell(result.cells[0].cell)
+
+    def draw(self) -> None:
+        study, answer = self.study or self.explainer.study, self.result
+        self.screen.show_image(palette(study.task.state.tv_format)[study.screen] if study else None)
+        if study:
+            task, self.screen.pixel_aspect = study.task, PIXEL_ASPECT[study.task.state.tv_format]
+            self.note.show_text(
+                f"Frame {task.state.frame + task.horizon:,}, the task's last. Latest steps first."
+            )
+        self.screen.show_region((answer.provenance.x, answer.provenance.y, 1, 1) if answer else None)
+        self.heading.show_heading(answer.provenance.summary if answer else "", self.state)
+        hint = (
+            "This pixel has no chain."
+            if answer
+            else "Click a pixel to trace it back to the code and the cells."
+        )
+        self.tree.show_branches(list(_branches(answer, self.explainer.names)) if answer else [], hint)
+        self.find.setEnabled(answer is not None and _is_object(answer.provenance))
+        self.export.setEnabled(answer is not None)
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield "chain", *map(str.lower, _HEADINGS)
+        for branch in self.tree.branches:
+            for fields in branch.rows:
+                yield branch.title, *(field.text for field in fields), *[""] * (len(_HEADINGS) - len(fields))
+
+    def _point_at(self, x: int, y: int) -> None:
+        self.question = Question(x, y)
+        self.context.set_playing(False)
+        self.follow()
+
+    def _find(self) -> None:
+        if self.result:
+            self.question = Question(self.result.provenance.x, self.result.provenance.y, with_cells=True)
+            self.follow()
+
+    def _follow_link(self, link: CodeAddress | Cause) -> None:
+        if isinstance(link, CodeAddress):
+            self.show_code(*link)
+        elif link.kind == "ram":
+            self.context.select_cell(link.index)
+            self.context.show_panel("ram")
+        elif self.context.ready and not self.explainer.foreign:
+            self.context.show_code(*self.context.debugger.locate(link.index))
+
+
+def _is_object(provenance: Provenance) -> bool:
+    return provenance.object not in (None, OBJECT_NAMES[BACKGROUND])
+
+
+def _branches(answer: Answer, names: Names) -> Iterator[Branch]:
+    if answer.cells is not None:
+        thing = object_title(answer.provenance.object or "")
+        rows = [
+            [Field(f"{label.axis} {label.role}"), _cause(Cause.ram(label.cell), names)]
+            for label in answer.cells
+        ]
+        yield Branch(f"The cells that move {thing}" if rows else f"No cell was found to move {thing}", rows)
+    chains = sorted(answer.provenance.chains, key=lambda chain: chain.role == "position")
+    for chain in chains:  # Only the last is open, so that all their titles show.
+        steps = [_step(step, names) for step in chain.steps]
+        rows = [*_origins(chain, names, branch=False), *steps, *_origins(chain, names, branch=True)]
+        yield Branch(str(chain).partition("\n")[0], rows, open=chain is chains[-1])
+
+
+def _step(step: Step, names: Names) -> list[Field]:
+    code = CodeAddress(step.address, step.offset)
+    return [
+        Field(str(code), code),
+        Field(step.text + (f" ×{step.times}" if step.times > 1 else ""), code),
+        Field("" if step.value is None else f"${step.value:02X}"),
+        _cause(step.source, names),
+        _cause(step.target, names),
+    ]
+
+
+def _origins(chain: RegisterChain, names: Names, branch: bool) -> list[list[Field]]:
+    origins = [each for each in chain.origins if (each.kind == "branch") == branch]
+    return [[Field(f"by {each.kind}"), _cause(each.cause, names)] for each in origins]
+
+
+def _cause(cause: Cause | None, names: Names) -> Field:
+    if cause is None:
+        return Field("")
+    return Field(cause_name(cause, names), cause if cause.kind in ("ram", "rom") else None)
