@@ -26,7 +26,7 @@ def wait_until(done: Callable[[], object]) -> None:
 def photograph(window: Window, path: Path) -> None:
     context = window.context
     window.showNormal()
-    window.resize(1480, 860)
+    window.resize(1480, 820)
     window.documents.open(GAME)
     wait_until(lambda: context.ready)
     context.seek(0)
