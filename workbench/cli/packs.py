@@ -31,7 +31,7 @@ def pack(
             progress=progress,
             notify=complain,
         )
-    graph = f"the other cells, at lag {lag}"
+    graph = f"the other cells, at lag {tasks[-1].truth.lag}"
     rows = [[task.id, task.origin.output if task.form == "map" else graph] for task in tasks]
     print_table(["task", "output"], rows, text_columns=2)
     print(f"Written to {out}.")

@@ -119,3 +119,10 @@ def test_a_pack_gives_the_score_that_the_oracle_gives(tmp_path):
     assert first.score.F
     assert wb.Oracle(task).score(said, protocol=protocol) == first.score
     assert len((tmp_path / "pack/template.csv").read_text().splitlines()) == 1 + 128 * len(weights)
+
+
+def test_a_published_pack_asks_for_the_graph_that_it_marks(tmp_path):
+    assert main(["pack", "--games", "pong", "--protocol", "published", "--out", str(tmp_path)]) == 0
+    with h5py.File(tmp_path / "tasks.h5") as file:
+        graph = file["tasks/pong-0-graph"]
+        assert (graph.attrs["lag"], graph["causes"][-2:].tolist()) == (15, [b"COLUBK", b"input 0"])

@@ -46,6 +46,8 @@ def export_pack(
     """What the `pack` command does. The tasks are those that `score` sets with the same options."""
     rules, games = with_defaults(protocol, sessions, games, states)
     lag = whole_number(lag, "The lag", 1, rules.horizon)
+    if rules.measures == "published":  # Its true graph is at the horizon, whatever is asked for.
+        lag = rules.horizon
     sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
     for origin in (source.origin for source in sources if not source.rom.image):
         raise WorkbenchError(f"Packing {origin.session!r} needs its ROM (MD5 {origin.rom_md5}): use --rom.")
