@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from resources.colours import GROUND, INVENTED, MISSED, Scale, colours_of
 from widgets.explainer.card import Bar
-from widgets.explainer.colours import GROUND, INVENTED, MISSED, Scale, colours_of
 from widgets.theme import small_font, theme, tint
 
 _COLUMNS, _ROWS = 16, 8

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 
 from core.study.results import Extra
-from widgets.explainer.colours import plasma
+from resources.colours import plasma
 from widgets.parts import paint_hint
 from widgets.plot import series_colour
 from widgets.theme import small_font, theme

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from widgets.explainer.colours import GROUND, Scale, colours_of
+from resources.colours import GROUND, Scale, colours_of
 from widgets.parts import to_image
 from widgets.theme import small_font, theme
 

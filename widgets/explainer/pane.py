@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from resources.colours import Scale, backdrop_of, overlay_of
 from widgets.explainer.card import Card, Tone, Verdict
 from widgets.explainer.causes import CauseBars, RamMap
-from widgets.explainer.colours import Scale, backdrop_of, overlay_of
 from widgets.explainer.marks import Heading, Scores, SmallPrint, VerdictView
 from widgets.parts import GAP, MARGIN, column, plain_tip, row, tool
 from widgets.screen_view import ScreenView

@@ -5,8 +5,8 @@ from math import ceil
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
+from resources.colours import Scale
 from widgets.explainer.colour_bar import ColourBar
-from widgets.explainer.colours import Scale
 from widgets.explainer.marks import bold
 from widgets.explainer.pane import Pane
 from widgets.parts import GAP, STRETCH, column, label, row

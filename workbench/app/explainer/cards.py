@@ -6,10 +6,10 @@ import numpy as np
 
 from core.study.results import Attribution, Graph, Score
 from core.study.study import Study
+from resources.colours import Scale
 from resources.palettes import palette
 from widgets.explainer.card import Bar, Card, Verdict
 from widgets.explainer.causes import CauseBars
-from widgets.explainer.colours import Scale
 from widgets.screen_view import PIXEL_ASPECT
 from workbench.app.explainer.asking import Aim, Names, cause_name, outline
 from workbench.app.explainer.reading import EXPECTED, Reading, Shares

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QSlider
 
 from core.study.outputs import RamByte, Region
 from core.study.study import Finding
+from resources.colours import Scale
 from widgets.explainer.card import Card, Tone, Verdict
-from widgets.explainer.colours import Scale
 from widgets.explainer.pane import Pane
 from widgets.explainer.sheet import Sheet
 from widgets.joystick import Joystick
