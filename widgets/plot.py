@@ -1,6 +1,7 @@
 """A pyqtgraph plot in the colours of the theme."""
 
 from collections.abc import Mapping
+from math import ceil
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,16 +11,25 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from widgets.parts import paint_hint
 from widgets.theme import small_font, theme
 
+_SIDES = ("left", "bottom")
+
+
+class _WholeAxis(pg.AxisItem):
+    """Frames and bytes have no fractions."""
+
+    def tickSpacing(self, minVal: float, maxVal: float, size: float) -> list[tuple[int, float]]:
+        return [(ceil(step), offset) for step, offset in super().tickSpacing(minVal, maxVal, size)]
+
 
 class Plot(pg.PlotWidget):
-    """Named lines over one axis, with a cursor. It shows its hint while it has no lines."""
+    """Named lines of whole numbers, with a cursor. It shows its hint while it has no lines."""
 
     x_clicked = Signal(float)
 
     def __init__(self, hint: str = "") -> None:
         self._lines: dict[str, pg.PlotCurveItem] = {}
         self._ready = False
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={side: _WholeAxis(side) for side in _SIDES})
         self.hint = hint
         self._cursor = pg.InfiniteLine()
         self._cursor.hide()
@@ -35,7 +45,8 @@ class Plot(pg.PlotWidget):
         if list(lines) != list(self._lines):
             for line in self._lines.values():
                 self.removeItem(line)
-            self._lines = {name: pg.PlotCurveItem(antialias=True) for name in lines}
+            smooth = self.devicePixelRatioF() == 1  # Qt is very slow to smooth a wider line.
+            self._lines = {name: pg.PlotCurveItem(antialias=smooth) for name in lines}
             for line in self._lines.values():
                 self.addItem(line)
             self._restyle()
@@ -66,14 +77,14 @@ class Plot(pg.PlotWidget):
         colours = theme()
         self.setBackground(colours.panel)
         self._cursor.setPen(colours.muted)
-        for side in ("left", "bottom"):
+        for side in _SIDES:
             self.showAxis(side, bool(self._lines))
             axis = self.getAxis(side)
             axis.setPen(colours.border)
             axis.setTextPen(colours.muted)
             axis.setStyle(tickFont=small_font(), maxTickLevel=0)
         for place, line in enumerate(self._lines.values()):
-            line.setPen(series_colour(place))
+            line.setPen(series_colour(place), width=self.devicePixelRatioF())
 
 
 def series_colour(place: int) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 from math import ceil
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from widgets.parts import GAP, label, row, tool
@@ -13,7 +13,10 @@ from widgets.theme import mono_font
 
 
 class LiveField(QLineEdit):
-    """Follows a changing value, except while the user types over it. Return commits."""
+    """Follows a changing value, except while the user types over it. Return commits, and Escape does not.
+
+    A number is replaced by what is typed. Text that `commits_on_leaving` is edited where it is clicked.
+    """
 
     typed = Signal(str)
 
@@ -29,6 +32,18 @@ class LiveField(QLineEdit):
             self.setText(text)
             if selected:
                 self.selectAll()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if not (self._commits_on_leaving or self.isModified() or self.hasSelectedText()):
+            self.selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setModified(False)
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         if self._commits_on_leaving:

@@ -14,7 +14,7 @@ from core.debugger.write_log import MOST_WRITES, WRITE, WriteLog, write_table
 from core.errors import WorkbenchError
 from core.hardware.machine import RAM_SIZE
 from core.progress import Progress
-from core.timeline.edits import START, Edit, EditKind, Position
+from core.timeline.edits import START, Edit, EditKind, Position, format_byte
 from core.timeline.timeline import Timeline
 
 POKE_FOLLOWED_FOR = 60
@@ -42,8 +42,8 @@ class Overwrite(NamedTuple):
     def __str__(self) -> str:
         unread = "" if self.was_read else " before the game had read it"
         return (
-            f"{self.line.text} at ${self.line.address:04X} overwrote your {self.poke.value} "
-            f"in {format_cell(self.poke.cell)} with {self.value}{unread}."
+            f"{self.line.text} at ${self.line.address:04X} overwrote your {format_byte(self.poke.value)} "
+            f"in {format_cell(self.poke.cell)} with {format_byte(self.value)}{unread}."
         )
 
 

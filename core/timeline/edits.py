@@ -39,13 +39,13 @@ class Edit(NamedTuple):
 
     def __str__(self) -> str:
         cell = f"${0x80 + self.cell:02X} ({self.cell})"
-        switches = (Switches(self.value).name or "none") if self.kind is EditKind.SWITCHES else ""
+        switches = Switches(self.value) if self.kind is EditKind.SWITCHES else ()
         return {
-            EditKind.POKE: f"Poke {cell} to {self.value}",
-            EditKind.CLAMP: f"Clamp {cell} at {self.value}",
+            EditKind.POKE: f"Poke {cell} to {format_byte(self.value)}",
+            EditKind.CLAMP: f"Clamp {cell} at {format_byte(self.value)}",
             EditKind.RELEASE: f"Release {cell}",
             EditKind.REGISTER: f"Set {self.register} to ${self.value:02X}",
-            EditKind.SWITCHES: f"Switches: {switches.lower().replace('_', ' ').replace('|', ', ')}",
+            EditKind.SWITCHES: f"Switches: {', '.join(map(_switch_title, switches)) or 'none'}",
             EditKind.RESET: "Reset the game",
         }[self.kind]
 
@@ -68,3 +68,12 @@ class Edit(NamedTuple):
                 console.switches = Switches(self.value)
             case EditKind.RESET:
                 console.reset()
+
+
+def format_byte(value: int) -> str:
+    """Both ways of writing a value, since the grid may show either: `$40 (64)`."""
+    return f"${value:02X} ({value})"
+
+
+def _switch_title(switch: Switches) -> str:
+    return " ".join(word if len(word) == 1 else word.lower() for word in str(switch.name).split("_"))

@@ -34,6 +34,9 @@ def test_recording_depends_on_the_seed_alone():
         ("score --games pong --methods oclusion", "did you mean 'occlusion'"),
         ("score --games pong --protocol strandard", "did you mean 'standard'"),
         ("score --jobs 0", "--jobs"),
+        ("recrod pong --out x.h5", "did you mean 'record'"),
+        ("scroe x.h5", "did you mean 'score'"),
+        ("Games", "did you mean 'games'"),
         ("--colour", "--colour"),
     ],
 )
@@ -43,6 +46,16 @@ def test_bad_input_gets_one_sentence_and_status_2(arguments, cause, capsys, tmp_
     [sentence] = capsys.readouterr().err.splitlines()
     assert cause in sentence
     assert not list(tmp_path.iterdir())
+
+
+def test_no_game_or_file_is_taken_for_a_misspelt_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "scores").touch()
+    opened, targets = [], [*wb.bundled_games(), "scores"]
+    monkeypatch.setattr("workbench.app.launch.launch", opened.append)
+    for target in targets:
+        main([target])
+    assert opened == targets
 
 
 def test_games_lists_every_bundled_game(capsys):

@@ -38,6 +38,8 @@ class Context(QObject):
     compiling = Signal(str)
     notified = Signal(str, bool)
     """A sentence for the status bar, and whether it tells of an error."""
+    attempted = Signal()
+    """A change or a move is about to be tried, so a complaint about the one before is out of date."""
 
     def __init__(self, window: QMainWindow, settings: QSettings) -> None:
         super().__init__(window)
@@ -98,6 +100,7 @@ class Context(QObject):
 
     def do(self, change: Callable[[Debugger], object]) -> bool:
         """Make a quick change and announce it. Bad input goes to the status bar, and gives False."""
+        self.attempted.emit()
         try:
             change(self.debugger)
         except WorkbenchError as error:
@@ -145,6 +148,7 @@ class Context(QObject):
                 self.notify(stop.message)
             self.changed.emit()
 
+        self.attempted.emit()
         self.set_playing(False)
         self.borrow(title, move, arrive)
 

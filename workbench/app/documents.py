@@ -15,6 +15,7 @@ from resources.labels import cell_names
 from sessions.file import is_session, load_session, save_session
 from sessions.session import Session
 from widgets.game_picker import GamePicker
+from widgets.parts import counted
 from workbench.app import dialogs
 from workbench.app.context import Context
 from workbench.app.thumbnails import deliver_thumbnails
@@ -46,6 +47,9 @@ class Documents(QObject):
 
     def open(self, target: str) -> None:
         """What is open stays until the new one is ready. A game starts on autoplay, and a session paused."""
+        if target.lower().endswith(".sym"):
+            self.load_symbols(target)
+            return
         if not self.may_discard():
             return
         if self._opening:
@@ -53,6 +57,9 @@ class Documents(QObject):
         self._opening = self._context.worker.start(
             f"Opening {Path(target).name}", partial(_load, target), lambda made: self._show(target, *made)
         )
+
+    def load_symbols(self, path: str) -> None:
+        self._context.do(lambda it: self._context.notify(_read_symbols(it, Path(path))))
 
     def open_last_game(self) -> None:
         """Open the game that was last played, or Pong if there is none or it has gone."""
@@ -162,4 +169,16 @@ def _load(target: str, job: Job) -> tuple[Session, Debugger | None]:
     if session.play is None:
         debugger.autoplay = 0
     debugger.names.known = cell_names(session.rom.md5)
+    symbols = Path(target).parent / f"{Path(target).stem}.sym"
+    if Path(target).is_file() and not is_session(target) and symbols.is_file():
+        try:
+            notice = _read_symbols(debugger, symbols)
+        except WorkbenchError as error:
+            notice = str(error)
+        debugger.mark_saved()
+        session = replace(session, notices=(*session.notices, notice))
     return session, debugger
+
+
+def _read_symbols(debugger: Debugger, path: Path) -> str:
+    return f"Loaded {counted(debugger.names.load_symbols(path), 'symbol')} from {path.name}."

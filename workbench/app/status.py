@@ -18,7 +18,7 @@ class StatusBar(QStatusBar):
 
     def __init__(self, context: Context) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._worker = context.worker
+        self._worker, self._complaining = context.worker, False
         self.message, self._title = label(), label(role="muted")
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.message.setIndent(6)
@@ -34,6 +34,7 @@ class StatusBar(QStatusBar):
         self._expiry.timeout.connect(self.message.clear)
         self.cancel.clicked.connect(self._cancel_jobs)
         context.notified.connect(self._say)
+        context.attempted.connect(self._drop_complaint)
         context.worker.changed.connect(self._show_jobs)
         self.compiling.connect(self._say)
         self._listener = _Listener(self)
@@ -44,11 +45,16 @@ class StatusBar(QStatusBar):
         compiler_log.removeHandler(self._listener)
 
     def _say(self, text: str, error: bool = False) -> None:
+        self._complaining = error
         self.message.setStyleSheet(f"color: {theme().danger}" if error else "")
         self.message.setText(text)
         self.message.setToolTip(plain_tip(text))
         self.clearMessage()
         self._expiry.start()
+
+    def _drop_complaint(self) -> None:
+        if self._complaining:
+            self._say("")
 
     def _show_jobs(self) -> None:
         jobs = [job for job in self._worker.jobs if job.title and not job.cancelled]

@@ -78,10 +78,8 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
-        if path.lower().endswith(".sym"):
-            self._load_symbols(path)
-        else:  # Later, since a question about unsaved work would hold up the program that the file came from.
-            QTimer.singleShot(0, self, lambda: self.documents.open(path))
+        # Later, since a question about unsaved work would hold up the program that the file came from.
+        QTimer.singleShot(0, self, lambda: self.documents.open(path))
 
     def _build_menus(self) -> None:
         for title, groups in MENUS.items():
@@ -141,10 +139,7 @@ class Window(QMainWindow):
 
     def _ask_for_symbols(self) -> None:
         if path := dialogs.ask_for_path(self.context, "Load symbols", "dasm symbols (*.sym);;All files (*)"):
-            self._load_symbols(str(path))
-
-    def _load_symbols(self, path: str) -> None:
-        self.context.do(lambda it: self.context.notify(f"Loaded {it.names.load_symbols(path):,} symbols."))
+            self.documents.load_symbols(str(path))
 
     def _show_error(self, error: BaseException) -> None:
         dialogs.show_error(self, error)

@@ -55,7 +55,7 @@ class Dock(QDockWidget):
 
     def __init__(self, panel: Panel, context: Context, turn: int) -> None:
         super().__init__(panel.title, context.window)
-        self.panel, self._context, self._turn, self._seen = panel, context, turn, False
+        self.panel, self._context, self._turn, self.seen = panel, context, turn, False
         self._had_keyboard: QWidget | None = None
         self.setObjectName(panel.id)
         frame = QScrollArea(widgetResizable=True)
@@ -80,7 +80,7 @@ class Dock(QDockWidget):
         self._had_keyboard = focused if focused and not ready and view.isAncestorOf(focused) else None
 
     def _on_visibility(self, seen: bool) -> None:
-        self._seen = seen
+        self.seen = seen
         self._refresh()
 
     def _on_change(self) -> None:
@@ -89,7 +89,7 @@ class Dock(QDockWidget):
             self._refresh()
 
     def _refresh(self) -> None:
-        if self._seen and (self._context.ready or not self.panel.needs_game):
+        if self.seen and (self._context.ready or not self.panel.needs_game):
             self.panel.refresh()
 
 
@@ -106,6 +106,7 @@ class Workspaces(QObject):
         self._window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self._tidying = QTimer(self, singleShot=True, interval=0)
         self._tidying.timeout.connect(self._tidy_titles)
+        self._tidying.timeout.connect(self._keep_keyboard_in_sight)
         panel_menu, workspace_menu, self.choices = (
             QMenu(self._window),
             QMenu(self._window),
@@ -156,6 +157,8 @@ class Workspaces(QObject):
 
     def reset(self) -> None:
         window, columns = self._window, WORKSPACES[self.name]
+        if focused := window.focusWidget():
+            focused.clearFocus()  # Or Qt would pass the keyboard on to the toolbar as the panels go.
         for dock in self.docks.values():
             dock.setFloating(False)
             dock.hide()  # First, or a saved layout would bring back the panels of other workspaces.
@@ -179,6 +182,14 @@ class Workspaces(QObject):
         for column, stacks in zip(columns, grid, strict=True):
             heights = [share * window.height() // 100 for share in column.stacks.values()]
             window.resizeDocks([stack[0] for stack in stacks], heights, _DOWN)
+
+    def _keep_keyboard_in_sight(self) -> None:
+        """Qt leaves the keyboard with a panel behind another tab, where typing would edit it unseen."""
+        focused = self._window.focusWidget()
+        if focused and any(dock.isAncestorOf(focused) for dock in self.docks.values() if not dock.seen):
+            focused.clearFocus()
+        if self._window.focusWidget() is None and self.docks["screen"].seen:
+            self.docks["screen"].panel.view.setFocus()
 
     def _tidy_titles(self) -> None:
         """A panel that has a tab needs no title bar as well."""

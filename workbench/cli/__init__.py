@@ -5,10 +5,12 @@ Those modules import what is slow inside their functions, so that `--help` answe
 
 import sys
 from collections.abc import Callable
+from difflib import get_close_matches
+from pathlib import Path
 
 import typer
 
-from core.errors import WorkbenchError
+from core.errors import WorkbenchError, unknown_name
 from workbench.cli.crosscheck import crosscheck
 from workbench.cli.explain import explain
 from workbench.cli.games import games
@@ -48,11 +50,8 @@ for name, command in COMMANDS.items():
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    first = arguments[0] if arguments else ""
-    if first.startswith("--plugin") or not (first in COMMANDS or first.startswith("-")):
-        arguments = ["open", *arguments]
     try:
-        return app(arguments, prog_name="vcs-workbench", standalone_mode=False) or 0
+        return app(_with_command(arguments), prog_name="vcs-workbench", standalone_mode=False) or 0
     except WorkbenchError as error:
         complain(str(error))
     except typer.Abort:
@@ -62,3 +61,13 @@ def main(arguments: list[str] | None = None) -> int:
             raise
         complain(error.format_message())
     return BAD_INPUT
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """Supply the "open" that may be left out, unless the first word is a command misspelt."""
+    first = arguments[0] if arguments else ""
+    if first in COMMANDS or (first.startswith("-") and not first.startswith("--plugin")):
+        return arguments
+    if get_close_matches(first.casefold(), COMMANDS, cutoff=0.75) and not Path(first).is_file():
+        raise unknown_name("command", first, COMMANDS)
+    return ["open", *arguments]

@@ -89,4 +89,5 @@ def test_pong_overwrites_cell_51():
     pong = Debugger("pong")
     pong.run(100), pong.poke(51, 10), pong.step_frame()
     assert pong.overwrite().line.mnemonic == "STA"
-    assert str(pong.overwrite()).endswith(f"in $B3 (51) with {pong.ram[51]} before the game had read it.")
+    value = f"${pong.ram[51]:02X} ({pong.ram[51]})"
+    assert str(pong.overwrite()).endswith(f"in $B3 (51) with {value} before the game had read it.")

@@ -57,7 +57,7 @@ def test_undo_keeps_the_inputs_played_since_and_redo_brings_the_edit_back(pong):
     untouched.run(50)
     pong.clamp(BALL_X, 100), pong.run(50)
     clamped = pong.console.save()
-    assert pong.timeline.undo_title == "Clamp $B1 (49) at 100"
+    assert pong.timeline.undo_title == "Clamp $B1 (49) at $64 (100)"
     pong.undo()
     assert (pong.position, pong.timeline.undo_title) == ((200, 0), None)
     pong.seek(250)

@@ -71,7 +71,7 @@ def test_an_overwritten_poke_names_the_instruction_and_offers_a_clamp(user):
     type_in_grid(user, PADDLE_Y, "#96")
     user.trigger("frame", "frame")
     assert banner.isVisible()
-    assert "$F1BF overwrote your 96" in banner.message.text()
+    assert "$F1BF overwrote your $60 (96)" in banner.message.text()
     banner.findChildren(QPushButton)[0].click()
     assert user.debugger.clamps == {PADDLE_Y: 96}
     assert not banner.isVisible()
@@ -180,3 +180,10 @@ def test_stellas_keys_turn_save_and_find_into_steps(user, qtbot):
         qtbot.keyClick(user.window, key, CTRL)
         user.settle()
     assert user.debugger.position == (81, 1)
+
+
+def test_the_plot_of_a_steady_cell_has_no_fractions_on_its_axis(user):
+    user.click_cell(65)
+    user.trigger("plot")
+    axis = user.show("plots").plot.getAxis("left")
+    assert axis.tickValues(191.5, 192.5, 150)[0][1] == [192]

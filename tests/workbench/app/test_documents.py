@@ -119,3 +119,25 @@ def test_names_stay_plain_text(user):
     assert "&lt;b&gt;x&lt;/b&gt; &amp; &lt;img" in user.grid.tip(49)
     showing = [label for label in user.window.findChildren(QLabel) if MARKUP in label.text()]
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
+
+
+def test_symbols_beside_a_rom_come_with_it_and_are_not_unsaved_work(new_user, own_rom):
+    own_rom.with_suffix(".sym").write_text("BallX  00b1  (R )\n")
+    user = new_user()
+    user.open(own_rom)
+    assert (user.debugger.names.of_cell(49), user.context.unsaved) == ("BallX", False)
+    assert user.message.startswith("Loaded 1 symbol from mein Spiel ü.sym.")
+
+
+def test_a_bad_symbol_file_does_not_keep_its_rom_from_opening(new_user, own_rom):
+    own_rom.with_suffix(".sym").touch()
+    user = new_user()
+    user.open(own_rom)
+    assert user.context.ready
+    assert "holds no symbols" in user.message
+
+
+def test_opening_a_symbol_file_adds_it_to_the_open_game(user, tmp_path):
+    (tmp_path / "PONG.SYM").write_text("BallX  00b1  (R )\n")
+    user.open(tmp_path / "PONG.SYM")
+    assert (user.debugger.names.of_cell(49), user.debugger.position.frame) == ("BallX", 80)

@@ -9,8 +9,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from core.debugger.activity import Overwrite
-from core.debugger.addresses import RAM_START, parse_number
+from core.debugger.addresses import RAM_START, is_number, parse_number
 from core.debugger.debugger import Debugger
+from core.errors import WorkbenchError
 from widgets.banner import Banner
 from widgets.cell_inspector import CellInspector
 from widgets.parts import Readout, action_button, choice, fill, row
@@ -21,13 +22,17 @@ from workbench.app.panels.panel import Panel
 
 _CELL_ACTIONS = ("clamp", "plot", "watch_writes", "watch_reads", "explain_cell")
 _PREFIX = {16: "$", 10: "", 2: "%"}
+_EXAMPLES = {16: "B1, $B1, #177 or %10110001", 10: "177, $B1 or %10110001", 2: "10110001, $B1 or #177"}
 
 
 def read_value(text: str, base: int) -> int:
     """Bare digits are in the base on show; `$`, `0x`, `%` and `#` (decimal) say otherwise."""
     text = text.strip()
     bare = re.fullmatch("[0-9a-fA-F]+", text)
-    return parse_number(_PREFIX[base] + text if bare else text.removeprefix("#"))
+    number = _PREFIX[base] + text if bare else text.removeprefix("#")
+    if not is_number(number):
+        raise WorkbenchError(f"{text!r} is not a number here; write it as {_EXAMPLES[base]}.")
+    return parse_number(number)
 
 
 class RamPanel(Panel):

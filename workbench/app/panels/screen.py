@@ -29,6 +29,7 @@ class ScreenPanel(Panel):
         self._legend.hide()
         actions = context.actions
         fill(self.view, self.screen, self._legend, row(self.caption, action_button(actions["objects"], True)))
+        self.view.setFocusProxy(self.screen)
         Joystick(self.screen).moved.connect(lambda action: setattr(context, "joystick", action or None))
         self.screen.pixel_hovered.connect(self._point_at)
         actions.bind("objects", lambda _: context.changed.emit())

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from core.debugger.addresses import parse_number
 from core.debugger.search import AGAINST_LAST_LOOK
 from widgets.parts import Readout, button, counted, fill, row, text_field, tool
 from widgets.ram_grid import cell_title
 from widgets.table import Table
 from workbench.app.context import Context
 from workbench.app.panels.panel import Panel
+from workbench.app.panels.ram import read_value
 
 _HOW = (
     "Pause and press Start. Step until the thing you are after has moved, "
@@ -30,7 +30,9 @@ class SearchPanel(Panel):
             for test in AGAINST_LAST_LOOK
         }
         self.tests["unchanged"].setToolTip("Keep the cells that are as they were at the last look")
-        self.value = text_field("Equals…", "Keep the cells that hold this value, such as 177 or $B1")
+        self.value = text_field(
+            "Equals 177 or $B1", "Keep the cells that hold this value. Bare digits are decimal."
+        )
         self.value.returnPressed.connect(lambda: self._narrow("equals"))
         self._back = tool("", "Take back the last test", "undo")
         self._back.clicked.connect(lambda: context.do(lambda it: it.search.back()))
@@ -65,7 +67,7 @@ class SearchPanel(Panel):
 
     def _narrow(self, test: str) -> None:
         self._started, text = True, self.value.text()
-        self.context.do(lambda it: it.search.narrow(test, parse_number(text) if test == "equals" else None))
+        self.context.do(lambda it: it.search.narrow(test, read_value(text, 10) if test == "equals" else None))
 
     def _come_forward(self) -> None:
         self.context.show_panel(self.id)
