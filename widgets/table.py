@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
 from widgets.parts import paint_hint, plain_tip
@@ -69,6 +69,13 @@ class Table(QTableView):
             with QPainter(self.viewport()) as painter:
                 painter.setFont(QApplication.font())
                 paint_hint(painter, self.viewport(), self.hint)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        bar = self.verticalScrollBar()
+        at_end = 0 < bar.maximum() == bar.value()
+        super().resizeEvent(event)
+        if at_end:
+            self.scrollToBottom()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.selected_row is not None and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):

@@ -187,3 +187,11 @@ def test_the_plot_of_a_steady_cell_has_no_fractions_on_its_axis(user):
     user.trigger("plot")
     axis = user.show("plots").plot.getAxis("left")
     assert axis.tickValues(191.5, 192.5, 150)[0][1] == [192]
+
+
+def test_the_write_log_keeps_its_latest_write_in_sight_when_it_shrinks(user):
+    table = user.show("writes").table
+    bar, before = table.verticalScrollBar(), table.verticalScrollBar().maximum()
+    table.setMaximumHeight(table.height() - 60)
+    user.qtbot.waitUntil(lambda: bar.maximum() > before)
+    assert bar.value() == bar.maximum()
