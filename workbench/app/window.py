@@ -47,11 +47,12 @@ class Window(QMainWindow):
         self._bind()
         room = self.screen().availableSize()
         self.resize((room * 0.95).boundedTo(_LARGEST_START))
+        # Before maximising: Qt would then keep the layout for later, and crash if it changed meanwhile.
+        self.workspaces.switch_to(str(settings.value("workspace")))
         if room.height() < _LARGEST_START.height():
             self.setWindowState(Qt.WindowState.WindowMaximized)
         if isinstance(geometry := settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
-        self.workspaces.switch_to(str(settings.value("workspace")))
 
     def report_crash(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None

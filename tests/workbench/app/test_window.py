@@ -59,6 +59,15 @@ def test_layout_and_theme_are_remembered_and_the_layout_can_be_reset(new_user):
     assert not later.window.workspaces.docks["plots"].isHidden()
 
 
+def test_the_workspace_can_change_as_soon_as_a_remembered_layout_is_shown(new_user, qtbot):
+    new_user().window.workspaces.switch_to("Explain")
+    workspaces = new_user().window.workspaces
+    for name, shown in (("Explain", "comparison"), ("Debug", "screen")):
+        workspaces.switch_to(name)
+        qtbot.wait(300)  # Qt brought the first layout back after 150 ms, with panels that had gone.
+        assert workspaces.docks[shown].isVisible()
+
+
 def test_long_work_locks_the_panels_and_can_be_cancelled(user):
     results = []
     user.click_cell(49)
