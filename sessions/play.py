@@ -12,6 +12,7 @@ from core.debugger.breakpoints import KINDS, Breakpoint
 from core.debugger.conditions import Condition
 from core.debugger.names import Names
 from core.debugger.play import Bookmark, BranchRecord, Play
+from core.debugger.search import Look
 from core.debugger.stepping import MOST_FRAMES, MOST_SEED
 from core.errors import WorkbenchError
 from core.hardware.frame import INSTRUCTIONS_PER_STEP
@@ -50,6 +51,7 @@ def write_play(group: h5py.Group, play: Play, rom: Rom) -> None:
         "symbols": play.symbols,
         "watched": play.watched,
         "breakpoints": [asdict(point) for point in play.breakpoints],
+        "search": [look._asdict() for look in play.search],
     }
     for name, value in fields.items():
         write_field(group, name, value)
@@ -98,6 +100,7 @@ def _read_play(group: h5py.Group, rom: Rom) -> Play:
         {name: _address(address) for name, address in read_field(group, "symbols").items()},
         tuple(map(cell_index, read_field(group, "watched"))),
         tuple(map(_breakpoint, read_field(group, "breakpoints"))),
+        tuple(map(_look, read_field(group, "search"))),
     )
 
 
@@ -140,6 +143,13 @@ def _breakpoint(fields: dict[str, Any]) -> Breakpoint:
     address = None if kind == "condition" else _address(fields["address"])
     bank = None if bank is None else whole_number(bank, "A bank", 0, MAX_ROM // KB - 1)
     return Breakpoint(kind, address, bank, _text(fields["condition"]), bool(fields["enabled"]), resolved)
+
+
+def _look(fields: dict[str, Any]) -> Look:
+    if len(fields["ram"]) != RAM_SIZE:
+        raise WorkbenchError(f"A search has not looked at {RAM_SIZE} bytes.")
+    cells, ram = tuple(map(cell_index, fields["candidates"])), tuple(map(byte, fields["ram"]))
+    return Look(_text(fields["test"]), cells, ram)
 
 
 def _position(pair: Any, frames: int) -> Position:

@@ -254,6 +254,7 @@ class Debugger(Stepper):
             dict(names.symbols),
             tuple(self.watched),
             tuple(self.breakpoints),
+            tuple(self.search.looks),
         )
 
     @classmethod
@@ -272,6 +273,7 @@ class Debugger(Stepper):
         for point in play.breakpoints:
             debugger.breakpoints.add(point)
         debugger.search.start()
+        debugger.search.looks = list(play.search) or debugger.search.looks
         debugger.mark_saved()
         return debugger
 

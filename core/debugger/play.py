@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.debugger.breakpoints import Breakpoint
+from core.debugger.search import Look
 from core.state import State
 from core.timeline.edits import START, Edit, Position
 
@@ -47,3 +48,4 @@ class Play:
     symbols: dict[str, int] = field(default_factory=dict)
     watched: tuple[int, ...] = ()
     breakpoints: tuple[Breakpoint, ...] = ()
+    search: tuple[Look, ...] = ()

@@ -1,6 +1,7 @@
 """Finding a cell by how its value behaves."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,14 @@ AGAINST_VALUE = {"equals": np.equal, "differs": np.not_equal, "above": np.greate
 AGAINST_LAST_LOOK = {"changed": np.not_equal, "unchanged": np.equal, "rose": np.greater, "fell": np.less}
 
 
+class Look(NamedTuple):
+    """One test of a search, the cells left after it, and the RAM that it saw."""
+
+    test: str
+    candidates: tuple[int, ...]
+    ram: tuple[int, ...]
+
+
 class RamSearch:
     """Candidates that every test narrows. Start, play a little, say what the thing did, and repeat."""
 
@@ -22,18 +31,21 @@ class RamSearch:
 
     def start(self) -> None:
         """Make all cells candidates again, and look at their values."""
-        self.steps: list[str] = []
+        self.looks = [Look("start", tuple(range(RAM_SIZE)), tuple(self._read_ram().tolist()))]
+
+    @property
+    def steps(self) -> list[str]:
         """The tests so far."""
-        self._looks = [(np.ones(RAM_SIZE, bool), self._read_ram())]
+        return [look.test for look in self.looks[1:]]
 
     @property
     def candidates(self) -> list[int]:
-        return np.flatnonzero(self._looks[-1][0]).tolist()
+        return list(self.looks[-1].candidates)
 
     @property
     def last_look(self) -> NDArray[np.uint8]:
         """The RAM at the start or at the latest test."""
-        return self._looks[-1][1]
+        return np.array(self.looks[-1].ram, np.uint8)
 
     def narrow(self, test: str, value: int | None = None) -> list[int]:
         """Keep the cells that pass a test of `AGAINST_VALUE` or `AGAINST_LAST_LOOK`, and return them."""
@@ -44,11 +56,11 @@ class RamSearch:
             passed, step = AGAINST_LAST_LOOK[test](ram, self.last_look), test
         else:
             raise unknown_name("test", test, [*AGAINST_VALUE, *AGAINST_LAST_LOOK])
-        self._looks.append((self._looks[-1][0] & passed, ram))
-        self.steps.append(step)
+        left = tuple(cell for cell in self.candidates if passed[cell])
+        self.looks.append(Look(step, left, tuple(ram.tolist())))
         return self.candidates
 
     def back(self) -> None:
         """Take back the latest test."""
         if self.steps:
-            del self.steps[-1], self._looks[-1]
+            del self.looks[-1]

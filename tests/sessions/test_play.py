@@ -36,6 +36,7 @@ def work_on(game):
     debugger.breakpoints.watch("lives", "write", "value > 300 and ball_x")
     debugger.breakpoints.change(debugger.breakpoints.break_at("Start", 0), enabled=False)
     debugger.breakpoints.break_when("a > 255")
+    debugger.search.narrow("changed"), debugger.search.narrow("above", 9)
     return debugger
 
 
@@ -62,6 +63,7 @@ def test_everything_comes_back_and_plays_on_alike(tmp_path):
     debugger = work_on("pong")
     again = load_session(save(debugger, tmp_path / "a.h5")).debugger()
     assert_same_fields(debugger.export(), again.export())
+    assert again.search.steps == ["changed", "above 9"]
     assert not again.unsaved
     for each in (debugger, again):
         each.run(50)

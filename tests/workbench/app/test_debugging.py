@@ -44,6 +44,19 @@ def test_find_the_ball_hold_it_rewind_and_compare(user):
     assert not user.debugger.clamps
 
 
+def test_a_branch_of_a_branch_can_be_compared_with_the_original(user):
+    for frame, cell in ((70, BALL_X), (72, 127)):
+        user.context.seek(frame)
+        user.click_cell(cell, CTRL)
+        user.trigger("frame", "frame", "frame", "frame")
+    compare = user.show("compare")
+    assert "$B1 · 49" not in [row[0] for row in compare.cells.rows]
+    compare.against.setCurrentText("Compare with Original")
+    compare.against.activated.emit(compare.against.currentIndex())
+    user.settle()
+    assert "$B1 · 49" in [row[0] for row in compare.cells.rows]
+
+
 def test_the_views_equal_the_machine_and_a_clamp_holds_after_every_kind_of_step(user):
     type_in_grid(user, BALL_X, "70")
     user.trigger("clamp")

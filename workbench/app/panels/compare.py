@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from core.timeline.branch import Branch
 from core.timeline.comparison import Comparison
 from resources.palettes import palette
-from widgets.parts import Readout, column, counted, fill, label, row
+from widgets.parts import Readout, choice, column, counted, fill, label, row
 from widgets.ram_grid import cell_title
 from widgets.screen_view import PIXEL_ASPECT, ScreenView, link_views
 from widgets.table import Table
@@ -28,6 +29,9 @@ class ComparePanel(Panel):
         self.cells = Table(
             {"Cell": 10, "Original": 8, "Edited": 6, "Name": 8}, "RAM is the same in both runs."
         )
+        self.against = choice("The run to compare this one with")
+        self.against.activated.connect(lambda _: self.refresh())
+        self._others: list[Branch | None] = []
         self._changed: list[int] = []
         self._asked: object = None
         self._found: Comparison | None = None
@@ -42,19 +46,34 @@ class ComparePanel(Panel):
         found.setLayout(layout)
         self._pages.addWidget(hint)
         self._pages.addWidget(found)
-        fill(self.view, self._pages)
+        fill(self.view, self.against, self._pages)
         self.cells.row_clicked.connect(lambda at: context.select_cell(self._changed[at]))
 
     def refresh(self) -> None:
         timeline = self.context.debugger.timeline
-        asked = (timeline.position, timeline.branch.version, timeline.revision)
+        other = self._chosen_branch()
+        asked = (timeline.position, timeline.branch.version, timeline.revision, other)
         if asked == self._asked:  # Or a cancelled replay would start again at once.
             self._show(self._found)
         else:
             self._asked, self._found = asked, None
             self.context.borrow(
-                "Replaying the original", lambda it, progress: it.compare(None, progress), self._show
+                "Replaying the original", lambda it, progress: it.compare(other, progress), self._show
             )
+
+    def _chosen_branch(self) -> Branch | None:
+        """The list is offered only where there is a choice; its first entry, None, is the parent."""
+        timeline = self.context.debugger.timeline
+        taken = (timeline.branch, timeline.parent_of(timeline.branch))
+        others = [None, *(branch for branch in timeline.branches if branch not in taken)]
+        if others != self._others:
+            self._others = others
+            self.against.clear()
+            self.against.addItems(
+                [f"Compare with {it.name if it else 'the run before the edits'}" for it in others]
+            )
+            self.against.setVisible(len(others) > 1)
+        return others[self.against.currentIndex()]
 
     def _show(self, found: Comparison | None) -> None:
         self._found = found

@@ -49,10 +49,12 @@ class SearchPanel(Panel):
     def refresh(self) -> None:
         debugger = self.context.debugger
         search, ram = debugger.search, debugger.ram
+        self._started |= bool(search.steps)  # A session may bring a search along.
         cells = self._cells = search.candidates if self._started else []
         self.table.hint = "No cell is left. Take back a test, or start again." if self._started else _HOW
+        last_look = search.last_look
         self.table.show_rows(
-            [(cell_title(at), ram[at], search.last_look[at], debugger.names.of_cell(at)) for at in cells]
+            [(cell_title(at), ram[at], last_look[at], debugger.names.of_cell(at)) for at in cells]
         )
         left = f"{counted(len(cells), 'cell')} left"
         steps = ", ".join(search.steps) or "now step, then say what the value did"
