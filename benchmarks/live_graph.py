@@ -2,7 +2,7 @@
 
     python -m benchmarks.live_graph [GAME ...]
 
-The explainer's usual methods are live too. On a busy machine, go by the updates for each second of CPU time.
+On a busy machine, go by the updates for each second of CPU time.
 """
 
 import sys

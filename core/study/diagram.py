@@ -108,9 +108,9 @@ def ends_of(edges: Iterable[Edge]) -> list[int]:
 
 def anchors_of(masks: NDArray[np.bool_]) -> dict[int, tuple[int, int]]:
     """For each cause that shows in one place, the pixel (x, y) of its footprint nearest to the middle."""
-    sizes, anchors = masks.sum(axis=(1, 2)), {}
+    sizes, anchors = np.array([np.count_nonzero(mask) for mask in masks]), {}
     for cause in np.flatnonzero((sizes > 0) & (sizes < masks[0].size / 10)).tolist():
-        pixels = np.argwhere(masks[cause])
+        pixels = np.column_stack(np.divmod(np.flatnonzero(masks[cause]), masks.shape[2]))
         y, x = pixels[np.abs(pixels - np.median(pixels, axis=0)).sum(axis=1).argmin()].tolist()
         anchors[cause] = x, y
     return anchors

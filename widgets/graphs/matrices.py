@@ -77,7 +77,7 @@ class Matrices(QWidget):
             )
             square.adjust(side / 16, side / 16, -side / 16, -side / 16)
             if weights is None:
-                _paint_mark(painter, square, edge.kind)
+                _paint_mark(painter, square, edge)
             elif weight := weights[source, target]:
                 painter.fillRect(square, tint(theme().text, 0.25 + 0.75 * weight))
 
@@ -107,9 +107,11 @@ class Matrices(QWidget):
         return None
 
 
-def _paint_mark(painter: QPainter, square: QRectF, kind: str) -> None:
+def _paint_mark(painter: QPainter, square: QRectF, edge: Edge) -> None:
     """Right is filled, invented is crossed and missed is hollow."""
-    colour = edge_colour(kind, theme())
+    kind, colour = edge.kind, edge_colour(edge.kind, theme())
+    if kind == "invented":  # Some methods invent nearly every edge, most of them faintly.
+        colour.setAlphaF(0.25 + 0.75 * edge.strength)
     if kind == "right" or square.width() < _MARKED_FROM:
         return painter.fillRect(square, colour)
     inner = square.adjusted(1, 1, -1, -1)

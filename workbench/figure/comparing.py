@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from core.errors import WorkbenchError
 from core.progress import Progress
 from core.study.protocol import Protocol
 from core.study.results import Graph
@@ -30,7 +31,11 @@ def compare(
             merge(study, step.study)
             problems |= {step.method: step.problem} if step.problem else {}
     for id in request.missing(study):
-        problems.setdefault(id, f"The session holds no result of {id}, which needs the ROM: use --rom.")
+        problems.setdefault(
+            id, f"The session holds no marked result of {id}, and it needs the ROM: use --rom."
+        )
+    if not study.task.rom.image and problems.keys() >= {ORACLE, *methods}:
+        raise WorkbenchError("The session holds none of these results, so it needs its ROM: use --rom.")
     found = {id: request.found(study, id) for id in (ORACLE, *methods) if id not in problems}
     return {id: finding for id, finding in found.items() if finding}, problems
 

@@ -76,6 +76,9 @@ def _draw_matrix(axes: Axes, comparison: EdgeComparison, shown: list[int], cause
     picture = np.ones((*comparison.true.shape, 3))
     for kind, mask in comparison.masks.items():
         picture[mask] = to_rgb(EDGE_STYLES[kind].on_light)
+    if comparison.said is not None:  # Some methods invent nearly every edge, most of them faintly.
+        invented = comparison.masks["invented"]
+        picture[invented] = 1 - (1 - picture[invented]) * (0.25 + 0.75 * comparison.said[invented, None])
     if shown:
         axes.imshow(picture[np.ix_(shown, shown)], interpolation="none")
     ticks = range(0, len(shown), len(shown) // _MOST_TICKS + 1)

@@ -44,7 +44,10 @@ class Follower(Panel):
         context.worker.changed.connect(self._notice_cancel)
         self.view.installEventFilter(self)
 
-    def settings(self) -> object:
+    def subject(self) -> tuple[Study | None, Oracle | None]:
+        return self.explainer.study, self.explainer.oracle
+
+    def settings(self, study: Study) -> object:
         """What decides the result beside the study; None while there is nothing to work out."""
         raise NotImplementedError
 
@@ -80,15 +83,9 @@ class Follower(Panel):
     def follow(self) -> None:
         if not self.view.isVisible():
             return
-        explainer, study = self.explainer, self.explainer.study
-        settings = study and self.settings()
-        if (study, settings) != self._wanted and not (explainer.live and self._job):  # Never overtaken live.
-            self._stop()
-            self._wanted, self.problem = (study, settings), ""
-            if study is None or settings is None:
-                self.result, self.study = None, study
-            else:
-                self._start(study, self.work(study, settings))
+        explainer = self.explainer
+        if not (explainer.live and self._job):  # Live work is never overtaken.
+            self._ask(*self.subject())
         state = self.state
         names = None if explainer.live else explainer.names  # Too slow to look up in every frame.
         if (drawn := (self.result, self.study, state, names)) != self._drawn:
@@ -107,21 +104,28 @@ class Follower(Panel):
             self.view.setFocus()
         return False
 
-    def _start(self, study: Study, work: Work) -> None:
+    def _ask(self, study: Study | None, oracle: Oracle | None) -> None:
+        settings = study and self.settings(study)
+        if (study, settings) != self._wanted:
+            self._stop()
+            self._wanted, self.problem = (study, settings), ""
+            if study is None or oracle is None or settings is None:
+                self.result, self.study = None, study
+            else:
+                self._start(study, oracle, self.work(study, settings))
+
+    def _start(self, study: Study, oracle: Oracle, work: Work) -> None:
         def arrive(result: object) -> None:
             self._job, self.result, self.study = None, result, study
             self.keep(study, result)
             self.follow()
 
-        explainer, oracle = self.explainer, self.explainer.oracle
+        explainer, worker = self.explainer, self.context.worker
         title = "" if explainer.live else self.doing
-        assert oracle is not None
-        if self.uses_oracle:
+        if self.uses_oracle and oracle is explainer.oracle:
             self._job = explainer.run(title, work, arrive, self._fail)
         else:
-            self._job = self.context.worker.start(
-                title, lambda it: work(oracle, it.progress), arrive, self._fail
-            )
+            self._job = worker.start(title, lambda job: work(oracle, job.progress), arrive, self._fail)
 
     def _stop(self) -> None:
         job, self._job = self._job, None

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from core.errors import WorkbenchError
 from core.study.diagram import Edge
 from core.study.study import Study
+from oracle.oracle import Oracle
 from resources.colours import backdrop_of
 from resources.palettes import palette
 from widgets.graphs.diagram import Diagram
@@ -21,7 +22,9 @@ from widgets.screen_view import PIXEL_ASPECT
 from workbench.app import dialogs
 from workbench.app.context import Context
 from workbench.app.explainer.answering import merge
+from workbench.app.explainer.asking import moment_of
 from workbench.app.explainer.export import export_button
+from workbench.app.explainer.model import LIVE_HORIZON
 from workbench.app.explainer.reading import title_of
 from workbench.app.tracing.carriers import Carriers
 from workbench.app.tracing.causes import CauseChoice
@@ -37,6 +40,8 @@ from workbench.app.tracing.graphing import (
 )
 
 _FIRST_METHOD = "connectomics"
+_LIVE_EVERY = 6
+"""Frames between live graphs, at the least. Faster ones could not be read."""
 
 
 class GraphsPanel(Follower):
@@ -77,6 +82,7 @@ class GraphsPanel(Follower):
         fill(self.view, controls, self.page, row(self.carriers, self.again))
         self._chosen: Edge | None = None
         self._offered_for: object = None
+        self._live: Study | None = None
         Joystick(self.view).moved.connect(lambda action: setattr(context, "joystick", action or None))
         for asked in (self.method.currentIndexChanged, self.truth.currentIndexChanged, self.lag.valueChanged):
             asked.connect(self.follow)
@@ -93,13 +99,28 @@ class GraphsPanel(Follower):
 
     def start_afresh(self) -> None:
         super().start_afresh()
+        self._live = None
         self.focus.forget()
         self.carriers.clear()
 
-    def settings(self) -> GraphRequest:
+    def refresh(self) -> None:
+        if not self.explainer.live:
+            self.explainer.catch_up()
+        self.follow()
+
+    def subject(self) -> tuple[Study | None, Oracle | None]:
+        """A running game is followed directly, so that the explainer's unseen methods cost nothing."""
+        if not (self.explainer.live and self.context.ready):
+            self._live = None
+            return super().subject()
+        debugger = self.context.debugger
+        if self._live is None or abs(debugger.position.frame - self._live.task.state.frame) >= _LIVE_EVERY:
+            self._live = Study(moment_of(debugger, LIVE_HORIZON, self.context.joystick))
+        return self._live, Oracle(self._live.task, 1)
+
+    def settings(self, study: Study) -> GraphRequest:
         """A running game leaves time for the data flow alone."""
-        explainer, study = self.explainer, self.explainer.study
-        assert study is not None
+        explainer = self.explainer
         lag = min(self.lag.value(), study.task.horizon)
         if explainer.live:
             return GraphRequest("", {}, True, lag, explainer.protocol)

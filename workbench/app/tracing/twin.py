@@ -69,9 +69,9 @@ class TwinPanel(Follower):
         super().start_afresh()
         self.cause.forget()
 
-    def settings(self) -> Settings | None:
-        explainer, task = self.explainer, self.explainer.task
-        if task is None or explainer.live:
+    def settings(self, study: Study) -> Settings | None:
+        explainer, task = self.explainer, study.task
+        if explainer.live:
             return None
         self.cause.offer(task.causes, explainer.names)
         if (chosen := self.cause.chosen) is None:

@@ -72,7 +72,7 @@ class WhyPanel(Follower):
         super().start_afresh()
         self.question = None
 
-    def settings(self) -> Question | None:
+    def settings(self, study: Study) -> Question | None:
         """Until a pixel is clicked here, it is the one that was clicked in the explainer."""
         pointed = self.explainer.pointed
         return None if self.explainer.live else self.question or (Question(*pointed) if pointed else None)
