@@ -30,14 +30,13 @@ def compare(
         for step in answer(study, Oracle(study.task), request, progress):
             merge(study, step.study)
             problems |= {step.method: step.problem} if step.problem else {}
-    for id in request.missing(study):
-        problems.setdefault(
-            id, f"The session holds no marked result of {id}, and it needs the ROM: use --rom."
-        )
-    if not study.task.rom.image and problems.keys() >= {ORACLE, *methods}:
-        raise WorkbenchError("The session holds none of these results, so it needs its ROM: use --rom.")
-    found = {id: request.found(study, id) for id in (ORACLE, *methods) if id not in problems}
-    return {id: finding for id, finding in found.items() if finding}, problems
+    found = {id: it for id in (ORACLE, *methods) if (it := request.found(study, id)) and it.score}
+    if not study.task.rom.image:
+        if not found:
+            raise WorkbenchError("The session holds none of these results, so it needs its ROM: use --rom.")
+        absent = (id for id in (ORACLE, *methods) if id not in found)
+        problems = {id: f"The session holds no marked result of {id}, so it needs --rom." for id in absent}
+    return found, problems
 
 
 def table(
