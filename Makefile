@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Written last, so that an interrupted install is picked up again.
 BUILT := .venv/.built
 
-.PHONY: run test score lint conformance benchmark lock
+.PHONY: run test score lint conformance benchmark cartridges lock
 
 run: $(BUILT)
 	$(BIN)/vcs-workbench
@@ -27,6 +27,11 @@ benchmark: $(BUILT)
 	$(BIN)/python -m benchmarks.console_speed
 	$(BIN)/python -m benchmarks.oracle_speed
 	$(BIN)/python -m benchmarks.method_speed
+
+# Needs dasm. The binaries and symbols are committed, so only an edit to a source calls for this.
+cartridges:
+	cd resources/cartridges && for source in *.asm; do \
+		dasm $$source -f3 -o$${source%.asm}.bin -s$${source%.asm}.sym || exit; done
 
 # Needs uv, and keeps the versions already locked. The GPU libraries are left to torch, which pins those
 # that its build needs: a CPU build needs none.

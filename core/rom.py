@@ -9,7 +9,8 @@ from pathlib import Path
 from core.errors import WorkbenchError, unknown_name
 from core.rom_files import is_zip, read_file, rom_in_zip
 from core.rom_image import md5_of, recognise
-from resources.games import Game, game_for, known_games
+from resources.cartridges import cartridge_file, cartridge_ids
+from resources.games import Game, game_for, known_games, own_games
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Rom:
 
 
 def load_rom(source: str | os.PathLike[str] | bytes | Rom) -> Rom:
-    """Load a bundled game by id or title, or a ROM or zip archive by path or from bytes.
+    """Load a bundled game or one of ours by id or title, or a ROM or zip archive by path or from bytes.
 
     A string that names a game means that game; write ``./pong`` for a file of the same name.
     """
@@ -46,6 +47,14 @@ def load_rom(source: str | os.PathLike[str] | bytes | Rom) -> Rom:
 def bundled_games() -> list[str]:
     """The ids of the games whose ROMs come with ale-py."""
     return sorted(game.id for game in known_games().values())
+
+
+def has_bundled_games() -> bool:
+    """Whether ale-py's ROMs are there. Our own cartridges need none of them."""
+    try:
+        return any(_bundled_folder().glob("*.bin"))
+    except WorkbenchError:
+        return False
 
 
 def find_rom(md5: str) -> Rom | None:
@@ -67,10 +76,13 @@ def _locate(name: str) -> Path:
     for game in known_games().values():
         if wanted in (_bare(game.id), _bare(game.title)):
             return _bundled_folder() / f"{game.id}.bin"
+    for game in own_games().values():
+        if wanted in (_bare(game.id), _bare(game.title)):
+            return cartridge_file(game.id)
     looks_like_path = re.search(r"[/\\]|\.\w+$", name)
     if looks_like_path or os.path.lexists(name):
         return Path(name)
-    raise unknown_name("game or file", name, bundled_games())
+    raise unknown_name("game or file", name, bundled_games() + cartridge_ids())
 
 
 def _bare(name: str) -> str:

@@ -4,11 +4,14 @@ The facts in ``games.json`` describe how the Arcade Learning Environment (ale-py
 starts and scores each game. An entry holds only what differs from the defaults of `Game`.
 """
 
+import hashlib
 import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
+
+from resources.cartridges import UNIT_PREFIX, cartridge_file, cartridge_ids
 
 ALL_ACTIONS = tuple(range(18))
 
@@ -61,14 +64,49 @@ class Game:
     initial_lives: int = 0
 
 
+RALLY = Game(
+    "rally",
+    "Rally",
+    "NTSC",
+    minimal_actions=(0, 1, 3, 4),
+    score="bcd(R[5])",
+    rules=("lives = R[6]", "game_over = lives == 0", "reward = score - prev", "prev = score"),
+    memory=(("prev", 0),),
+    initial_lives=3,
+)
+"""Our own game, which needs no ROM from anywhere else."""
+
+
 def game_for(md5: str) -> Game:
     """The game whose ROM has this hash, or the defaults if there is none."""
-    return _games().get(md5, Game())
+    return _games().get(md5) or _own_games().get(md5, Game())
 
 
 def known_games() -> dict[str, Game]:
-    """Every known game, by the hash of its ROM."""
+    """Every game that comes with ale-py, by the hash of its ROM."""
     return dict(_games())
+
+
+def own_games() -> dict[str, Game]:
+    """Our own cartridges, by the hash of their ROMs: Rally and the units."""
+    return dict(_own_games())
+
+
+def playable_games() -> dict[str, Game]:
+    """What a list of games offers: those of ale-py, and Rally."""
+    return known_games() | {md5: game for md5, game in _own_games().items() if game is RALLY}
+
+
+@cache
+def _own_games() -> dict[str, Game]:
+    def game(id: str) -> Game:
+        title = f"Unit: {id.removeprefix(UNIT_PREFIX).replace('_', ' ')}"
+        return RALLY if id == RALLY.id else Game(id, title, "NTSC")
+
+    return {
+        hashlib.md5(cartridge_file(id).read_bytes(), usedforsecurity=False).hexdigest(): game(id)
+        for id in cartridge_ids()
+    }
 
 
 @cache

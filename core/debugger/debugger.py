@@ -28,6 +28,7 @@ from core.timeline.edits import Edit, EditKind, Position
 from core.timeline.picture import Beam, Painter, beam_of
 from core.timeline.registers import read_register, register_name, register_value
 from core.timeline.timeline import Timeline
+from resources.cartridges import cartridge_file, cartridge_ids
 
 Cell = int | str
 """A RAM index (49), an address (0xB1, "$B1", "0xB1") or a name."""
@@ -49,6 +50,8 @@ class Debugger(Stepper):
         self.bookmarks: list[Bookmark] = []
         self.watched: list[int] = []
         """The cells to plot, by index."""
+        if self.rom.game.id in cartridge_ids():
+            self.names.load_symbols(cartridge_file(self.rom.game.id, ".sym"))
         self._painter = Painter(self.console)
         self._comparer = Comparer(self.timeline, self._painter)
         self._activity = Activity(self.timeline, self._tracer, self.names)

@@ -60,7 +60,8 @@ def test_no_game_or_file_is_taken_for_a_misspelt_command(tmp_path, monkeypatch):
 
 def test_games_lists_every_bundled_game(capsys):
     assert main(["games"]) == 0
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[2:]] == wb.bundled_games()
+    listed = [line.split()[0] for line in capsys.readouterr().out.splitlines()[2:]]
+    assert listed == sorted([*wb.bundled_games(), "rally"])
 
 
 def test_the_public_names_and_the_commands_load_neither_torch_nor_qt():

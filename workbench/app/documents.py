@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from core.debugger.debugger import Debugger
 from core.errors import WorkbenchError
-from core.rom import load_rom
-from resources.games import known_games
+from core.rom import has_bundled_games, load_rom
+from resources.games import RALLY, playable_games
 from resources.labels import cell_names
 from sessions.file import is_session, load_session, save_session
 from sessions.session import Session
@@ -62,18 +62,18 @@ class Documents(QObject):
         self._context.do(lambda it: self._context.notify(_read_symbols(it, Path(path))))
 
     def open_last_game(self) -> None:
-        """Open the game that was last played, or Pong if there is none or it has gone."""
+        """Open the game that was last played, or else Pong, or without ale-py our own."""
         last = str(self._context.settings.value("last_game", "pong"))
         try:
             load_rom(last)
         except WorkbenchError:
-            last = "pong"
+            last = "pong" if has_bundled_games() else RALLY.id
         self.open(last)
 
     def pick_game(self) -> GamePicker:
         context = self._context
         context.set_playing(False)
-        games = sorted(known_games().values(), key=lambda game: game.title.casefold())
+        games = sorted(playable_games().values(), key=lambda game: game.title.casefold())
         titles = {game.id: game.title for game in games}
         picker = GamePicker(titles, context.window)
         job = context.worker.start(
