@@ -47,6 +47,8 @@ _HOMES = {
     "core.study.leaderboard": ("Leaderboard", "load_leaderboard"),
     "workbench.batch.running": ("run_leaderboard",),
     "workbench.batch.sources": ("rebuild_task",),
+    "workbench.batch.units": ("run_units",),
+    "oracle.units.catalogue": ("find_unit",),
     "workbench.recording": ("record",),
     "workbench.explaining": ("explain", "explain_each", "list_methods", "method"),
     "workbench.plugins": ("load_plugin",),

@@ -23,18 +23,18 @@ _CONNECTING_SECONDS = 20
 
 
 @contextmanager
-def local_lanes(count: int) -> Iterator[list[Lane]]:
+def local_lanes(count: int, work: Callable[[Any], Any] = run_job) -> Iterator[list[Callable[[Any], Future]]]:
     """A process for each, so that it keeps what it knows of a game, and a crash costs just one job."""
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     pools: dict[int, ProcessPoolExecutor] = {}
 
-    def submit(lane: int, job: Job) -> Future[list[Outcome]]:
+    def submit(lane: int, job: Any) -> Future:
         if lane in pools:
             with suppress(BrokenProcessPool):
-                return pools[lane].submit(run_job, job)
+                return pools[lane].submit(work, job)
         pools[lane] = ProcessPoolExecutor(1, context, _start_worker, (lifeline,))
-        return pools[lane].submit(run_job, job)
+        return pools[lane].submit(work, job)
 
     try:
         yield [partial(submit, lane) for lane in range(count)]

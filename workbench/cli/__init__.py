@@ -20,6 +20,7 @@ from workbench.cli.packs import pack, score_pack
 from workbench.cli.record import record
 from workbench.cli.score import score
 from workbench.cli.terminal import complain
+from workbench.cli.units import units
 from workbench.cli.window import open_window
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -35,6 +36,7 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     "methods": methods,
     "crosscheck": crosscheck,
     "labels": labels,
+    "units": units,
 }
 
 app = typer.Typer(

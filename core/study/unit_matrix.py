@@ -1,0 +1,130 @@
+"""How each method did on each unit cartridge, as plain data: the contents of `units.json`."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from core.errors import WorkbenchError
+from core.files import PathLike, file_error, write_atomically
+
+FILE_NAME, FORMAT = "units.json", 1
+
+Grade = Literal["pass", "near", "fail", "flat", "n/a", "error"]
+GRADES: dict[Grade, str] = {
+    "pass": "right",
+    "near": "roughly right",
+    "fail": "wrong",
+    "flat": "a slope of 0, which is right and says nothing",
+    "n/a": "a graph, on a unit that has none",
+    "error": "the method stopped",
+}
+MARKS: dict[Grade, str] = {"pass": "+", "near": "~", "fail": "x", "flat": "0", "n/a": ".", "error": "!"}
+METRICS = {
+    "squared_error": "Squared error",
+    "mask_error": "Mask error",
+    "feature_error": "Feature error",
+    "infidelity": "Infidelity",
+    "max_sensitivity": "Max-sensitivity",
+}
+
+
+@dataclass(frozen=True)
+class UnitFacts:
+    id: str
+    lesson: str
+    inputs: list[str]
+    values: list[int]
+    baseline: list[int]
+    contributions: list[float]
+    slopes: list[float]
+
+
+@dataclass(frozen=True)
+class UnitResult:
+    """One method on one unit. A metric that does not apply is None."""
+
+    unit: str
+    method: str
+    grade: Grade
+    kind: str = ""
+    """That of the attribution, or "graph"."""
+    values: list[float] = field(default_factory=list)
+    """Over the unit's inputs, in order. For a graph, each input's outgoing edges are summed."""
+    expected: list[float] = field(default_factory=list)
+    edges: list[list[float]] | None = None
+    squared_error: float | None = None
+    mask_error: float | None = None
+    feature_error: float | None = None
+    infidelity: float | None = None
+    max_sensitivity: float | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    note: str = ""
+
+    @property
+    def error(self) -> float | None:
+        """The figure that a matrix shows."""
+        return self.squared_error if self.feature_error is None else self.feature_error
+
+    def describe(self) -> list[str]:
+        """The result in a few lines."""
+        figures = {title: getattr(self, name) for name, title in METRICS.items()}
+        lines = [
+            f"{self.method} on {self.unit}: {GRADES[self.grade]}.",
+            f"Gave ({self.kind}): {in_words(self.values)}" if self.values else "",
+            f"Expected: {in_words(self.expected)}" if self.expected else "",
+            ", ".join(f"{title} {figure:.3g}" for title, figure in figures.items() if figure is not None),
+            self.note,
+        ]
+        return [line for line in lines if line]
+
+
+@dataclass(frozen=True)
+class UnitMatrix:
+    units: tuple[UnitFacts, ...]
+    methods: tuple[str, ...]
+    results: tuple[UnitResult, ...]
+    seed: int = 0
+
+    def result(self, method: str, unit: str) -> UnitResult | None:
+        return self._by_cell.get((method, unit))
+
+    def tally(self, method: str) -> str:
+        """Such as "12/19": the units passed, of those on which the method was judged."""
+        grades = [each.grade for each in self.results if each.method == method and each.grade != "n/a"]
+        return f"{grades.count('pass')}/{len(grades)}" if grades else ""
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode() + b"\n")
+
+    @cached_property
+    def _by_cell(self) -> dict[tuple[str, str], UnitResult]:
+        return {(each.method, each.unit): each for each in self.results}
+
+
+def load_units(path: PathLike) -> UnitMatrix:
+    """Read a `units.json`, or the one in a folder."""
+    file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
+    try:
+        data = json.loads(file.read_bytes())
+        if data["format"] > FORMAT:
+            raise WorkbenchError(f"{file.name!r} was written by a newer version of the workbench.")
+        units = tuple(_made(UnitFacts, each) for each in data["units"])
+        results = tuple(_made(UnitResult, each) for each in data["results"])
+        for result in results:
+            result.describe()  # It reads every grade and figure, so a damaged one shows here.
+        return UnitMatrix(units, tuple(map(str, data["methods"])), results, data["seed"])
+    except OSError as error:
+        raise file_error("read", file, error) from error
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise WorkbenchError(f"{file.name!r} is not a matrix written by vcs-workbench units.") from None
+
+
+def in_words(numbers: list[float]) -> str:
+    return ", ".join(f"{round(number, 3) + 0:.3g}" for number in numbers)
+
+
+def _made(kind: Any, entry: dict[str, Any]) -> Any:
+    return kind(**{each.name: entry[each.name] for each in fields(kind)})

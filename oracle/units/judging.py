@@ -1,0 +1,111 @@
+"""Compares an explanation with a unit's expected answer of the same kind."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.results import Attribution, Explanation, Graph
+from core.study.unit_matrix import Grade, UnitResult
+from oracle.units.unit import Unit
+
+Weights = NDArray[np.float64]
+
+PASS, NEAR = 0.05, 0.25
+"""The most error that each grade allows."""
+PASSING_MASK = 0.01
+_ZERO = 1e-9
+
+
+def judge(unit: Unit, explanation: Explanation) -> UnitResult:
+    if isinstance(explanation, Graph):
+        return _judge_graph(unit, explanation)
+    assert isinstance(explanation, Attribution)
+    expected = unit.expected(explanation.kind).values
+    said = abs(explanation.values) if explanation.kind == "importance" else explanation.values
+    flat = not expected.any()
+    if flat:  # With nothing to compare its size with, the mean slope from the baseline gives the scale.
+        scale = unit.contributions() / np.subtract(unit.values, unit.baseline)
+        error = float(said @ said / (scale @ scale))
+    else:
+        error = squared_error(said, expected, rescale=not has_the_units_scale(explanation))
+    # An input with no slope here may still matter, so only those that also contribute nothing are masked.
+    mask = mask_error(said, (abs(expected) < _ZERO) & (abs(unit.contributions()) < _ZERO))
+    features = feature_error(unit, explanation)
+    grade = _grade(error if features is None else features, mask)
+    return UnitResult(
+        unit.id,
+        explanation.method,
+        "flat" if flat and grade == "pass" else grade,
+        explanation.kind,
+        explanation.values.tolist(),
+        expected.tolist(),
+        squared_error=error,
+        mask_error=mask,
+        feature_error=features,
+        parameters=explanation.parameters,
+        note=" ".join(explanation.warnings),
+    )
+
+
+def has_the_units_scale(attribution: Attribution) -> bool:
+    """A slope always has. A contribution has only if it was measured from the unit's baseline."""
+    given = isinstance(attribution.parameters.get("baseline"), list | tuple)
+    return attribution.kind == "slope" or (attribution.kind == "contribution" and given)
+
+
+def squared_error(said: Weights, expected: Weights, rescale: bool = False) -> float:
+    """As a share of the answer's own squares: 0 is exact, and 1 is what saying nothing gets.
+
+    `rescale` first multiplies the weights by whatever fits best, so that only their proportions count.
+    """
+    if rescale and said.any():
+        said = said / abs(said).max()
+        said = said * (said @ expected) / (said @ said)
+    return float(np.square(said - expected).sum() / (expected @ expected))
+
+
+def mask_error(said: Weights, irrelevant: NDArray[np.bool_]) -> float | None:
+    """The share of the squared weights that lies on inputs which deserve none."""
+    if not irrelevant.any():
+        return None
+    return float(np.square(said[irrelevant]).sum() / max(said @ said, _ZERO))
+
+
+def feature_error(unit: Unit, explanation: Explanation) -> float | None:
+    """The squared sine from the worst-found feature to the nearest component, if the method shows any."""
+    components = explanation.extras.get("components")
+    if not unit.features or components is None or np.shape(components.values)[:-1] != (len(unit.values),):
+        return None
+    atoms = np.asarray(components.values, float).T
+    return max(
+        min((squared_error(atom, feature, rescale=True) for atom in atoms), default=1.0)
+        for feature in np.array(unit.features, float)
+    )
+
+
+def _judge_graph(unit: Unit, graph: Graph) -> UnitResult:
+    """A cell's edge to itself is left out."""
+    between = ~np.eye(len(unit.values), dtype=bool)
+    said, expected = abs(graph.values) * between, unit.graph(graph.lag)
+    error = mask = None
+    if expected.any():
+        error = squared_error(said[between], expected[between], rescale=True)
+        mask = mask_error(said[between], expected[between] == 0)
+    return UnitResult(
+        unit.id,
+        graph.method,
+        "n/a" if error is None else _grade(error, mask),
+        "graph",
+        said.sum(axis=1).tolist(),
+        [] if error is None else expected.sum(axis=1).tolist(),
+        graph.values.tolist(),
+        squared_error=error,
+        mask_error=mask,
+        parameters=graph.parameters,
+        note=" ".join(graph.warnings),
+    )
+
+
+def _grade(error: float, mask: float | None) -> Grade:
+    if error <= PASS and (mask or 0) <= PASSING_MASK:
+        return "pass"
+    return "near" if error <= NEAR and (mask or 0) <= PASS else "fail"

@@ -1,0 +1,77 @@
+import json
+
+import pytest
+
+import workbench as wb
+from core.study.method import REGISTRY
+from core.study.unit_matrix import load_units
+from workbench import plugins
+from workbench.cli import main
+
+PLUGIN = """
+import workbench as wb
+
+@wb.method("one_step", access=wb.Access.INTERVENE)
+def one_step(subject):
+    return wb.Attribution(subject.rerun(subject.alone(subject.values + 1)) - subject.y, kind="slope")
+
+@wb.method("broken", access=wb.Access.NONE)
+def broken(subject):
+    return 1 / 0
+"""
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    monkeypatch.setattr(plugins, "_LOADED", {})
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    yield str(tmp_path / "mine.py")
+    for id in ("one_step", "broken"):
+        REGISTRY.pop(id, None)
+
+
+def results_in(folder):
+    results = json.loads((folder / "units.json").read_text())["results"]
+    return {(each["method"], each["unit"]): each for each in results}
+
+
+def test_shapley_methods_find_the_coalitions_values(tmp_path, capsys):
+    methods = "kernel_shap,shapley_sampling,occlusion"
+    assert main(["units", "--units", "coalition", "--methods", methods, "--out", str(tmp_path)]) == 0
+    results = results_in(tmp_path)
+    for method in ("kernel_shap", "shapley_sampling"):
+        assert results[method, "coalition"]["values"] == pytest.approx([46 / 3, 22 / 3, 22 / 3], abs=0.5)
+    assert results["occlusion", "coalition"]["values"] == [22, 12, 10]
+    assert ["shapley_sampling", "+", "1/1"] in [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert load_units(tmp_path).result("occlusion", "coalition").values == [22, 12, 10]
+
+
+def test_plugins_take_part_in_other_processes_and_fail_alone(plugin, tmp_path, capsys):
+    arguments = ["--units", "weighted_sum,strobe", "--methods", "broken,one_step", "--jobs", "2"]
+    assert main(["units", *arguments, "--plugin", plugin, "--out", str(tmp_path)]) == 1
+    results = results_in(tmp_path)
+    assert [each["grade"] for each in results.values()] == ["error", "pass"] * 2
+    assert results["one_step", "strobe"]["values"] == [0, 2, 1]
+    assert "broken failed on strobe: The method broken raised ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_the_units_tell_methods_apart():
+    matrix = wb.run_units(
+        ["pertinent_negative", "boolean_or"], ["grad_x_input", "occlusion", "shapley_sampling"]
+    )
+    assert [each.grade for each in matrix.results] == ["fail", "pass", "pass", "fail", "fail", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "hint"), [("--units", "coalitoin", "'coalition'"), ("--methods", "lim", "'lime'")]
+)
+def test_an_unknown_name_gets_a_hint(option, name, hint, tmp_path, capsys):
+    assert main(["units", option, name, "--out", str(tmp_path)]) == 2
+    assert f"did you mean {hint}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 1, "units": [3]}', '{"format": 99}'])
+def test_a_damaged_matrix_is_refused(text, tmp_path):
+    (tmp_path / "units.json").write_text(text)
+    with pytest.raises(wb.WorkbenchError, match=r"units\.json"):
+        load_units(tmp_path)

@@ -1,0 +1,135 @@
+"""Runs methods on the unit cartridges."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from core.checks import whole_number
+from core.errors import WorkbenchError
+from core.progress import Progress, part, quiet
+from core.rerun.batch import thread_count
+from core.study.method import Method
+from core.study.results import Attribution, Explanation
+from core.study.unit_matrix import UnitFacts, UnitMatrix, UnitResult
+from oracle.units.catalogue import UNITS, find_unit
+from oracle.units.judging import judge
+from oracle.units.unit import Unit
+from workbench.batch.workers import local_lanes
+from workbench.explaining import find_method, list_methods
+from workbench.plugins import Plugin, install_plugins, loaded_plugins
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+
+
+class _Column(NamedTuple):
+    """One unit's work. It stays in one process, since the methods share its recordings."""
+
+    unit: str
+    methods: tuple[str, ...]
+    seed: int
+    plugins: tuple[Plugin, ...]
+
+
+def run_units(
+    units: Iterable[str] = (),
+    methods: Iterable[str] = (),
+    *,
+    seed: int = 0,
+    jobs: int | None = 1,
+    progress: Progress = quiet,
+    on_partial: Callable[[UnitMatrix], object] = lambda matrix: None,
+) -> UnitMatrix:
+    """Judge methods on units, by default all on all. A method that stops fails alone.
+
+    More `jobs` than one, or None for every core, use other processes, which know the methods of plug-in
+    files but not those of a notebook. `on_partial` gets the matrix so far after each unit.
+    """
+    chosen = list(dict.fromkeys(map(find_unit, _names(units)))) or list(UNITS)
+    ids = tuple(dict.fromkeys(each.id for each in [*map(find_method, _names(methods))] or list_methods()))
+    seed = whole_number(seed, "The seed", 0, 2**63 - 1)
+    columns = [_Column(unit.id, ids, seed, loaded_plugins()) for unit in chosen]
+    matrix, done = UnitMatrix(tuple(map(facts, chosen)), ids, (), seed), {}
+    for results in _run_columns(columns, min(thread_count(jobs), len(columns)), progress):
+        done[results[0].unit] = results
+        matrix = replace(matrix, results=tuple(each for unit in chosen for each in done.get(unit.id, ())))
+        on_partial(matrix)
+    return matrix
+
+
+def facts(unit: Unit) -> UnitFacts:
+    return UnitFacts(
+        unit.id,
+        unit.lesson,
+        list(unit.inputs),
+        list(unit.values),
+        list(unit.baseline),
+        unit.contributions().tolist(),
+        unit.slopes().tolist(),
+    )
+
+
+def parameters_for(method: Method, unit: Unit) -> dict[str, Any]:
+    """All that a method is told about a unit: its baseline, if the method can take one."""
+    try:
+        return {"baseline": method.parameter("baseline").check(list(unit.baseline))}
+    except WorkbenchError:
+        return {}
+
+
+def _names(given: Iterable[str]) -> Iterable[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _run_columns(columns: list[_Column], jobs: int, progress: Progress) -> Iterator[list[UnitResult]]:
+    if jobs == 1:
+        for index, column in enumerate(columns):
+            yield _run_column(column, part(progress, index / len(columns), (index + 1) / len(columns)))
+        return
+    with local_lanes(jobs, _run_column) as lanes:
+        running = {lane(column): (lane, column) for lane, column in zip(lanes, columns, strict=False)}
+        waiting = columns[jobs:]
+        while running:
+            progress(1 - (len(waiting) + len(running)) / len(columns))
+            for future in wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
+                lane, column = running.pop(future)
+                if waiting:
+                    following = waiting.pop(0)
+                    running[lane(following)] = lane, following
+                try:
+                    yield future.result()
+                except BrokenProcessPool:
+                    note = "A method ended the process that ran this unit."
+                    yield [UnitResult(column.unit, id, "error", note=note) for id in column.methods]
+
+
+def _run_column(column: _Column, progress: Progress = quiet) -> list[UnitResult]:
+    install_plugins(column.plugins)
+    unit, results = find_unit(column.unit), []
+    for index, id in enumerate(column.methods):
+        progress(index / len(column.methods))
+        try:
+            results.append(_try(find_method(id), unit, column.seed))
+        except WorkbenchError as error:
+            results.append(UnitResult(unit.id, id, "error", note=str(error)))
+    return results
+
+
+def _try(method: Method, unit: Unit, seed: int) -> UnitResult:
+    from oracle.units.robustness import infidelity, max_sensitivity
+
+    def explain(values: NDArray | None = None) -> Explanation:
+        return method.explain(unit.task(values), seed=seed, threads=1, **parameters_for(method, unit))
+
+    explanation = explain()
+    result = judge(unit, explanation)
+    if not isinstance(explanation, Attribution):
+        return result
+    return replace(
+        result,
+        infidelity=infidelity(unit, explanation),
+        max_sensitivity=max_sensitivity(unit, explanation.values, lambda values: explain(values).values),
+    )

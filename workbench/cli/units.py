@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.plugin_option import Plugins, load_plugins
+from workbench.cli.terminal import complain, listed, print_table, progress_bar
+
+_FAILURES_SHOWN = 20
+
+
+def units(
+    units: Annotated[str | None, typer.Option(help="Unit ids, with commas between; by default all.")] = None,
+    methods: Annotated[
+        str | None, typer.Option(help="Method ids, with commas between; by default all.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the methods' random draws.")] = 0,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use; by default all.")] = None,
+    plugin: Plugins = None,
+    out: Annotated[Path, typer.Option(help="The folder for units.json.")] = Path("results"),
+) -> int:
+    """Run methods on tiny cartridges with known answers, to see at what each one fails."""
+    from core.files import make_folder
+    from core.study.unit_matrix import FILE_NAME, GRADES, MARKS
+    from workbench.batch.units import run_units
+
+    load_plugins(plugin)
+    make_folder(out)
+    with progress_bar("Running the units") as progress:
+        matrix = run_units(listed(units), listed(methods), seed=seed, jobs=jobs, progress=progress)
+    matrix.save(out / FILE_NAME)
+
+    letters = {unit.id: chr(ord("A") + index) for index, unit in enumerate(matrix.units)}
+    rows = [
+        (id, " ".join(MARKS[each.grade] for each in matrix.results if each.method == id), matrix.tally(id))
+        for id in matrix.methods
+    ]
+    print_table(("method", " ".join(letters.values()), "passed"), rows, text_columns=2)
+    print("", *(f"{MARKS[grade]}  {meaning}" for grade, meaning in GRADES.items()), "", sep="\n")
+    lessons = [(letters[unit.id], unit.id, unit.lesson) for unit in matrix.units]
+    print_table(("", "unit", "what it asks"), lessons, text_columns=3)
+    print(f"Written to {out}.")
+    failures = [each for each in matrix.results if each.grade == "error"]
+    for failure in failures[:_FAILURES_SHOWN]:
+        complain(f"{failure.method} failed on {failure.unit}: {failure.note}")
+    return 1 if failures else 0
