@@ -44,6 +44,7 @@ WORKSPACES = {
         Column(72, {"ram search plots compare events disassembly breakpoints writes tia": 100}),
     ),
     "Score": (Column(100, {"leaderboard": 100}),),
+    "Units": (Column(100, {"units": 100}),),
 }
 _NARROWEST_FOR_DEBUG = 1150
 _AREA = Qt.DockWidgetArea.TopDockWidgetArea

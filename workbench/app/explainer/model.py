@@ -1,7 +1,7 @@
 """What all the explainer's panels share: the present task, its study and its oracle."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
 from PySide6.QtCore import Signal
 
@@ -39,6 +39,7 @@ class Explainer(Answers):
     _wanted: Aim | None
     _moment: Task | None
     _place: tuple | None
+    _set_aside: tuple[dict[str, dict[str, Any]], int] | None = None
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -138,10 +139,17 @@ class Explainer(Answers):
         expected: Attribution | None = None,
         names: Names | None = None,
         protocol: Protocol | None = None,
+        parameters: dict[str, dict[str, Any]] | None = None,
     ) -> None:
-        """Bring up the explainer on a task or a study of any game. An `expected` answer gets a pane too."""
+        """Bring up the explainer on a task or a study of any game. An `expected` answer gets a pane too.
+
+        `parameters`, by method, hold for this task alone: the user's own settings come back afterwards.
+        """
         self._context.set_playing(False)
+        own = self._set_aside or (dict(self.parameters), self.horizon)
         self._load(subject if isinstance(subject, Study) else self.shelf.study(subject))
+        if parameters is not None:
+            self._set_aside, self.parameters = own, parameters
         self.methods = [id for id in dict.fromkeys(methods or self.methods) if id != ORACLE]
         self.expected, self._given_names = expected, names or {}
         self.protocol = protocol or self.protocol
@@ -161,6 +169,8 @@ class Explainer(Answers):
 
     def _clear(self) -> None:
         super()._clear()
+        if self._set_aside:
+            (self.parameters, self.horizon), self._set_aside = self._set_aside, None
         self.expected = self.selected = self.pointed = self._moment = self._place = None
         self._given_names, self._wanted = {}, None
 

@@ -15,6 +15,7 @@ from workbench.app.panels.plots import PlotsPanel
 from workbench.app.panels.ram import RamPanel
 from workbench.app.panels.screen import ScreenPanel
 from workbench.app.panels.search import SearchPanel
+from workbench.app.panels.units import UnitsPanel
 from workbench.app.panels.writes import WritesPanel
 from workbench.app.tracing.graphs import GraphsPanel
 from workbench.app.tracing.twin import TwinPanel
@@ -41,4 +42,5 @@ PANELS: list[type[Panel]] = [
     GraphsPanel,
     WhyPanel,
     TwinPanel,
+    UnitsPanel,
 ]

@@ -1,0 +1,70 @@
+import pytest
+from PySide6.QtCore import Qt
+
+import workbench as wb
+from oracle.units.catalogue import UNITS
+from workbench.app import dialogs
+from workbench.app.explainer.model import Explainer
+from workbench.app.panels import units as units_panel
+
+
+def show_units(user):
+    user.window.workspaces.switch_to("Units")
+    return user.show("units")
+
+
+def index_of(grid, method, unit):
+    return grid.model().index(grid.matrix.methods.index(method), [each.id for each in UNITS].index(unit))
+
+
+def click(user, method, unit):
+    grid = show_units(user).grid
+    grid.scrollTo(index := index_of(grid, method, unit))
+    user.click(grid.viewport(), grid.visualRect(index).center())
+
+
+def test_a_cell_opens_its_cartridge_with_the_expected_answer_and_needs_no_game(new_user):
+    user = new_user()
+    click(user, "occlusion", "coalition")
+    explainer = Explainer.of(user.context)
+    assert (user.window.workspaces.name, explainer.task.rom.name) == ("Explain", "unit_coalition")
+    assert explainer.expected.values == pytest.approx([46 / 3, 22 / 3, 22 / 3])
+    assert explainer.results["occlusion"].finding.explanation.values.tolist() == [22, 12, 10]
+    assert (explainer.names[0], explainer.problems) == ("player1", {})
+    assert user.panels["units"].grid.matrix.result("occlusion", "coalition").values == [22, 12, 10]
+
+
+def test_the_units_baseline_does_not_follow_the_user_back_to_the_game(user):
+    explainer = Explainer.of(user.context)
+    explainer.parameters["occlusion"] = {"donors": 2}
+    for _ in range(2):
+        click(user, "occlusion", "weighted_sum")
+    assert explainer.parameters["occlusion"]["baseline"] == [16] * 4
+    explainer.ask_here()
+    assert (explainer.parameters, explainer.horizon) == ({"occlusion": {"donors": 2}}, 15)
+
+
+def test_run_all_fills_the_matrix(new_user, monkeypatch):
+    def run_a_corner(jobs, **reports):
+        return wb.run_units(["bystander", "backup"], ["occlusion"], **reports)
+
+    monkeypatch.setattr(units_panel, "run_units", run_a_corner)
+    user = new_user()
+    panel = show_units(user)
+    user.click(panel.run)
+    assert [index_of(panel.grid, "occlusion", unit).data() for unit in ("bystander", "backup")] == ["+", "x"]
+    row = panel.grid.matrix.methods.index("occlusion")
+    assert panel.grid.model().headerData(row, Qt.Orientation.Vertical) == "occlusion  1/2"
+
+
+def test_a_saved_matrix_loads_and_a_bad_file_loses_nothing(new_user, tmp_path, monkeypatch):
+    wb.run_units(["weighted_sum"], ["occlusion"]).save(path := tmp_path / "units.json")
+    monkeypatch.setattr(dialogs, "ask_for_path", lambda *_: path)
+    user = new_user()
+    panel = show_units(user)
+    user.click(panel.load)
+    path.write_text("{}")
+    user.click(panel.load)
+    assert "is not a matrix" in user.message
+    panel.grid.setCurrentIndex(index_of(panel.grid, "occlusion", "weighted_sum"))
+    assert "Expected: 36, 24, 12, 0" in panel.details.text()
