@@ -10,7 +10,7 @@ from typing import Any, Literal
 from core.errors import WorkbenchError
 from core.files import PathLike, file_error, write_atomically
 
-FILE_NAME, FORMAT = "units.json", 1
+UNITS_FILE, FORMAT = "units.json", 1
 
 Grade = Literal["pass", "near", "fail", "flat", "n/a", "error"]
 GRADES: dict[Grade, str] = {
@@ -106,15 +106,18 @@ class UnitMatrix:
 
 def load_units(path: PathLike) -> UnitMatrix:
     """Read a `units.json`, or the one in a folder."""
-    file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
+    file = Path(path) / UNITS_FILE if Path(path).is_dir() else Path(path)
     try:
         data = json.loads(file.read_bytes())
         if data["format"] > FORMAT:
             raise WorkbenchError(f"{file.name!r} was written by a newer version of the workbench.")
         units = tuple(_made(UnitFacts, each) for each in data["units"])
         results = tuple(_made(UnitResult, each) for each in data["results"])
+        # Putting everything into words reads every grade and figure, so a damaged one shows here.
         for result in results:
-            result.describe()  # It reads every grade and figure, so a damaged one shows here.
+            result.describe()
+        for unit in units:
+            in_words(unit.contributions + unit.slopes)
         return UnitMatrix(units, tuple(map(str, data["methods"])), results, data["seed"])
     except OSError as error:
         raise file_error("read", file, error) from error

@@ -62,6 +62,12 @@ def test_the_units_tell_methods_apart():
     assert [each.grade for each in matrix.results] == ["fail", "pass", "pass", "fail", "fail", "pass"]
 
 
+def test_on_the_curve_the_gradient_and_lime_disagree_and_both_are_right():
+    slope, contribution = wb.run_units("curve", ["saliency", "lime"]).results
+    assert slope.values[0] < 0 < contribution.values[0]
+    assert slope.grade == contribution.grade == "pass"
+
+
 @pytest.mark.parametrize(
     ("option", "name", "hint"), [("--units", "coalitoin", "'coalition'"), ("--methods", "lim", "'lime'")]
 )

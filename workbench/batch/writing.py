@@ -11,6 +11,7 @@ from typing import Any
 import h5py
 import numpy as np
 
+from core.errors import WorkbenchError
 from core.files import write_atomically
 from core.study.leaderboard import (
     BOARD_FILE,
@@ -20,12 +21,15 @@ from core.study.leaderboard import (
     LeaderboardRow,
     Record,
     json_lines,
+    load_leaderboard,
 )
+from core.study.unit_matrix import UNITS_FILE, UnitMatrix, load_units
 from resources.study import published_rows
 from sessions.fields import write_array, write_field
-from workbench.batch.report.page import render_report
+from workbench.batch.report.page import render_report, render_units
 
 Table = list[dict[str, Any]]
+_REPORT_FILE = "report.html"
 
 
 def write_leaderboard(board: Leaderboard, folder: Path) -> None:
@@ -39,11 +43,28 @@ def write_leaderboard(board: Leaderboard, folder: Path) -> None:
         "leaderboard.csv": _csv(tables["methods"]),
         "leaderboard.md": _markdown(board).encode(errors="replace"),
         "leaderboard.h5": _hdf5(board, tables),
-        "report.html": render_report(board).encode(errors="replace"),
+        _REPORT_FILE: render_report(board, _units_in(folder)).encode(errors="replace"),
         BOARD_FILE: board.to_json().encode(),
     }
     for name, data in files.items():
         write_atomically(folder / name, data)
+
+
+def write_units(units: UnitMatrix, folder: Path) -> None:
+    """If the folder has a leaderboard, its report gains the matrix."""
+    units.save(folder / UNITS_FILE)
+    write_atomically(folder / "units.html", render_units(units).encode(errors="replace"))
+    if (folder / BOARD_FILE).is_file():
+        report = render_report(load_leaderboard(folder), units)
+        write_atomically(folder / _REPORT_FILE, report.encode(errors="replace"))
+
+
+def _units_in(folder: Path) -> UnitMatrix | None:
+    """A missing or damaged matrix must not cost a run its leaderboard. The report says how to make one."""
+    try:
+        return load_units(folder)
+    except WorkbenchError:
+        return None
 
 
 def ranking(board: Leaderboard) -> list[list[str]]:

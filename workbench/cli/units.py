@@ -17,18 +17,19 @@ def units(
     seed: Annotated[int, typer.Option(min=0, help="For the methods' random draws.")] = 0,
     jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use; by default all.")] = None,
     plugin: Plugins = None,
-    out: Annotated[Path, typer.Option(help="The folder for units.json.")] = Path("results"),
+    out: Annotated[Path, typer.Option(help="The folder for units.json and units.html.")] = Path("results"),
 ) -> int:
     """Run methods on tiny cartridges with known answers, to see at what each one fails."""
     from core.files import make_folder
-    from core.study.unit_matrix import FILE_NAME, GRADES, MARKS
+    from core.study.unit_matrix import GRADES, MARKS
     from workbench.batch.units import run_units
+    from workbench.batch.writing import write_units
 
     load_plugins(plugin)
     make_folder(out)
     with progress_bar("Running the units") as progress:
         matrix = run_units(listed(units), listed(methods), seed=seed, jobs=jobs, progress=progress)
-    matrix.save(out / FILE_NAME)
+    write_units(matrix, out)
 
     letters = {unit.id: chr(ord("A") + index) for index, unit in enumerate(matrix.units)}
     rows = [

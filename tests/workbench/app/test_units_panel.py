@@ -34,7 +34,9 @@ def test_a_cell_opens_its_cartridge_with_the_expected_answer_and_needs_no_game(n
     assert user.panels["units"].grid.matrix.result("occlusion", "coalition").values == [22, 12, 10]
 
 
-def test_the_units_baseline_does_not_follow_the_user_back_to_the_game(user):
+def test_the_units_baseline_does_not_follow_the_user_back_to_the_game(new_user):
+    user = new_user()
+    user.open("rally")
     explainer = Explainer.of(user.context)
     explainer.parameters["occlusion"] = {"donors": 2}
     for _ in range(2):

@@ -10,7 +10,7 @@ import workbench as wb
 from core.study.leaderboard import Example
 from tests.support.boards import STANDARD, record
 from workbench.batch.aggregation import aggregate
-from workbench.batch.writing import write_leaderboard
+from workbench.batch.writing import write_leaderboard, write_units
 
 
 class Report(HTMLParser):
@@ -105,3 +105,22 @@ def test_the_studys_figure_stands_beside_ours_only_under_its_measures(tmp_path):
         board = aggregate([record("occlusion", "pong", 0.5, protocol=protocol)], protocol)
         text = Report(board, tmp_path).text
         assert ("0.687" in text, "clipped at 0" in text) == (shown, shown)
+
+
+def test_the_report_shows_the_matrix_of_units_whichever_is_written_first(tmp_path):
+    board = aggregate([record("lime", "pong", 0.5)], STANDARD, {})
+    before = Report(board, tmp_path)
+    assert "Run vcs-workbench units" in before.text
+    assert not before.all("data-grade")
+
+    matrix = wb.run_units(["weighted_sum", "backup"], ["occlusion"])
+    hostile = replace(matrix.results[0], note='"><script>')
+    write_units(replace(matrix, results=(hostile, matrix.results[1])), tmp_path)
+    refreshed = (tmp_path / "report.html").read_text("utf-8")
+    after = Report(board, tmp_path)
+    cells = [attributes for tag, attributes in after.tags if tag == "td" and "data-grade" in attributes]
+    assert [cell["data-grade"] for cell in cells] == ["pass", "fail"]
+    assert "Expected: 36, 24, 12, 0" in cells[0]["title"]
+    assert cells[0]["title"].endswith(hostile.note)
+    for page in (refreshed, (tmp_path / "units.html").read_text("utf-8")):
+        assert page.count("<td data-grade=") == 2

@@ -170,7 +170,8 @@ class Explainer(Answers):
     def _clear(self) -> None:
         super()._clear()
         if self._set_aside:
-            (self.parameters, self.horizon), self._set_aside = self._set_aside, None
+            parameters, self.horizon = self._set_aside
+            self.parameters, self._set_aside = dict(parameters), None
         self.expected = self.selected = self.pointed = self._moment = self._place = None
         self._given_names, self._wanted = {}, None
 

@@ -7,20 +7,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core.study.leaderboard import Leaderboard
 from core.study.method import Method
+from core.study.unit_matrix import GRADES, MARKS, UnitMatrix, in_words
 from resources.study import published_rows
 from workbench.batch.report import figures
 from workbench.explaining import list_methods
 
 
-def render_report(board: Leaderboard) -> str:
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(number=_number, paragraphs=_paragraphs, grid_width=_grid_width)
+def render_report(board: Leaderboard, units: UnitMatrix | None = None) -> str:
+    templates = _templates(units)
     templates.globals.update(
         board=board,
         protocol=board.protocol,
@@ -32,6 +26,26 @@ def render_report(board: Leaderboard) -> str:
         figures=figures.draw_all(board),
     )
     return templates.get_template("report.html").render()
+
+
+def render_units(units: UnitMatrix) -> str:
+    """The report's section on the unit cartridges, as a page of its own."""
+    return _templates(units).get_template("units.html").render()
+
+
+def _templates(units: UnitMatrix | None) -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(
+        number=_number, paragraphs=_paragraphs, grid_width=_grid_width, in_words=in_words
+    )
+    templates.globals.update(units=units, grades=GRADES, marks=MARKS)
+    return templates
 
 
 def _number(value: float | None) -> str:
