@@ -54,7 +54,7 @@ def test_graphs_are_judged_at_their_lag_and_only_where_there_is_one():
 @pytest.mark.parametrize(("atoms", "error"), [([[2, 0, 1], [0, 3, 1]], 0), ([[1, 0], [0, 1]], 0.5)])
 def test_a_dictionary_must_find_every_feature(atoms, error):
     result = judge(
-        find_unit("superposition"), said([40, 40], extras={"components": Extra("matrix", np.array(atoms))})
+        find_unit("superposition"), said([24, 8], extras={"components": Extra("matrix", np.array(atoms))})
     )
     assert result.feature_error == pytest.approx(error)
     assert result.grade == ("fail" if error else "pass")
