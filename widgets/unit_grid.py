@@ -31,7 +31,7 @@ class UnitGrid(QTableView):
         self.setAccessibleName("Methods by unit cartridges")
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.verticalHeader().setMinimumSectionSize(0)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.clicked.connect(lambda index: self.cell_chosen.emit(*self._model.cell(index)))
         self.entered.connect(self._point)
         self.selectionModel().currentChanged.connect(self._point)

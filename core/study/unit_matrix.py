@@ -75,7 +75,7 @@ class UnitResult:
             f"{self.method} on {self.unit}: {GRADES[self.grade]}.",
             f"Gave ({self.kind}): {in_words(self.values)}" if self.values else "",
             f"Expected: {in_words(self.expected)}" if self.expected else "",
-            ", ".join(f"{title} {figure:.3g}" for title, figure in figures.items() if figure is not None),
+            ", ".join(f"{title} {in_words([each])}" for title, each in figures.items() if each is not None),
             self.note,
         ]
         return [line for line in lines if line]
@@ -126,7 +126,7 @@ def load_units(path: PathLike) -> UnitMatrix:
 
 
 def in_words(numbers: list[float]) -> str:
-    return ", ".join(f"{round(number, 3) + 0:.3g}" for number in numbers)
+    return ", ".join(f"{round(number, 3):z.4g}" for number in numbers)
 
 
 def _made(kind: Any, entry: dict[str, Any]) -> Any:

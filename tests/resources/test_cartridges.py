@@ -66,6 +66,12 @@ def test_objects_are_drawn_where_their_cells_say(name, cell, width):
     assert np.array_equal(drawn, held + (width - 1) / 2)
 
 
+def test_the_balls_speed_decides_where_it_will_be():
+    task = wb.Task(wb.Console("rally"), [0] * 15, wb.ObjectX("BL"))
+    slopes = wb.explain("saliency", task).values
+    assert wb.Debugger("rally").names.of_cell(int(abs(slopes).argmax())) == "ball_dx"
+
+
 def test_the_debugger_has_the_symbols_from_the_start():
     debugger = wb.Debugger("rally")
     names = debugger.names

@@ -5,6 +5,7 @@ import workbench as wb
 from oracle.units.catalogue import UNITS
 from workbench.app import dialogs
 from workbench.app.explainer.model import Explainer
+from workbench.app.explainer.reading import EXPECTED
 from workbench.app.panels import units as units_panel
 
 
@@ -30,6 +31,7 @@ def test_a_cell_opens_its_cartridge_with_the_expected_answer_and_needs_no_game(n
     assert (user.window.workspaces.name, explainer.task.rom.name) == ("Explain", "unit_coalition")
     assert explainer.expected.values == pytest.approx([46 / 3, 22 / 3, 22 / 3])
     assert explainer.results["occlusion"].finding.explanation.values.tolist() == [22, 12, 10]
+    assert user.panels["comparison"].panes[EXPECTED].card.picture.any()
     assert (explainer.names[0], explainer.problems) == ("player1", {})
     assert user.panels["units"].grid.matrix.result("occlusion", "coalition").values == [22, 12, 10]
 

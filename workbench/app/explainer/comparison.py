@@ -103,7 +103,7 @@ class ComparisonPanel(Panel):
         for method, pane in self.panes.items():
             result, scale = self._result(method), scale_for(method, chosen)
             source = (
-                (result.finding.explanation, result.finding.score)
+                (result.finding.explanation, result.finding.score, result.study.footprints is None)
                 if result
                 else (explainer.study, self._excuse(method))
             )
