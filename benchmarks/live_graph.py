@@ -31,7 +31,7 @@ def measure(window: Window, game: str) -> str:
     window.workspaces.switch_to("Graph")
     painted: set[int] = set()
     panel.frame.decorations.append(lambda _: painted.add(panel.study.task.state.frame))
-    while len(painted) < 5:  # Kernels and libraries load first.
+    while len(painted) < 5 or panel.explainer.busy:  # Kernels and libraries load first.
         wait(0.5)
     painted.clear()
     first, wall, cpu = debugger.position.frame, time.perf_counter(), time.process_time()

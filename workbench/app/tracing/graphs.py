@@ -83,6 +83,7 @@ class GraphsPanel(Follower):
         self._chosen: Edge | None = None
         self._offered_for: object = None
         self._live: Study | None = None
+        self._was_live = False
         Joystick(self.view).moved.connect(lambda action: setattr(context, "joystick", action or None))
         for asked in (self.method.currentIndexChanged, self.truth.currentIndexChanged, self.lag.valueChanged):
             asked.connect(self.follow)
@@ -104,7 +105,11 @@ class GraphsPanel(Follower):
         self.carriers.clear()
 
     def refresh(self) -> None:
-        if not self.explainer.live:
+        was_live, self._was_live = self._was_live, self.explainer.live
+        if self._was_live and not was_live:  # Work on the paused frame would hold up the live graphs.
+            self._stop()
+            self._wanted = None
+        if not (self._was_live and was_live):
             self.explainer.catch_up()
         self.follow()
 
