@@ -1,6 +1,6 @@
 """The exact answer to a task, found by setting causes and re-running the game."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any, Literal, Self
@@ -14,6 +14,7 @@ from core.files import PathLike
 from core.hardware.machine import COLLISIONS, PIXELS
 from core.progress import Progress, part, quiet
 from core.rerun.batch import thread_count
+from core.study.arguments import check_progress, listed
 from core.study.causes import Cause, as_cause
 from core.study.effects import Effects, Footprints, as_shares
 from core.study.outputs import Output
@@ -56,10 +57,12 @@ class Oracle:
         clamp: bool | Sequence[bool] = False,
     ) -> float:
         """The output with one cause set, or several together, minus the undisturbed output."""
-        causes = list(map(as_cause, _listed(cause)))
-        values = _listed(value, len(causes))
+        causes = list(map(as_cause, listed(cause)))
+        values = listed(value, len(causes))
         if len(values) != len(causes):
-            raise WorkbenchError(f"{len(causes)} causes need one value or one each, not {len(values)}.")
+            raise WorkbenchError(
+                f"Give one value, or one for each cause, not {len(values)} for {len(causes)}."
+            )
         row = [whole_number(v, f"A value of {c}", 0, c.size - 1) for c, v in zip(causes, values, strict=True)]
         return float(self.task.rerun([row], causes, clamp=clamp, threads=1).y[0] - self.task.y)
 
@@ -69,6 +72,7 @@ class Oracle:
         These are "all", "zero", "offset" (its own value plus 17), "seen" (in held-out play), "donor" (one
         moment of that play), a donor `State`, one list for all causes, or one list for each.
         """
+        check_progress(progress)
         task, output, name = self.task, self.task.output, rule_name(values)
         undisturbed = task.y  # An output that cannot be read is refused before any work.
         tried, weights = choose_values(task, values, clamp)
@@ -91,6 +95,7 @@ class Oracle:
 
     def footprints(self, *, progress: Progress = quiet) -> Footprints:
         """Where each cause shows on screen. Their `overlay` puts any attribution there."""
+        check_progress(progress)
 
         def measure() -> Footprints:
             task, screen = self.task, self.task.undisturbed.screens
@@ -118,6 +123,7 @@ class Oracle:
         An "effect" edge is the share of its source's `values` that leave its target, another RAM cell,
         changed `lag` frames later. A "dataflow" edge says that instructions carried one into the other.
         """
+        check_progress(progress)
         task = self.task
         lag = whole_number(lag, "The lag, which must lie within the horizon,", 1, task.horizon)
         if kind == "dataflow":
@@ -143,6 +149,7 @@ class Oracle:
         progress: Progress = quiet,
     ) -> Truth:
         """What a protocol marks attributions against, or with a `lag`, graphs."""
+        check_progress(progress)
         rules = load_protocol(protocol)
         key = ("truth", repr(rules), self.task.output if lag is None else lag)
         if key not in self._kept:
@@ -179,8 +186,3 @@ class Oracle:
         return replace(
             result, **{name: a.copy() for name, a in vars(result).items() if type(a) is np.ndarray}
         )
-
-
-def _listed(one_or_many: Any, count: int = 1) -> list[Any]:
-    many = isinstance(one_or_many, Iterable) and not isinstance(one_or_many, str)
-    return list(one_or_many) if many else [one_or_many] * count

@@ -9,6 +9,7 @@ from core.errors import WorkbenchError, unknown_name
 from core.rerun.batch import checked_values
 from core.rerun.kernel import UNSET
 from core.state import State
+from core.study.arguments import briefly
 from core.study.effects import as_shares
 from core.study.recordings import recordings
 from core.study.task import Task
@@ -60,6 +61,10 @@ def _given(task: Task, values: State | ArrayLike) -> np.ndarray:
         return Task.from_state(task.rom, values, task.actions, task.output, task.causes).values[:, None]
     try:
         table = np.atleast_2d(np.asarray(values))
+        if table.dtype.kind not in "iuf":
+            raise WorkbenchError(
+                f"Values are a word such as 'all', a State or numbers, not {briefly(values)}."
+            )
         table = np.broadcast_to(table, (len(task.causes), table.shape[1]))
     except ValueError:
         raise WorkbenchError(

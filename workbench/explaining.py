@@ -15,6 +15,7 @@ from typing import Any
 from core.errors import WorkbenchError, unknown_name
 from core.progress import Progress, part, quiet
 from core.study import method as registry
+from core.study.arguments import briefly, check_progress, listed
 from core.study.method import REGISTRY, TRADITIONS, Method, describe_failure
 from core.study.results import Explanation
 from core.study.shared_runs import SharedRuns
@@ -33,26 +34,31 @@ def list_methods() -> list[Method]:
         return sorted(REGISTRY.values(), key=lambda each: (TRADITIONS.index(each.tradition), each.id))
 
 
-def find_method(id: str) -> Method:
+def find_method(id: str | Method) -> Method:
+    if isinstance(id, Method):
+        return id
+    if not isinstance(id, str):
+        raise WorkbenchError(f"A method is named by an id such as 'occlusion', not by {briefly(id)}.")
     known = {each.id: each for each in list_methods()}
-    if isinstance(id, str) and id in known:
+    if id in known:
         return known[id]
     for absent in INAPPLICABLE:
         if absent.id == id:
             raise WorkbenchError(f"{absent.title} cannot apply to this machine: it {absent.reason}.")
-    raise unknown_name("method", str(id), known)
+    raise unknown_name("method", id, known)
 
 
-def explain(method: str, task: Task, **options: Any) -> Explanation:
+def explain(method: str | Method, task: Task, **options: Any) -> Explanation:
     """Run a method. Options are `seed`, `budget`, `threads`, `progress` and the method's own parameters."""
     return find_method(method).explain(task, **options)
 
 
 def explain_each(
-    method: str, tasks: Iterable[Task], *, progress: Progress = quiet, **options: Any
+    method: str | Method, tasks: Iterable[Task], *, progress: Progress = quiet, **options: Any
 ) -> list[Explanation]:
     """Like `explain` on each task in turn, but faster, since tasks of one state share their re-runs."""
-    found, tasks = find_method(method), list(tasks)
+    check_progress(progress)
+    found, tasks = find_method(method), listed(tasks)
     if not all(isinstance(task, Task) for task in tasks):
         raise WorkbenchError("A method explains Tasks, and this list holds something else.")
     replays = {task.replay for task in tasks}

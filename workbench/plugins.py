@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from core.errors import WorkbenchError
+from core.study.arguments import as_path
 from core.study.method import REGISTRY, Method, describe_failure
 from workbench.explaining import REGISTRY_LOCK, list_methods
 
@@ -35,7 +36,7 @@ _LOADED: dict[Path, Plugin] = {}
 
 def load_plugin(path: str | os.PathLike[str]) -> list[Method]:
     """Run a Python file, and return the methods that it registers. Loading it again replaces them."""
-    file = Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (Path.expanduser raises on "~odd.py")
+    file = as_path(path).resolve()
     try:
         plugin = Plugin(file, file.read_bytes())
     except OSError as error:

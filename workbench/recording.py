@@ -9,6 +9,7 @@ from core.debugger.debugger import Debugger
 from core.files import PathLike
 from core.progress import Progress, quiet
 from core.rom import Rom
+from core.study.arguments import check_progress
 from core.study.protocol import load_protocol
 from core.study.study import Study
 from core.study.task import Task
@@ -22,6 +23,7 @@ def record(
     game: PathLike | bytes | Rom, frames: int = 600, seed: int = 0, *, progress: Progress = quiet
 ) -> Session:
     """Play random actions, starting again at game over, and set the standard protocol's tasks at the end."""
+    check_progress(progress)
     frames = whole_number(frames, "The number of frames", 0, MOST_FRAMES)
     protocol = replace(load_protocol(), seed=whole_number(seed, "The seed", 0, 2**32 - 1))
     debugger = Debugger(game)

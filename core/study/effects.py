@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from core.errors import WorkbenchError
-from core.study.results import Attribution
+from core.study.arguments import as_numbers, unbatched
+from core.study.results import Attribution, Explanation
 from core.study.task import Task
 
 
@@ -57,7 +58,8 @@ class Footprints:
 
         A cause's share is its signed weight over the sum of all absolute weights.
         """
-        weights = np.asarray(getattr(attribution, "values", attribution), float)
+        given = attribution.values if isinstance(attribution, Explanation) else attribution
+        weights = unbatched(as_numbers(given, "An overlay's weights"))
         if weights.shape != self.masks.shape[:1] or not np.isfinite(weights).all():
             raise WorkbenchError(f"An overlay needs a finite weight for each of {len(self.masks)} causes.")
         picture = np.zeros(self.masks.shape[1:])

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass, replace
-from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from core.errors import WorkbenchError
 from core.files import PathLike, file_error
+from core.study.arguments import as_path
 from core.study.protocol import Protocol
 from core.study.results import Cost, Score
 
@@ -186,7 +186,7 @@ class Leaderboard:
 
 def load_leaderboard(path: PathLike) -> Leaderboard:
     """Read a leaderboard's JSON file, or a run's folder, in which case its records are read too."""
-    path = Path(path)
+    path = as_path(path)
     try:
         plain = json.loads((path / BOARD_FILE if path.is_dir() else path).read_bytes())
         if plain.pop("format") > FORMAT:

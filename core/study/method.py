@@ -14,6 +14,7 @@ import numpy as np
 from core.checks import whole_number
 from core.errors import Cancelled, WorkbenchError, unknown_name
 from core.progress import Progress, quiet
+from core.study.arguments import as_numbers
 from core.study.parameters import Parameter, parameters_of
 from core.study.results import Attribution, Explanation, Extra, Graph
 from core.study.shared_runs import SharedRuns
@@ -114,18 +115,17 @@ class Method:
 
     def _checked(self, result: Any, causes: int) -> Explanation:
         """A bare array is taken as an attribution or a graph, by its shape."""
-        given = result.values if isinstance(result, Explanation) else result
         try:
-            values = np.array(given.detach().numpy() if hasattr(given, "detach") else given, float)
-        except (TypeError, ValueError):
-            given = None
-        if given is None:
+            values = as_numbers(result.values if isinstance(result, Explanation) else result, "It").copy()
+        except WorkbenchError:
             raise WorkbenchError(
                 f"The method {self.id} must return an Attribution, a Graph or an array of numbers, "
                 f"not this {type(result).__name__}."
-            )
+            ) from None
         if not isinstance(result, Attribution | Graph):
-            result = Graph(values) if values.ndim == 2 else Attribution(values)
+            square = values.ndim == 2 and len(values) == len(values.T)
+            result = Graph(values) if square else Attribution(values)
+            values = result.values
         shape = (causes,) * (2 if isinstance(result, Graph) else 1)
         if values.shape != shape:
             raise WorkbenchError(f"The method {self.id} returned the shape {values.shape}, not {shape}.")

@@ -18,6 +18,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import numpy as np
 
 from core.errors import WorkbenchError
+from core.study.arguments import as_numbers, briefly, unbatched
 
 Kind = Literal["bool", "int", "float", "text", "choice", "ints"]
 AUTOMATIC = "auto"
@@ -64,8 +65,8 @@ class Parameter:
 
     def check(self, value: Any) -> Any:
         """The value as plain JSON-like data, or a `WorkbenchError`."""
-        if isinstance(value, np.ndarray | np.generic):
-            value = value.tolist()
+        if hasattr(value, "tolist"):  # From numpy or torch, whose arrays are floats unless told otherwise.
+            value = _whole_row(value) if self.kind == "ints" else value.tolist()
         if isinstance(value, str) and value in self.choices:
             return value
         if self.optional and (value is None or (isinstance(value, str) and value == AUTOMATIC)):
@@ -79,7 +80,7 @@ class Parameter:
                 return float(value)
             case "ints", [*items] if all(self._within(item, Integral) for item in items):
                 return [int(item) for item in items]
-        raise WorkbenchError(f"The parameter {self.name} must be {self.accepts}, not {value!r}.")
+        raise WorkbenchError(f"The parameter {self.name} must be {self.accepts}, not {briefly(value)}.")
 
     def parse(self, text: str) -> Any:
         """The checked value that a user has typed. Whole numbers may be written as 49, $31 or 0x31."""
@@ -133,6 +134,14 @@ def _read(argument: inspect.Parameter, function: Callable[..., Any]) -> Paramete
     details = (about.help, about.low, about.high, choices, NoneType in others)
     default = Parameter(argument.name, kind, None, *details).check(argument.default)
     return Parameter(argument.name, kind, default, *details)
+
+
+def _whole_row(array: Any) -> Any:
+    """A row, or a batch of one row, as a list. Whole numbers become ints."""
+    if np.ndim(array) == 0:
+        return array.tolist()
+    row = unbatched(as_numbers(array, "A list"))
+    return (row.astype(int) if np.all(np.isfinite(row) & (row == row.round())) else row).tolist()
 
 
 def _whole(word: str) -> int:

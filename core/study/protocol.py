@@ -1,7 +1,6 @@
 """A protocol: which tasks are set, what counts as their truth, and how explanations are marked."""
 
 import json
-import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -13,6 +12,7 @@ import resources
 from core.checks import whole_number
 from core.errors import WorkbenchError, unknown_name
 from core.files import PathLike, file_error
+from core.study.arguments import as_path
 from core.study.causes import MAX_HORIZON
 
 REGIMES = ("position", "content", "ram")
@@ -94,9 +94,9 @@ def load_protocol(source: Protocol | PathLike = "standard") -> Protocol:
     if isinstance(source, Protocol):
         return source
     shipped = {path.stem: path for path in _FOLDER.glob("*.toml")}
-    path = shipped.get(os.fspath(source).lower(), Path(source))
+    path = shipped.get(str(source).lower()) or as_path(source)
     if not path.suffix and not path.exists():
-        raise unknown_name("protocol", os.fspath(source), shipped)
+        raise unknown_name("protocol", str(source), shipped)
     settings: dict[str, Any] = _read(shipped["standard"]) | {"name": path.stem} | _read(path)
     known = [each.name for each in fields(Protocol)]
     for setting in settings:

@@ -4,17 +4,23 @@ import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.checks import whole_number
+from core.errors import WorkbenchError, unknown_name
 from core.files import write_atomically
-from core.study.causes import Cause
+from core.study.arguments import as_numbers, as_path, unbatched
+from core.study.causes import MAX_HORIZON, Cause
 from core.study.task import Task
 
 if TYPE_CHECKING:
     import networkx
+
+Kind = Literal["slope", "contribution", "importance"]
+_AXES_OF_STYLE = {"number": 0, "bars": 1, "lines": 2, "matrix": 2}
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,14 @@ class Extra:
     names: tuple[str, ...] = ()
     """Of the bars, lines or rows."""
 
+    def __post_init__(self) -> None:
+        if str(self.style) not in _AXES_OF_STYLE:
+            raise unknown_name("style of extra", str(self.style), _AXES_OF_STYLE)
+        values, axes = as_numbers(self.values, "An extra's values"), _AXES_OF_STYLE[self.style]
+        self.__dict__["values"] = np.atleast_2d(values) if self.style == "lines" else values
+        if self.values.ndim != axes:
+            raise WorkbenchError(f"An extra of style {self.style!r} cannot have the shape {values.shape}.")
+
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
@@ -70,9 +84,14 @@ class Explanation:
 class Attribution(Explanation):
     """A signed weight for each of the task's causes."""
 
-    kind: Literal["slope", "contribution", "importance"] = "importance"
+    kind: Kind = "importance"
     baseline: str = "none"
     """In words: what stood in for an absent cause."""
+
+    def __post_init__(self) -> None:
+        self.__dict__["values"] = unbatched(as_numbers(self.values, "An attribution's weights"))
+        if self.kind not in get_args(Kind):
+            raise unknown_name("kind of attribution", str(self.kind), get_args(Kind))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +99,12 @@ class Graph(Explanation):
     """`values[source, target]`: how strongly one of the task's causes acts on another, `lag` frames later."""
 
     lag: int = 1
+
+    def __post_init__(self) -> None:
+        self.__dict__["values"] = as_numbers(self.values, "A graph's weights")
+        self.__dict__["lag"] = whole_number(self.lag, "A graph's lag", 1, MAX_HORIZON)
+        if self.values.ndim != 2 or len(self.values) != len(self.values.T):
+            raise WorkbenchError(f"A graph's weights must be square, not of shape {self.values.shape}.")
 
     def to_networkx(self) -> "networkx.DiGraph":
         """Nodes are RAM indices, or the names of other causes. Edges carry a `weight`."""
@@ -105,7 +130,7 @@ class Graph(Explanation):
             attributes.update({name: " ".join(map(str, items)) for name, items in lists.items()})
         document = io.BytesIO()
         networkx.write_graphml(graph, document)
-        write_atomically(path, document.getvalue())
+        write_atomically(as_path(path), document.getvalue())
 
 
 def node_name(cause: Cause) -> int | str:

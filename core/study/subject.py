@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from core.checks import whole_number
 from core.errors import WorkbenchError
 from core.progress import Progress, part, quiet
-from core.rerun.batch import Replay, thread_count
+from core.rerun.batch import Replay, checked_values, thread_count
 from core.rerun.kernel import UNSET
+from core.study.arguments import as_numbers, check_progress
 from core.study.causes import Cause, as_cause
 from core.study.layers import Activations, as_layer, run_patched
 from core.study.recordings import Recordings, recorded_output, recordings
@@ -53,7 +54,8 @@ class Subject:
         progress: Progress = quiet,
         shared: SharedRuns | None = None,
     ) -> None:
-        self._task, self._access, self._threads, self._report = task, access, threads, progress
+        check_progress(progress)
+        self._task, self._access, self._threads, self._report = task, access, thread_count(threads), progress
         self._shared, self._done = shared or SharedRuns([task]), 0.0
         self.causes, self.values, self.horizon, self.y = task.causes, task.values, task.horizon, task.y
         self.rng = np.random.default_rng(seed)
@@ -97,7 +99,8 @@ class Subject:
 
     def alone(self, values: ArrayLike) -> NDArray[np.int64]:
         """Rows for `rerun` that each set one cause, to its entry in `values`, and leave the others alone."""
-        return np.where(np.eye(len(self.causes), dtype=bool), np.asarray(values, int), UNSET)
+        rows = np.where(np.eye(len(self.causes), dtype=bool), as_numbers(values, "The values"), UNSET)
+        return checked_values(self.causes, rows).astype(np.int64)
 
     def rerun(
         self, values: ArrayLike, causes: Sequence[Cause | int] | None = None, *, clamp: bool = False
@@ -162,7 +165,7 @@ class Subject:
         if baseline is not None:
             self._bill(1, self.horizon)
         twin, bill = Twin(self._task, rule, baseline, self._threads), partial(self._bill, frames=self.horizon)
-        return MeteredTwin(twin, thread_count(self._threads), bill, self._count)
+        return MeteredTwin(twin, self._threads, bill, self._count)
 
     def _need(self, access: Access) -> None:
         if access not in self._access:

@@ -11,6 +11,7 @@ from core.checks import whole_number
 from core.errors import WorkbenchError, unknown_name
 from core.hardware.machine import PIXELS, RAM_SIZE
 from core.rerun.batch import Runs, in_threads, thread_count
+from core.study.arguments import as_numbers, unbatched
 from core.study.causes import Cause, as_cause
 from core.study.outputs import ChangedPixels
 from core.study.task import Outcomes, Task
@@ -128,6 +129,10 @@ class Derivatives:
             moved = (
                 frames >= 0 if frame is None else frames == whole_number(frame, "The frame", 0, frames[-1])
             )
+        elif frame is not None:
+            raise WorkbenchError(
+                f"Only a button takes a frame; {as_cause(cause)} is set at the task's start."
+            )
         elif as_cause(cause) in self.task.causes:
             tape = self._tracer.causes(row, actions_of(buttons), self._screen)
             moved = np.arange(len(row)) == self.task.causes.index(as_cause(cause))
@@ -180,7 +185,7 @@ class Derivatives:
         return causes, np.hstack([points.values[:, others], actions[:, frames]])
 
     def _one_row(self, values: ArrayLike, what: str) -> Integers:
-        return _rounded(values, self._highest.shape, self._highest, what)
+        return _rounded(unbatched(as_numbers(values, what)), self._highest.shape, self._highest, what)
 
     def _one_point(self, values: ArrayLike | None) -> tuple[Integers, Integers]:
         row = self._one_row(self.task.values if values is None else values, "The causes' values")
@@ -188,10 +193,7 @@ class Derivatives:
 
 
 def _rounded(numbers: ArrayLike, shape: tuple[int | None, ...], highest: ArrayLike, what: str) -> Integers:
-    try:
-        table = np.asarray(numbers, float)
-    except (TypeError, ValueError):
-        raise WorkbenchError(f"{what} must be an array of numbers, not {numbers!r}.") from None
+    table = as_numbers(numbers, what)
     if table.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, table.shape, strict=True)):
         raise WorkbenchError(
             f"{what} must have shape {str(shape).replace('None', 'batch')}, not {table.shape}."

@@ -17,6 +17,7 @@ from core.hardware.machine import RAM_SIZE
 from core.objects import OBJECT_NAMES, OBJECT_TITLES
 from core.progress import Progress, quiet
 from core.rom import Rom, load_rom
+from core.study.arguments import check_progress
 from core.study.labels import AXES, Label, object_title
 from core.study.recordings import recordings
 from oracle.labels.moments import first, glance, moments
@@ -38,6 +39,7 @@ class _Position:
 
 def discover_labels(game: str | os.PathLike[str] | bytes | Rom, *, progress: Progress = quiet) -> list[Label]:
     """Labels such as "BL_x", "BL_x_velocity", "P0_colour", "score" and "counter"; a cell gets at most one."""
+    check_progress(progress)
     rom = load_rom(game)
     replays = moments(rom, "discovery")
     changes: dict[int, list[Change]] = defaultdict(list)

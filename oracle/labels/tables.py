@@ -5,11 +5,11 @@ import io
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from core.debugger.addresses import RAM_START, parse_cell
 from core.errors import WorkbenchError
 from core.files import write_atomically
+from core.study.arguments import as_path, listed
 from core.study.labels import Label, LabelCheck
 from core.tables import read_table
 
@@ -27,7 +27,7 @@ _FORMULA = r"'*[=+\-@]"
 
 def save_labels(labels: Iterable[Label | LabelCheck], path: str | os.PathLike[str]) -> None:
     """Write labels as CSV. Checks bring their measurements along, in columns that loading ignores."""
-    items = list(labels)
+    items = listed(labels)
     measured = _MEASURED if any(isinstance(item, LabelCheck) for item in items) else ()
     rows: list[list[object]] = [["cell", "address", "name", "source", "note", *measured]]
     for item in items:
@@ -40,12 +40,12 @@ def save_labels(labels: Iterable[Label | LabelCheck], path: str | os.PathLike[st
         rows[-1] += [getattr(item, column, None) for column in measured]
     text = io.StringIO()
     csv.writer(text).writerows(rows)
-    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+    write_atomically(as_path(path), text.getvalue().encode("utf-8-sig"))
 
 
 def load_labels(path: str | os.PathLike[str]) -> list[Label]:
     """Read a table with a `name` column and a `cell` or `address` column, under any title rows."""
-    path = Path(path)
+    path = as_path(path)
     labels = []
     for line, fields in read_table(path, _HEADINGS, [("cell", "address"), ("name",)]).rows.items():
         if not fields.get("name"):

@@ -13,6 +13,7 @@ from core.objects import OBJECT_NAMES
 from core.progress import Progress, quiet
 from core.rerun.batch import Replay
 from core.rom import Rom, load_rom
+from core.study.arguments import check_progress, listed
 from core.study.labels import AXES, Axis, Label, LabelCheck, Role, Verdict, object_title, published_labels
 from oracle.labels.moments import first, glance, moments
 from oracle.labels.trials import Movement, Trial, run_trial
@@ -42,8 +43,9 @@ def check_labels(
     progress: Progress = quiet,
 ) -> list[LabelCheck]:
     """Test each label, by default the published ones, at 32 moments of seeded play."""
+    check_progress(progress)
     rom = load_rom(game)
-    labels = published_labels(rom) if labels is None else list(labels)
+    labels = published_labels(rom) if labels is None else listed(labels)
     for label in labels:
         if not isinstance(label, Label):
             raise WorkbenchError(f"Labels are given as Label(49, 'ball_x'), not as {label!r}.")

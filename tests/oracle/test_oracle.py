@@ -166,7 +166,7 @@ def test_progress_rises_to_one_and_cancelling_spoils_nothing(output):
         (lambda oracle: oracle.effect("ball", 0), "not 'ball'"),
         (lambda oracle: oracle.effect(0, 256), "not 256"),
         (lambda oracle: oracle.effect(0, -1), "not -1"),
-        (lambda oracle: oracle.effect([0, 1], [1, 2, 3]), "2 causes"),
+        (lambda oracle: oracle.effect([0, 1], [1, 2, 3]), "for each cause, not 3 for 2"),
         (lambda oracle: oracle.effect([0, 1], 1, clamp=[True] * 3), "clamp"),
         (lambda oracle: oracle.effects("zeros"), "did you mean 'zero'"),
         (lambda oracle: oracle.effects([]), "at least one"),

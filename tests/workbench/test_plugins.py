@@ -129,7 +129,8 @@ def test_a_missing_file_is_named(tmp_path, capsys):
     [
         ("1 / 0", "raised ZeroDivisionError in line 4 of my.py: division by zero"),
         ("np.ones(128)", r"returned the shape \(128,\), not \(6,\)"),
-        ("wb.Graph(np.ones(6))", r"returned the shape \(6,\), not \(6, 6\)"),
+        ("wb.Graph(np.ones(6))", r"stopped: a graph's weights must be square, not of shape \(6,\)"),
+        ("wb.Graph(np.ones((5, 5)))", r"returned the shape \(5, 5\), not \(6, 6\)"),
         ("np.full(6, np.nan)", "returned NaN"),
         ("None", "must return an Attribution, a Graph or an array"),
         ("{'a': 1}", "must return an Attribution, a Graph or an array"),

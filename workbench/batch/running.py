@@ -12,6 +12,7 @@ from core.files import PathLike, make_folder
 from core.progress import Progress, quiet
 from core.rerun.batch import thread_count
 from core.rom import Rom, load_rom
+from core.study.arguments import as_path, check_progress, listed
 from core.study.leaderboard import GRAPH_ORACLE, ORACLE, Example, Leaderboard, Record
 from core.study.protocol import Protocol
 from core.study.study import Study
@@ -46,6 +47,8 @@ def run_leaderboard(
     notify: Callable[[str], None] = lambda _notice: None,
 ) -> Leaderboard:
     """What the `score` command does, with the same options. It resumes from whatever `out` holds."""
+    check_progress(progress)
+    sessions, games, methods, roms = map(listed, (sessions, games, methods, roms))
     rules, games = with_defaults(protocol, sessions, games, states)
     entrants, cores = _entrants(methods, rules), thread_count(jobs)
     sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
@@ -54,7 +57,7 @@ def run_leaderboard(
             absent := [each for each in methods if each not in source.stored_methods]
         ):
             notify(f"{source.origin.session}: Without its ROM, {', '.join(absent)} cannot be run.")
-    folder = make_folder(out)
+    folder = make_folder(as_path(out))
     cache = Cache(make_folder(folder / "cache").resolve(), rules)
 
     plan = [(source, each) for source in sources for each in _entrants_for(source, entrants, bool(methods))]

@@ -10,7 +10,8 @@ from pathlib import Path
 from core.autoplay import seeded_actions
 from core.errors import WorkbenchError
 from core.files import PathLike, file_error
-from core.rom import Rom, find_rom, load_rom
+from core.rom import Rom, bundled_games, find_rom, load_rom
+from core.study.arguments import as_path
 from core.study.leaderboard import Origin
 from core.study.protocol import Protocol, load_protocol
 from core.study.study import Study
@@ -119,7 +120,11 @@ def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None 
 
 
 def _session_files(paths: Iterable[PathLike]) -> Iterator[Path]:
-    for path in map(Path, paths):
+    for path in map(as_path, paths):
+        if not path.exists() and str(path) in bundled_games():
+            raise WorkbenchError(
+                f"There is no session {str(path)!r}; to score that game, use --games {path}."
+            )
         if not path.is_dir():
             yield path
             continue
