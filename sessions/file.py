@@ -11,6 +11,7 @@ from core.errors import WorkbenchError
 from core.files import PathLike, file_error, write_atomically
 from core.rom import Rom, find_rom, load_rom
 from core.state import REVISION
+from core.study.arguments import as_path
 from resources.games import game_for
 from sessions.fields import numbered, read_field, write_array, write_field
 from sessions.play import read_play, write_play
@@ -26,6 +27,8 @@ MOST_BYTES = 2 << 30
 
 def save_session(session: Session, path: PathLike, *, embed_rom: bool = False) -> None:
     """Write a session, replacing any old file in one step. The ROM goes in only with `embed_rom`."""
+    if not isinstance(session, Session):
+        raise WorkbenchError(f"What is saved must be a Session, not a {type(session).__name__}.")
     rom, memory = session.rom, io.BytesIO()
     with h5py.File(memory, "w") as file:
         file.attrs.update(format=FORMAT, version=VERSION, emulator_revision=REVISION)
@@ -44,12 +47,12 @@ def save_session(session: Session, path: PathLike, *, embed_rom: bool = False) -
         studies = file.create_group("studies")
         for index, study in enumerate(session.studies):
             write_study(studies.create_group(str(index)), study)
-    write_atomically(path, memory.getvalue())
+    write_atomically(as_path(path), memory.getvalue())
 
 
 def load_session(path: PathLike, rom: Rom | PathLike | None = None) -> Session:
     """Open a session. Its ROM is the one given, or embedded, or bundled, or beside it under its old name."""
-    path = Path(path)
+    path = as_path(path)
     try:
         # Through a Python file HDF5 takes no lock, so that NFS and other readers are no obstacle.
         with path.open("rb") as stream, _as_hdf5(stream, path) as file:

@@ -16,6 +16,7 @@ from core.progress import Progress, quiet
 from core.rerun.batch import Replay, Runs, check_reach
 from core.rom import Rom
 from core.state import State
+from core.study.arguments import listed
 from core.study.causes import MAX_HORIZON, RAM_CAUSES, Cause, as_cause
 from core.study.outputs import ChangedPixels, Output
 from core.wiring import build_machine
@@ -90,13 +91,13 @@ class Task:
                 f"The output must be one such as ChangedPixels() or RamByte(54), not {output!r}."
             )
         output.check(state.buffers.shape[1])
-        if not isinstance(actions, Iterable):
+        if isinstance(actions, str) or not isinstance(actions, Iterable):
             raise WorkbenchError(
                 f"The actions are a list with one for each frame, such as [0] * 15, not {actions!r}."
             )
         played = tuple(map(action_number, actions))
         whole_number(len(played), "The number of actions", 1, MAX_HORIZON)
-        chosen = RAM_CAUSES if causes is None else tuple(map(as_cause, causes))
+        chosen = RAM_CAUSES if causes is None else tuple(map(as_cause, listed(causes)))
         if not chosen or len(set(chosen)) < len(chosen):
             raise WorkbenchError("A task needs at least one cause, and none may be listed twice.")
         for cause in chosen:

@@ -26,11 +26,15 @@ MISTAKES = {
         lambda task: wb.load_labels(None),
         lambda task: wb.save_labels([BALL], None),
         lambda task: wb.load_plugin(3),
+        lambda task: wb.load_session(None),
+        lambda task: wb.save_session(wb.Session(task.rom), None),
         lambda task: wb.load_protocol(None),
         lambda task: wb.load_leaderboard(None),
         lambda task: wb.Graph(np.eye(2)).to_graphml(None),
         lambda task: wb.run_leaderboard("unused", sessions=[3]),
     ],
+    "must be a Session": [lambda task: wb.save_session(task, "unused.h5")],
+    "a list with one for each frame": [lambda task: task.replace(actions="NOOP")],
     "`progress` is a function": [
         lambda task: wb.explain("random", task, progress=True),
         lambda task: wb.explain_each("random", [task], progress=True),
@@ -118,3 +122,7 @@ def test_a_baseline_may_be_an_array_of_floats(task, zeros):
 
 def test_one_line_may_be_given_as_a_list():
     assert wb.Extra("lines", [1, 2]).values.tolist() == [[1, 2]]
+
+
+def test_a_lone_cause_is_a_list_of_one(task):
+    assert task.replace(causes=49).causes == (wb.Cause.ram(49),)
