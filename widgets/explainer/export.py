@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint
+from PySide6.QtCore import QBuffer, QEvent, QPoint
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 
 from core.errors import WorkbenchError
 from core.files import write_atomically
@@ -59,6 +59,9 @@ def _svg(view: QWidget) -> bytes:
 
 
 def _paint(view: QWidget, painter: QPainter) -> None:
+    for part in view.findChildren(QWidget):
+        if part.underMouse():  # What shows only under the pointer is no part of the figure.
+            QApplication.sendEvent(part, QEvent(QEvent.Type.Leave))
     painter.fillRect(view.rect(), QColor(theme().panel))
     if isinstance(view, QGraphicsView):
         view.render(painter, view.rect(), view.viewport().rect())

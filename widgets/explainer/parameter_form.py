@@ -27,14 +27,23 @@ class ParameterForm(QDialog):
         for parameter in method.parameters:
             form.addRow(
                 label(parameter.name),
-                column(self.fields[parameter.name], label(parameter.help, "muted", True), gap=2),
+                column(
+                    self.fields[parameter.name], label(parameter.help.replace("`", ""), "muted", True), gap=2
+                ),
             )
         about = "\n\n".join(" ".join(paragraph.split()) for paragraph in method.description.split("\n\n"))
         self.run = button("Run", "", self._submit)
         self.run.setDefault(True)
         defaults = button("Defaults", "", lambda: self._show(method.defaults))
         buttons = row(defaults, STRETCH, button("Cancel", "", self.reject), self.run)
-        fill(self, label(about, wrap=True), label(method.paper, "muted", True), form, self.problem, buttons)
+        fill(
+            self,
+            label(about.replace("`", ""), wrap=True),
+            label(method.paper, "muted", True),
+            form,
+            self.problem,
+            buttons,
+        )
         self._show(method.defaults | dict(values))
         self.resize(480, self.heightForWidth(480))
 
@@ -52,6 +61,7 @@ class ParameterForm(QDialog):
             values = {name: self._method.parameter(name).parse(text) for name, text in texts.items()}
         except WorkbenchError as error:
             self.problem.setText(str(error))
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         else:
             self.chosen.emit(values)
             self.accept()

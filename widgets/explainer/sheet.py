@@ -2,14 +2,17 @@
 
 from math import ceil
 
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
 from resources.colours import Scale
 from widgets.explainer.colour_bar import ColourBar
 from widgets.explainer.marks import bold
 from widgets.explainer.pane import Pane
 from widgets.parts import GAP, STRETCH, column, label, row
+from widgets.screen_view import ScreenView
+from widgets.theme import theme
 
 _NARROWEST = {False: 31, True: 25}
 """A pane's least width in digits, by whether it is compact."""
@@ -44,6 +47,23 @@ class Sheet(QScrollArea):
         self.setWidget(self.page)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumSize(340, 160)
+        self.banner = _Banner(self.viewport(), textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=2)
+        self.banner.setFont(font)
+        self.banner.hide()
+        self.verticalScrollBar().valueChanged.connect(self._place_banner)
+
+    def show_question(self, text: str) -> None:
+        self.question.setText(text)
+        self.banner.setText(text)
+        self._place_banner()
+
+    def reveal(self, pane: Pane | None) -> None:
+        """Scroll to a pane, unless all of it is in sight."""
+        for widget in (self.page, self.viewport(), self):  # The grid has yet to make room for a new one.
+            QCoreApplication.sendEvent(widget, QEvent(QEvent.Type.LayoutRequest))
+        bar = self.verticalScrollBar()
+        if pane and not 0 <= pane.y() - bar.value() <= self.viewport().height() - pane.height():
+            bar.setValue(pane.y() - self.panes[0].y())
 
     def show_panes(self, panes: list[Pane]) -> None:
         """Those that were shown before, and are not now, are deleted."""
@@ -55,6 +75,7 @@ class Sheet(QScrollArea):
             pane.screen_view.view_changed.connect(self.show_view)
             pane.screen_view.pixel_hovered.connect(self._point_at)
             pane.screen_view.show_view(*self._view)
+            pane.screen_view.installEventFilter(self)
         self.panes = panes
         self.arrange()
 
@@ -89,12 +110,35 @@ class Sheet(QScrollArea):
             pane.fit(width // max(columns, min(most, 2)) - GAP, height, self._compact)
             self._grid.removeWidget(pane)
             self._grid.addWidget(pane, *divmod(place, columns), Qt.AlignmentFlag.AlignTop)
+            pane.show()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self.arrange()
         return super().event(event)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """If the panes overflow, the wheel scrolls them even over a picture, and zooms only with Ctrl."""
+        scrolls = isinstance(watched, ScreenView) and self.verticalScrollBar().maximum()
+        if scrolls and isinstance(event, QWheelEvent) and not event.modifiers():
+            self.wheelEvent(event)
+            return True
+        return super().eventFilter(watched, event)
+
+    def _place_banner(self) -> None:
+        width = self.viewport().width()
+        self.banner.resize(width, self.banner.heightForWidth(width))
+        self.banner.setVisible(self.verticalScrollBar().value() > 0)
+
     def _point_at(self, x: int, y: int) -> None:
         for pane in self.panes:
             pane.screen_view.show_pointer(x, y)
+
+
+class _Banner(QLabel):
+    """Keeps the question in sight when the page has scrolled."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme().panel))
+        super().paintEvent(event)

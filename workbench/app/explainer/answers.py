@@ -39,6 +39,7 @@ class Answers(QObject):
     """`task`, `study` and `oracle` are others, or None. In a running game, this comes many times a second."""
     changed = Signal()
     """Anything has changed: the task, results, problems or settings."""
+    method_added = Signal(str)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -80,8 +81,10 @@ class Answers(QObject):
         return {id: self.results[id] for id in (ORACLE, *self.methods) if id in self.results}
 
     def set_methods(self, methods: Iterable[str]) -> None:
-        self.methods = list(methods)
+        before, self.methods = self.methods, list(methods)
         self.resume()
+        if added := [id for id in self.methods if id not in before]:
+            self.method_added.emit(added[0])
 
     def set_parameters(self, method: str, parameters: dict[str, Any]) -> None:
         self.parameters[method] = parameters

@@ -101,6 +101,7 @@ class AskPanel(Panel):
         task, names = explainer.task, explainer.names
         if self.horizon.value() != explainer.horizon:
             self.horizon.setValue(explainer.horizon)
+        self.horizon.setSuffix(" frame" if explainer.horizon == 1 else " frames")
         self.live.setChecked(explainer.following)
         self.keep.setChecked(explainer.shelf.is_kept(explainer.study))
         self.keep.setEnabled(task is not None and not explainer.foreign and not explainer.live)

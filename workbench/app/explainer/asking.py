@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from core.debugger.debugger import Debugger
+from core.errors import WorkbenchError
 from core.hardware.machine import WIDTH
 from core.objects import OBJECT_NAMES, winners
+from core.progress import Progress
 from core.study.causes import Cause
 from core.study.labels import object_title
 from core.study.outputs import Box, Centroid, ChangedPixels, ObjectX, Output, Pixel, RamByte, Region
@@ -21,8 +23,12 @@ Names = Mapping[int, str]
 
 _MOVABLE = OBJECT_NAMES[:5]
 _LARGEST_SPRITE = 48
+_BLANKED = 8
+"""The columns on the left that many games leave black."""
 _REACH = 5
 """How many pixels a click may miss a sprite by. A ball is hard to hit."""
+_LONGEST_WAIT, _STRIDE = 900, 10
+"""In frames: how far to look ahead for an object, and how often."""
 
 
 class Sprite(NamedTuple):
@@ -36,6 +42,11 @@ class Sprite(NamedTuple):
     def centre(self) -> tuple[float, float]:
         x, y, width, height = self.box
         return x + width / 2, y + height / 2
+
+    @property
+    def at_edge(self) -> bool:
+        """Whether it may be cut off, and so look smaller than it is."""
+        return self.box[0] <= _BLANKED or self.box[0] + self.box[2] >= WIDTH
 
     def distance(self, x: int, y: int) -> float:
         left, top, width, height = self.box
@@ -81,6 +92,21 @@ def asked_again(aim: Aim | None, moment: Task) -> Task:
     return moment.replace(output=ChangedPixels()) if gone else task
 
 
+def frames_to_wait(aim: Aim | None, debugger: Debugger, horizon: int, progress: Progress) -> int:
+    """Until the aim's object, or else one that moves, is on screen at both ends of a task. Plays a copy."""
+    console, actions = copy.copy(debugger.console), debugger.next_actions(_LONGEST_WAIT + horizon)
+    for frames in range(_STRIDE, _LONGEST_WAIT + 1, _STRIDE):
+        progress(frames / _LONGEST_WAIT)
+        for action in actions[frames - _STRIDE : frames]:
+            console.step(action)
+        task = asked_again(aim, Task(console, actions[frames : frames + horizon]))
+        start = task.replace(actions=task.actions[:1])
+        if isinstance(asked_again(aim_of(task), start).output, Centroid):
+            return frames
+    missing = f"There is no sign of {output_name(aim.output, {})}" if aim else "Nothing moves sideways"
+    raise WorkbenchError(f"{missing} in the next {_LONGEST_WAIT} frames.")
+
+
 def aim_of(task: Task) -> Aim:
     output = task.output
     if not isinstance(output, Centroid) or not task.rom.image:
@@ -113,7 +139,7 @@ def default_aim(moment: Task) -> Aim:
     for other in (earlier, later):
         columns = {(each.object, each.box[0]) for each in other}
         if moving := [each for each in present if (each.object, each.box[0]) not in columns]:
-            sprite = min(moving, key=lambda each: each.box[2] * each.box[3])
+            sprite = min(moving, key=lambda each: (each.at_edge, each.box[2] * each.box[3]))
             return Aim(ObjectX(sprite.object), sprite)
     return Aim(ChangedPixels())
 

@@ -54,14 +54,12 @@ class ComparisonPanel(Panel):
         self.compact = tool("Brief", "Show only pictures and scores, to fit more methods", checkable=True)
         self.resume = button("Run again", "Work out the results that are missing", explainer.resume)
         self.here = button("Ask at this frame", "Move the question to where the game is", explainer.ask_here)
+        self.skip = button("Skip ahead", "Play on until there is an object to explain", explainer.skip_ahead)
         self.export = export = export_button(context, "comparison", self.sheet.page, self.rows)
         export.menu().addAction(context.actions["copy_python"])
         opacity = label("Opacity", "muted"), self.opacity
-        fill(
-            self.view,
-            self.sheet,
-            row(self.readout, self.here, self.resume, self.scale, *opacity, self.zoom, self.compact, export),
-        )
+        offers, looks = (self.skip, self.here, self.resume), (self.scale, *opacity, self.zoom, self.compact)
+        fill(self.view, self.sheet, row(self.readout, *offers, *looks, export))
         Joystick(self.sheet).moved.connect(lambda action: setattr(context, "joystick", action or None))
         for signal in (explainer.changed, self.scale.currentIndexChanged, self.opacity.valueChanged):
             signal.connect(self._draw)
@@ -69,6 +67,7 @@ class ComparisonPanel(Panel):
         self.zoom.toggled.connect(self._zoom)
         self.compact.toggled.connect(self.sheet.show_compact)
         explainer.task_changed.connect(lambda: self._zoom(True) if self.zoom.isChecked() else None)
+        explainer.method_added.connect(lambda id: self.sheet.reveal(self.panes.get(id)))
         explainer.cause_selected.connect(lambda: self._hover(self._hovered))
 
     def refresh(self) -> None:
@@ -111,10 +110,11 @@ class ComparisonPanel(Panel):
                 self._drawn[method] = key
                 pane.show_card(self._card(method, result, scale), scale, opacity)
             pane.show_state(*self._state(method, result, stale))
-        self.sheet.question.setText(question(explainer.task, names) if explainer.task else "")
+        self.sheet.show_question(question(explainer.task, names) if explainer.task else "")
         self.resume.setVisible(
             bool(explainer.problems and explainer.task) and not explainer.busy and not explainer.live
         )
+        self.skip.setVisible(explainer.waiting and not stale and not self.context.playing)
         self.here.setVisible(
             self.context.ready
             and (explainer.foreign or (stale and not explainer.busy and not explainer.live))
@@ -204,9 +204,7 @@ class ComparisonPanel(Panel):
         for pane in self.panes.values():
             pane.show_marks(self._hovered, explainer.selected)
         if task is None or self._hovered is None:
-            absent = explainer.absent and output_name(explainer.absent, {})
-            hint = f"Off screen, {absent} cannot be read; changed pixels stand in." if absent else _HINT
-            self.readout.show_text(explainer.problems.get("", hint))
+            self.readout.show_text(explainer.problems.get("", self._hint()))
             return
         cause, study = task.causes[self._hovered], explainer.study
         facts = [" ".join(dict.fromkeys((cause_name(cause, explainer.names), str(cause))))]
@@ -214,6 +212,13 @@ class ComparisonPanel(Panel):
         if study and study.footprints:
             facts.append(f"footprint of {study.footprints.masks[self._hovered].sum():,} pixels")
         self.readout.show_text(" · ".join(facts))
+
+    def _hint(self) -> str:
+        if absent := self.explainer.absent:
+            return f"Off screen, {output_name(absent, {})} cannot be read; changed pixels stand in."
+        return (
+            "Nothing moves sideways now. Click an object, or skip ahead." if self.explainer.waiting else _HINT
+        )
 
     def _describe_pixel(self, x: int, y: int) -> None:
         study = self.explainer.study

@@ -1,6 +1,7 @@
 """What all the explainer's panels share: the present task, its study and its oracle."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Self
 
 from PySide6.QtCore import Signal
@@ -14,7 +15,7 @@ from core.study.task import Task
 from resources.labels import cell_names
 from workbench.app.context import Context
 from workbench.app.explainer.answers import Answers
-from workbench.app.explainer.asking import Aim, Names, aim_at, asked_again, moment_of
+from workbench.app.explainer.asking import Aim, Names, aim_at, asked_again, frames_to_wait, moment_of
 from workbench.app.explainer.shelf import Shelf
 from workbench.marking import ORACLE
 
@@ -66,6 +67,11 @@ class Explainer(Answers):
         return wanted if self.task and type(self.task.output) is not type(wanted) else None
 
     @property
+    def waiting(self) -> bool:
+        """Whether changed pixels stand in for an object: the one asked for, or any that moves."""
+        return self.task is not None and (self._wanted is None or self.absent is not None)
+
+    @property
     def names(self) -> Names:
         """The user's own names come before the game's labels."""
         context, task = self._context, self.task
@@ -94,6 +100,13 @@ class Explainer(Answers):
         if self._context.ready:
             aim, moment = None if self.foreign else self._wanted, self._moment_here()
             self._pose(lambda: asked_again(aim, moment), asked=False)
+
+    def skip_ahead(self) -> None:
+        """Play on until the object that is waited for is on screen."""
+        wait = partial(frames_to_wait, self._wanted, horizon=self.horizon)
+        self._context.travel(
+            "Looking ahead", lambda it, progress: it.run(wait(it, progress=progress), progress=progress)
+        )
 
     def ask(self, output: Output, here: bool = False) -> None:
         """Make something else the output, at the task's moment or `here`, where the game is."""

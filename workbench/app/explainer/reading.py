@@ -45,6 +45,11 @@ class Reading:
         """Above zero where weight was invented, and below where it was missed."""
         return 0 * self.signed if self.true is None else self.shares - self.true
 
+    @property
+    def leaves_out_output(self) -> bool:
+        """Whether the output is itself one of the causes, and so has no share."""
+        return any(_is_output(self.study.task))
+
     def top(self, count: int) -> list[int]:
         """The strongest causes. The last two places go to those that were missed most, if any were."""
         strongest = [int(each) for each in np.argsort(-self.shares, kind="stable") if self.shares[each]]
@@ -66,6 +71,10 @@ def _shares(values: NDArray[np.float64], task: Task) -> Shares:
     if weights.ndim == 2:
         np.fill_diagonal(weights, 0)
         weights = np.abs(weights).sum(axis=1)
-    elif isinstance(task.output, RamByte):
-        weights[[(cause.kind, cause.index) == ("ram", task.output.cell) for cause in task.causes]] = 0
+    else:
+        weights[_is_output(task)] = 0
     return weights / (np.abs(weights).sum() or 1)
+
+
+def _is_output(task: Task) -> list[bool]:
+    return [cause.kind == "ram" and RamByte(cause.index) == task.output for cause in task.causes]

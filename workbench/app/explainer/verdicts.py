@@ -17,13 +17,19 @@ _WRONG = 0.5
 
 def truth_verdict(reading: Reading, names: Names) -> Verdict:
     shares, causes = reading.shares, reading.study.task.causes
+    own = reading.leaves_out_output
+    aside = " The cell's own earlier value is left out." if own else ""
     if not shares.any():
-        return Verdict("Nothing decides it", "No cause, set alone to the values tried, moves this output.")
+        return Verdict(
+            "Nothing else decides it" if own else "Nothing decides it",
+            f"No {_cause(reading)}, set alone to the values tried, moves this output.{aside}",
+        )
     first, count = int(shares.argmax()), np.count_nonzero(shares)
     moving = "1 cause moves" if count == 1 else f"{count} causes move"
     return Verdict(
         f"The truth: mostly {cause_name(causes[first], names)}" if shares[first] > 0.5 else "The truth",
-        f"Each cause was set to other values and the game re-run. Of {len(causes)}, {moving} the output.",
+        "Each cause was set to other values and the game re-run. "
+        f"Of {len(causes) - own}, {moving} the output.{aside}",
         cause=first,
     )
 
@@ -42,7 +48,9 @@ def _compared(reading: Reading, names: Names) -> Verdict:
             "Not scored yet" if shares.any() else "Empty", "The truth is measured when the game pauses."
         )
     if not true.any():
-        return Verdict("Nothing to find", "No cause has any effect, so the scores are undefined.")
+        return Verdict(
+            "Nothing to find", f"No {_cause(reading)} has any effect, so the scores are undefined."
+        )
     missed, invented = int(reading.difference.argmin()), int(reading.difference.argmax())
     misplaced = reading.difference.clip(0).sum() if shares.any() else 1
     of = "outgoing edges" if isinstance(reading.explanation, Graph) else "effect"
@@ -61,6 +69,10 @@ def _compared(reading: Reading, names: Names) -> Verdict:
     elif shares.any():
         facts.append(f"{cause_name(causes[invented], names)} gets too much.")
     return Verdict(headline, " ".join(filter(None, facts)), "bad" if misplaced > _WRONG else "fair", missed)
+
+
+def _cause(reading: Reading) -> str:
+    return "other cause" if reading.leaves_out_output else "cause"
 
 
 def _why(reading: Reading, cause: int, invented: int, names: Names) -> str:

@@ -54,3 +54,12 @@ def test_one_of_many_copies_is_asked_about_alone_and_followed():
 def test_the_question_uses_a_cells_name(pong):
     task = moment_of(pong, 1).replace(output=wb.RamByte(49))
     assert question(task, {49: "ball"}).endswith("frame 80: what decides ball, cell $B1 (49), 1 frame later?")
+
+
+def test_the_first_question_is_not_about_a_sliver_at_the_edge():
+    debugger = wb.Debugger("seaquest")
+    debugger.autoplay = 0
+    debugger.run(264)
+    moment = moment_of(debugger, 15)
+    assert min(sprites(moment), key=lambda it: it.box[2] * it.box[3]).box[0] == 8
+    assert default_aim(moment).sprite.box[0] > 8

@@ -4,7 +4,7 @@ import pytest
 import workbench as wb
 from core.study.truth import Truth
 from workbench.app.explainer.reading import Reading
-from workbench.app.explainer.verdicts import verdict
+from workbench.app.explainer.verdicts import truth_verdict, verdict
 from workbench.explaining import list_methods
 
 NAMES = {0: "a", 1: "b", 2: "c"}
@@ -43,3 +43,14 @@ def test_a_verdict_names_the_cause_and_the_reason(reading, headline, words):
     found = verdict(read(**reading), NAMES)
     assert found.headline == headline
     assert words in found.why
+
+
+def test_the_truth_says_that_a_cell_s_own_value_is_left_out():
+    protocol = wb.load_protocol()
+    truth = Truth(np.array([3.0, 0]), np.ones(2, bool), np.zeros((0, 2), bool), np.zeros(0, bool), protocol)
+    study = wb.Study(wb.Task(wb.Console("pong"), [0], wb.RamByte(0), causes=[0, 1]), truths=[truth])
+    reading = Reading.of(study, wb.Attribution(truth.values), protocol)
+    assert truth_verdict(reading, NAMES).headline == "Nothing else decides it"
+    assert "own earlier value is left out" in truth_verdict(reading, NAMES).why
+    assert "No other cause" in verdict(reading, NAMES).why
+    assert "left out" not in truth_verdict(read([3, 1, 0]), NAMES).why

@@ -1,0 +1,78 @@
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QEnterEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QLabel, QToolButton
+
+import workbench as wb
+from core.progress import quiet
+from widgets.explainer.export import export_view
+from workbench.app.explainer import asking
+from workbench.app.explainer.methods import edit_parameters
+
+
+def turn_wheel(widget, notches, modifier=Qt.KeyboardModifier.NoModifier):
+    at, turn = QPointF(10, 10), QPoint(0, 120 * notches)
+    held, phase = Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
+    QApplication.sendEvent(widget, QWheelEvent(at, at, QPoint(), turn, held, modifier, phase, False))
+
+
+def test_skipping_ahead_finds_the_ball_at_first_and_again(new_user):
+    user = new_user()
+    user.open("pong")
+    user.play(10)
+    panel = user.panels["comparison"]
+    panel.explainer.methods, panel.explainer.horizon = [], 2
+    user.trigger("explain")
+    for hint in ("Nothing moves", "Off screen"):
+        assert hint in panel.readout.text
+        assert panel.skip.isVisible()
+        user.click(panel.skip)
+        user.qtbot.waitUntil(lambda: panel.explainer.task.output == wb.ObjectX("BL"), timeout=60_000)
+        assert not panel.skip.isVisible()
+        user.context.seek(10)
+        user.settle()
+    panel.explainer.ask(wb.ChangedPixels())
+    user.settle()
+    assert not panel.skip.isVisible()
+
+
+def test_waiting_in_vain_says_so_and_leaves_the_game_alone(monkeypatch):
+    monkeypatch.setattr(asking, "_LONGEST_WAIT", 20)
+    debugger = wb.Debugger("pong")
+    with pytest.raises(wb.WorkbenchError, match="Nothing moves sideways in the next 20 frames"):
+        asking.frames_to_wait(None, debugger, 2, quiet)
+    assert debugger.position.frame == 0
+
+
+def test_an_added_pane_comes_into_view_under_the_question(user, explainer, comparison, qtbot):
+    sheet, picture = comparison.sheet, comparison.panes["oracle"].screen_view
+    explainer.set_methods(["occlusion", "gone", "lost", "unknown"])
+    explainer.set_methods([*explainer.methods, "random"])
+    user.settle()
+    qtbot.waitUntil(lambda: not comparison.panes["random"].scores.visibleRegion().isEmpty())
+    assert sheet.banner.isVisible()
+    assert "the x of the ball" in sheet.banner.text()
+
+    turn_wheel(picture, 50)
+    assert (sheet.verticalScrollBar().value(), picture.zoom) == (0, 1)
+    assert not sheet.banner.isVisible()
+    turn_wheel(picture, 1, Qt.KeyboardModifier.ControlModifier)
+    assert picture.zoom > 1
+
+
+def test_an_export_leaves_out_the_buttons_under_the_pointer(comparison, tmp_path):
+    pane = comparison.panes["occlusion"]
+    pane.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    QApplication.sendEvent(pane, QEnterEvent(QPointF(), QPointF(), QPointF()))
+    assert pane.findChild(QToolButton).isVisible()
+    export_view(comparison.sheet.page, [], tmp_path / "figure.svg")
+    assert not pane.findChild(QToolButton).isVisible()
+
+
+def test_the_parameter_form_shows_no_markup_and_makes_room_for_a_problem(user, explainer):
+    form = edit_parameters(user.context, "occlusion")
+    assert not any("`" in each.text() for each in form.findChildren(QLabel))
+    form.fields["donors"].setText("-3")
+    form.run.click()
+    QApplication.processEvents()
+    assert form.height() >= form.heightForWidth(form.width())
