@@ -79,3 +79,9 @@ def test_the_debugger_has_the_symbols_from_the_start():
     assert names.of_address(names.address("MoveBall")) == "MoveBall"
     assert not debugger.unsaved
     assert wb.Debugger("unit_coalition").names.of_cell(16) == "output"
+
+
+@pytest.mark.parametrize("id", cartridge_ids())
+def test_no_constant_passes_for_the_name_of_a_cell(id):
+    symbols = read_symbols(cartridge_file(id, ".sym"))
+    assert [name for name, at in symbols.items() if name.isupper() and 0x80 <= at <= 0xFF] == []
