@@ -3,8 +3,8 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.study.unit_matrix import MARKS, UnitMatrix
 from widgets.parts import plain_tip
@@ -24,10 +24,11 @@ class UnitGrid(QTableView):
         super().__init__()
         self._model = _Model(self)
         self.setModel(self._model)
+        self.setItemDelegate(_Cells(self))
         self.setFont(small_font())
         self.setMouseTracking(True)
         self.setTabKeyNavigation(False)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setAccessibleName("Methods by unit cartridges")
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.verticalHeader().setMinimumSectionSize(0)
@@ -41,7 +42,7 @@ class UnitGrid(QTableView):
         return self._model.matrix
 
     def show_matrix(self, matrix: UnitMatrix) -> None:
-        """The scroll position and the selection stay, unless the rows or columns are others."""
+        """The scroll position and the current cell stay, unless the rows or columns are others."""
         model = self._model
         if (matrix.methods, matrix.units) == (self.matrix.methods, self.matrix.units):
             model.matrix = matrix
@@ -61,6 +62,22 @@ class UnitGrid(QTableView):
     def _point(self, index: QModelIndex) -> None:
         if index.isValid():
             self.cell_pointed.emit(*self._model.cell(index))
+
+
+class _Cells(QStyledItemDelegate):
+    """A cell keeps its grade's colour while it is pointed at or chosen, and gets an outline."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        marks = QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
+        plain = QStyleOptionViewItem(option)
+        plain.state &= ~marks
+        painter.fillRect(option.rect, theme().panel)  # The view has already shaded what is under the pointer.
+        super().paint(painter, plain, index)
+        if option.state & marks:
+            painter.save()
+            painter.setPen(option.palette.text().color())
+            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
+            painter.restore()
 
 
 class _Model(QAbstractTableModel):

@@ -41,6 +41,11 @@ class UnitFacts:
     contributions: list[float]
     slopes: list[float]
 
+    def describe_inputs(self) -> str:
+        """Each input with its baseline and its explained value, such as "guard 1 → 0"."""
+        inputs = zip(self.inputs, self.baseline, self.values, strict=True)
+        return ", ".join(f"{name} {start} → {end}" for name, start, end in inputs)
+
 
 @dataclass(frozen=True)
 class UnitResult:
@@ -62,6 +67,8 @@ class UnitResult:
     max_sensitivity: float | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
     note: str = ""
+    rescaled: bool = False
+    """Whether the values were multiplied by the factor that fits best before they were judged."""
 
     @property
     def error(self) -> float | None:
@@ -71,10 +78,11 @@ class UnitResult:
     def describe(self) -> list[str]:
         """The result in a few lines."""
         figures = {title: getattr(self, name) for name, title in METRICS.items()}
+        scale = " (only the proportions count)" if self.rescaled else ""
         lines = [
             f"{self.method} on {self.unit}: {GRADES[self.grade]}.",
             f"Gave ({self.kind}): {in_words(self.values)}" if self.values else "",
-            f"Expected: {in_words(self.expected)}" if self.expected else "",
+            f"Expected: {in_words(self.expected)}{scale}" if self.expected else "",
             ", ".join(f"{title} {in_words([each])}" for title, each in figures.items() if each is not None),
             self.note,
         ]
@@ -117,6 +125,7 @@ def load_units(path: PathLike) -> UnitMatrix:
         for result in results:
             result.describe()
         for unit in units:
+            unit.describe_inputs()
             in_words(unit.contributions + unit.slopes)
         return UnitMatrix(units, tuple(map(str, data["methods"])), results, data["seed"])
     except OSError as error:
@@ -130,4 +139,4 @@ def in_words(numbers: list[float]) -> str:
 
 
 def _made(kind: Any, entry: dict[str, Any]) -> Any:
-    return kind(**{each.name: entry[each.name] for each in fields(kind)})
+    return kind(**{each.name: entry[each.name] for each in fields(kind) if each.name in entry})

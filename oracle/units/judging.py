@@ -22,11 +22,12 @@ def judge(unit: Unit, explanation: Explanation) -> UnitResult:
     expected = unit.expected(explanation.kind).values
     said = abs(explanation.values) if explanation.kind == "importance" else explanation.values
     flat = not expected.any()
+    rescale = not flat and not has_the_units_scale(explanation)
     if flat:  # With nothing to compare its size with, the mean slope from the baseline gives the scale.
         scale = unit.contributions() / np.subtract(unit.values, unit.baseline)
         error = float(said @ said / (scale @ scale))
     else:
-        error = squared_error(said, expected, rescale=not has_the_units_scale(explanation))
+        error = squared_error(said, expected, rescale)
     # An input with no slope here may still matter, so only those that also contribute nothing are masked.
     mask = mask_error(said, (abs(expected) < _ZERO) & (abs(unit.contributions()) < _ZERO))
     features = feature_error(unit, explanation)
@@ -43,6 +44,7 @@ def judge(unit: Unit, explanation: Explanation) -> UnitResult:
         feature_error=features,
         parameters=explanation.parameters,
         note=" ".join(explanation.warnings),
+        rescaled=rescale,
     )
 
 
@@ -102,6 +104,7 @@ def _judge_graph(unit: Unit, graph: Graph) -> UnitResult:
         mask_error=mask,
         parameters=graph.parameters,
         note=" ".join(graph.warnings),
+        rescaled=error is not None,
     )
 
 

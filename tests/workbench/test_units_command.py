@@ -72,8 +72,20 @@ def test_on_the_curve_the_gradient_and_lime_disagree_and_both_are_right():
     ("option", "name", "hint"), [("--units", "coalitoin", "'coalition'"), ("--methods", "lim", "'lime'")]
 )
 def test_an_unknown_name_gets_a_hint(option, name, hint, tmp_path, capsys):
-    assert main(["units", option, name, "--out", str(tmp_path)]) == 2
+    assert main(["units", option, name, "--out", str(tmp_path / "results")]) == 2
     assert f"did you mean {hint}" in capsys.readouterr().err
+    assert not (tmp_path / "results").exists()
+
+
+def test_the_page_says_where_the_answer_was_measured(tmp_path):
+    assert main(["units", "--units", "backup", "--methods", "occlusion", "--out", str(tmp_path)]) == 0
+    assert "primary 0 → 28, spare 0 → 28, other 16 → 28" in (tmp_path / "units.html").read_text("utf-8")
+
+
+def test_a_result_says_when_only_its_proportions_count():
+    rescaled, exact = wb.run_units("coalition", ["occlusion", "shapley_sampling"]).results
+    assert "Expected: 15.33, 7.333, 7.333 (only the proportions count)" in rescaled.describe()
+    assert "Expected: 15.33, 7.333, 7.333" in exact.describe()
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"format": 1, "units": [3]}', '{"format": 99}'])

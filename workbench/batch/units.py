@@ -48,8 +48,7 @@ def run_units(
     More `jobs` than one, or None for every core, use other processes, which know the methods of plug-in
     files but not those of a notebook. `on_partial` gets the matrix so far after each unit.
     """
-    chosen = list(dict.fromkeys(map(find_unit, _names(units)))) or list(UNITS)
-    ids = tuple(dict.fromkeys(each.id for each in [*map(find_method, _names(methods))] or list_methods()))
+    chosen, ids = choose(units, methods)
     seed = whole_number(seed, "The seed", 0, 2**63 - 1)
     columns = [_Column(unit.id, ids, seed, loaded_plugins()) for unit in chosen]
     matrix, done = UnitMatrix(tuple(map(facts, chosen)), ids, (), seed), {}
@@ -58,6 +57,13 @@ def run_units(
         matrix = replace(matrix, results=tuple(each for unit in chosen for each in done.get(unit.id, ())))
         on_partial(matrix)
     return matrix
+
+
+def choose(units: Iterable[str], methods: Iterable[str]) -> tuple[list[Unit], tuple[str, ...]]:
+    """The units and the method ids behind these names, each once. No names mean all."""
+    chosen = list(dict.fromkeys(map(find_unit, _names(units)))) or list(UNITS)
+    ids = tuple(dict.fromkeys(each.id for each in [*map(find_method, _names(methods))] or list_methods()))
+    return chosen, ids
 
 
 def facts(unit: Unit) -> UnitFacts:

@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHoverEvent
+from PySide6.QtWidgets import QApplication
 
 import workbench as wb
 from oracle.units.catalogue import UNITS
@@ -33,6 +37,7 @@ def test_a_cell_opens_its_cartridge_with_the_expected_answer_and_needs_no_game(n
     assert explainer.results["occlusion"].finding.explanation.values.tolist() == [22, 12, 10]
     assert user.panels["comparison"].panes[EXPECTED].card.picture.any()
     assert (explainer.names[0], explainer.problems) == ("player1", {})
+    assert explainer.names[explainer.task.output.cell] == "output"
     assert user.panels["units"].grid.matrix.result("occlusion", "coalition").values == [22, 12, 10]
 
 
@@ -72,3 +77,19 @@ def test_a_saved_matrix_loads_and_a_bad_file_loses_nothing(new_user, tmp_path, m
     assert "is not a matrix" in user.message
     panel.grid.setCurrentIndex(index_of(panel.grid, "occlusion", "weighted_sum"))
     assert "Expected: 36, 24, 12, 0" in panel.details.text()
+    assert "heavy 16 → 28" in panel.details.text()
+
+
+def test_a_chosen_cell_keeps_the_colour_of_its_grade(new_user):
+    grid = show_units(new_user()).grid
+    grid.show_matrix(replace(grid.matrix, results=wb.run_units("conflict", "occlusion").results))
+    grid.scrollTo(cell := index_of(grid, "occlusion", "conflict"))
+
+    def colour():
+        return grid.viewport().grab(grid.visualRect(cell)).toImage().pixel(5, 5)
+
+    before = colour()
+    grid.setCurrentIndex(cell)
+    centre = grid.visualRect(cell).center()
+    QApplication.sendEvent(grid.viewport(), QHoverEvent(QEvent.Type.HoverMove, centre, centre, centre))
+    assert (cell.data(), colour()) == ("x", before)

@@ -6,6 +6,7 @@ from functools import partial
 from core.errors import WorkbenchError
 from core.study.unit_matrix import GRADES, MARKS, UnitMatrix, load_units
 from oracle.units.catalogue import UNITS, find_unit
+from oracle.units.unit import OUTPUT
 from widgets.parts import button, fill, label, row
 from widgets.unit_grid import UnitGrid
 from workbench.app import dialogs
@@ -17,7 +18,7 @@ from workbench.batch.units import facts, parameters_for, run_units
 from workbench.explaining import list_methods
 
 _HOW = "Point at a cell for its figures. Click it to see that cartridge in the explainer, with the answer."
-_DETAIL_LINES = 5
+_DETAIL_LINES = 7
 
 
 class UnitsPanel(Panel):
@@ -64,9 +65,10 @@ class UnitsPanel(Panel):
             self._take(loaded)
 
     def _describe(self, method: str, unit: str) -> None:
-        result, chosen = self.grid.matrix.result(method, unit), find_unit(unit)
+        result, chosen = self.grid.matrix.result(method, unit), facts(find_unit(unit))
         lines = result.describe() if result else [f"{method} has not been run on {unit}."]
-        self.details.setText("\n".join([f"{chosen.lesson} Inputs: {', '.join(chosen.inputs)}.", *lines]))
+        inputs = f"Inputs, from baseline to value: {chosen.describe_inputs()}."
+        self.details.setText("\n".join([chosen.lesson, inputs, *lines]))
 
     def _choose(self, method: str, unit: str) -> None:
         """The method is run first, since the kind of its answer decides which answer is expected."""
@@ -83,6 +85,6 @@ class UnitsPanel(Panel):
             unit.task(),
             methods=[method],
             expected=unit.expected(kind if kind in ("slope", "contribution") else "importance"),
-            names=dict(enumerate(unit.inputs)),
+            names=dict(enumerate(unit.inputs)) | {OUTPUT.cell: "output"},
             parameters={each.id: parameters_for(each, unit) for each in list_methods()},
         )
