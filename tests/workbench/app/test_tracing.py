@@ -196,3 +196,26 @@ def test_going_back_to_a_workspace_brings_no_other_panels(user, graphs):
         workspaces.switch_to(name)
     user.settle()
     assert {id for id, dock in workspaces.docks.items() if dock.isVisible()} == {"graphs", "disassembly"}
+
+
+def test_the_trace_starts_on_the_object_that_is_asked_about_and_follows_it(user):
+    enter(user, "Trace")
+    why = user.panels["why"]
+    assert "it shows the ball" in why.heading.text
+    x, y, width, _ = why.explainer.aim.sprite.box
+    why.explainer.ask_at(x + width + 2, y)
+    user.settle()
+    assert "it shows the ball" in why.heading.text
+    user.play(10)
+    assert "it shows the ball" in why.heading.text
+    assert why.result.provenance.x == pytest.approx(why.explainer.aim.sprite.centre[0], abs=1)
+
+
+def test_the_graph_methods_are_listed_in_a_game_that_has_never_paused(user, qtbot):
+    graphs = user.panels["graphs"]
+    graphs.explainer.methods = []
+    user.context.set_playing(True)
+    user.window.workspaces.switch_to("Graph")
+    qtbot.waitUntil(lambda: graphs.result is not None, timeout=60_000)
+    assert graphs.method.currentText() == "Connectomics"
+    user.context.set_playing(False)

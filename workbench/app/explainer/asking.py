@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import dist, hypot
 from typing import NamedTuple
 
@@ -202,6 +202,17 @@ def outline(aim: Aim) -> Box | None:
         case Region() | Centroid() as output:
             return aim.sprite.box if aim.sprite else output.box
     return None
+
+
+def pixel_of(aim: Aim, task: Task) -> tuple[int, int] | None:
+    """The pixel that is asked about, or the one nearest to the sprite's middle on which the sprite shows."""
+    if isinstance(aim.output, Pixel):
+        return aim.output.x, aim.output.y
+    if aim.sprite is None:
+        return None
+    rows, columns = np.nonzero(winners(task.undisturbed.objects[0]) == OBJECT_NAMES.index(aim.sprite.object))
+    pixels = zip(columns.tolist(), rows.tolist(), strict=True)
+    return min(pixels, key=partial(dist, aim.sprite.centre), default=None)
 
 
 def cause_name(cause: Cause, names: Names) -> str:

@@ -127,9 +127,10 @@ class GraphsPanel(Follower):
         """A running game leaves time for the data flow alone."""
         explainer = self.explainer
         lag = min(self.lag.value(), study.task.horizon)
+        if not (explainer.live and self.method.count()):
+            self._offer_methods(study)
         if explainer.live:
             return GraphRequest("", {}, True, lag, explainer.protocol)
-        self._offer_methods(study)
         method, dataflow = self.method.currentData(), self.truth.currentIndex() == 1
         return GraphRequest(method, explainer.parameters.get(method, {}), dataflow, lag, explainer.protocol)
 

@@ -24,7 +24,7 @@ from widgets.link_tree import Branch, Field, LinkTree
 from widgets.parts import Readout, button, column, fill, row
 from widgets.screen_view import PIXEL_ASPECT, ScreenView
 from workbench.app.context import Context
-from workbench.app.explainer.asking import Names, cause_name
+from workbench.app.explainer.asking import Names, cause_name, pixel_of
 from workbench.app.explainer.export import export_button
 from workbench.app.tracing.follower import Follower, Work, needs_rom
 
@@ -73,9 +73,10 @@ class WhyPanel(Follower):
         self.question = None
 
     def settings(self, study: Study) -> Question | None:
-        """Until a pixel is clicked here, it is the one that was clicked in the explainer."""
-        pointed = self.explainer.pointed
-        return None if self.explainer.live else self.question or (Question(*pointed) if pointed else None)
+        """Until a pixel is clicked here, it is one of what the explainer asks about."""
+        if self.explainer.live:
+            return None
+        return self.question or self._first_question(study)
 
     def work(self, study: Study, settings: Question) -> Work:
         context, (x, y, with_cells) = self.context, settings
@@ -120,6 +121,11 @@ class WhyPanel(Follower):
         for branch in self.tree.branches:
             for fields in branch.rows:
                 yield branch.title, *(field.text for field in fields), *[""] * (len(_HEADINGS) - len(fields))
+
+    def _first_question(self, study: Study) -> Question | None:
+        aim = self.explainer.aim
+        pixel = pixel_of(aim, study.task) if aim else None
+        return Question(*pixel) if pixel else None
 
     def _point_at(self, x: int, y: int) -> None:
         self.question = Question(x, y)
