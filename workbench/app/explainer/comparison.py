@@ -158,7 +158,8 @@ class ComparisonPanel(Panel):
         if result and explainer.live and method in QUICK_METHODS and "" not in explainer.problems:
             return "Live", "good", False
         if result and (stale or result.study is not explainer.study):
-            return f"Stale: frame {result.study.task.state.frame:,}", "fair", True
+            dimmed = explainer.left_behind or result.study is not explainer.study
+            return f"Stale: frame {result.study.task.state.frame:,}", "fair", dimmed
         if result is None and method in explainer.problems:
             return "Failed", "bad", False
         if result is None and explainer.busy and not explainer.live:

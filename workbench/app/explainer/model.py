@@ -61,6 +61,11 @@ class Explainer(Answers):
         return self.task.state != now
 
     @property
+    def left_behind(self) -> bool:
+        """Whether the game has moved on since the task was asked or opened."""
+        return self._place != self._here()
+
+    @property
     def absent(self) -> Output | None:
         """The output that was asked for, while its object is off screen and another stands in for it."""
         wanted = self._wanted and self._wanted.output

@@ -76,3 +76,14 @@ def test_the_parameter_form_shows_no_markup_and_makes_room_for_a_problem(user, e
     form.run.click()
     QApplication.processEvents()
     assert form.height() >= form.heightForWidth(form.width())
+
+
+def test_a_task_opened_from_another_frame_is_marked_but_not_dimmed(user, explainer, comparison):
+    first, pane = explainer.study, comparison.panes["occlusion"]
+    user.trigger("frame")
+    explainer.open(first)
+    user.settle()
+    assert (pane.heading.badge, pane.stale) == ("Stale: frame 80", False)
+    explainer.set_following(False)
+    user.trigger("frame")
+    assert (pane.heading.badge, pane.stale) == ("Stale: frame 80", True)
