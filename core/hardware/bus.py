@@ -4,7 +4,6 @@ from numba import int64
 
 from core.hardware.cartridge import DPC, peek_cartridge, read_cartridge, rom_offset, write_cartridge
 from core.hardware.jit import Record, inline, outline
-from core.hardware.machine import READ_FIRST, UNTOUCHED, WRITTEN_FIRST
 from core.hardware.riot import peek_riot, read_riot, write_riot
 from core.hardware.tia import peek_tia, read_tia, write_tia
 
@@ -23,7 +22,7 @@ def is_tia(address: int) -> bool:
 def read(m: Record, cpu: Record, address: int) -> int:
     if is_ram(address):
         cpu.bus = int64(m.ram[address & 0x7F])
-        _note_access(m, address & 0x7F, READ_FIRST)
+        m.read_first[address & 0x7F] |= m.written[address & 0x7F] ^ 1
     elif address & 0x1000 and m.plain[address & 0xFFF]:
         cpu.bus = int64(m.rom[rom_offset(m, address)])
     else:
@@ -52,12 +51,6 @@ def write(m: Record, cpu: Record, address: int, value: int, follows_write: bool)
     elif not m.clamped[address & 0x7F]:
         m.ram[address & 0x7F] = value
         m.written[address & 0x7F] = True
-        _note_access(m, address & 0x7F, WRITTEN_FIRST)
-
-
-@inline
-def _note_access(m: Record, cell: int, kind: int) -> None:
-    m.first_access[cell] |= kind * (m.first_access[cell] == UNTOUCHED)
 
 
 @outline

@@ -23,8 +23,6 @@ RAN_BRK = 4
 RAN_UNDOCUMENTED = 8
 STALLED = 16  # The latest step did not end with VSYNC.
 
-UNTOUCHED, READ_FIRST, WRITTEN_FIRST = range(3)
-
 # How much is drawn, in `detail`. The program cannot tell the difference.
 COLLISIONS, PIXELS, OBJECTS = range(3)
 
@@ -136,8 +134,8 @@ MACHINE = _record(
     *_STATE_FIELDS,
     ("wiring", WIRING),
     ("detail", "i4"),
-    # For each RAM cell, since these were last zeroed: how it was first used, and whether it was written.
-    ("first_access", "i1", RAM_SIZE),
+    # For each RAM cell, since these were last zeroed: 1 if it was read before any write; 1 if written.
+    ("read_first", "i1", RAM_SIZE),
     ("written", "i1", RAM_SIZE),
     ("plain", "u1", 0x1000),  # How many bytes from each cartridge address on are plain, consecutive ROM.
     ("rom", "u1", MAX_ROM + 8),

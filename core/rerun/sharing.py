@@ -12,7 +12,7 @@ from core.hardware.beam import settle
 from core.hardware.frame import begin_step, end_step, run_until
 from core.hardware.intrinsics import assign
 from core.hardware.jit import Record, entry, inline, outline
-from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, NEVER, RAM_SIZE, READ_FIRST, STATE
+from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, NEVER, RAM_SIZE, STATE
 
 LEGS = 14
 """In a step. The last one takes all that is left."""
@@ -130,7 +130,7 @@ def _play(m: Record, leg: Record, state: Record, words: np.ndarray, run: int, st
     """Emulate a leg from this state, and note what it used and what it did."""
     assign(m, state)
     for cell in range(RAM_SIZE):
-        m.first_access[cell] = m.written[cell] = 0
+        m.read_first[cell] = m.written[cell] = 0
     run_until(m, stop)
     settle(m)  # No leg leaves pixels for a later one to paint.
     if m.cpu.left <= 0:
@@ -139,7 +139,7 @@ def _play(m: Record, leg: Record, state: Record, words: np.ndarray, run: int, st
         leg.before[index] = words[index]
     for cell in range(RAM_SIZE):
         leg.ram[cell] = state.ram[cell]
-        leg.read[cell] = 0xFF * (m.first_access[cell] == READ_FIRST)
+        leg.read[cell] = 0xFF * m.read_first[cell]
         leg.written[cell] = m.written[cell]
     assign(leg.after, m)
     leg.left, leg.cycles = state.cpu.left, m.cpu.cycle - state.cpu.cycle
