@@ -35,7 +35,8 @@ def new_node(t: Record) -> int:
 
 @inline
 def link(t: Record, node: int, source: int, weight: float, byte_span: int) -> None:
-    if weight != 0 and t.rows < TAPE_ROWS:
+    # A carrier whose two sides cancel once unwrapped has no step to measure the others in.
+    if weight != 0 and np.isfinite(weight) and t.rows < TAPE_ROWS:
         row = t.rows
         t.tape[row, NODE], t.tape[row, SOURCE] = node, source
         t.tape[row, WEIGHT], t.tape[row, SPAN] = weight, byte_span

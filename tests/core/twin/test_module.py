@@ -13,6 +13,7 @@ from captum.attr import IntegratedGradients, Saliency
 
 import workbench as wb
 from core.twin.derivatives import Derivatives
+from oracle.default_tasks import game_tasks
 from resources.palettes import luminance
 from tests.support.twin_programs import PLACE, RESULT, SPRITE, P, gradient, task_of
 
@@ -191,6 +192,16 @@ def test_it_can_be_copied_and_takes_an_empty_batch(pong):
 def test_misuse_is_named(pong, misuse, message):
     with pytest.raises(wb.WorkbenchError, match=message):
         misuse(wb.Task(pong, [0, 0]))
+
+
+def test_a_merge_whose_carrier_has_no_step_leaves_the_gradient_finite():
+    protocol = wb.load_protocol("published")
+    task = game_tasks(wb.load_rom("video_pinball"), protocol)[1]
+    twin = wb.Twin(task)
+    x = twin.values.requires_grad_()
+    twin(x).backward()
+    assert x.grad.isfinite().all()
+    assert x.grad[0, task.causes.index(wb.Cause.ram(task.output.cell))] == 1
 
 
 def test_only_the_wrapper_imports_torch():
