@@ -26,10 +26,26 @@ from oracle.default_tasks import live_moment
 OUTPUTS = (RamByte(0), Region(0, 80, 160, 32), ObjectX("P0"), ChangedPixels())
 HORIZONS = (15, 60, 150, 600)
 BATCH = 16
+TURNS = 2
 
 
-def cost(task: Task, turns: int) -> tuple[float, float]:
-    """The ratio, and the twin's frames per CPU second."""
+def cost_ratio(game: str, horizon: int = 15) -> float:
+    """Forward and backward over a plain re-run: the geometric mean over the four outputs."""
+    return geometric_mean(ratio for ratio, _ in costs(game, horizon))
+
+
+def costs(game: str, horizon: int, turns: int = TURNS) -> list[tuple[float, float]]:
+    """For each output, the ratio and the twin's frames per CPU second."""
+    torch.set_num_threads(1)
+    moment = _moment(game, horizon)
+    return [_cost(moment.replace(output=output), turns) for output in OUTPUTS]
+
+
+def tape_kilobytes(task: Task) -> float:
+    return Tracer(task, SECANT, None).causes(task.values, np.array(task.actions), View()).rows.nbytes / 1000
+
+
+def _cost(task: Task, turns: int) -> tuple[float, float]:
     twin = Twin(task, threads=1)
     x = twin.values.repeat(BATCH, 1).requires_grad_()
     plain = partial(task.rerun, np.tile(task.values, (BATCH, 1)), threads=1)
@@ -38,9 +54,9 @@ def cost(task: Task, turns: int) -> tuple[float, float]:
     return seconds[1] / seconds[0], turns * BATCH * task.horizon / seconds[1]
 
 
-def tape_kilobytes(moment: Task, horizon: int) -> float:
-    task = moment.replace(actions=np.resize(moment.actions, horizon))
-    return Tracer(task, SECANT, None).causes(task.values, np.array(task.actions), View()).rows.nbytes / 1000
+def _moment(game: str, horizon: int) -> Task:
+    moment = live_moment(load_rom(game), load_protocol("standard"), 0)
+    return moment.replace(actions=np.resize(moment.actions, horizon))
 
 
 def _time(work: Callable[[], object]) -> float:
@@ -51,24 +67,22 @@ def _time(work: Callable[[], object]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--turns", type=int, default=5, help=f"batches of {BATCH} runs for each figure")
+    parser.add_argument("--turns", type=int, default=TURNS, help=f"batches of {BATCH} runs for each figure")
     turns = parser.parse_args().turns
-    torch.set_num_threads(1)
-    moments = {game: live_moment(load_rom(game), load_protocol("standard"), 0) for game in GAMES}
     print(
         f"{'x a plain run':16}", *(f"{type(output).__name__:>14}" for output in OUTPUTS), f"{'frames/s':>10}"
     )
     ratios = []
-    for game, moment in moments.items():
-        row, speeds = zip(*(cost(moment.replace(output=output), turns) for output in OUTPUTS), strict=True)
+    for game in GAMES:
+        row, speeds = zip(*costs(game, HORIZONS[0], turns), strict=True)
         ratios += row
         print(
             f"{game:16}", *(f"{ratio:14.1f}" for ratio in row), f"{geometric_mean(speeds):10,.0f}", flush=True
         )
     print(f"geometric mean {geometric_mean(ratios):.1f}, worst {max(ratios):.1f}\n")
     print(f"{'tape, kB':16}", *(f"{horizon:7} frames" for horizon in HORIZONS))
-    for game, moment in moments.items():
-        print(f"{game:16}", *(f"{tape_kilobytes(moment, horizon):14,.0f}" for horizon in HORIZONS))
+    for game in GAMES:
+        print(f"{game:16}", *(f"{tape_kilobytes(_moment(game, horizon)):14,.0f}" for horizon in HORIZONS))
 
 
 if __name__ == "__main__":
