@@ -50,8 +50,8 @@ def busy_frame(debugger: Debugger) -> float:
 
     def frame() -> object:
         debugger.step_frame()
-        pictures = debugger.screen, debugger.objects(), debugger.compare()
-        memory = debugger.heat(), debugger.write_log(), debugger.overwrite(), debugger.history(0)
+        pictures = debugger.screen, debugger.objects, debugger.compare()
+        memory = debugger.heat(), debugger.write_log(), debugger.last_overwrite(), debugger.history(0)
         return pictures, memory, debugger.chips(), debugger.disassemble()
 
     return milliseconds(frame, FRAMES_TIMED)

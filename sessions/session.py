@@ -21,6 +21,6 @@ class Session:
     play: Play | None = None
     """What was done in the debugger, from `Debugger.export()`."""
 
-    def debugger(self, progress: Progress = quiet) -> Debugger:
+    def debugger(self, *, progress: Progress = quiet) -> Debugger:
         """A debugger where the play left off, or at the start of the game if there was none."""
-        return Debugger.restore(self.play, self.rom, progress) if self.play else Debugger(self.rom)
+        return Debugger.from_play(self.play, self.rom, progress=progress) if self.play else Debugger(self.rom)

@@ -64,13 +64,15 @@ class Debugger(Stepper):
 
     # Moving about
 
-    def seek(self, target: Position | int, branch: Branch | None = None, progress: Progress = quiet) -> None:
+    def seek(
+        self, target: Position | int, branch: Branch | None = None, *, progress: Progress = quiet
+    ) -> None:
         """Go to a position or a frame. It is quick up to frame `timeline.branch.replayed`."""
         self.timeline.seek(target, branch, progress)
 
-    def switch_to(self, branch: Branch, progress: Progress = quiet) -> None:
+    def switch_to(self, branch: Branch, *, progress: Progress = quiet) -> None:
         """Go to the same position on another branch, or to its end if it is shorter."""
-        self.seek(min(self.position, Position(branch.frames)), branch, progress)
+        self.seek(min(self.position, Position(branch.frames)), branch, progress=progress)
 
     def bookmark(self, name: str = "") -> Bookmark:
         """Name the present position. `bookmarks` is a plain list, in order of position."""
@@ -149,6 +151,7 @@ class Debugger(Stepper):
     def beam(self) -> Beam:
         return beam_of(self.console)
 
+    @property
     def objects(self) -> NDArray[np.uint8]:
         """For each pixel of `screen`, the object that it shows, as an index of `OBJECT_NAMES`."""
         return winners(self._painter.objects(self.timeline.branch, self.timeline))
@@ -184,7 +187,7 @@ class Debugger(Stepper):
         return self._activity.heat(whole_number(frames, "The number of frames", 1, MOST_FRAMES))
 
     def write_log(
-        self, frames: int = 1, only: Iterable[int | str] | None = None, progress: Progress = quiet
+        self, frames: int = 1, only: Iterable[int | str] | None = None, *, progress: Progress = quiet
     ) -> WriteLog:
         """The writes of the latest so many frames, to everything or `only` to these cells and registers."""
         addresses = (
@@ -193,11 +196,11 @@ class Debugger(Stepper):
         frames = whole_number(frames, "The number of frames", 1, MOST_FRAMES)
         return self._activity.write_log(frames, addresses, progress)
 
-    def overwrite(self) -> Overwrite | None:
+    def last_overwrite(self) -> Overwrite | None:
         """If the latest edit of RAM was a poke, and the game has written over it, which instruction did."""
         return self._activity.overwrite()
 
-    def compare(self, other: Branch | None = None, progress: Progress = quiet) -> Comparison | None:
+    def compare(self, other: Branch | None = None, *, progress: Progress = quiet) -> Comparison | None:
         """This run beside another at the same position, or None if there is nothing to compare it with.
 
         The other is by default the branch that this one forked from, and for the first branch, the same
@@ -261,15 +264,15 @@ class Debugger(Stepper):
         )
 
     @classmethod
-    def restore(
-        cls, play: Play, game: str | os.PathLike[str] | bytes | Rom, progress: Progress = quiet
+    def from_play(
+        cls, play: Play, game: str | os.PathLike[str] | bytes | Rom, *, progress: Progress = quiet
     ) -> Self:
         """The debugger that gave `play`, replayed up to its position. `game` must be the same ROM."""
         console = Console(game)
         console.restore(play.start)
         debugger = cls(console)
         _plant(debugger.timeline, play)
-        debugger.seek(play.position, debugger.timeline.branches[play.branch], progress)
+        debugger.seek(play.position, debugger.timeline.branches[play.branch], progress=progress)
         debugger.autoplay, debugger.bookmarks = play.autoplay, list(play.bookmarks)
         debugger.watched, names = list(play.watched), debugger.names
         names.own, names.notes, names.symbols = dict(play.names), dict(play.notes), play.symbols

@@ -35,7 +35,7 @@ class BranchRecord:
 
 @dataclass(frozen=True, eq=False)
 class Play:
-    """What `Debugger.export` gives and `Debugger.restore` takes."""
+    """What `Debugger.export` gives and `Debugger.from_play` takes."""
 
     start: State
     branches: tuple[BranchRecord, ...]

@@ -80,7 +80,7 @@ class Stepper:
         """Play to the end of the frame. Calling this 60 times a second is running the game."""
         return self._advance(action)[1]
 
-    def run(self, frames: int, action: int | None = None, progress: Progress = quiet) -> Stop | None:
+    def run(self, frames: int, action: int | None = None, *, progress: Progress = quiet) -> Stop | None:
         """Play so many frames. Cancelling leaves the debugger where it has got to."""
         for done in range(whole_number(frames, "The number of frames", 0, MOST_FRAMES)):
             progress(done / frames)
@@ -95,7 +95,7 @@ class Stepper:
     def step_instruction(self, action: int | None = None) -> Stop | None:
         return self._advance(action, lambda _: np.array([self.position.instruction + 1]), leaving=True)[1]
 
-    def step_over(self, action: int | None = None, progress: Progress = quiet) -> Stop | None:
+    def step_over(self, action: int | None = None, *, progress: Progress = quiet) -> Stop | None:
         """Like `step_instruction`, but a subroutine runs until it returns."""
         self._choose_input(action)
         calls = self._tracer(self.position.frame).rows[self.position.instruction :][:1]
@@ -114,6 +114,7 @@ class Stepper:
         bank: int | None = None,
         frames: int = SEARCH_FRAMES,
         action: int | None = None,
+        *,
         progress: Progress = quiet,
     ) -> Stop | None:
         """Play until the instruction at an address or symbol is next, for at most so many frames."""

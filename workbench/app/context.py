@@ -157,7 +157,7 @@ class Context(QObject):
         at = target if isinstance(target, Position) else Position(max(target, 0))
         self.travel(
             "Replaying",
-            lambda it, progress: it.seek(min(at, Position(it.timeline.branch.frames)), None, progress),
+            lambda it, progress: it.seek(min(at, Position(it.timeline.branch.frames)), progress=progress),
         )
 
     def select_cell(self, cell: int) -> None:

@@ -165,7 +165,7 @@ def _load(target: str, job: Job) -> tuple[Session, Debugger | None]:
     session = load_session(target) if is_session(target) else Session(load_rom(target))
     if not session.rom.image:
         return session, None
-    debugger = session.debugger(job.progress)
+    debugger = session.debugger(progress=job.progress)
     if session.play is None:
         debugger.autoplay = 0
     debugger.names.known = cell_names(session.rom.md5)

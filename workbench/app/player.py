@@ -44,7 +44,7 @@ class Player(QObject):
             "frame": lambda it, _: it.step_frame(context.joystick),
             "scanline": lambda it, _: it.step_scanline(context.joystick),
             "instruction": lambda it, _: it.step_instruction(context.joystick),
-            "step_over": lambda it, progress: it.step_over(context.joystick, progress),
+            "step_over": lambda it, progress: it.step_over(context.joystick, progress=progress),
             "frame_back": lambda it, _: it.back_frame(),
             "scanline_back": lambda it, _: it.back_scanline(),
             "instruction_back": lambda it, _: it.back_instruction(),

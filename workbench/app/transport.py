@@ -68,7 +68,7 @@ class Transport(QObject):
 
     def _switch(self, index: int) -> None:
         self._context.travel(
-            "Replaying", lambda it, progress: it.switch_to(it.timeline.branches[index], progress)
+            "Replaying", lambda it, progress: it.switch_to(it.timeline.branches[index], progress=progress)
         )
 
     def _bookmark(self, debugger: Debugger) -> None:

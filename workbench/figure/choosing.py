@@ -82,7 +82,7 @@ def _moment(
     session: Session, protocol: Protocol, frame: int | None, horizon: int, progress: Progress
 ) -> Task:
     if session.play:
-        debugger = session.debugger(progress)
+        debugger = session.debugger(progress=progress)
         if frame is not None and frame > (last := debugger.timeline.branch.frames):
             raise WorkbenchError(f"The session ends at frame {last:,}, before frame {frame:,}.")
         if frame is not None:

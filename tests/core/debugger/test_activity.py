@@ -70,24 +70,24 @@ def test_a_log_is_bounded(toy, monkeypatch):
 def test_the_instruction_that_overwrites_a_poke_is_named_once_it_has_run(toy):
     toy.poke(1, 50)
     while toy.ram[1] == 50:
-        assert toy.overwrite() is None
+        assert toy.last_overwrite() is None
         toy.step_instruction()
-    found = toy.overwrite()
+    found = toy.last_overwrite()
     assert (found.line.text, found.value, found.was_read) == ("STA $81", 7, False)
     toy.clamp(1, 50)
-    assert toy.overwrite() is None
+    assert toy.last_overwrite() is None
 
 
 def test_a_poke_that_is_used_or_kept_is_told_apart(toy):
     toy.poke(0, 50), toy.step_frame()
-    assert toy.overwrite().was_read
+    assert toy.last_overwrite().was_read
     toy.poke(1, 7), toy.run(3)
-    assert toy.overwrite() is None
+    assert toy.last_overwrite() is None
 
 
 def test_pong_overwrites_cell_51():
     pong = Debugger("pong")
     pong.run(100), pong.poke(51, 10), pong.step_frame()
-    assert pong.overwrite().line.mnemonic == "STA"
+    assert pong.last_overwrite().line.mnemonic == "STA"
     value = f"${pong.ram[51]:02X} ({pong.ram[51]})"
-    assert str(pong.overwrite()).endswith(f"in $B3 (51) with {value} before the game had read it.")
+    assert str(pong.last_overwrite()).endswith(f"in $B3 (51) with {value} before the game had read it.")

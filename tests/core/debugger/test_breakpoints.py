@@ -84,7 +84,7 @@ def test_conditions(toy, condition):
     toy.names.rename(0, "frame count")
     toy.breakpoints.break_at(0xF807, condition=condition)
     toy.names.rename(0, "")
-    for debugger in (toy, Debugger.restore(toy.export(), toy.rom)):
+    for debugger in (toy, Debugger.from_play(toy.export(), toy.rom)):
         assert debugger.run(10)
         assert debugger.ram[0] == 5
 

@@ -28,7 +28,7 @@ def test_looking_changes_nothing(game):
     line = debugger.disassemble(before=0)[0]
     for address in (0xF000, 0xFFE0, 0xFFF8, 0x284, 0):
         debugger.disassemble(address)
-    debugger.chips(), debugger.objects(), debugger.heat(), debugger.write_log(), debugger.screen
+    debugger.chips(), debugger.objects, debugger.heat(), debugger.write_log(), debugger.screen
     assert debugger.console.save() == before
     assert line.executed
     assert debugger.disassemble(line.address, line.bank, before=0)[0] == line

@@ -50,7 +50,7 @@ def test_a_clamp_holds_in_every_step_after_rewind_and_after_reload(toy, step):
         assert toy.ram[0] == 9
     assert len(toy.write_log(only=[0]))
     toy.back_frame()
-    again = Debugger.restore(toy.export(), toy.rom)
+    again = Debugger.from_play(toy.export(), toy.rom)
     for debugger in (toy, again):
         debugger.run(2)
         assert (debugger.ram[0], debugger.clamps) == (9, {0: 9})
@@ -114,6 +114,6 @@ def test_a_half_drawn_frame_is_new_up_to_the_beam(toy):
 def test_pixels_are_told_apart_by_object_wherever_one_seeks(frame):
     debugger = Debugger(cartridge(setup="LDA #$0E | STA COLUPF | LDA #$FF | STA PF1"))
     debugger.run(70), debugger.seek(frame)
-    is_field = debugger.objects() == OBJECT_NAMES.index("PF")
+    is_field = debugger.objects == OBJECT_NAMES.index("PF")
     assert is_field.any()
     np.testing.assert_array_equal(is_field, debugger.screen == 0x0E)

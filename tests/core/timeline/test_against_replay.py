@@ -66,7 +66,7 @@ def do_anything(debugger, random):
             lambda: debugger.set_switches(random.choice([Switches.NONE, Switches.LEFT_DIFFICULTY_A])),
             lambda: branch.parent and random.random() < 0.3 and debugger.timeline.remove(branch),
             lambda: random.random() < 0.3 and debugger.reset_game(),
-            lambda: (debugger.compare(), debugger.objects(), debugger.heat(2), debugger.overwrite()),
+            lambda: (debugger.compare(), debugger.objects, debugger.heat(2), debugger.last_overwrite()),
             lambda: debugger.timeline.catch_up(10),
             *(debugger.step_instruction, debugger.step_scanline, debugger.undo, debugger.undo, debugger.redo),
             *(debugger.back_instruction, debugger.back_scanline, debugger.back_frame),
@@ -83,7 +83,7 @@ def test_any_use_matches_a_straight_replay(game, seed):
         branch = debugger.timeline.branch
         assert_same(debugger.console, straight_replay(game, branch.actions, branch.edits, debugger.position))
 
-    restored = Debugger.restore(debugger.export(), game)
+    restored = Debugger.from_play(debugger.export(), game)
     assert restored.position == debugger.position
     assert_same(restored.console, debugger.console)
     for branch in debugger.timeline.branches:

@@ -53,7 +53,7 @@ def test_other_input_in_the_past_makes_a_branch_with_no_future(pong):
 
 
 def test_undo_keeps_the_inputs_played_since_and_redo_brings_the_edit_back(pong):
-    untouched = Debugger.restore(pong.export(), "pong")
+    untouched = Debugger.from_play(pong.export(), "pong")
     untouched.run(50)
     pong.clamp(BALL_X, 100), pong.run(50)
     clamped = pong.console.save()

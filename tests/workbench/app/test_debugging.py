@@ -167,7 +167,7 @@ def test_registers_and_switches_can_be_set(user):
 
 def test_object_colours_tell_the_ball_from_the_walls(user):
     screen = user.panels["screen"].screen
-    (y, x), wall = np.argwhere(user.debugger.objects() == 4)[0], (80, 28)
+    (y, x), wall = np.argwhere(user.debugger.objects == 4)[0], (80, 28)
     assert screen.image.pixel(x, y) == screen.image.pixel(*wall)
     user.trigger("objects")
     assert screen.image.pixel(x, y) != screen.image.pixel(*wall)

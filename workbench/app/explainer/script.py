@@ -20,10 +20,10 @@ def replay_lines(task: Task, play: Play, game: str, progress: Progress) -> list[
     """Lines that play the game up to the task and make it; None if the play never was in its state."""
     if play.start != Console(task.rom).save():
         return None
-    debugger = Debugger.restore(play, task.rom, progress)
+    debugger = Debugger.from_play(play, task.rom, progress=progress)
     for record, branch in zip(play.branches, debugger.timeline.branches, strict=True):
         for frame in _frames_numbered(task.state.frame, record):
-            debugger.seek(frame, branch, progress)
+            debugger.seek(frame, branch, progress=progress)
             if debugger.console.save() == task.state:
                 causes = "" if task.causes == RAM_CAUSES else f", [wb.{', wb.'.join(map(repr, task.causes))}]"
                 return [

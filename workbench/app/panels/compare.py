@@ -58,7 +58,9 @@ class ComparePanel(Panel):
         else:
             self._asked, self._found = asked, None
             self.context.borrow(
-                "Replaying the original", lambda it, progress: it.compare(other, progress), self._show
+                "Replaying the original",
+                lambda it, progress: it.compare(other, progress=progress),
+                self._show,
             )
 
     def _chosen_branch(self) -> Branch | None:

@@ -89,7 +89,7 @@ class RamPanel(Panel):
         if cell is not None:
             own, note = names.own.get(cell, ""), names.notes.get(cell, "")
             self.inspector.show_cell(cell, int(ram[cell]), own, note, names.of_cell(cell))
-        if (overwrite := debugger.overwrite()) != self._overwrite:
+        if (overwrite := debugger.last_overwrite()) != self._overwrite:
             self._overwrite = overwrite
             self._explain(overwrite)
 

@@ -53,7 +53,7 @@ class ScreenPanel(Panel):
         debugger, by_object = self.context.debugger, self.context.actions["objects"].isChecked()
         tv_format = debugger.console.tv_format
         colours, indices = (
-            (_OBJECT_RGB, debugger.objects()) if by_object else (palette(tv_format), debugger.screen)
+            (_OBJECT_RGB, debugger.objects) if by_object else (palette(tv_format), debugger.screen)
         )
         self.screen.pixel_aspect = PIXEL_ASPECT[tv_format]
         self.screen.show_image(colours.take(indices, axis=0))
@@ -65,7 +65,7 @@ class ScreenPanel(Panel):
         debugger, (x, y) = self.context.debugger, self._pointer
         console = debugger.console
         if x >= 0 and not self.context.playing:
-            drawn_by = OBJECT_TITLES[debugger.objects()[y, x]]
+            drawn_by = OBJECT_TITLES[debugger.objects[y, x]]
             return f"x {x}, y {y} · colour ${debugger.screen[y, x]:02X} · {drawn_by}"
         if debugger.position.instruction:
             beam = debugger.beam

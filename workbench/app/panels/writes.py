@@ -78,7 +78,9 @@ class WritesPanel(Panel):
 
     def _log(self, title: str, use: Callable[[WriteLog], object], then: Callable[[Any], object]) -> None:
         frames, places = self.frames.value(), self._places
-        self.context.borrow(title, lambda it, progress: use(it.write_log(frames, places, progress)), then)
+        self.context.borrow(
+            title, lambda it, progress: use(it.write_log(frames, places, progress=progress)), then
+        )
 
     def _filter(self) -> None:
         self._places = [place.strip() for place in self.only.text().split(",") if place.strip()] or None
