@@ -1,6 +1,20 @@
+"""Where `vcs-workbench` and `python -m workbench` start."""
+
+import io
 import sys
 
-from workbench.cli import main
+from workbench import shadowing
+
+
+def main() -> int:
+    if shadowing.obstacle():
+        return 2  # Importing `workbench` has said why.
+    from workbench import cli
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # On Windows a pipe may know too few characters.
+    return cli.main()
+
 
 if __name__ == "__main__":
     sys.exit(main())

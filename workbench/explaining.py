@@ -2,13 +2,10 @@
 
 import importlib
 import pkgutil
-import sys
 import warnings
 from collections.abc import Callable, Iterable
 from functools import cache, wraps
 from importlib.metadata import entry_points
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 from threading import RLock
 from typing import Any
 
@@ -21,6 +18,7 @@ from core.study.results import Explanation
 from core.study.shared_runs import SharedRuns
 from core.study.task import Task
 from resources.inapplicable import INAPPLICABLE
+from workbench.shadowing import HOME, our_methods
 
 ENTRY_POINTS = "vcs_workbench.methods"
 REGISTRY_LOCK = RLock()
@@ -79,27 +77,10 @@ def method(*arguments: Any, **options: Any) -> Callable[..., Any]:
 
 @cache
 def _import_built_in() -> None:
-    """The package is found by its place, since a user's own `methods.py` may come before it on the path."""
-    home = Path(__file__).parents[1] / "methods" / "__init__.py"
-    present = sys.modules.get("methods")
-    found = present.__spec__ if present else importlib.util.find_spec("methods")
-    if found and found.origin and Path(found.origin).resolve() == home.resolve():
-        return _import_below(home.parent)
-    spec = spec_from_file_location("methods", home)
-    assert spec is not None
-    sys.modules["methods"] = module_from_spec(spec)
-    try:
-        _import_below(home.parent)
-    finally:
-        del sys.modules["methods"]
-        if present:
-            sys.modules["methods"] = present
-
-
-def _import_below(folder: Path) -> None:
-    for module in pkgutil.walk_packages([str(folder)], "methods."):
-        if "._" not in module.name:  # Those import heavy libraries, and wait until a method needs them.
-            importlib.import_module(module.name)
+    with our_methods():
+        for module in pkgutil.walk_packages([str(HOME / "methods")], "methods."):
+            if "._" not in module.name:  # Those import heavy libraries, and wait until a method needs them.
+                importlib.import_module(module.name)
 
 
 @cache

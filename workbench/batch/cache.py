@@ -5,7 +5,6 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,7 @@ from core.study.leaderboard import Example, Record, from_plain
 from core.study.protocol import Protocol
 from core.study.truth import Truth
 from sessions.fields import read_field, write_field
-
-try:
-    VERSION = version("vcs-workbench")
-except PackageNotFoundError:
-    VERSION = "unknown"
+from workbench import __version__
 
 
 @dataclass(frozen=True)
@@ -67,5 +62,5 @@ class Cache:
             write_atomically(self._path(key, ".truth"), memory.getvalue())
 
     def _path(self, key: tuple[Any, ...], suffix: str) -> Path:
-        whole = repr((VERSION, REVISION, self.protocol.digest, *key))
+        whole = repr((__version__, REVISION, self.protocol.digest, *key))
         return self.folder / (sha256(whole.encode()).hexdigest()[:24] + suffix)

@@ -19,7 +19,8 @@ from oracle.beside import curve_areas, full_truth
 from oracle.default_tasks import regime_of
 from oracle.oracle import Oracle
 from oracle.scoring import score
-from workbench.batch.cache import VERSION, Cache, Outcome
+from workbench import __version__
+from workbench.batch.cache import Cache, Outcome
 from workbench.batch.examples import example_of
 from workbench.batch.sources import Source
 from workbench.marking import explain_under
@@ -51,7 +52,7 @@ class Job:
         """One that is yet to be given its score or its error."""
         protocol = self.cache.protocol
         made_by = Provenance(
-            protocol.name, protocol.digest, protocol.seed, entrant.version, VERSION, REVISION
+            protocol.name, protocol.digest, protocol.seed, entrant.version, __version__, REVISION
         )
         return Record(entrant.method, origin, made_by, naive=entrant.naive)
 

@@ -25,7 +25,7 @@ from oracle.beside import full_truth
 from oracle.default_tasks import regime_of
 from oracle.oracle import Oracle
 from sessions.fields import write_array, write_field
-from workbench.batch import cache
+from workbench import __version__
 from workbench.batch.packs.truths import VERSION, PackedTask, save_truths
 from workbench.batch.sources import Source, game_sources, session_sources, with_defaults
 
@@ -52,7 +52,7 @@ def export_pack(
     for origin in (source.origin for source in sources if not source.rom.image):
         raise WorkbenchError(f"Packing {origin.session!r} needs its ROM (MD5 {origin.rom_md5}): use --rom.")
     folder, memory = make_folder(out), io.BytesIO()
-    made_by = Provenance(rules.name, rules.digest, rules.seed, 1, cache.VERSION, REVISION)
+    made_by = Provenance(rules.name, rules.digest, rules.seed, 1, __version__, REVISION)
     packed, states_of = [], Counter[str]()
     with h5py.File(memory, "w") as file:
         file.attrs.update(format="vcs-workbench pack tasks", version=VERSION, protocol=rules.name)
