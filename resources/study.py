@@ -4,6 +4,7 @@ The study publishes neither its actions nor whole RAM; those were regenerated wi
 """
 
 import json
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -71,3 +72,10 @@ def published_contrasts() -> list[Contrast]:
 @cache
 def _facts() -> Any:
     return json.loads(Path(__file__).with_suffix(".json").read_bytes())
+
+
+def expand_groups(games: Iterable[Any]) -> list[Any]:
+    """Spell out "study", all its games; "core", its six running examples; and "others", the rest."""
+    studied = [each.game for each in studied_games().values()]
+    groups = {"study": studied, "core": CORE_GAMES, "others": [id for id in studied if id not in CORE_GAMES]}
+    return [member for game in games for member in groups.get(game, [game])]

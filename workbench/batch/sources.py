@@ -18,7 +18,7 @@ from core.study.study import Study
 from core.study.task import Task
 from oracle.default_tasks import game_tasks, tasks_at
 from oracle.published import check_studied
-from resources.study import CORE_GAMES, studied_games
+from resources.study import expand_groups
 from sessions.file import SUFFIXES, load_session
 from sessions.session import Session
 
@@ -58,13 +58,7 @@ def with_defaults(
 
 
 def game_sources(games: Iterable[PathLike | Rom], protocol: Protocol) -> list[Source]:
-    """The names "core" and "study" stand for the six running examples and for the study's 42 games."""
-    groups: dict[object, Sequence[PathLike | Rom]] = {
-        "core": CORE_GAMES,
-        "study": [each.game for each in studied_games().values()],
-    }
-    named = [member for game in games for member in groups.get(game) or [game]]
-    roms = {rom.md5: rom for rom in map(load_rom, named)}.values()
+    roms = {rom.md5: rom for rom in map(load_rom, expand_groups(games))}.values()
     for rom in roms if protocol.tasks == "published" else ():
         check_studied(rom)
     return [

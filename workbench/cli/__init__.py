@@ -7,13 +7,16 @@ import sys
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
+import workbench
 from core.errors import WorkbenchError, unknown_name
 from workbench.cli.crosscheck import crosscheck
 from workbench.cli.explain import explain
 from workbench.cli.games import games
+from workbench.cli.help import Command
 from workbench.cli.labels import labels
 from workbench.cli.methods import methods
 from workbench.cli.packs import pack, score_pack
@@ -40,32 +43,47 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
 }
 
 app = typer.Typer(
-    help="Explanations of Atari 2600 games, beside the exact truth. With a game, a ROM, a session or nothing"
-    " in place of a command, the window opens.",
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for name, command in COMMANDS.items():
-    app.command(name)(command)
+    app.command(name, cls=Command)(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"vcs-workbench {workbench.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Explanations of Atari 2600 games, beside the exact truth.
+
+    With a game, a ROM, a session or nothing in place of a command, the window opens.
+    """
 
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return app(_with_command(arguments), prog_name="vcs-workbench", standalone_mode=False) or 0
+        return app(with_command(arguments), prog_name="vcs-workbench", standalone_mode=False) or 0
     except WorkbenchError as error:
         complain(str(error))
+    except typer.TyperException as error:
+        complain(error.format_message())
     except typer.Abort:
         return INTERRUPTED
-    except Exception as error:
-        if not hasattr(error, "format_message"):  # Typer keeps the class of its usage errors private.
-            raise
-        complain(error.format_message())
     return BAD_INPUT
 
 
-def _with_command(arguments: list[str]) -> list[str]:
+def with_command(arguments: list[str]) -> list[str]:
     """Supply the "open" that may be left out, unless the first word is a command misspelt."""
     first = arguments[0] if arguments else ""
     if first in COMMANDS or (first.startswith("-") and not first.startswith("--plugin")):

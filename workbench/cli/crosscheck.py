@@ -1,9 +1,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
+from typer import Option
 
-from workbench.cli.terminal import listed, print_table, progress_bar
+from workbench.cli.options import (
+    Games,
+    listed,
+)
+from workbench.cli.terminal import print_table, progress_bar
 
 if TYPE_CHECKING:
     from oracle.crosscheck import Agreement
@@ -12,24 +16,20 @@ _FIGURES = ("cells", "cosine", "fair slopes", "signs", "found", "confirmed")
 
 
 def crosscheck(
-    games: Annotated[
-        str | None,
-        typer.Option(
-            help="Game ids or ROM files, with commas between; 'others' for the 36 other studied games."
-        ),
-    ] = None,
-    moments: Annotated[int, typer.Option(min=1, help="Moments of play for each game.")] = 5,
-    rule: Annotated[Literal["secant", "content"], typer.Option(help="The twin's gradient rule.")] = "secant",
-    cells: Annotated[bool, typer.Option("--cells", help="List every position cell too.")] = False,
+    games: Games = "core",
+    moments: Annotated[int, Option(min=1, metavar="N", help="Moments of play for each game.")] = 5,
+    rule: Annotated[
+        Literal["secant", "content"], Option(metavar="NAME", help="The twin's rule: 'secant' or 'content'.")
+    ] = "secant",
+    cells: Annotated[bool, Option("--cells", help="List every position cell too.")] = False,
 ) -> None:
-    """Compare the twin's derivatives with exact differences. With no games, six are used."""
+    """Compare the twin's derivatives with exact differences."""
     from core.progress import part
     from core.rom import load_rom
     from oracle import crosscheck as check
-    from resources.study import CORE_GAMES, studied_games
+    from resources.study import expand_groups
 
-    groups = {"others": [each.game for each in studied_games().values() if each.game not in CORE_GAMES]}
-    roms = [load_rom(game) for name in listed(games) or CORE_GAMES for game in groups.get(name, [name])]
+    roms = [load_rom(game) for game in expand_groups(listed(games) or ["core"])]
     with progress_bar("Cross-checking") as progress:
         results = [
             check.crosscheck(rom, moments, rule, part(progress, done / len(roms), (done + 1) / len(roms)))

@@ -1,38 +1,53 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from workbench.cli.plugin_option import Plugins, load_plugins
-from workbench.cli.terminal import complain, listed, print_table, progress_bar
+from workbench.cli.options import (
+    Plugins,
+    ProtocolName,
+    listed,
+    load_plugins,
+)
+from workbench.cli.terminal import complain, print_table, progress_bar
 
 _USUAL_METHODS = ("occlusion", "saliency", "tuning")
 
 
 def explain(
-    target: Annotated[str, typer.Argument(help="A game id, a ROM file or a session.")],
+    target: Annotated[str, Argument(metavar="TARGET", help="A game id, a ROM file or a session.")],
     methods: Annotated[
-        str | None, typer.Option(help="Method ids, with commas between; by default the task's own, or three.")
+        str | None,
+        Option(metavar="A,B", help="Method ids; by default those kept with the task, or else three."),
     ] = None,
-    figure: Annotated[Path | None, typer.Option(help="Draw the comparison as .png, .svg or .pdf.")] = None,
+    figure: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the comparison as .png, .svg or .pdf.")
+    ] = None,
     output: Annotated[
-        str | None, typer.Option(help="What to explain, such as ram:ball_x, x:BL, pixel:80,100 or score.")
+        str | None,
+        Option(metavar="WHAT", help="What to explain, such as ram:ball_x, x:BL, pixel:80,100 or score."),
     ] = None,
     frame: Annotated[
         int | None,
-        typer.Option(min=0, max=1_000_000, help="Start at this frame of the session or of seeded play."),
+        Option(
+            min=0, max=1_000_000, metavar="N", help="Start at this frame of the session or of seeded play."
+        ),
     ] = None,
     horizon: Annotated[
-        int | None, typer.Option(min=1, max=3600, help="Frames until the output is read.")
+        int | None, Option(min=1, max=3600, metavar="N", help="Frames until the output is read.")
     ] = None,
     task: Annotated[
-        int | None, typer.Option(min=1, help="Which of a session's tasks, from 1; by default the last.")
+        int | None,
+        Option(min=1, metavar="N", help="Which of a session's tasks, from 1; by default the last."),
     ] = None,
-    protocol: Annotated[str, typer.Option(help="standard, published, or a TOML file.")] = "standard",
-    rom: Annotated[str | None, typer.Option(help="The session's ROM, if it is not found.")] = None,
+    protocol: ProtocolName = "standard",
+    rom: Annotated[str | None, Option(metavar="FILE", help="The session's ROM, if it is not found.")] = None,
     plugin: Plugins = None,
 ) -> int:
-    """Compare methods with the truth on one task, as a table and a figure, with no display."""
+    """Compare methods with the truth on one task.
+
+    It prints a table and can draw a figure, with no display.
+    """
     from core.progress import part
     from core.study.protocol import load_protocol
     from workbench.app.explainer.asking import question

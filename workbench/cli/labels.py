@@ -2,20 +2,23 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
+from workbench.cli.options import (
+    Game,
+)
 from workbench.cli.terminal import complain, print_table, progress_bar
 
 
 def labels(
-    game: Annotated[str, typer.Argument(help="A game id or a ROM file.")],
+    game: Game,
     own: Annotated[
         Path | None,
-        typer.Option("--labels", help="Check the labels in this CSV file, not the published ones."),
+        Option("--labels", metavar="FILE", help="Check the labels in this CSV file, not the published ones."),
     ] = None,
-    discover: Annotated[bool, typer.Option(help="Also look for cells with no help from any label.")] = True,
+    discover: Annotated[bool, Option(help="Also look for cells with no help from any label.")] = True,
     out: Annotated[
-        Path | None, typer.Option(help="Write all labels and their checks to this CSV file.")
+        Path | None, Option(metavar="FILE", help="Write all labels and their checks to this CSV file.")
     ] = None,
 ) -> None:
     """Check a game's RAM labels by intervention, and discover more."""

@@ -1,15 +1,20 @@
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from workbench.cli.plugin_option import Plugins, load_plugins
+from workbench.cli.options import (
+    Plugins,
+    load_plugins,
+)
 from workbench.cli.terminal import print_table
 
 
 def methods(
-    method: Annotated[str | None, typer.Argument(help="A method's id, to see its parameters.")] = None,
+    method: Annotated[
+        str | None, Argument(metavar="METHOD", help="A method's id, to see its parameters.")
+    ] = None,
     plugin: Plugins = None,
-    markdown: Annotated[bool, typer.Option("--markdown", help="Print the whole reference page.")] = False,
+    markdown: Annotated[bool, Option("--markdown", help="Print the whole reference page.")] = False,
 ) -> None:
     """List the explanation methods, or describe one."""
     from workbench import method_tables as tables

@@ -1,10 +1,18 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from workbench.cli.score import Games, ProtocolName, Roms, Sessions, States, print_ranking
-from workbench.cli.terminal import complain, listed, print_table, progress_bar
+from workbench.cli.options import (
+    Games,
+    ProtocolName,
+    Roms,
+    Sessions,
+    States,
+    listed,
+)
+from workbench.cli.score import print_ranking
+from workbench.cli.terminal import complain, print_table, progress_bar
 
 
 def pack(
@@ -13,10 +21,13 @@ def pack(
     protocol: ProtocolName = "standard",
     states: States = None,
     rom: Roms = None,
-    lag: Annotated[int, typer.Option(min=1, help="The lag of the true graphs, in frames.")] = 1,
-    out: Annotated[Path, typer.Option(help="The folder for the pack.")] = Path("pack"),
+    lag: Annotated[int, Option(min=1, metavar="N", help="The lag of the true graphs, in frames.")] = 1,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the pack.")] = Path("pack"),
 ) -> None:
-    """Export tasks with their truths, so that other programs can be scored with no ROM."""
+    """Export tasks and truths, for other programs to explain.
+
+    'score-pack' then scores their explanations, with no ROM.
+    """
     from workbench.batch.packs.exporting import export_pack
 
     with progress_bar("Packing") as progress:
@@ -38,11 +49,15 @@ def pack(
 
 
 def score_pack(
-    pack: Annotated[Path, typer.Argument(help="A folder that `pack` has made.")],
-    explanations: Annotated[list[Path], typer.Argument(help="CSV, JSON or NPZ files, one for each method.")],
-    out: Annotated[Path, typer.Option(help="The folder for the leaderboard.")] = Path("pack-results"),
+    pack: Annotated[Path, Argument(metavar="PACK", help="A folder that 'pack' has made.")],
+    explanations: Annotated[
+        list[Path], Argument(metavar="FILE", help="CSV, JSON or NPZ files, one for each method.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the leaderboard.")] = Path(
+        "pack-results"
+    ),
 ) -> None:
-    """Score explanations made by any other program against a pack. It needs no ROM."""
+    """Score explanations from any program against a pack."""
     from workbench.batch.packs import marking
 
     print_ranking(marking.score_pack(pack, explanations, out, notify=complain), out)

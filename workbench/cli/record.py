@@ -1,19 +1,22 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
+from workbench.cli.options import (
+    Game,
+)
 from workbench.cli.terminal import complain, progress_bar
 
 
 def record(
-    game: Annotated[str, typer.Argument(help="A game id or a ROM file.")],
-    out: Annotated[Path, typer.Option(help="The session file to write.")],
-    frames: Annotated[int, typer.Option(help="How many frames to play.")] = 600,
-    seed: Annotated[int, typer.Option(help="Decides the play and the tasks.")] = 0,
-    embed_rom: Annotated[bool, typer.Option("--embed-rom", help="Put the ROM into the file too.")] = False,
+    game: Game,
+    out: Annotated[Path, Option(metavar="FILE", help="The session file to write.")],
+    frames: Annotated[int, Option(metavar="N", help="How many frames to play.")] = 600,
+    seed: Annotated[int, Option(metavar="N", help="Decides the play and the tasks.")] = 0,
+    embed_rom: Annotated[bool, Option("--embed-rom", help="Put the ROM into the file too.")] = False,
 ) -> None:
-    """Play a game with seeded random actions, and save it as a session with default tasks."""
+    """Save seeded random play as a session, with default tasks."""
     from core.files import make_folder
     from sessions.file import save_session
     from workbench import recording

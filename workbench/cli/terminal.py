@@ -13,6 +13,7 @@ from rich.table import Table
 
 from core.progress import Progress
 
+FAILURES_SHOWN = 20
 _UNWRAPPED = 1000
 _SECONDS_BETWEEN_LINES = 30
 
@@ -61,8 +62,3 @@ def _progress_lines(title: str) -> Progress:
             complain(f"{title}: {done:.0%} done, about {left} left.")
 
     return report
-
-
-def listed(text: str | None) -> list[str]:
-    """The distinct names in an option such as `--games a,b`."""
-    return list(dict.fromkeys(name.strip() for name in (text or "").split(",") if name.strip()))

@@ -1,25 +1,29 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
-from workbench.cli.plugin_option import Plugins, load_plugins
-from workbench.cli.terminal import complain, listed, print_table, progress_bar
-
-_FAILURES_SHOWN = 20
+from workbench.cli.options import (
+    Jobs,
+    Methods,
+    Plugins,
+    listed,
+    load_plugins,
+)
+from workbench.cli.terminal import FAILURES_SHOWN, complain, print_table, progress_bar
 
 
 def units(
-    units: Annotated[str | None, typer.Option(help="Unit ids, with commas between; by default all.")] = None,
-    methods: Annotated[
-        str | None, typer.Option(help="Method ids, with commas between; by default all.")
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="For the methods' random draws.")] = 0,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use; by default all.")] = None,
+    units: Annotated[str | None, Option(metavar="A,B", help="Unit ids; by default all.")] = None,
+    methods: Methods = None,
+    seed: Annotated[int, Option(min=0, metavar="N", help="For the methods' random draws.")] = 0,
+    jobs: Jobs = None,
     plugin: Plugins = None,
-    out: Annotated[Path, typer.Option(help="The folder for units.json and units.html.")] = Path("results"),
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for units.json and units.html.")] = Path(
+        "results"
+    ),
 ) -> int:
-    """Run methods on tiny cartridges with known answers, to see at what each one fails."""
+    """See where methods fail, on tiny cartridges with known answers."""
     from core.files import make_folder
     from core.study.unit_matrix import GRADES, MARKS
     from workbench.batch.units import choose, run_units
@@ -43,6 +47,6 @@ def units(
     print_table(("", "unit", "what it asks"), lessons, text_columns=3)
     print(f"Written to {out}.")
     failures = [each for each in matrix.results if each.grade == "error"]
-    for failure in failures[:_FAILURES_SHOWN]:
+    for failure in failures[:FAILURES_SHOWN]:
         complain(f"{failure.method} failed on {failure.unit}: {failure.note}")
     return 1 if failures else 0
