@@ -12,9 +12,9 @@ from time import perf_counter, process_time
 from PySide6.QtCore import QEventLoop, QSettings
 from PySide6.QtWidgets import QApplication
 
-from workbench.app.explainer.answering import QUICK_METHODS
 from workbench.app.explainer.model import Explainer
 from workbench.app.window import Window
+from workbench.comparison.answering import QUICK_METHODS
 
 WARM_UP_FRAMES = 300
 

@@ -53,6 +53,13 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
+def hint(text: str) -> QLabel:
+    """What a page says while it has nothing to show."""
+    made = label(text, "muted", wrap=True)
+    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return made
+
+
 def button(text: str, tip: str, clicked: Callable[[], object]) -> QPushButton:
     made = QPushButton(text, autoDefault=False)
     made.setToolTip(tip)

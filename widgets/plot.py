@@ -6,10 +6,9 @@ from math import ceil
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QMouseEvent
 
-from widgets.parts import paint_hint
-from widgets.theme import small_font, theme
+from widgets.theme import series_colour, small_font, theme
 
 _SIDES = ("left", "bottom")
 
@@ -22,15 +21,14 @@ class _WholeAxis(pg.AxisItem):
 
 
 class Plot(pg.PlotWidget):
-    """Named lines of whole numbers, with a cursor. It shows its hint while it has no lines."""
+    """Named lines of whole numbers, with a cursor."""
 
     x_clicked = Signal(float)
 
-    def __init__(self, hint: str = "") -> None:
+    def __init__(self) -> None:
         self._lines: dict[str, pg.PlotCurveItem] = {}
         self._ready = False
         super().__init__(enableMenu=False, axisItems={side: _WholeAxis(side) for side in _SIDES})
-        self.hint = hint
         self._cursor = pg.InfiniteLine()
         self._cursor.hide()
         self.addItem(self._cursor, ignoreBounds=True)
@@ -62,12 +60,6 @@ class Plot(pg.PlotWidget):
             self._restyle()
         super().changeEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self._lines:
-            with QPainter(self.viewport()) as painter:
-                paint_hint(painter, self.viewport(), self.hint)
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._lines and event.button() == Qt.MouseButton.LeftButton:
             spot = self.mapToScene(event.position().toPoint())
@@ -85,7 +77,3 @@ class Plot(pg.PlotWidget):
             axis.setStyle(tickFont=small_font(), maxTickLevel=0)
         for place, line in enumerate(self._lines.values()):
             line.setPen(series_colour(place), width=self.devicePixelRatioF())
-
-
-def series_colour(place: int) -> str:
-    return theme().series[place % len(theme().series)]

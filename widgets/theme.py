@@ -85,6 +85,10 @@ def tint(colour: str, opacity: float) -> QColor:
     return tinted
 
 
+def series_colour(place: int) -> str:
+    return _current.series[place % len(_current.series)]
+
+
 def mono_font() -> QFont:
     """For numbers that line up, at the size of the other text."""
     font = QApplication.font()

@@ -1,15 +1,14 @@
 """What one pane shows, as plain data."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.study.outputs import Box
 from core.study.results import Score
-
-Tone = Literal["plain", "good", "fair", "bad"]
+from core.study.verdict import Verdict
 
 
 class Bar(NamedTuple):
@@ -18,14 +17,6 @@ class Bar(NamedTuple):
     name: str
     share: float
     true_share: float | None
-
-
-class Verdict(NamedTuple):
-    headline: str
-    why: str = ""
-    tone: Tone = "plain"
-    cause: int | None = None
-    """The cause that it is about."""
 
 
 @dataclass(frozen=True, eq=False)

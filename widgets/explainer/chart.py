@@ -11,8 +11,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from core.study.results import Extra
 from resources.colours import plasma
 from widgets.parts import paint_hint
-from widgets.plot import series_colour
-from widgets.theme import small_font, theme
+from widgets.theme import series_colour, small_font, theme
 
 _MOST_TICKS = 8
 _SYMBOLS = "oosx"

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QP
 from PySide6.QtWidgets import QWidget
 
 from core.study.results import Score
-from widgets.explainer.card import Tone, Verdict
+from core.study.verdict import Tone, Verdict
 from widgets.parts import plain_tip
 from widgets.theme import small_font, theme, tint
 

@@ -7,8 +7,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from core.study.verdict import Tone, Verdict
 from resources.colours import Scale, backdrop_of, overlay_of
-from widgets.explainer.card import Card, Tone, Verdict
+from widgets.explainer.card import Card
 from widgets.explainer.causes import CauseBars, RamMap
 from widgets.explainer.marks import Heading, Scores, SmallPrint, VerdictView
 from widgets.parts import GAP, MARGIN, column, plain_tip, row, tool

@@ -1,11 +1,15 @@
 """Opens the window. Qt is imported only once it is known that it can start."""
 
+import gc
 import signal
 import sys
+from typing import TYPE_CHECKING
 
 from core.rom import load_rom
-from sessions.file import is_session, load_session
 from workbench.app.display import check_display
+
+if TYPE_CHECKING:
+    from workbench.app.window import Window
 
 
 def launch(target: str | None) -> int:
@@ -13,6 +17,25 @@ def launch(target: str | None) -> int:
 
     Raises `WorkbenchError` for a bad target, and where no window can open.
     """
+    usual_hook, usual_interrupt = sys.excepthook, signal.getsignal(signal.SIGINT)
+    gc.disable()  # Importing makes little garbage, and then the window's `Collector` takes over.
+    try:
+        window = open_window(target)
+        sys.excepthook = window.report_crash
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would not see it inside Qt's loop.
+
+        from PySide6.QtWidgets import QApplication
+
+        return QApplication.exec()
+    finally:
+        gc.enable()
+        sys.excepthook = usual_hook
+        signal.signal(signal.SIGINT, usual_interrupt)
+
+
+def open_window(target: str | None) -> "Window":
+    from sessions.file import is_session, load_session
+
     if target is not None:
         (load_session if is_session(target) else load_rom)(target)
     check_display()
@@ -21,19 +44,13 @@ def launch(target: str | None) -> int:
 
     from workbench.app.window import Window, user_settings
 
-    app = QApplication.instance() or QApplication(["vcs-workbench"])
+    if QApplication.instance() is None:
+        QApplication(["vcs-workbench"])
     window = Window(user_settings())
     window.show()
+    gc.freeze()  # What is there by now stays for good, so later collections need not look at it.
     if target is None:
         window.documents.open_last_game()
     else:
         window.documents.open(target)
-    usual_hook, sys.excepthook = sys.excepthook, window.report_crash
-    usual_interrupt = signal.signal(
-        signal.SIGINT, signal.SIG_DFL
-    )  # Python would not see it inside Qt's loop.
-    try:
-        return app.exec()
-    finally:
-        sys.excepthook = usual_hook
-        signal.signal(signal.SIGINT, usual_interrupt)
+    return window

@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QToolBar, 
 from widgets.parts import STRETCH, action_button, row
 from widgets.theme import DARK, LIGHT, THEMES, apply_theme, icon, theme
 from workbench.app import dialogs
+from workbench.app.collector import Collector
 from workbench.app.commands import MENUS, TOOLBAR, WITH_TEXT
 from workbench.app.context import Context
+from workbench.app.docks import Panels
 from workbench.app.documents import Documents
-from workbench.app.panels import PANELS
 from workbench.app.player import Player
 from workbench.app.status import StatusBar
 from workbench.app.transport import Transport
@@ -40,8 +41,9 @@ class Window(QMainWindow):
         self.documents, self.player, self.transport = Documents(context), Player(context), Transport(context)
         self.status = StatusBar(context)
         self.setStatusBar(self.status)
-        self.panels = {kind.id: kind(context) for kind in PANELS}
-        self.workspaces = Workspaces(context, list(self.panels.values()))
+        self.panels = Panels(context)
+        self.workspaces = Workspaces(context, self.panels.docks)
+        Collector(context)
         self._build_menus()
         self._build_toolbars()
         self._bind()

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QWidget
 
 from workbench.app.context import Context
-from workbench.app.panels.panel import Panel
+from workbench.app.docks import Dock
 
 
 class Column(NamedTuple):
@@ -51,54 +51,11 @@ _AREA = Qt.DockWidgetArea.TopDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
-class Dock(QDockWidget):
-    """Holds a panel, and refreshes it while it can be seen."""
-
-    def __init__(self, panel: Panel, context: Context, turn: int) -> None:
-        super().__init__(panel.title, context.window)
-        self.panel, self._context, self._turn, self.seen = panel, context, turn, False
-        self._had_keyboard: QWidget | None = None
-        self.setObjectName(panel.id)
-        frame = QScrollArea(widgetResizable=True)
-        frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        frame.setObjectName("panel")
-        frame.setWidget(panel.view)
-        self.setWidget(frame)
-        self.visibilityChanged.connect(self._on_visibility)
-        context.changed.connect(self._on_change)
-        context.game_changed.connect(panel.start_afresh)
-        context.ready_changed.connect(self._allow)
-        self._allow(False)
-
-    def _allow(self, ready: bool) -> None:
-        if not self.panel.needs_game:
-            return
-        view, focused = self.panel.view, self.window().focusWidget()
-        view.setEnabled(ready)
-        view.setVisible(self._context.has_game)
-        if ready and self._had_keyboard:  # Disabling a widget takes the keyboard from it.
-            self._had_keyboard.setFocus()
-        self._had_keyboard = focused if focused and not ready and view.isAncestorOf(focused) else None
-
-    def _on_visibility(self, seen: bool) -> None:
-        self.seen = seen
-        self._refresh()
-
-    def _on_change(self) -> None:
-        self._turn += 1  # Docks start on different turns, so that the slow ones share the frames out.
-        if not self._context.playing or self._turn % self.panel.every == 0:
-            self._refresh()
-
-    def _refresh(self) -> None:
-        if self.seen and (self._context.ready or not self.panel.needs_game):
-            self.panel.refresh()
-
-
 class Workspaces(QObject):
-    def __init__(self, context: Context, panels: list[Panel]) -> None:
+    def __init__(self, context: Context, docks: dict[str, Dock]) -> None:
         super().__init__(context)
         self._window, self._settings = context.window, context.settings
-        self.docks = {panel.id: Dock(panel, context, turn) for turn, panel in enumerate(panels)}
+        self.docks = docks
         self.name = self._previous = ""
         option = QMainWindow.DockOption
         self._window.setDockOptions(
@@ -190,7 +147,7 @@ class Workspaces(QObject):
         if focused and any(dock.isAncestorOf(focused) for dock in self.docks.values() if not dock.seen):
             focused.clearFocus()
         if self._window.focusWidget() is None and self.docks["screen"].seen:
-            self.docks["screen"].panel.view.setFocus()
+            self.docks["screen"].panel().view.setFocus()
 
     def _tidy_titles(self) -> None:
         """A panel that has a tab needs no title bar as well."""

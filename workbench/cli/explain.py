@@ -50,7 +50,7 @@ def explain(
     """
     from core.progress import part
     from core.study.protocol import load_protocol
-    from workbench.app.explainer.asking import question
+    from workbench.comparison.asking import question
     from workbench.explaining import find_method
     from workbench.figure.choosing import choose_study, names_of, open_target
     from workbench.figure.comparing import HEADINGS, compare, table

@@ -23,7 +23,7 @@ from oracle.default_tasks import live_moment
 from resources.labels import cell_names
 from sessions.file import is_session, load_session
 from sessions.session import Session
-from workbench.app.explainer.asking import Aim, aim_at, aim_of, default_aim, moment_of
+from workbench.comparison.asking import Aim, aim_at, aim_of, default_aim, moment_of
 
 _FORMS = "ram:CELL, x:OBJECT, y:OBJECT, sprite:X,Y, pixel:X,Y, region:X,Y,W,H, event:NAME, score or changed"
 

@@ -10,9 +10,9 @@ from core.study.protocol import Protocol
 from core.study.results import Graph
 from core.study.study import Finding, Study
 from oracle.oracle import Oracle
-from workbench.app.explainer.answering import Request, answer, merge
-from workbench.app.explainer.asking import Names, cause_name
-from workbench.app.explainer.reading import Reading
+from workbench.comparison.answering import Request, answer, merge
+from workbench.comparison.asking import Names, cause_name
+from workbench.comparison.reading import Reading
 from workbench.figure.words import marks, spent
 from workbench.marking import ORACLE
 

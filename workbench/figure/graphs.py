@@ -16,8 +16,8 @@ from core.study.results import Graph
 from core.study.study import Finding, Study
 from oracle.edges import compare_edges
 from resources.edge_styles import EDGE_STYLES
-from workbench.app.explainer.asking import Names, cause_name
-from workbench.app.explainer.reading import title_of
+from workbench.comparison.asking import Names, cause_name
+from workbench.comparison.reading import title_of
 from workbench.figure.words import clipped, marks_line
 
 _MOST_EDGES = 18

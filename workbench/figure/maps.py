@@ -11,8 +11,8 @@ from core.study.protocol import Protocol
 from core.study.study import Finding, Study
 from resources.colours import GROUND, backdrop_of, colours_of, overlay_of
 from resources.palettes import palette
-from workbench.app.explainer.asking import Names, aim_of, cause_name, outline
-from workbench.app.explainer.reading import Reading, title_of
+from workbench.comparison.asking import Names, aim_of, cause_name, outline
+from workbench.comparison.reading import Reading, title_of
 from workbench.figure.words import clipped, marks_line, spent
 from workbench.marking import ORACLE
 

@@ -17,7 +17,7 @@ from workbench.app.window import Window
 def show(window):
     def quit_in_play():
         if window.context.playing and window.context.debugger.position.frame > 5:
-            print(window.context.debugger.rom.name, "torch" in sys.modules)
+            print(window.context.debugger.rom.name, *{"torch", "pyqtgraph", "matplotlib"} & set(sys.modules))
             window.close()
     window.context.changed.connect(quit_in_play)
     window.setVisible(True)
@@ -33,9 +33,9 @@ def bare_environment(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
-def test_with_no_target_a_game_is_in_play_and_torch_is_not_imported():
+def test_with_no_target_a_game_is_in_play_and_no_slow_library_is_imported():
     done = subprocess.run([sys.executable, "-c", PLAY_AND_QUIT], capture_output=True, text=True, timeout=240)
-    assert (done.returncode, done.stdout) == (0, "pong False\n")
+    assert (done.returncode, done.stdout) == (0, "pong\n")
     assert "Traceback" not in done.stderr
 
 

@@ -9,8 +9,8 @@ import workbench as wb
 from oracle.units.catalogue import UNITS
 from workbench.app import dialogs
 from workbench.app.explainer.model import Explainer
-from workbench.app.explainer.reading import EXPECTED
 from workbench.app.panels import units as units_panel
+from workbench.comparison.reading import EXPECTED
 
 
 def show_units(user):

@@ -15,10 +15,10 @@ from core.study.study import Finding, Study
 from core.study.task import Task
 from oracle.oracle import Oracle
 from workbench.app.context import Context
-from workbench.app.explainer.answering import QUICK_METHODS, Request, Step, answer, merge
-from workbench.app.explainer.asking import Aim, aim_of
 from workbench.app.explainer.shelf import Shelf
 from workbench.app.worker import Callback, Job
+from workbench.comparison.answering import QUICK_METHODS, Request, Step, answer, merge
+from workbench.comparison.asking import Aim, aim_of
 from workbench.marking import ORACLE
 
 FIRST_METHODS = ("occlusion", "saliency", "tuning")

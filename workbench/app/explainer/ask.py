@@ -19,14 +19,14 @@ from core.study.outputs import (
 from widgets.explainer.choice import Choice
 from widgets.parts import STRETCH, fill, label, row, tool
 from workbench.app.context import Context
-from workbench.app.explainer.asking import output_name
 from workbench.app.explainer.copying import copy_as_python
 from workbench.app.explainer.model import WORKSPACE, Explainer
 from workbench.app.panels.panel import Panel
+from workbench.comparison.asking import output_name
 
 
 class AskPanel(Panel):
-    id, title, needs_game = "ask", "Ask", False
+    needs_game = False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -6,14 +6,15 @@ import numpy as np
 
 from core.study.results import Attribution, Graph, Score
 from core.study.study import Study
+from core.study.verdict import Verdict
 from resources.colours import Scale
 from resources.palettes import palette
-from widgets.explainer.card import Bar, Card, Verdict
+from widgets.explainer.card import Bar, Card
 from widgets.explainer.causes import CauseBars
 from widgets.screen_view import PIXEL_ASPECT
-from workbench.app.explainer.asking import Aim, Names, cause_name, outline
-from workbench.app.explainer.reading import EXPECTED, Reading, Shares
-from workbench.app.explainer.verdicts import truth_verdict, verdict
+from workbench.comparison.asking import Aim, Names, cause_name, outline
+from workbench.comparison.reading import EXPECTED, Reading, Shares
+from workbench.comparison.verdicts import truth_verdict, verdict
 from workbench.marking import ORACLE
 
 

@@ -10,22 +10,23 @@ from PySide6.QtWidgets import QComboBox, QSlider
 
 from core.study.outputs import RamByte, Region
 from core.study.study import Finding
+from core.study.verdict import Tone, Verdict
 from resources.colours import Scale
-from widgets.explainer.card import Card, Tone, Verdict
+from widgets.explainer.card import Card
 from widgets.explainer.pane import Pane
 from widgets.explainer.sheet import Sheet
 from widgets.joystick import Joystick
 from widgets.parts import Readout, button, fill, label, row, tool
 from workbench.app.context import Context
-from workbench.app.explainer.answering import QUICK_METHODS
 from workbench.app.explainer.answers import Result
-from workbench.app.explainer.asking import cause_name, output_name, question
 from workbench.app.explainer.cards import blank_card, card, scale_for
 from workbench.app.explainer.export import export_button
 from workbench.app.explainer.methods import edit_parameters
 from workbench.app.explainer.model import Explainer
-from workbench.app.explainer.reading import EXPECTED, Reading, title_of
 from workbench.app.panels.panel import Panel
+from workbench.comparison.answering import QUICK_METHODS
+from workbench.comparison.asking import cause_name, output_name, question
+from workbench.comparison.reading import EXPECTED, Reading, title_of
 from workbench.marking import ORACLE
 
 SCALES: dict[str, Scale] = {"Weights": "size", "Missed and invented": "difference", "Signs": "sign"}
@@ -33,7 +34,7 @@ _HINT = "Click an object or a pixel, drag a region, or double-click a cell to as
 
 
 class ComparisonPanel(Panel):
-    id, title, every, needs_game = "comparison", "Methods beside the truth", 1, False
+    every, needs_game = 1, False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -11,18 +11,18 @@ from widgets.explainer.choice import Choice
 from widgets.legend import Legend
 from widgets.parts import column, fill, row
 from workbench.app.context import Context
-from workbench.app.explainer.asking import cause_name
 from workbench.app.explainer.export import export_button
 from workbench.app.explainer.figures import effect_figure, figure_rows, is_swept, method_figures, sweep_cause
 from workbench.app.explainer.model import Explainer
 from workbench.app.panels.panel import Panel
 from workbench.app.worker import Job
+from workbench.comparison.asking import cause_name
 
 _NOTHING = "Click a cause or a verdict in a pane to see the effect of each of its values."
 
 
 class EvidencePanel(Panel):
-    id, title, needs_game = "evidence", "Evidence", False
+    needs_game = False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -79,7 +79,7 @@ class EvidencePanel(Panel):
         self.refresh()
 
     def _show_cause(self) -> None:
-        self.context.show_panel(self.id)
+        self.context.show_panel("evidence")
         self._choose("")
 
     def _sweep(self, study: Study, cause: int) -> None:

@@ -11,8 +11,8 @@ from core.study.results import Extra
 from core.study.study import Finding, Study
 from oracle.oracle import Oracle
 from widgets.explainer.chart import Figure, places
-from workbench.app.explainer.asking import Names
-from workbench.app.explainer.reading import title_of
+from workbench.comparison.asking import Names
+from workbench.comparison.reading import title_of
 
 
 def is_swept(study: Study, cause: int) -> bool:

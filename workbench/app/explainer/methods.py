@@ -27,7 +27,7 @@ def edit_parameters(context: Context, id: str) -> ParameterForm | None:
 
 
 class MethodsPanel(Panel):
-    id, title, needs_game = "methods", "Methods", False
+    needs_game = False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -15,8 +15,8 @@ from core.study.task import Task
 from resources.labels import cell_names
 from workbench.app.context import Context
 from workbench.app.explainer.answers import Answers
-from workbench.app.explainer.asking import Aim, Names, aim_at, asked_again, frames_to_wait, moment_of
 from workbench.app.explainer.shelf import Shelf
+from workbench.comparison.asking import Aim, Names, aim_at, asked_again, frames_to_wait, moment_of
 from workbench.marking import ORACLE
 
 WORKSPACE = "Explain"

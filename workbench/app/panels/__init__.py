@@ -1,46 +1,46 @@
 """Every panel of the window. A new one is added to `PANELS`, and given a place in `WORKSPACES`."""
 
-from workbench.app.explainer.ask import AskPanel
-from workbench.app.explainer.comparison import ComparisonPanel
-from workbench.app.explainer.evidence import EvidencePanel
-from workbench.app.explainer.methods import MethodsPanel
-from workbench.app.panels.breakpoints import BreakpointsPanel
-from workbench.app.panels.chips import CpuPanel, RiotPanel, TiaPanel
-from workbench.app.panels.compare import ComparePanel
-from workbench.app.panels.disassembly import DisassemblyPanel
-from workbench.app.panels.events import EventsPanel
-from workbench.app.panels.leaderboard import LeaderboardPanel
-from workbench.app.panels.panel import Panel
-from workbench.app.panels.plots import PlotsPanel
-from workbench.app.panels.ram import RamPanel
-from workbench.app.panels.screen import ScreenPanel
-from workbench.app.panels.search import SearchPanel
-from workbench.app.panels.units import UnitsPanel
-from workbench.app.panels.writes import WritesPanel
-from workbench.app.tracing.graphs import GraphsPanel
-from workbench.app.tracing.twin import TwinPanel
-from workbench.app.tracing.why import WhyPanel
+from importlib import import_module
+from typing import NamedTuple
 
-PANELS: list[type[Panel]] = [
-    ScreenPanel,
-    RamPanel,
-    SearchPanel,
-    PlotsPanel,
-    EventsPanel,
-    ComparePanel,
-    CpuPanel,
-    TiaPanel,
-    RiotPanel,
-    DisassemblyPanel,
-    BreakpointsPanel,
-    WritesPanel,
-    AskPanel,
-    MethodsPanel,
-    ComparisonPanel,
-    EvidencePanel,
-    LeaderboardPanel,
-    GraphsPanel,
-    WhyPanel,
-    TwinPanel,
-    UnitsPanel,
-]
+from workbench.app.context import Context
+from workbench.app.panels.panel import Panel
+
+
+class Kind(NamedTuple):
+    """A panel is imported and built when it is first shown, so that the window opens sooner."""
+
+    title: str
+    home: str
+    """Its class, within `workbench.app`."""
+    binds_actions: bool = False
+    """If so, it is built at once, for the sake of the menus and the keys."""
+
+    def build(self, context: Context) -> Panel:
+        module, _, name = f"workbench.app.{self.home}".rpartition(".")
+        return getattr(import_module(module), name)(context)
+
+
+PANELS = {
+    "screen": Kind("Screen", "panels.screen.ScreenPanel", binds_actions=True),
+    "ram": Kind("RAM", "panels.ram.RamPanel", binds_actions=True),
+    "search": Kind("Search", "panels.search.SearchPanel", binds_actions=True),
+    "plots": Kind("Plots", "panels.plots.PlotsPanel"),
+    "events": Kind("Events", "panels.events.EventsPanel"),
+    "compare": Kind("Compare", "panels.compare.ComparePanel"),
+    "cpu": Kind("CPU", "panels.chips.CpuPanel"),
+    "tia": Kind("TIA", "panels.chips.TiaPanel"),
+    "riot": Kind("RIOT", "panels.chips.RiotPanel"),
+    "disassembly": Kind("Disassembly", "panels.disassembly.DisassemblyPanel", binds_actions=True),
+    "breakpoints": Kind("Breakpoints", "panels.breakpoints.BreakpointsPanel"),
+    "writes": Kind("Write log", "panels.writes.WritesPanel", binds_actions=True),
+    "ask": Kind("Ask", "explainer.ask.AskPanel", binds_actions=True),
+    "methods": Kind("Methods", "explainer.methods.MethodsPanel", binds_actions=True),
+    "comparison": Kind("Methods beside the truth", "explainer.comparison.ComparisonPanel"),
+    "evidence": Kind("Evidence", "explainer.evidence.EvidencePanel"),
+    "leaderboard": Kind("Leaderboard", "panels.leaderboard.LeaderboardPanel"),
+    "graphs": Kind("Graphs", "tracing.graphs.GraphsPanel"),
+    "why": Kind("Why this pixel", "tracing.why.WhyPanel"),
+    "twin": Kind("Twin", "tracing.twin.TwinPanel"),
+    "units": Kind("Units", "panels.units.UnitsPanel"),
+}

@@ -14,8 +14,6 @@ _HOW = "Add a breakpoint above, click in the margin of the disassembly, or right
 
 
 class BreakpointsPanel(Panel):
-    id, title = "breakpoints", "Breakpoints"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.kind = choice("What stops the game", _KINDS)

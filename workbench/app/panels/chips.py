@@ -21,8 +21,6 @@ class _ChipPanel(Panel):
 
 
 class CpuPanel(_ChipPanel):
-    id, title = "cpu", "CPU"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.flags = BitButtons(FLAGS)
@@ -43,8 +41,6 @@ class CpuPanel(_ChipPanel):
 
 
 class TiaPanel(_ChipPanel):
-    id, title = "tia", "TIA"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.sprites = SpriteView()
@@ -59,8 +55,6 @@ class TiaPanel(_ChipPanel):
 
 
 class RiotPanel(_ChipPanel):
-    id, title = "riot", "RIOT"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         fill(self.view, self.form, self.facts, STRETCH)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from core.timeline.branch import Branch
 from core.timeline.comparison import Comparison
 from resources.palettes import palette
-from widgets.parts import Readout, choice, column, counted, fill, label, row
+from widgets.parts import Readout, choice, column, counted, fill, hint, row
 from widgets.ram_grid import cell_title
 from widgets.screen_view import PIXEL_ASPECT, ScreenView, link_views
 from widgets.table import Table
@@ -20,7 +20,7 @@ _DIFFERENT, _HALO = (255, 225, 250), (170, 40, 140)
 
 
 class ComparePanel(Panel):
-    id, title, every = "compare", "Compare", 4
+    every = 4
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -36,15 +36,14 @@ class ComparePanel(Panel):
         self._asked: object = None
         self._found: Comparison | None = None
         link_views(self.screens)
-        hint, found, self._pages = label(_HOW, "muted", wrap=True), QWidget(), QStackedWidget()
-        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        found, self._pages = QWidget(), QStackedWidget()
         layout = column(
             row(*(column(*pair, gap=2) for pair in zip(self.screens, self.captions, strict=True))), self.cells
         )
         layout.setStretch(0, 2)
         layout.setStretch(1, 1)
         found.setLayout(layout)
-        self._pages.addWidget(hint)
+        self._pages.addWidget(hint(_HOW))
         self._pages.addWidget(found)
         fill(self.view, self.against, self._pages)
         self.cells.row_clicked.connect(lambda at: context.select_cell(self._changed[at]))

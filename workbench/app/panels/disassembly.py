@@ -13,8 +13,6 @@ _LINES_ABOVE = 4
 
 
 class DisassemblyPanel(Panel):
-    id, title = "disassembly", "Disassembly"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.code = CodeView()

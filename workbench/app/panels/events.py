@@ -12,8 +12,6 @@ from workbench.app.panels.panel import Panel
 
 
 class EventsPanel(Panel):
-    id, title = "events", "Events"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         hint = "Pokes, clamps and bookmarks are listed here. F9 bookmarks this moment."

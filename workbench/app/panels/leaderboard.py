@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from platformdirs import user_documents_path
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 import resources
@@ -11,7 +10,7 @@ from core.rerun.batch import thread_count
 from core.study.leaderboard import BOARD_FILE, GRAPH_ORACLE, ORACLE, Leaderboard, Origin, load_leaderboard
 from core.study.task import Task
 from widgets.leaderboard_view import LeaderboardView
-from widgets.parts import STRETCH, button, choice, fill, label, row
+from widgets.parts import STRETCH, button, choice, fill, hint, label, row
 from widgets.run_dialog import RunDialog
 from workbench.app import dialogs
 from workbench.app.context import Context
@@ -29,7 +28,7 @@ _EMPTY = (
 
 
 class LeaderboardPanel(Panel):
-    id, title, needs_game = "leaderboard", "Leaderboard", False
+    needs_game = False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -39,9 +38,8 @@ class LeaderboardPanel(Panel):
         self.boards, self.summary = choice("The leaderboard on show"), label(role="muted", wrap=True)
         self.boards.activated.connect(lambda place: self.open(Path(self.boards.itemData(place))))
         self.boards.hide()
-        self.table, self.empty, self.pages = LeaderboardView(), label(_EMPTY, "muted", True), QStackedWidget()
+        self.table, self.empty, self.pages = LeaderboardView(), hint(_EMPTY), QStackedWidget()
         self.table.task_requested.connect(self._explain)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.pages.addWidget(self.empty)
         self.pages.addWidget(self.table)
         self.dialog = RunDialog(user_documents_path() / "vcs-results", thread_count(None), context.window)

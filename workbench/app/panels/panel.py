@@ -11,8 +11,6 @@ from workbench.app.context import Context
 class Panel(QObject):
     """Builds its widgets inside `view`, and keeps them equal to the machine in `refresh`."""
 
-    id: ClassVar[str]
-    title: ClassVar[str]
     every: ClassVar[int] = 12
     """While the game runs, the panel is refreshed once in so many frames. Paused, it is always up to date."""
     needs_game: ClassVar[bool] = True

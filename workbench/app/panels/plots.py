@@ -1,30 +1,42 @@
 """The watched cells over time."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
+from PySide6.QtWidgets import QStackedWidget
 
 from widgets.legend import Legend
-from widgets.parts import choice, fill, row
-from widgets.plot import Plot, series_colour
+from widgets.parts import choice, fill, hint, row
 from widgets.ram_grid import cell_title
+from widgets.theme import series_colour
 from workbench.app.context import Context
 from workbench.app.panels.panel import Panel
+
+if TYPE_CHECKING:
+    from widgets.plot import Plot
 
 _SPANS = {"5 s": 300, "20 s": 1200, "1 min": 3600, "10 min": 36_000}
 
 
 class PlotsPanel(Panel):
-    id, title = "plots", "Plots"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.plot, self._legend = (
-            Plot("Select a cell in the RAM grid and press Plot to follow it over time."),
-            Legend(),
-        )
+        self._pages, self._legend = QStackedWidget(), Legend()
+        self._pages.addWidget(hint("Select a cell in the RAM grid and press Plot to follow it over time."))
         self._span = choice("How much play is shown. Click the plot to go to a frame.", _SPANS)
-        fill(self.view, row(self._legend, self._span), self.plot)
+        fill(self.view, row(self._legend, self._span), self._pages)
         self._span.currentIndexChanged.connect(lambda _: context.changed.emit())
-        self.plot.x_clicked.connect(lambda frame: context.seek(round(frame)))
+
+    @cached_property
+    def plot(self) -> "Plot":
+        """Made on first use, as pyqtgraph is slow to import."""
+        from widgets.plot import Plot
+
+        plot = Plot()
+        plot.x_clicked.connect(lambda frame: self.context.seek(round(frame)))
+        self._pages.addWidget(plot)
+        return plot
 
     def refresh(self) -> None:
         debugger, span = self.context.debugger, _SPANS[self._span.currentText()]
@@ -36,5 +48,7 @@ class PlotsPanel(Panel):
             lines[cell_title(cell, debugger.names.of_cell(cell))] = (first + np.arange(len(values)), values)
         self._legend.show_entries({name: series_colour(place) for place, name in enumerate(lines)})
         self._span.setVisible(bool(lines))
-        self.plot.show_lines(lines)
-        self.plot.show_cursor(frame)
+        if lines:
+            self.plot.show_lines(lines)
+            self.plot.show_cursor(frame)
+        self._pages.setCurrentIndex(bool(lines))

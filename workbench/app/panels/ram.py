@@ -36,7 +36,7 @@ def read_value(text: str, base: int) -> int:
 
 
 class RamPanel(Panel):
-    id, title, every = "ram", "RAM", 4
+    every = 4
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -18,7 +18,7 @@ _OBJECT_RGB = np.array([list(bytes.fromhex(colour[1:])) for colour in _OBJECT_CO
 
 
 class ScreenPanel(Panel):
-    id, title, every = "screen", "Screen", 1
+    every = 1
     needs_game = False  # It says why there is no picture, and keeps the keyboard while the console is busy.
 
     def __init__(self, context: Context) -> None:

@@ -17,8 +17,6 @@ _HOW = (
 
 
 class SearchPanel(Panel):
-    id, title = "search", "Search"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.table, self._summary = Table({"Cell": 10, "Now": 5, "Last look": 9, "Name": 10}, _HOW), Readout()
@@ -72,5 +70,5 @@ class SearchPanel(Panel):
         self.context.do(lambda it: it.search.narrow(test, read_value(text, 10) if test == "equals" else None))
 
     def _come_forward(self) -> None:
-        self.context.show_panel(self.id)
+        self.context.show_panel("search")
         self.start.setFocus()

@@ -22,7 +22,7 @@ _DETAIL_LINES = 7
 
 
 class UnitsPanel(Panel):
-    id, title, needs_game = "units", "Units", False
+    needs_game = False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -32,8 +32,6 @@ class _Rows(Sequence[Sequence[object]]):
 
 
 class WritesPanel(Panel):
-    id, title = "writes", "Write log"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.only = text_field(

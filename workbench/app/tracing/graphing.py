@@ -19,8 +19,8 @@ from core.study.results import Graph, node_name
 from core.study.study import Study
 from oracle.edges import compare_edges
 from oracle.oracle import Oracle
-from workbench.app.explainer.answering import Request
 from workbench.app.tracing.follower import needs_rom
+from workbench.comparison.answering import Request
 from workbench.explaining import list_methods
 from workbench.marking import explain_under, mark
 

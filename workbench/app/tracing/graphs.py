@@ -21,11 +21,8 @@ from widgets.parts import STRETCH, choice, column, counted, fill, label, row
 from widgets.screen_view import PIXEL_ASPECT
 from workbench.app import dialogs
 from workbench.app.context import Context
-from workbench.app.explainer.answering import merge
-from workbench.app.explainer.asking import moment_of
 from workbench.app.explainer.export import export_button
 from workbench.app.explainer.model import LIVE_HORIZON
-from workbench.app.explainer.reading import title_of
 from workbench.app.tracing.carriers import Carriers
 from workbench.app.tracing.causes import CauseChoice
 from workbench.app.tracing.follower import Follower, Work
@@ -38,6 +35,9 @@ from workbench.app.tracing.graphing import (
     save_graphml,
     working_copy,
 )
+from workbench.comparison.answering import merge
+from workbench.comparison.asking import moment_of
+from workbench.comparison.reading import title_of
 
 _FIRST_METHOD = "connectomics"
 _LIVE_EVERY = 6
@@ -45,7 +45,7 @@ _LIVE_EVERY = 6
 
 
 class GraphsPanel(Follower):
-    id, title, doing, uses_oracle = "graphs", "Graphs", "Finding the graphs", True
+    doing, uses_oracle = "Finding the graphs", True
     result: Graphs | None
 
     def __init__(self, context: Context) -> None:

@@ -18,10 +18,10 @@ from widgets.legend import Legend
 from widgets.parts import STRETCH, Readout, choice, column, counted, fill, row, tool
 from widgets.screen_view import PIXEL_ASPECT, ScreenView, link_views
 from workbench.app.context import Context
-from workbench.app.explainer.asking import cause_name
 from workbench.app.explainer.export import export_button
 from workbench.app.tracing.causes import CauseChoice
 from workbench.app.tracing.follower import Follower, Work, needs_rom
+from workbench.comparison.asking import cause_name
 
 _RULES = {"Secant rule": "secant", "Content rule": "content"}
 _STEPS = {
@@ -36,7 +36,7 @@ Settings = tuple[Cause, str, tuple[int, int]]
 
 
 class TwinPanel(Follower):
-    id, title, doing = "twin", "Twin", "Differentiating the screen"
+    doing = "Differentiating the screen"
     result: ScreenSlopes | None
 
     def __init__(self, context: Context) -> None:
@@ -64,6 +64,8 @@ class TwinPanel(Follower):
             box.currentIndexChanged.connect(self.follow)
         self.zoom.toggled.connect(self._zoom)
         context.cell_selected.connect(self._choose_cell)
+        if context.selected_cell is not None:
+            self._choose_cell(context.selected_cell)
 
     def start_afresh(self) -> None:
         super().start_afresh()

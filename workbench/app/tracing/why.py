@@ -24,9 +24,9 @@ from widgets.link_tree import Branch, Field, LinkTree
 from widgets.parts import Readout, button, column, fill, row
 from widgets.screen_view import PIXEL_ASPECT, ScreenView
 from workbench.app.context import Context
-from workbench.app.explainer.asking import Names, cause_name, pixel_of
 from workbench.app.explainer.export import export_button
 from workbench.app.tracing.follower import Follower, Work, needs_rom
+from workbench.comparison.asking import Names, cause_name, pixel_of
 
 _HEADINGS = ("Step", "Instruction", "Byte", "Reads", "Writes")
 
@@ -44,7 +44,7 @@ class Answer:
 
 
 class WhyPanel(Follower):
-    id, title, doing = "why", "Why this pixel", "Tracing the pixel"
+    doing = "Tracing the pixel"
     result: Answer | None
 
     def __init__(self, context: Context) -> None:

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QToolButton
 import workbench as wb
 from core.progress import quiet
 from widgets.explainer.export import export_view
-from workbench.app.explainer import asking
 from workbench.app.explainer.methods import edit_parameters
+from workbench.comparison import asking
 
 
 def turn_wheel(widget, notches, modifier=Qt.KeyboardModifier.NoModifier):

@@ -1,7 +1,7 @@
 import pytest
 
 import workbench as wb
-from workbench.app.explainer.asking import aim_at, aim_of, default_aim, moment_of, question, sprites
+from workbench.comparison.asking import aim_at, aim_of, default_aim, moment_of, question, sprites
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import pytest
 
 import workbench as wb
 from core.study.truth import Truth
-from workbench.app.explainer.reading import Reading
-from workbench.app.explainer.verdicts import truth_verdict, verdict
+from workbench.comparison.reading import Reading
+from workbench.comparison.verdicts import truth_verdict, verdict
 from workbench.explaining import list_methods
 
 NAMES = {0: "a", 1: "b", 2: "c"}

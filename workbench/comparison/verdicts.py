@@ -6,9 +6,9 @@ from core.study.method import REGISTRY
 from core.study.results import Attribution, Graph
 from core.study.study import Study
 from core.study.subject import Access
-from widgets.explainer.card import Verdict
-from workbench.app.explainer.asking import Names, cause_name
-from workbench.app.explainer.reading import Reading
+from core.study.verdict import Verdict
+from workbench.comparison.asking import Names, cause_name
+from workbench.comparison.reading import Reading
 
 _AGREES = 0.2
 """The most weight that may be out of place in an explanation that is said to agree with the truth."""
