@@ -70,9 +70,8 @@ def scale_of(play: Recordings, causes: tuple[Cause, ...]) -> NDArray[np.float64]
 
 
 def unseen_values(subject: Subject) -> NDArray[np.uint8]:
-    return (
-        subject.recordings().of(subject.causes)[TRAINING_EPISODES:, ::STRIDE].reshape(-1, len(subject.causes))
-    )
+    episodes = subject.recordings().of(subject.causes)[TRAINING_EPISODES:]
+    return episodes[:, ::STRIDE].reshape(-1, len(subject.causes))
 
 
 def no_components(causes: int) -> Components:

@@ -41,9 +41,8 @@ def play(algorithm: Callable[..., Any], game: Game, rng: np.random.Generator, **
 
     def forward(kept: torch.Tensor) -> torch.Tensor:
         y = game(kept.numpy())
-        origin[:] = (
-            origin or y[:1]
-        )  # Captum works in float32, where a large offset would drown small effects.
+        # Captum works in float32, where a large offset would drown small effects.
+        origin[:] = origin or y[:1]
         return torch.from_numpy(y - origin[0])
 
     everyone, batch = torch.ones(1, game.players), max(1, _SERIAL_ELEMENTS // game.players)

@@ -47,11 +47,6 @@ def baselines(
     return found
 
 
-def affordable(subject: Subject, wanted: int, runs_each: int = 1) -> int:
-    """As many of `wanted` as the budget allows, but at least one."""
-    return max(1, min(wanted, subject.runs_left() // max(runs_each, 1)))
-
-
 def warn_if_few(subject: Subject, count: int, enough: int, what: str) -> None:
     if count < enough:
         subject.warn(f"Too few {what} for a reliable map: raise them or the budget, or name fewer causes.")

@@ -11,7 +11,8 @@ from core.study import WorkbenchError
 from core.study.parameters import About
 from core.study.results import Attribution
 from core.study.subject import Subject
-from methods.attribution.baselines import affordable, baselines, warn_if_few
+from methods.attribution.baselines import baselines, warn_if_few
+from methods.rationing import affordable
 
 Samples = Annotated[int | None, About("Re-runs in all; by default 512 and 16 more for each cause.", 2, 10**7)]
 
@@ -72,7 +73,7 @@ def mean_over_games(
 def run_count(subject: Subject, samples: int | None) -> int:
     """The number asked for, or one that grows with the causes as far as the budget allows."""
     if samples is None:
-        samples = affordable(subject, 512 + 16 * len(subject.causes))
+        samples = affordable(subject.runs_left(), 1, most=512 + 16 * len(subject.causes))
     elif samples > subject.runs_left():
         raise WorkbenchError(f"The budget allows {subject.runs_left():,} samples, not {samples:,}.")
     subject.expect(samples)

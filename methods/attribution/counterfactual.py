@@ -8,7 +8,9 @@ from core.study.method import method
 from core.study.parameters import About
 from core.study.results import Attribution, Extra
 from core.study.subject import Access, Subject
-from methods.attribution.baselines import Baseline, affordable, baselines
+from methods.attribution.baselines import Baseline, baselines
+from methods.pictures import names, number
+from methods.rationing import affordable
 
 Edit = tuple[NDArray[np.int64], float]
 """A row for `rerun`, and how far it moves the output."""
@@ -39,7 +41,7 @@ def counterfactual(
     It starts from the nearest moments that move it far enough, and takes back every change that is not
     needed. The causes that remain share the effect equally, and the extras give their new values.
     """
-    rows, words = baselines(subject, baseline, donors or affordable(subject, _DONORS, runs_each=4))
+    rows, words = baselines(subject, baseline, donors or affordable(subject.runs_left(), 4, most=_DONORS))
     free = [cause.kind != "ram" or cause.index not in locked for cause in subject.causes]
     edits = np.where((rows != subject.values) & free, rows, -1)
     moved = _moved(subject, edits)
@@ -54,10 +56,10 @@ def counterfactual(
             found.append(_shrink(subject, *start, goal))
     edit, effect = min(found, key=_size)
     changed = edit >= 0
-    names = tuple(str(subject.causes[index]) for index in np.flatnonzero(changed))
+    cells = names(subject.causes, np.flatnonzero(changed))
     extras = {
-        "new values": Extra("bars", edit[changed].astype(float), "cause", "value", names=names),
-        "change of the output": Extra("number", np.array(effect)),
+        "new values": Extra("bars", edit[changed].astype(float), "cause", "value", names=cells),
+        "change of the output": number(effect),
     }
     return Attribution(changed * effect / changed.sum(), baseline=words, extras=extras)
 

@@ -1,7 +1,8 @@
 from core.study.method import method
 from core.study.results import Attribution
 from core.study.subject import Access, Subject
-from methods.attribution.baselines import Baseline, Donors, affordable, baselines
+from methods.attribution.baselines import Baseline, Donors, baselines
+from methods.rationing import affordable
 
 
 @method(
@@ -16,7 +17,7 @@ def deeplift(subject: Subject, *, baseline: Baseline = "play", donors: Donors = 
 
     The rule is the twin's own. Captum's hooks layers, and with none to hook it would give Grad × Input.
     """
-    rows, words = baselines(subject, baseline, donors or affordable(subject, 8, runs_each=2))
+    rows, words = baselines(subject, baseline, donors or affordable(subject.runs_left(), 2, most=8))
     subject.expect(2 * len(rows))
     multipliers = [subject.twin("deeplift", row).gradient([subject.values])[0] for row in rows]
     contributions = (subject.values - rows) * multipliers

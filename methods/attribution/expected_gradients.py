@@ -7,7 +7,8 @@ from core.study.method import method
 from core.study.parameters import About
 from core.study.results import Attribution
 from core.study.subject import Access, Subject
-from methods.attribution.baselines import Baseline, affordable, baselines, warn_if_few
+from methods.attribution.baselines import Baseline, baselines, warn_if_few
+from methods.rationing import affordable
 
 
 @method(
@@ -31,7 +32,7 @@ def expected_gradients(
     Captum's `GradientShap` is the same algorithm, but draws from numpy's global generator, which
     cannot be seeded for one thread alone.
     """
-    samples = samples or affordable(subject, 64)
+    samples = samples or affordable(subject.runs_left(), 1, most=64)
     subject.expect(samples)
     warn_if_few(subject, samples, 16, "samples")
     rows, words = baselines(subject, baseline, samples)

@@ -5,9 +5,11 @@ import numpy as np
 from core.study.gradients import Rule
 from core.study.method import method
 from core.study.parameters import About
-from core.study.results import Attribution, Extra
+from core.study.results import Attribution
 from core.study.subject import Access, Subject
-from methods.attribution.baselines import Baseline, Donors, affordable, baselines, warn_if_few
+from methods.attribution.baselines import Baseline, Donors, baselines, warn_if_few
+from methods.pictures import number
+from methods.rationing import affordable
 
 
 @method(
@@ -36,7 +38,9 @@ def integrated_gradients(
 
     from methods.attribution._captum import as_input
 
-    rows, words = baselines(subject, baseline, donors or affordable(subject, 4, (steps or 16) + 1))
+    rows, words = baselines(
+        subject, baseline, donors or affordable(subject.runs_left(), (steps or 16) + 1, most=4)
+    )
     steps = steps or max(2, min(64, subject.runs_left() - len(rows)) // len(rows))
     subject.expect(len(rows) * (steps + 1))
     warn_if_few(subject, steps, 8, "steps")
@@ -45,5 +49,5 @@ def integrated_gradients(
     paths = IntegratedGradients(twin).attribute(ends, starts, n_steps=steps, method="riemann_middle")
     values = paths.detach().numpy().mean(axis=0)
     error = values.sum() - (subject.y - twin(starts.detach()).numpy().mean())
-    extras = {"completeness error": Extra("number", np.array(error))}
+    extras = {"completeness error": number(error)}
     return Attribution(values, kind="contribution", baseline=words, extras=extras)

@@ -5,7 +5,8 @@ from core.study.method import method
 from core.study.parameters import About
 from core.study.results import Attribution
 from core.study.subject import Access, Subject
-from methods.attribution.baselines import affordable, warn_if_few
+from methods.attribution.baselines import warn_if_few
+from methods.rationing import affordable
 
 
 @method(
@@ -27,13 +28,12 @@ def smoothgrad(
 
     from methods.attribution._captum import PrivateRandomness, as_input
 
-    samples = samples or affordable(subject, 32)
+    samples = samples or affordable(subject.runs_left(), 1, most=32)
     subject.expect(samples)
     warn_if_few(subject, samples, 8, "samples")
+    # The scale gives an input, which has only 18 values, less noise than a byte.
     twin, scale = subject.twin(rule), as_input([cause.size / 256 for cause in subject.causes]).detach()
-    tunnel = NoiseTunnel(
-        Saliency(lambda x: twin(x * scale))
-    )  # So that an input, of 18 values, gets less noise.
+    tunnel = NoiseTunnel(Saliency(lambda x: twin(x * scale)))
     with PrivateRandomness(subject.rng):
         slopes = tunnel.attribute(
             as_input([subject.values]) / scale, nt_samples=samples, stdevs=noise, abs=False

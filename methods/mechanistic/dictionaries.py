@@ -33,9 +33,8 @@ def dictionaries(
     ablated = ablated.clip(0, [cause.size - 1 for cause in subject.causes])
     runs = subject.forward(ablated.reshape(-1, len(subject.causes)).astype(int))
     effects = np.zeros(len(atoms))
-    effects[tried] = (
-        np.where(runs.derailed, 0, abs(runs.y - subject.y)).reshape(count, len(tried)).mean(axis=0)
-    )
+    moved = np.where(runs.derailed, 0, abs(runs.y - subject.y))
+    effects[tried] = moved.reshape(count, len(tried)).mean(axis=0)
     return Attribution(
         dictionary.share_out(effects),
         baseline=f"each atom's activation at {count} moments of recorded play",
