@@ -19,7 +19,7 @@ from core.study.leaderboard import (
 )
 from core.study.protocol import Protocol
 from core.study.subject import Access
-from resources.study import published_contrasts, published_rows
+from resources.study import PublishedRow, published_contrasts, published_rows
 from workbench.batch.bootstrap import Bootstrap, state_means
 from workbench.explaining import list_methods
 
@@ -35,9 +35,9 @@ def aggregate(
     """The leaderboard of records that were all made under this protocol."""
     if not records:
         raise WorkbenchError("There are no records to make a leaderboard of.")
-    for other in {
-        each.provenance.protocol for each in records if each.provenance.protocol_digest != protocol.digest
-    }:
+    names = {each.provenance.protocol_digest: each.provenance.protocol for each in records}
+    names.pop(protocol.digest, None)
+    for other in names.values():
         raise WorkbenchError(f"Records of another protocol ({other}) cannot join those of {protocol.name}.")
     bootstrap = Bootstrap(records, protocol.seed)
     ranked = _grouped((record for record in records if not record.naive), lambda record: record.method)
@@ -67,6 +67,15 @@ def family_of(method: str, grouping: str) -> str:
     if grouping == "study":
         return getattr(published_rows().get(method), "family", None) or "other"
     return next((name for access, name in _FAMILY_OF.items() if known and access in known.access), "other")
+
+
+def regimes_of(rows: Iterable[LeaderboardRow]) -> list[str]:
+    return list(dict.fromkeys(regime for row in rows for regime in row.regimes))
+
+
+def studys_rows(protocol: Protocol) -> dict[str, PublishedRow]:
+    """The study's own scores, if they compare with this protocol's."""
+    return published_rows() if protocol.measures == "published" else {}
 
 
 def _row(

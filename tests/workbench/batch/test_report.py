@@ -10,6 +10,7 @@ import workbench as wb
 from core.study.leaderboard import Example
 from tests.support.boards import STANDARD, record
 from workbench.batch.aggregation import aggregate
+from workbench.batch.report import figures
 from workbench.batch.writing import write_leaderboard, write_units
 
 
@@ -87,16 +88,16 @@ def test_names_stay_text(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("changes", "figures", "words"),
+    ("changes", "count", "words"),
     [
         ({}, 4, "too few states for intervals"),
         ({"score": wb.Score(None, None, None)}, 0, "1 had a degenerate truth"),
         ({"score": None, "error": "It broke."}, 0, "It broke."),
     ],
 )
-def test_one_method_on_one_task(tmp_path, changes, figures, words):
+def test_one_method_on_one_task(tmp_path, changes, count, words):
     report = Report(aggregate([replace(record("lime", "pong", 0.5), **changes)], STANDARD), tmp_path)
-    assert (len(report.figures), report.broken_links) == (figures, set())
+    assert (len(report.figures), report.broken_links) == (count, set())
     assert words in report.text
 
 
@@ -124,3 +125,15 @@ def test_the_report_shows_the_matrix_of_units_whichever_is_written_first(tmp_pat
     assert cells[0]["title"].endswith(hostile.note)
     for page in (refreshed, (tmp_path / "units.html").read_text("utf-8")):
         assert page.count("<td data-grade=") == 2
+
+
+def test_many_games_fit_the_page_and_a_methods_warnings_are_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "draw_all", lambda _board: {})
+    protocol = replace(STANDARD, name="</title><i>")
+    records = [record("lime", f"<i>{game}", -0.256, protocol=protocol) for game in range(9)]
+    records[:2] = [replace(each, warnings=("<i>Too few samples.",)) for each in records[:2]]
+    report = Report(aggregate(records, protocol), tmp_path)
+    assert "LIME map" + " −26" * 9 in report.text
+    assert "<i>8: −0.256" in report.all("title")
+    assert "<i>Too few samples. 2" in report.text
+    assert "Leaderboard: </title><i> · VCS Workbench" in report.text

@@ -15,6 +15,7 @@ from matplotlib.transforms import Bbox
 
 from core.study.leaderboard import Leaderboard, LeaderboardRow, Means
 from resources.study import published_rows
+from workbench.batch.aggregation import regimes_of
 
 Rows = Sequence[LeaderboardRow]
 
@@ -79,7 +80,7 @@ def _intervals(rows: Rows) -> Figure:
 
 
 def _regimes(rows: Rows) -> Figure:
-    regimes = _regimes_of(rows)
+    regimes = regimes_of(rows)
     figure, panels = _ladders(rows, regimes)
     for axes, regime in zip(panels, regimes, strict=True):
         _dots(axes, rows, [row.regimes.get(regime) for row in rows])
@@ -88,14 +89,11 @@ def _regimes(rows: Rows) -> Figure:
 
 
 def _gradients(rows: Rows, naive: Mapping[str, LeaderboardRow]) -> Figure:
-    regimes = _regimes_of(rows)
-    figure, panels = _ladders(rows, regimes)
+    regimes = regimes_of(rows)
+    figure, panels = _ladders(rows, regimes, 1.8 * _ROW_HEIGHT)
     for (axes, regime), (place, row) in product(zip(panels, regimes, strict=True), enumerate(rows)):
-        before, after = (getattr(each.regimes.get(regime), "F", None) for each in (naive[row.id], row))
-        if before is not None and after is not None:
-            axes.plot([before, after], [place, place], color=_GREY, linewidth=1)
-            axes.plot(before, place, "o", color=_SKY, markersize=8)
-            axes.plot(after, place, "o", color=_ORANGE, markersize=5.5)
+        _dot(axes, place - 0.17, naive[row.id].regimes.get(regime), _SKY)
+        _dot(axes, place + 0.17, row.regimes.get(regime), _ORANGE)
     _legend(figure, [_key("naive", _SKY), _key("secant", _ORANGE)])
     return figure
 
@@ -116,10 +114,10 @@ def _plausibility(rows: Rows) -> Figure:
     return figure
 
 
-def _ladders(rows: Rows, titles: Sequence[str]) -> tuple[Figure, list[Axes]]:
+def _ladders(rows: Rows, titles: Sequence[str], rung: float = _ROW_HEIGHT) -> tuple[Figure, list[Axes]]:
     """Panels side by side, with a rung for each method and F across."""
     above, below = 0.6 if any(titles) else 0.4, 0.5
-    height = _ROW_HEIGHT * (len(rows) + 0.4) + above + below
+    height = rung * (len(rows) + 0.4) + above + below
     figure = Figure((_WIDTH, height))
     margins = {"left": 0.23, "right": 0.98, "top": 1 - above / height, "bottom": below / height}
     panels = list(figure.subplots(1, len(titles), sharex=True, squeeze=False, gridspec_kw=margins)[0])
@@ -137,16 +135,21 @@ def _ladders(rows: Rows, titles: Sequence[str]) -> tuple[Figure, list[Axes]]:
 
 def _dots(axes: Axes, rows: Rows, means: Sequence[Means | None]) -> None:
     for place, (row, mean) in enumerate(zip(rows, means, strict=True)):
-        if mean and mean.interval:
-            axes.plot(mean.interval, [place, place], color=_colour(row), linewidth=2, alpha=0.45)
-        if mean and mean.F is not None:
-            axes.plot(mean.F, place, "o", color=_colour(row), markersize=5.5)
+        _dot(axes, place, mean, _colour(row))
+
+
+def _dot(axes: Axes, place: float, mean: Means | None, colour: str) -> None:
+    if mean and mean.interval:
+        axes.plot(mean.interval, [place, place], color=colour, linewidth=2, alpha=0.45)
+    if mean and mean.F is not None:
+        axes.plot(mean.F, place, "o", color=colour, markersize=5.5)
 
 
 def _plane(rows: Rows, across: str) -> tuple[Figure, Axes]:
-    figure = Figure((_WIDTH, 5.6 if len(rows) > 8 else 3.6), dpi=72)  # So that a pixel is a point.
+    figure = Figure((_WIDTH, 6.4 if len(rows) > 8 else 3.6), dpi=72)  # So that a pixel is a point.
     axes = figure.add_axes((0.07, 0.13, 0.91, 0.77), xlabel=across, ylabel="F")
-    axes.set_ylim(min(0, *(row.F or 0 for row in rows)) - 0.12, 1.06)
+    heights = [row.F or 0 for row in rows]
+    axes.set_ylim(min(0, *heights) - 0.07, max(0.5, *heights) + 0.08)
     axes.grid()
     graphs = [_key("a graph", _GREY, "D")] if any(row.form == "graph" for row in rows) else []
     _legend(figure, _family_keys(rows) + graphs)
@@ -188,10 +191,6 @@ def _free_place(spot: Sequence[float], width: float, taken: list[Bbox], room: Bb
     inside = (box for box in places if room.contains(*box.min) and room.contains(*box.max))
     crowded = Bbox.from_bounds(x + 7, y - 4.5, width, 9)
     return next((box for box in inside if not box.count_overlaps(taken)), crowded)
-
-
-def _regimes_of(rows: Rows) -> list[str]:
-    return list(dict.fromkeys(regime for row in rows for regime in row.regimes))
 
 
 def _family_keys(rows: Rows) -> list[Line2D]:

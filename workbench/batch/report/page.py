@@ -1,14 +1,16 @@
 """Fills the report's templates. Whatever goes into them is escaped, so users' names stay text."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from math import isqrt
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from core.study.leaderboard import Leaderboard
+from core.study.leaderboard import Leaderboard, Record
 from core.study.method import Method
 from core.study.unit_matrix import GRADES, MARKS, UnitMatrix, in_words
-from resources.study import published_rows
+from workbench.batch.aggregation import regimes_of, studys_rows
 from workbench.batch.report import figures
 from workbench.explaining import list_methods
 
@@ -18,10 +20,11 @@ def render_report(board: Leaderboard, units: UnitMatrix | None = None) -> str:
     templates.globals.update(
         board=board,
         protocol=board.protocol,
-        regimes=list(dict.fromkeys(regime for row in board.methods for regime in row.regimes)),
+        regimes=regimes_of(board.methods),
         naive={row.id: row for row in board.naive},
         known={each.id: each for each in list_methods()},
-        theirs=published_rows() if board.protocol.measures == "published" else {},
+        theirs=studys_rows(board.protocol),
+        remarks=_remarks(board.records),
         colours=figures.family_colours(board),
         figures=figures.draw_all(board),
     )
@@ -48,8 +51,17 @@ def _templates(units: UnitMatrix | None) -> Environment:
     return templates
 
 
-def _number(value: float | None) -> str:
-    return "–" if value is None else f"{value:z.3f}".replace("-", "−")
+def _remarks(records: Iterable[Record]) -> dict[str, Counter[str]]:
+    """For each method, on how many tasks each warning was given, and each reason for an undefined score."""
+    remarks: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in records:
+        if record.score and not record.naive:
+            remarks[record.method].update(filter(None, (*record.warnings, record.score.reason)))
+    return remarks
+
+
+def _number(value: float | None, decimals: int = 3) -> str:
+    return "–" if value is None else f"{value:z.{decimals}f}".replace("-", "−")
 
 
 def _paragraphs(method: Method) -> list[str]:
