@@ -1,35 +1,29 @@
 """A run: find the jobs that are not done yet, share them out, and add up their records."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from hashlib import sha256
 
-from core.console import Console
 from core.errors import WorkbenchError
-from core.files import PathLike, make_folder
+from core.files import PathLike
 from core.progress import Progress, quiet
 from core.rerun.batch import thread_count
 from core.rom import Rom, load_rom
 from core.study.arguments import as_path, check_progress, listed
 from core.study.leaderboard import GRAPH_ORACLE, ORACLE, Example, Leaderboard, Record
 from core.study.protocol import Protocol
-from core.study.study import Study
-from core.study.subject import Access
-from core.study.task import Task
-from oracle.oracle import Oracle
 from workbench.batch.aggregation import aggregate
 from workbench.batch.cache import Cache, Outcome
 from workbench.batch.jobs import Entrant, Job
-from workbench.batch.sources import Source, game_sources, session_sources, with_defaults
-from workbench.batch.workers import Lane, cluster_lanes, local_lanes
-from workbench.batch.writing import write_leaderboard
-from workbench.explaining import explain, find_method, list_methods
+from workbench.batch.scheduling import run_locally, run_on_cluster
+from workbench.batch.sources import Source, game_sources, session_sources, told_apart, with_defaults
+from workbench.batch.writing import writable_folder, write_leaderboard
+from workbench.explaining import find_method, list_methods
 from workbench.plugins import loaded_plugins
 
 _CLUSTER_LANES = 256
-_PATIENCE = 0.2  # Seconds between calls of `progress`, which is how a run is cancelled.
 
 
 def run_leaderboard(
@@ -51,27 +45,29 @@ def run_leaderboard(
     sessions, games, methods, roms = map(listed, (sessions, games, methods, roms))
     rules, games = with_defaults(protocol, sessions, games, states)
     entrants, cores = _entrants(methods, rules), thread_count(jobs)
-    sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
+    sources = told_apart(
+        [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
+    )
     for source in sources:
         if not source.rom.image and (
             absent := [each for each in methods if each not in source.stored_methods]
         ):
             notify(f"{source.origin.session}: Without its ROM, {', '.join(absent)} cannot be run.")
-    folder = make_folder(as_path(out))
-    cache = Cache(make_folder(folder / "cache").resolve(), rules)
+    folder = writable_folder(as_path(out))
+    cache = Cache(writable_folder(folder / "cache").resolve(), rules)
 
     plan = [(source, each) for source in sources for each in _entrants_for(source, entrants, bool(methods))]
     outcomes = _Outcomes(cache, plan)
-    pending = outcomes.missing(whole_states=scheduler is not None)
+    pending = outcomes.missing(whole_states=bool(scheduler))
     if len(outcomes) and pending:
         notify(f"Resuming: {len(outcomes):,} of {len(plan):,} jobs are done.")
     if pending:
-        width = min(cores, len({job.source.origin for job in pending}))
-        if scheduler is None:
-            _compile_kernels(pending)
-            pending = [replace(job, threads=cores // width) for job in pending]
-        with cluster_lanes(scheduler, jobs or _CLUSTER_LANES) if scheduler else local_lanes(width) as lanes:
-            for job, results in _run(pending, lanes, progress):
+        with closing(
+            run_on_cluster(pending, scheduler, jobs or _CLUSTER_LANES, progress, notify)
+            if scheduler
+            else run_locally(pending, cores, progress)
+        ) as finished:
+            for job, results in finished:
                 for entrant, outcome in zip(job.entrants, results, strict=True):
                     outcomes.add(job.source, entrant, outcome)
     board = aggregate(outcomes.records(), rules, outcomes.examples())
@@ -133,13 +129,17 @@ def _entrants(ids: Sequence[str], protocol: Protocol) -> list[Entrant]:
     for method in protocol.naive:
         find_method(method).resolve({"rule": "content"})
     chosen = [find_method(name) for name in dict.fromkeys(ids) if name not in (ORACLE, GRAPH_ORACLE)]
+    chosen = chosen if ids else list_methods()
+    if not hasattr(sys.modules["__main__"], "__file__"):
+        for typed in (each.id for each in chosen if each.function.__module__ == "__main__"):
+            raise WorkbenchError(
+                f"Worker processes cannot see the method {typed}, which is in no file: "
+                "put it in one, and call load_plugin()."
+            )
     code = {
         each.id: sha256(plugin.source).hexdigest() for plugin in loaded_plugins() for each in plugin.methods
     }
-    ranked = [
-        Entrant(each.id, each.version, code=code.get(each.id, ""))
-        for each in (chosen if ids else list_methods())
-    ]
+    ranked = [Entrant(each.id, each.version, code=code.get(each.id, "")) for each in chosen]
     naive = [replace(each, naive=True) for each in ranked if each.method in protocol.naive]
     return [Entrant(ORACLE), Entrant(GRAPH_ORACLE), *ranked, *naive]
 
@@ -151,71 +151,3 @@ def _entrants_for(source: Source, entrants: list[Entrant], named: bool) -> list[
     wanted = [each.method for each in entrants]
     stored = [method for method in source.stored_methods if method in wanted or not named]
     return [Entrant(method) for method in dict.fromkeys((ORACLE, GRAPH_ORACLE, *stored))]
-
-
-def _compile_kernels(jobs: Sequence[Job]) -> None:
-    """Once here, and not in every worker at the same time."""
-    rom = next((job.source.rom for job in jobs if job.source.rom.image), None)
-    if rom is not None:
-        oracle = Oracle(Task(Console(rom), [0], causes=[0, 1]), 1)
-        oracle.effects("zero")
-        oracle.graph(1, "dataflow")
-        ids = {entrant.method for job in jobs for entrant in job.entrants}
-        if any(each.id in ids and Access.GRADIENT in each.access for each in list_methods()):
-            explain("saliency", oracle.task, threads=1)
-
-
-def _run(
-    jobs: Sequence[Job], lanes: Sequence[Lane], progress: Progress
-) -> Iterator[tuple[Job, list[Outcome]]]:
-    """Each lane keeps to one state, and then to one game, for as long as that has work."""
-    waiting: dict[object, deque[Job]] = {}
-    for job in jobs:
-        waiting.setdefault(job.source.origin, deque()).append(job)
-    queues: list[deque[Job]] = [deque() for _ in lanes]
-    games = [""] * len(lanes)
-    running: dict[Future[list[Outcome]], tuple[int, Job]] = {}
-
-    def start(lane: int) -> None:
-        if not queues[lane] and waiting:
-            game_of = {origin: queue[0].source.rom.md5 for origin, queue in waiting.items()}
-            origin = min(game_of, key=lambda each: (game_of[each] != games[lane], game_of[each] in games))
-            queues[lane], games[lane] = _with_studies(waiting.pop(origin)), game_of[origin]
-        if queues[lane]:
-            job = queues[lane].popleft()
-            running[lanes[lane](job)] = lane, job
-
-    for lane in range(len(lanes)):
-        start(lane)
-    done, total = 0, sum(len(job.entrants) for job in jobs)
-    while running:
-        progress(done / total)
-        for future in wait(running, _PATIENCE, FIRST_COMPLETED).done:
-            lane, job = running.pop(future)
-            start(lane)
-            yield job, _result(job, future)
-            done += len(job.entrants)
-    progress(1)
-
-
-def _with_studies(jobs: deque[Job]) -> deque[Job]:
-    """A session is opened only when its turn comes, which keeps memory flat."""
-    source = jobs[0].source
-    if not source.origin.session:
-        return jobs
-    try:
-        studies = source.studies(jobs[0].cache.protocol)
-    except WorkbenchError:
-        return jobs  # Each will meet the same error, and record it.
-    if source.rom.image:
-        studies = [Study(study.task) for study in studies]
-    return deque(replace(job, studies=tuple(studies)) for job in jobs)
-
-
-def _result(job: Job, future: Future[list[Outcome]]) -> list[Outcome]:
-    try:
-        return future.result()
-    except BrokenExecutor:
-        return job.failure(WorkbenchError("Its worker process died, from a crash or a lack of memory."))
-    except Exception as error:
-        return job.failure(error)

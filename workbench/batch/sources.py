@@ -1,6 +1,6 @@
 """Where a run's states come from: games and sessions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import file_digest
@@ -97,6 +97,19 @@ def session_sources(
             )
     for rom in unused.values():
         raise WorkbenchError(f"None of the sessions was made with the ROM {rom.name} (MD5 {rom.md5}).")
+
+
+def told_apart(sources: Sequence[Source]) -> list[Source]:
+    """Different ROMs of one name, such as two builds of a game, get the start of their MD5 after it."""
+    counts = Counter(game for game, _ in {(each.origin.game, each.origin.rom_md5) for each in sources})
+
+    def renamed(origin: Origin) -> Origin:
+        return replace(origin, game=f"{origin.game} ({origin.rom_md5[:6]})")
+
+    return [
+        replace(each, origin=renamed(each.origin)) if counts[each.origin.game] > 1 else each
+        for each in sources
+    ]
 
 
 def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None = None) -> Task:

@@ -18,11 +18,9 @@ from core.study.unit_matrix import UnitFacts, UnitMatrix, UnitResult
 from oracle.units.catalogue import UNITS, find_unit
 from oracle.units.judging import judge
 from oracle.units.unit import Unit
-from workbench.batch.workers import local_lanes
+from workbench.batch.workers import PATIENCE, local_lanes
 from workbench.explaining import find_method, list_methods
 from workbench.plugins import Plugin, install_plugins, loaded_plugins
-
-_SECONDS_BETWEEN_REPORTS = 0.2
 
 
 class _Column(NamedTuple):
@@ -100,7 +98,7 @@ def _run_columns(columns: list[_Column], jobs: int, progress: Progress) -> Itera
         waiting = columns[jobs:]
         while running:
             progress(1 - (len(waiting) + len(running)) / len(columns))
-            for future in wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
+            for future in wait(running, PATIENCE, FIRST_COMPLETED).done:
                 lane, column = running.pop(future)
                 if waiting:
                     following = waiting.pop(0)

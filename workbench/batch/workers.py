@@ -13,28 +13,36 @@ from threading import Thread
 from typing import Any
 
 from core.errors import WorkbenchError
-from workbench.batch.cache import Outcome
-from workbench.batch.jobs import Job, run_job
 
-Lane = Callable[[Job], Future[list[Outcome]]]
+Work = Callable[[Any], Any]
+Lane = Callable[[Any], Future]
 """Takes one job at a time."""
 
+PATIENCE = 0.2
+"""Seconds to wait for a lane between calls of `progress`, which is how a run is cancelled."""
 _CONNECTING_SECONDS = 20
 
 
 @contextmanager
-def local_lanes(count: int, work: Callable[[Any], Any] = run_job) -> Iterator[list[Callable[[Any], Future]]]:
+def local_lanes(count: int, work: Work) -> Iterator[list[Lane]]:
     """A process for each, so that it keeps what it knows of a game, and a crash costs just one job."""
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     pools: dict[int, ProcessPoolExecutor] = {}
+    greetings: dict[int, Future] = {}
 
     def submit(lane: int, job: Any) -> Future:
         if lane in pools:
             with suppress(BrokenProcessPool):
                 return pools[lane].submit(work, job)
+            if greetings[lane].exception():
+                raise WorkbenchError(
+                    "A worker process could not start; in a script, the call must stand "
+                    'under `if __name__ == "__main__":`.'
+                )
         pools[lane] = ProcessPoolExecutor(1, context, _start_worker, (lifeline,))
-        return pools[lane].submit(work, job)
+        greetings[lane] = pools[lane].submit(os.getpid)  # Tells a failure to start from a job's crash.
+        return submit(lane, job)
 
     try:
         yield [partial(submit, lane) for lane in range(count)]
@@ -46,7 +54,9 @@ def local_lanes(count: int, work: Callable[[Any], Any] = run_job) -> Iterator[li
 
 
 @contextmanager
-def cluster_lanes(address: str, count: int) -> Iterator[list[Lane]]:
+def cluster_lanes(
+    address: str, count: int, work: Work, notify: Callable[[str], None]
+) -> Iterator[list[Lane]]:
     """The scheduler gives the jobs of a worker that dies to the others."""
     try:
         distributed = import_module("distributed")
@@ -57,9 +67,19 @@ def cluster_lanes(address: str, count: int) -> Iterator[list[Lane]]:
             client = stack.enter_context(distributed.Client(address, timeout=_CONNECTING_SECONDS))
         except (OSError, ValueError) as error:
             raise WorkbenchError(f"No Dask scheduler answers at {address!r}.") from error
+        if not client.nthreads():
+            notify("The scheduler has no workers yet. The run begins when one joins.")
         executor = client.get_executor(pure=False)
         stack.callback(executor.shutdown, wait=False)
-        yield [lambda job: executor.submit(run_job, job)] * count
+
+        def submit(job: Any) -> Future:
+            if client.status != "running":
+                raise WorkbenchError(
+                    f"The scheduler at {address!r} has gone; the same command resumes the run."
+                )
+            return executor.submit(work, job)
+
+        yield [submit] * count
 
 
 def _start_worker(lifeline: Any) -> None:

@@ -65,7 +65,7 @@ def score(
 
 
 def print_ranking(board: "Leaderboard", out: Path) -> None:
-    from workbench.batch.writing import ranking
+    from workbench.batch.markdown import ranking
 
     headings, *rows = ranking(board)
     print_table(headings, rows, board.summary, text_columns=3)

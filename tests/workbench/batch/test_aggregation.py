@@ -1,4 +1,7 @@
 import csv
+import errno
+import io
+import os
 from dataclasses import replace
 
 import h5py
@@ -8,6 +11,8 @@ import workbench as wb
 from core.study.leaderboard import load_leaderboard
 from tests.support.boards import STANDARD, record
 from workbench.batch.aggregation import aggregate
+from workbench.batch.columns import as_csv, as_hdf5, flat_record
+from workbench.batch.markdown import as_markdown
 from workbench.batch.writing import write_leaderboard
 
 
@@ -51,7 +56,7 @@ def test_every_file_holds_the_results_and_names_stay_text(tmp_path):
     assert load_leaderboard(tmp_path / "leaderboard.json") == replace(board, records=())
     first, _ = csv.DictReader((tmp_path / "records.csv").read_text("utf-8").splitlines())
     assert (first["game"], first["F"], first["protocol_digest"]) == ("'=<b>|é", "0.25", STANDARD.digest)
-    assert r"| rise | =\<b\>\|é | It broke. |" in (tmp_path / "leaderboard.md").read_text("utf-8")
+    assert r"| rise | =\<b\>\|é |  | It broke. |" in (tmp_path / "leaderboard.md").read_text("utf-8")
     with h5py.File(tmp_path / "leaderboard.h5") as file:
         assert (file["methods/id"][0], file["records/F"][0]) == (b"lime", 0.25)
 
@@ -61,3 +66,34 @@ def test_a_file_that_is_no_leaderboard_is_refused(tmp_path, text):
     (tmp_path / "other.json").write_text(text)
     with pytest.raises(wb.WorkbenchError, match="not a leaderboard"):
         load_leaderboard(tmp_path / "other.json")
+
+
+@pytest.mark.parametrize("text", ["=1+1", " @SUM(A1)", "\n-2", "+$x$", "\t\0", "=\udcff"])
+def test_no_text_is_a_formula_or_markup(text):
+    protocol = replace(STANDARD, name=text)
+    failed = replace(record(text, text, None, protocol=protocol), score=None, error=text, warnings=(text,))
+    failed = replace(failed, origin=replace(failed.origin, session=text))
+    [row] = csv.DictReader(io.StringIO(as_csv([flat_record(failed)]), newline=""))
+    assert {row[name] for name in ("method", "game", "session", "protocol", "warnings", "error")} == {
+        f"'{text}"
+    }
+    assert "$x" not in as_markdown(aggregate([failed], protocol)).replace(r"\$", "")
+    assert as_hdf5(protocol, {"records": [flat_record(failed)]})
+
+
+def test_a_disk_that_fills_up_leaves_the_whole_of_the_earlier_leaderboard(tmp_path, monkeypatch):
+    def board(seed):
+        protocol = replace(STANDARD, seed=seed)
+        return aggregate([record("lime", "a", None, protocol=protocol)], protocol)
+
+    def fsync(_file):
+        if not next(room):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    write_leaderboard(board(0), tmp_path)
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    room = iter([True] * (len(before) - 1) + [False])
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(wb.WorkbenchError, match="no space left"):
+        write_leaderboard(board(1), tmp_path)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

@@ -1,0 +1,106 @@
+"""Runs that meet trouble. Their jobs are done on a thread, which saves starting a process."""
+
+import errno
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
+from types import ModuleType
+
+import pytest
+
+import workbench as wb
+from core.study.method import REGISTRY
+from tests.support.moving_game import MOVING_GAME
+from workbench.batch import jobs, scheduling, writing
+from workbench.batch.report import figures
+from workbench.batch.sources import game_sources, told_apart
+from workbench.batch.workers import local_lanes
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    @contextmanager
+    def on_a_thread(_count, work):
+        jobs._LATEST.clear()  # As in a new process.
+        with ThreadPoolExecutor(1) as pool:
+            yield [partial(pool.submit, work)]
+
+    monkeypatch.setattr(scheduling, "local_lanes", on_a_thread)
+    monkeypatch.setattr(figures, "draw_all", lambda _board: {})
+    return partial(wb.run_leaderboard, tmp_path, games="pong", methods="random", protocol="published", jobs=1)
+
+
+def scores(board):
+    return [(each.method, each.origin, each.score) for each in board.records]
+
+
+def test_damaged_entries_of_the_cache_are_made_again(run, tmp_path):
+    whole = run()
+    for damage in (lambda data: data[: len(data) // 2], lambda data: bytes(len(data)), lambda _: b"[1]"):
+        for entry in (tmp_path / "cache").iterdir():
+            entry.write_bytes(damage(entry.read_bytes()))
+        assert scores(run()) == scores(whole)
+    assert run(progress=lambda _: pytest.fail("The cache was not mended.")).methods[0].F == whole.methods[0].F
+
+
+def test_a_run_that_fills_the_disk_says_so_and_resumes(run, tmp_path, monkeypatch):
+    def fsync(_file):
+        if any(tmp_path.glob("cache/*.json")):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        with pytest.raises(wb.WorkbenchError, match="no space left"):
+            run()
+    notices = []
+    assert not run(notify=notices.append).failures
+    assert notices == ["Resuming: 1 of 3 jobs are done."]
+
+
+def test_a_read_only_folder_is_refused_before_any_work(run, tmp_path, monkeypatch):
+    def refuse(**_):  # Permissions would not stop an administrator.
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    monkeypatch.setattr(writing, "TemporaryFile", refuse)
+    with pytest.raises(wb.WorkbenchError, match=r"Cannot write in .*: read-only file system"):
+        run()
+    assert not list(tmp_path.iterdir())
+
+
+def test_two_runs_on_one_folder_keep_the_work_of_both(run, tmp_path):
+    others = []
+    first = run(progress=lambda _: others or others.append(run(methods="magnitude")))
+    assert wb.load_leaderboard(tmp_path) == first
+    both = run(methods=["random", "magnitude"], progress=lambda _: pytest.fail("Some work was lost."))
+    assert scores(both) == scores(first) + scores(others[0])[-2:]
+
+
+def test_a_method_typed_into_a_notebook_is_refused(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", notebook := ModuleType("__main__"))
+    exec("def typed(subject): return subject.values", vars(notebook))
+    wb.method("typed", access=wb.Access.NONE)(notebook.typed)
+    try:
+        with pytest.raises(wb.WorkbenchError, match="cannot see the method typed"):
+            run(methods="typed")
+    finally:
+        del REGISTRY["typed"]
+
+
+def test_a_script_that_workers_cannot_import_is_told_so_once(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", script := ModuleType("__main__"))
+    script.__file__ = str(tmp_path / "script.py")
+    (tmp_path / "script.py").write_text("raise SystemExit(1)")
+    with local_lanes(1, abs) as (lane,):
+        wait([lane(1)])
+        with pytest.raises(wb.WorkbenchError, match="could not start"):
+            lane(2)
+
+
+def test_two_roms_of_one_name_are_two_games(tmp_path):
+    (tmp_path / "pong.bin").write_bytes(MOVING_GAME)
+    sources = told_apart(game_sources(["pong", tmp_path / "pong.bin", "boxing"], wb.load_protocol()))
+    hashes = dict.fromkeys(each.rom.md5[:6] for each in sources if each.rom.name == "pong")
+    assert {each.origin.game for each in sources} == {"boxing", *(f"pong ({md5})" for md5 in hashes)}
+    assert len(hashes) == 2

@@ -1,0 +1,110 @@
+"""Shares jobs out over this computer's cores or over a cluster, and collects what comes of them."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from dataclasses import replace
+
+import numpy as np
+
+from core.console import Console
+from core.errors import WorkbenchError
+from core.progress import Progress
+from core.study.study import Study
+from core.study.subject import Access
+from core.study.task import Task
+from core.twin.derivatives import Derivatives
+from oracle.oracle import Oracle
+from workbench.batch.cache import Outcome
+from workbench.batch.jobs import Job, run_job
+from workbench.batch.workers import PATIENCE, Lane, cluster_lanes, local_lanes
+from workbench.explaining import list_methods
+
+Results = Generator[tuple[Job, list[Outcome]], None, None]
+
+
+def run_locally(jobs: Sequence[Job], cores: int, progress: Progress) -> Results:
+    """A process for each core. With fewer states than cores, the spare ones become threads."""
+    width = min(cores, len({job.source.origin for job in jobs}))
+    if width > 1:
+        _compile_kernels(jobs)
+    with local_lanes(width, run_job) as lanes:
+        yield from _share_out([replace(job, threads=cores // width) for job in jobs], lanes, progress)
+
+
+def run_on_cluster(
+    jobs: Sequence[Job], address: str, width: int, progress: Progress, notify: Callable[[str], None]
+) -> Results:
+    with cluster_lanes(address, width, run_job, notify) as lanes:
+        yield from _share_out(jobs, lanes, progress)
+
+
+def _compile_kernels(jobs: Sequence[Job]) -> None:
+    """Once here, and not in every worker at the same time. It loads no torch, which takes seconds."""
+    rom = next((job.source.rom for job in jobs if job.source.rom.image), None)
+    if rom is None:
+        return
+    task = Task(Console(rom), [0], causes=[0, 1])
+    oracle = Oracle(task, 1)
+    oracle.effects("zero")
+    oracle.graph(1, "dataflow")
+    ids = {entrant.method for job in jobs for entrant in job.entrants}
+    if any(each.id in ids and Access.GRADIENT in each.access for each in list_methods()):
+        twin = Derivatives(task, threads=1)
+        twin.output_gradients(twin.points([task.values]), np.zeros(1), (True, False))
+
+
+def _share_out(jobs: Sequence[Job], lanes: Sequence[Lane], progress: Progress) -> Results:
+    """Each lane keeps to one state, and then to one game, for as long as that has work."""
+    waiting: dict[object, deque[Job]] = {}
+    for job in jobs:
+        waiting.setdefault(job.source.origin, deque()).append(job)
+    queues: list[deque[Job]] = [deque() for _ in lanes]
+    games = [""] * len(lanes)
+    running: dict[Future[list[Outcome]], tuple[int, Job]] = {}
+
+    def start(lane: int) -> None:
+        if not queues[lane] and waiting:
+            game_of = {origin: queue[0].source.rom.md5 for origin, queue in waiting.items()}
+            origin = min(game_of, key=lambda each: (game_of[each] != games[lane], game_of[each] in games))
+            queues[lane], games[lane] = _with_studies(waiting.pop(origin)), game_of[origin]
+        if queues[lane]:
+            job = queues[lane].popleft()
+            running[lanes[lane](job)] = lane, job
+
+    for lane in range(len(lanes)):
+        start(lane)
+    done, total = 0, sum(len(job.entrants) for job in jobs)
+    while running:
+        progress(done / total)
+        for future in wait(running, PATIENCE, FIRST_COMPLETED).done:
+            lane, job = running.pop(future)
+            start(lane)
+            yield job, _result(job, future)
+            done += len(job.entrants)
+    progress(1)
+
+
+def _with_studies(jobs: deque[Job]) -> deque[Job]:
+    """A session is opened only when its turn comes, which keeps memory flat."""
+    source = jobs[0].source
+    if not source.origin.session:
+        return jobs
+    try:
+        studies = source.studies(jobs[0].cache.protocol)
+    except WorkbenchError:
+        return jobs  # Each will meet the same error, and record it.
+    if source.rom.image:
+        studies = [Study(study.task) for study in studies]
+    return deque(replace(job, studies=tuple(studies)) for job in jobs)
+
+
+def _result(job: Job, future: Future[list[Outcome]]) -> list[Outcome]:
+    try:
+        return future.result()
+    except BrokenExecutor:
+        return job.failure(WorkbenchError("Its worker process died, from a crash or a lack of memory."))
+    except CancelledError:
+        return job.failure(WorkbenchError("The scheduler gave it up, or was itself stopped."))
+    except Exception as error:
+        return job.failure(error)
