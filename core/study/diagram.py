@@ -107,10 +107,15 @@ def ends_of(edges: Iterable[Edge]) -> list[int]:
 
 
 def anchors_of(masks: NDArray[np.bool_]) -> dict[int, tuple[int, int]]:
-    """For each cause that shows in one place, the pixel (x, y) of its footprint nearest to the middle."""
+    """For each cause that shows in one place, a pixel (x, y) in the middle of its footprint.
+
+    Whatever follows a cause is in its footprint too, so only the pixels that the fewest others change count.
+    """
     sizes, anchors = np.array([np.count_nonzero(mask) for mask in masks]), {}
-    for cause in np.flatnonzero((sizes > 0) & (sizes < masks[0].size / 10)).tolist():
-        pixels = np.column_stack(np.divmod(np.flatnonzero(masks[cause]), masks.shape[2]))
+    local = np.flatnonzero((sizes > 0) & (sizes < masks[0].size / 10))
+    sharers = masks[local].sum(axis=0)
+    for cause in local.tolist():
+        pixels = np.argwhere(masks[cause] & (sharers == sharers[masks[cause]].min()))
         y, x = pixels[np.abs(pixels - np.median(pixels, axis=0)).sum(axis=1).argmin()].tolist()
         anchors[cause] = x, y
     return anchors

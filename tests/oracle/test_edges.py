@@ -52,5 +52,11 @@ def test_an_anchor_lies_on_its_footprint_unless_that_is_empty_or_everywhere():
     assert anchors_of(masks) == {2: (10, 51)}
 
 
+def test_an_anchor_avoids_what_merely_follows_its_cause():
+    ball, paddle = masks = np.zeros((2, 210, 160), bool)
+    paddle[40:60, 16] = ball[40:60, 16] = ball[50, 120] = True
+    assert anchors_of(masks) == {0: (120, 50), 1: (16, 49)}
+
+
 def test_cells_that_share_a_name_are_told_apart():
     assert told_apart(["score", "x", "score"], RAM_CAUSES[:3]) == ["score (0)", "x", "score (2)"]
