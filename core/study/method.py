@@ -144,15 +144,21 @@ REGISTRY: dict[str, Method] = {}
 def method(
     id: str,
     *,
-    access: Access,
+    access: Access | None = None,
     title: str = "",
     tradition: Tradition = "custom",
     paper: str = "",
     version: int = 1,
 ) -> Callable[[MethodFunction], MethodFunction]:
     """Register a function of a `Subject` as a method. Raise `version` whenever its results change."""
+    if callable(id):
+        raise WorkbenchError(
+            "A method needs an id and its access: @wb.method('mine', access=wb.Access.OBSERVE)."
+        )
     if not isinstance(id, str) or not re.fullmatch(r"\w[\w-]*", id):
         raise WorkbenchError(f"A method's id is made of letters, digits, '_' and '-', unlike {id!r}.")
+    if access is None:
+        raise WorkbenchError(f"The method {id} must declare its access, as in access=wb.Access.INTERVENE.")
     if not isinstance(access, Access):
         raise WorkbenchError(f"The access of {id} must be one such as Access.INTERVENE, not {access!r}.")
     if tradition not in TRADITIONS:
