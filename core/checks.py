@@ -19,7 +19,8 @@ def whole_number(value: Any, what: str, low: int, high: int) -> int:
     except TypeError:
         raise WorkbenchError(f"{what} must be a whole number from {low} to {high}, not {value!r}.") from None
     if not low <= number <= high:
-        raise WorkbenchError(f"{what} must be from {low} to {high}, not {number}.")
+        shown = number if number.bit_length() < 200 else "a number so long"
+        raise WorkbenchError(f"{what} must be from {low} to {high}, not {shown}.")
     return number
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_LONGEST_NAME = 100
+
 
 class WorkbenchError(Exception):
     """Bad input. The message is one sentence that names the cause."""
@@ -14,6 +16,7 @@ class Cancelled(Exception):
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> WorkbenchError:
     """The error for a name that is not among the known ones, with the nearest as a hint."""
+    name = str(name) if len(str(name)) <= _LONGEST_NAME else f"{str(name)[:_LONGEST_NAME]}..."
     by_folded = {each.casefold(): each for each in known}
     problem = f"There is no {kind} called {name!r}"
     if nearest := get_close_matches(name.casefold(), by_folded, n=1):

@@ -1,19 +1,21 @@
-"""Reads CSV files, however a spreadsheet has saved them."""
+"""CSV files: read however a spreadsheet has saved them, and written so that text stays text in one."""
 
 import csv
 import io
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 from core.errors import WorkbenchError
-from core.files import file_error
+from core.files import read_text, write_atomically
 
-_MOST_BYTES = 256 << 20
+_MOST_MEGABYTES, _MOST_LINES, _LONGEST_LINE = 128, 2_000_000, 100_000
 _TITLE_LINES = 1000
+# A spreadsheet takes text that starts like this for a formula, a number or a date.
+_NOT_TEXT = r"(?='*[=+\-@\d\s])"
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,10 @@ def read_table(path: Path, headings: Mapping[str, str], needed: Sequence[Sequenc
 
     def columns_of(row: list[str]) -> list[str | None]:  # Of two that mean the same, the first counts.
         meanings = [headings.get(re.sub(r"[^a-z]", "", heading.lower())) for heading in row]
-        return [None if meaning in meanings[:index] else meaning for index, meaning in enumerate(meanings)]
+        firsts = {meanings.index(meaning) for meaning in set(meanings)}
+        return [meaning if index in firsts else None for index, meaning in enumerate(meanings)]
 
-    lines = io.StringIO(_text(path), newline="").readlines()
+    lines = _lines(path)
     for (above, line), separator in product(enumerate(lines[:_TITLE_LINES]), ",;\t|"):
         found = set(columns_of(line.split(separator)))
         if not all(found.intersection(group) for group in needed):
@@ -80,6 +83,23 @@ def read_numbers(table: Table, column: str) -> dict[int, float]:
     return best
 
 
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """With the mark by which Excel knows UTF-8. Pass what a user wrote through `as_text`."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    write_atomically(path, text.getvalue().encode("utf-8-sig", "replace"))
+
+
+def as_text(field: str) -> str:
+    """With an apostrophe in front wherever a spreadsheet would not take it for text."""
+    return re.sub(f"^{_NOT_TEXT}", "'", field)
+
+
+def from_text(field: str) -> str:
+    """The reverse of `as_text`."""
+    return re.sub(f"^'{_NOT_TEXT}", "", field)
+
+
 def _number(text: str, mark: str) -> float:
     """NaN if it is not a number with this decimal mark."""
     text = re.sub(r"^\((.*)\)$", r"-\1", text.removeprefix("'").replace("−", "-"))
@@ -91,17 +111,15 @@ def _number(text: str, mark: str) -> float:
     return float(f"{sign}{re.sub(grouping, '', digits)}.{decimals}{exponent}") / (100 if percent else 1)
 
 
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise file_error("read", path, error) from None
-    if len(data) > _MOST_BYTES:
-        raise WorkbenchError(f"{path.name!r} is too large for a table: over {_MOST_BYTES >> 20} MB.")
-    if data.startswith(b"PK\x03\x04"):
+def _lines(path: Path) -> list[str]:
+    text = read_text(path, "a table", _MOST_MEGABYTES)
+    if text.startswith("PK\x03\x04"):
         raise WorkbenchError(f"{path.name!r} is not a table of text; save it from the spreadsheet as CSV.")
-    try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")  # What Excel's plain "CSV" is in the West.
+    if max(text.count("\n"), text.count("\r")) > _MOST_LINES:
+        raise WorkbenchError(f"{path.name!r} is too long for a table, at over {_MOST_LINES:,} lines.")
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)", text + "\n")
+    if max(map(len, lines)) > _LONGEST_LINE:
+        raise WorkbenchError(
+            f"{path.name!r} is not a table: it has a line of over {_LONGEST_LINE:,} characters."
+        )
+    return lines

@@ -82,6 +82,11 @@ def game_for(md5: str) -> Game:
     return _games().get(md5) or _own_games().get(md5, Game())
 
 
+def game_called(id: str) -> Game:
+    """Like `game_for`, by id."""
+    return next((game for game in (_games() | _own_games()).values() if game.id == id), game_for(""))
+
+
 def known_games() -> dict[str, Game]:
     """Every game that comes with ale-py, by the hash of its ROM."""
     return dict(_games())

@@ -19,11 +19,13 @@ from core.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.hardware.machine import MAX_ROM, RAM_SIZE
 from core.rom import Rom
 from core.schemes import KB
-from core.timeline.edits import Edit, EditKind, Position
+from core.timeline.edits import START, Edit, EditKind, Position
 from core.timeline.registers import register_name, register_value
-from sessions.fields import numbered, read_field, write_array, write_field
+from sessions.fields import member, numbered, read_field, write_array, write_field
+from sessions.hdf5 import blaming
 from sessions.states import read_state, write_state
 
+_MOST_EDITS = 1_000_000
 _EDIT = np.dtype(
     [
         ("frame", "i4"),
@@ -68,44 +70,43 @@ def _write_branch(group: h5py.Group, branch: BranchRecord) -> None:
 
 def read_play(group: h5py.Group, rom: Rom) -> Play:
     """Raises `ValueError`, `LookupError` or `TypeError` for anything that no debugger could have given."""
-    try:
+    with blaming(group):
         return _read_play(group, rom)
-    except WorkbenchError as error:
-        problem = str(error)
-        raise ValueError(f"in {group.name}, {problem[0].lower()}{problem[1:]}") from error
 
 
 def _read_play(group: h5py.Group, rom: Rom) -> Play:
-    branches = tuple(_read_branch(each, index) for index, each in enumerate(numbered(group["branches"])))
+    def listed(name: str) -> Any:
+        return read_field(group, name, default=())
+
+    def table(name: str) -> Any:
+        return read_field(group, name, default={}).items()
+
+    stored = numbered(member(group, "branches"))
+    branches = tuple(_read_branch(each, index) for index, each in enumerate(stored))
     if not branches:
         raise WorkbenchError("There is no branch.")
-    branch = whole_number(read_field(group, "branch"), "The present branch", 0, len(branches) - 1)
-    seed = read_field(group, "autoplay")
-    names, notes = (
-        {cell_index(int(cell)): _text(text) for cell, text in read_field(group, table).items()}
-        for table in ("names", "notes")
-    )
+    branch = whole_number(read_field(group, "branch", default=0), "The present branch", 0, len(branches) - 1)
+    seed = read_field(group, "autoplay", default=None)
     return Play(
-        read_state(group["start"], rom),
+        read_state(member(group, "start"), rom),
         branches,
         branch,
-        _position(read_field(group, "position"), len(branches[branch].actions)),
+        _position(read_field(group, "position", default=START), len(branches[branch].actions)),
         None if seed is None else whole_number(seed, "The seed", 0, MOST_SEED),
-        tuple(
-            Bookmark(_position((mark["frame"], mark["instruction"]), MOST_FRAMES), _text(mark["name"]))
-            for mark in read_field(group, "bookmarks")
-        ),
-        names,
-        notes,
-        {name: _address(address) for name, address in read_field(group, "symbols").items()},
-        tuple(map(cell_index, read_field(group, "watched"))),
-        tuple(map(_breakpoint, read_field(group, "breakpoints"))),
-        tuple(map(_look, read_field(group, "search"))),
+        tuple(map(_bookmark, listed("bookmarks"))),
+        {cell_index(int(cell)): _text(name) for cell, name in table("names")},
+        {cell_index(int(cell)): _text(note) for cell, note in table("notes")},
+        {_text(name): _address(address) for name, address in table("symbols")},
+        tuple(map(cell_index, listed("watched"))),
+        tuple(map(_breakpoint, listed("breakpoints"))),
+        tuple(map(_look, listed("search"))),
     )
 
 
 def _read_branch(group: h5py.Group, index: int) -> BranchRecord:
-    actions, ram = (np.asarray(read_field(group, name)) for name in ("actions", "ram"))
+    actions, edits = np.asarray(read_field(group, "actions")), read_field(group, "edits", default=())
+    ram = np.asarray(read_field(group, "ram", default=np.zeros((0, RAM_SIZE), np.uint8)))
+    whole_number(len(edits), "The number of edits", 0, _MOST_EDITS)
     if actions.dtype != np.uint8 or actions.ndim != 1 or actions.max(initial=0) >= len(Action):
         raise WorkbenchError(f"The actions of branch {index} are not a list of bytes below {len(Action)}.")
     frames = whole_number(len(actions), "The number of frames", 0, MOST_FRAMES)
@@ -118,7 +119,7 @@ def _read_branch(group: h5py.Group, index: int) -> BranchRecord:
         _position(read_field(group, "fork"), frames),
         _position(read_field(group, "reached"), frames),
         actions,
-        tuple(_edit(row, frames) for row in read_field(group, "edits")),
+        tuple(_edit(row, frames) for row in edits),
         ram,
     )
 
@@ -132,6 +133,10 @@ def _edit(row: np.void, frames: int) -> Edit:
         raise WorkbenchError("A reset lies in the middle of a frame.")
     edit = Edit(position, kind, value=byte(row["value"]))
     return edit if edit.is_input else edit._replace(cell=cell_index(row["cell"]))
+
+
+def _bookmark(fields: dict[str, Any]) -> Bookmark:
+    return Bookmark(_position((fields["frame"], fields["instruction"]), MOST_FRAMES), _text(fields["name"]))
 
 
 def _breakpoint(fields: dict[str, Any]) -> Breakpoint:

@@ -1,5 +1,7 @@
 """A console's state as named fields: a group for each chip, and an attribute for each of its parts."""
 
+from collections.abc import Mapping
+
 import h5py
 import numpy as np
 
@@ -7,18 +9,20 @@ from core.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.hardware.machine import STATE, WIDTH
 from core.rom import Rom
 from core.rules import Rules, Tally
+from core.schemes import KB, LAYOUTS
 from core.state import State
 from core.wiring import screen_height
-from sessions.fields import read_field, write_array, write_field
+from sessions.fields import member, read_as, read_field, write_array, write_field
 
 # What a sound state keeps within, where a field's type would allow more.
-_LIMITS = {
+LIMITS = {
     **dict.fromkeys(("a", "x", "y", "sp", "bus"), (0, 0xFF)),
+    **dict.fromkeys(("registers", "swacnt", "switches", "swcha", "triggers"), (0, 0xFF)),
+    **dict.fromkeys(("top", "bottom", "flag", "random"), (0, 0xFF)),
     **dict.fromkeys(("carry", "overflow", "decimal", "interrupt", "page"), (0, 1)),
     **dict.fromkeys(("cycle", "drawn_to", "line_end"), (0, 1 << 40)),
     "pc": (0, 0xFFFF),
     "left": (0, INSTRUCTIONS_PER_STEP),
-    "registers": (0, 0xFF),
     "painted_x": (0, WIDTH),
     "timer_shift": (0, 10),
     "music_fraction": (0, 1),
@@ -38,30 +42,21 @@ def write_state(group: h5py.Group, state: State, rom: Rom) -> None:
 
 def read_state(group: h5py.Group, rom: Rom) -> State:
     """Raises `ValueError` or `LookupError` for a state that no console could have been in."""
-    tv_format, frame, score, draws, reward, lives, game_over, memory = (
-        read_field(group, name)
-        for name in (
-            "tv_format",
-            "frame",
-            "score",
-            "random_draws",
-            "reward",
-            "lives",
-            "game_over",
-            "rule_memory",
-        )
+    tv_format, memory = read_as(str, group, "tv_format"), read_as(Mapping[str, int], group, "rule_memory")
+    frame, score, draws, reward, lives = (
+        read_as(int, group, name) for name in ("frame", "score", "random_draws", "reward", "lives")
     )
     if tv_format not in ("NTSC", "PAL") or not 0 <= draws <= _MOST_DRAWS:
         raise ValueError(f"{group.name} has an impossible TV format or count of random draws")
-    buffers = group["frame_buffers"]
+    buffers = member(group, "frame_buffers")
     if buffers.shape != (2, screen_height(rom, tv_format), WIDTH) or buffers.dtype != np.uint8:
         raise ValueError(f"{buffers.name} is not two screens of this game")
     chips = np.zeros(1, STATE)
-    _read_chips(group["chips"], chips)
+    _read_chips(member(group, "chips"), chips)
+    if not np.isin(chips["cartridge"]["segments"], range(0, LAYOUTS[rom.scheme].size, KB)).all():
+        raise ValueError(f"{group.name} has switched to a bank that the cartridge lacks")
     remembered = tuple(memory.get(name, initial) for name, initial in rom.game.memory)
-    if not all(isinstance(number, int) for number in (frame, score, draws, reward, lives, *remembered)):
-        raise ValueError(f"{group.name} has a count that is not a whole number")
-    tally = Tally(reward, lives, bool(game_over), remembered)
+    tally = Tally(reward, lives, bool(read_as(bool, group, "game_over")), remembered)
     return State(rom.md5, tv_format, frame, score, tally, draws, chips.tobytes(), buffers[()].tobytes())
 
 
@@ -76,12 +71,13 @@ def _write_chips(group: h5py.Group, record: np.ndarray) -> None:
 def _read_chips(group: h5py.Group, record: np.ndarray) -> None:
     for name in record.dtype.names or ():
         if record[name].dtype.names:
-            _read_chips(group[name], record[name])
+            _read_chips(member(group, name), record[name])
             continue
         value = np.asarray(read_field(group, name))
         if value.shape != record[name].shape[1:]:
             raise ValueError(f"{group.name}/{name} has the shape {value.shape}")
-        record[name] = value
-        low, high = _LIMITS.get(name, (-np.inf, np.inf))
+        with np.errstate(invalid="ignore"):  # What does not fit shows below.
+            record[name] = value
+        low, high = LIMITS.get(name, (-np.inf, np.inf))
         if not np.all((record[name] == value) & (low <= value) & (value <= high)):
             raise ValueError(f"{group.name}/{name} is out of range")

@@ -1,24 +1,39 @@
 """A study in a session file: its task, and the explanations, truths and scores that go with it."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 import h5py
 import numpy as np
+from numpy.typing import NDArray
 
 from core.errors import WorkbenchError
 from core.rom import Rom
-from core.study.causes import Cause
+from core.study.causes import MAX_HORIZON, Cause
 from core.study.effects import Effects, Footprints
-from core.study.outputs import OUTPUTS
+from core.study.outputs import OUTPUTS, Output
 from core.study.protocol import Protocol
-from core.study.results import Attribution, Cost, Extra, Graph, Score
+from core.study.results import Attribution, Cost, Explanation, Extra, Graph, Score
 from core.study.study import Finding, Study
 from core.study.task import Task
 from core.study.truth import Truth
-from sessions.fields import read_field, write_array, write_field
+from sessions.fields import member, read_as, write_array, write_field
+from sessions.hdf5 import blaming
 from sessions.states import read_state, write_state
 
-_RESULTS = (Finding, Attribution, Graph, Cost, Extra, Score, Truth, Protocol, Effects, Footprints)
+_RESULTS = (
+    Finding,
+    Explanation,
+    Attribution,
+    Graph,
+    Cost,
+    Extra,
+    Score,
+    Truth,
+    Protocol,
+    Effects,
+    Footprints,
+)
 _CLASSES: dict[str, type] = {each.__name__: each for each in _RESULTS} | OUTPUTS
 
 
@@ -26,58 +41,97 @@ def write_study(group: h5py.Group, study: Study) -> None:
     task = study.task
     if type(task.output) not in OUTPUTS.values():
         raise WorkbenchError(f"A session cannot hold the home-made output {type(task.output).__name__}.")
+    with blaming(group):
+        _check_study(study)
     write_state(group.create_group("state"), task.state, task.rom)
     write_array(group, "actions", np.array(task.actions, np.uint8))
     write_array(group, "cause_values", task.values)
     write_array(group, "screen", study.screen)
-    write_field(group, "causes", [(cause.kind, cause.index, cause.frame) for cause in task.causes])
+    write_causes(group, task.causes)
     write_field(group, "output", task.output)
     write_field(group, "y", task.y)
     write_field(group, "question", str(task))
-    for name in ("findings", "truths", "effects", "footprints"):
+    findings = [replace(each, explanation=_storable(each.explanation)) for each in study.findings]
+    write_field(group, "findings", findings, skip=("task",))
+    for name in ("truths", "effects", "footprints"):
         write_field(group, name, getattr(study, name), skip=("task",))
 
 
 def read_study(group: h5py.Group, rom: Rom) -> Study:
-    actions, causes, output, findings, truths, effects, footprints, screen = (
-        read_field(group, name, _CLASSES)
-        for name in ("actions", "causes", "output", "findings", "truths", "effects", "footprints", "screen")
-    )
-    task = Task.from_state(
-        rom, read_state(group["state"], rom), actions, output, [Cause(*each) for each in causes]
-    )
-    if not rom.image:  # These would be worked out by running the game.
-        task.__dict__.update(y=float(read_field(group, "y")), values=read_field(group, "cause_values"))
-    study = Study(
-        task,
-        [replace(finding, explanation=replace(finding.explanation, task=task)) for finding in findings],
-        list(truths),
-        [replace(each, task=task) for each in effects],
-        footprints,
-        screen,
-    )
-    _check_shapes(study, group.name)
+    def results(name: str, kind: Any) -> list[Any]:
+        return list(read_as(tuple[kind, ...], group, name, _CLASSES, default=()))
+
+    with blaming(group):
+        task = _read_task(group, rom)
+        findings = results("findings", Finding)
+        study = Study(
+            task,
+            [replace(finding, explanation=replace(finding.explanation, task=task)) for finding in findings],
+            results("truths", Truth),
+            [replace(each, task=task) for each in results("effects", Effects)],
+            read_as(Footprints | None, group, "footprints", _CLASSES, default=None),
+            read_as(NDArray, group, "screen"),
+        )
+        _check_study(study)
     return study
 
 
-def _check_shapes(study: Study, place: str) -> None:
+def write_causes(group: h5py.Group, causes: tuple[Cause, ...]) -> None:
+    write_field(group, "causes", [(cause.kind, cause.index, cause.frame) for cause in causes])
+
+
+def read_causes(group: h5py.Group) -> tuple[Cause, ...]:
+    return tuple(Cause(*each) for each in read_as(tuple[tuple[Any, ...], ...], group, "causes"))
+
+
+def check_truth(truth: Truth, causes: int) -> None:
+    targets, swaps = (() if truth.lag is None else (causes,)), len(truth.swapped)
+    _check_shape((causes, *targets), truth.values, truth.scored, *truth.others.values())
+    _check_shape((swaps, causes), truth.swapped)
+    _check_shape((swaps, *targets), truth.changed)
+    if truth.protocol.measures == "published" and truth.lag is None:
+        _check_shape((swaps,), np.asarray(truth.effects))
+    elif truth.effects is not None:
+        raise WorkbenchError("Only the truth of a map under the published measures has effects.")
+    for array in (truth.values, truth.effects, *truth.others.values()):
+        if array is not None and not (np.isfinite(array) & (array >= 0)).all():
+            raise WorkbenchError("A truth is not made of finite numbers from 0 up.")
+
+
+def _storable(explanation: Explanation) -> Explanation:
+    """One of a subclass, such as a data-flow graph, is kept as the class of ours that it extends."""
+    base: Any = next(kind for kind in type(explanation).__mro__ if kind in _RESULTS)
+    kept: Explanation = base(**{each.name: getattr(explanation, each.name) for each in fields(base)})
+    return kept
+
+
+def _read_task(group: h5py.Group, rom: Rom) -> Task:
+    actions = read_as(NDArray, group, "actions")[: MAX_HORIZON + 1]
+    state, output = read_state(member(group, "state"), rom), read_as(Output, group, "output", _CLASSES)
+    task = Task.from_state(rom, state, actions, output, read_causes(group))
+    if not rom.image:  # These would be worked out by running the game.
+        values = read_as(NDArray, group, "cause_values")
+        _check_shape((len(task.causes),), values)
+        task.__dict__.update(y=float(read_as(float, group, "y")), values=values.astype(np.int64))
+    return task
+
+
+def _check_study(study: Study) -> None:
     causes, picture = len(study.task.causes), study.task.state.screen.shape
-    expected: list[tuple[np.ndarray, tuple[int, ...]]] = [(study.screen, picture)]
-    for finding in study.findings:
-        explanation = finding.explanation
-        expected.append((explanation.values, (causes,) * (2 if isinstance(explanation, Graph) else 1)))
+    _check_shape(picture, study.screen)
+    if study.screen.dtype != np.uint8:
+        raise WorkbenchError("The screen is not made of bytes.")
+    for explanation in (finding.explanation for finding in study.findings):
+        _check_shape((causes,) * (2 if isinstance(explanation, Graph) else 1), explanation.values)
     for truth in study.truths:
-        targets, swaps = (() if truth.lag is None else (causes,)), len(truth.swapped)
-        expected += [(truth.values, (causes, *targets)), (truth.scored, (causes, *targets))]
-        expected += [(truth.swapped, (swaps, causes)), (truth.changed, (swaps, *targets))]
+        check_truth(truth, causes)
     for each in study.effects:
-        expected += [
-            (array, (causes, 256)) for array in (each.delta, each.derailed, each.vanished, each.weights)
-        ]
+        _check_shape((causes, 256), each.delta, each.derailed, each.vanished, each.weights)
     if study.footprints is not None:
-        expected.append((study.footprints.masks, (causes, *picture)))
-    for array, shape in expected:
-        if array.shape != shape or array.dtype.kind not in "biuf":
-            raise ValueError(
-                f"{place} has an array of shape {array.shape} where numbers of shape {shape} belong"
-            )
+        _check_shape((causes, *picture), study.footprints.masks)
+
+
+def _check_shape(shape: tuple[int, ...], *arrays: np.ndarray) -> None:
+    for array in arrays:
+        if array.shape != shape:
+            raise WorkbenchError(f"An array has the shape {array.shape} in place of {shape}.")

@@ -1,18 +1,18 @@
 """The writes that a program made, as a table."""
 
-import csv
 import os
 from collections.abc import Iterator
-from pathlib import Path
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from core.debugger.frame_trace import FrameTrace
 from core.debugger.names import Names
-from core.errors import WorkbenchError
 from core.hardware import opcodes as op
 from core.hardware.machine import CYCLES_PER_LINE
+from core.study.arguments import as_path
+from core.tables import as_text, write_csv
 
 MOST_WRITES = 1_000_000
 """About as many rows as a spreadsheet opens."""
@@ -63,17 +63,17 @@ class WriteLog:
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Addresses are written as `0xB1`, since a spreadsheet would take `$80` for money."""
-        try:
-            with Path(path).open("w", newline="", encoding="utf-8-sig") as file:
-                table = csv.writer(file)
-                table.writerow(("frame", "scanline", "cycle", "pc", "address", "name", "value"))
-                for write in self:
-                    place = f"0x{write.pc:04X}", f"0x{write.address:02X}", _as_text(write.name)
-                    table.writerow((write.frame, write.scanline, write.cycle, *place, write.value))
-        except OSError as error:
-            raise WorkbenchError(f"Cannot write {Path(path).name!r}: {error.strerror}.") from None
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet reads anything that starts otherwise than a word as a formula or a number."""
-    return name if not name or name[0].isalpha() or name[0] == "_" else f"'{name}"
+        heading = ("frame", "scanline", "cycle", "pc", "address", "name", "value")
+        rows = (
+            (
+                it.frame,
+                it.scanline,
+                it.cycle,
+                f"0x{it.pc:04X}",
+                f"0x{it.address:02X}",
+                as_text(it.name),
+                it.value,
+            )
+            for it in self
+        )
+        write_csv(as_path(path), chain([heading], rows))

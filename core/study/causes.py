@@ -1,6 +1,7 @@
 """The things that can be set: RAM cells, chip registers, ROM bytes and inputs."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Literal, Self, get_args
 
 from core.actions import Action
@@ -33,7 +34,9 @@ class Cause:
     """The frame of the horizon before which it is set."""
 
     def __post_init__(self) -> None:
-        if self.index not in _INDICES.get(self.kind, ()):
+        if self.kind not in KINDS:
+            raise unknown_name("kind of cause", str(self.kind), KINDS)
+        if not isinstance(self.index, Integral) or self.index not in _INDICES[self.kind]:
             raise WorkbenchError(f"There is no cause of kind {self.kind!r} with index {self.index!r}.")
         whole_number(self.frame, "A cause's frame", 0, MAX_HORIZON - 1)
 

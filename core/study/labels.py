@@ -40,6 +40,8 @@ class Label:
         self.__dict__["cell"] = cell_index(self.cell)
         if not isinstance(self.name, str) or not self.name.strip():
             raise WorkbenchError(f"The label of {Cause.ram(self.cell)} needs a name, not {self.name!r}.")
+        if not isinstance(self.source, str) or not isinstance(self.note, str):
+            raise WorkbenchError(f"The source and the note of the label {self.name!r} must be text.")
 
     @property
     def role(self) -> Role | None:

@@ -1,18 +1,18 @@
 """A leaderboard and the records behind it, as plain data that goes to and from JSON."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, is_dataclass, replace
-from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
 
 from core.errors import WorkbenchError
-from core.files import PathLike, file_error
+from core.files import PathLike, is_folder
+from core.plain import MALFORMED, from_plain, json_lines, read_json
 from core.study.arguments import as_path
 from core.study.protocol import Protocol
 from core.study.results import Cost, Score
 
-Plain = TypeVar("Plain")
 Interval = tuple[float, float]
 """The middle 95% of a bootstrap over games, and over the states of each."""
 
@@ -89,6 +89,11 @@ class Example:
     """A number for each cause; for a graph, a row of targets for each source."""
     truth: tuple[Any, ...]
     F: float | None = None
+
+    def __post_init__(self) -> None:
+        both, causes = np.array([self.values, self.truth]), len(self.causes)
+        if both.dtype.kind not in "iuf" or both.shape[1:] not in ((causes,), (causes, causes)):
+            raise ValueError("An example has a number for each cause, or for each pair of them.")
 
 
 @dataclass(frozen=True)
@@ -188,49 +193,9 @@ def load_leaderboard(path: PathLike) -> Leaderboard:
     """Read a leaderboard's JSON file, or a run's folder, in which case its records are read too."""
     path = as_path(path)
     try:
-        plain = json.loads((path / BOARD_FILE if path.is_dir() else path).read_bytes())
-        if plain.pop("format") > FORMAT:
-            raise WorkbenchError(f"The leaderboard {path.name!r} needs a newer VCS Workbench.")
-        if (path / RECORDS_FILE).is_file():
-            plain |= json.loads((path / RECORDS_FILE).read_bytes())
+        plain = read_json(path / BOARD_FILE if is_folder(path) else path, "a leaderboard", FORMAT)
+        if is_folder(path) and (path / RECORDS_FILE).is_file():
+            plain["records"] = read_json(path / RECORDS_FILE, "a leaderboard", FORMAT)["records"]
         return from_plain(Leaderboard, plain)
-    except OSError as error:
-        raise file_error("read", error.filename or path, error) from error
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+    except MALFORMED as error:
         raise WorkbenchError(f"{path.name!r} is not a leaderboard of VCS Workbench.") from error
-
-
-def json_lines(table: Mapping[str, Any]) -> str:
-    """JSON with a line for each item of each list: compact, and yet kind to `diff` and `grep`."""
-
-    def dump(value: Any) -> str:
-        if isinstance(value, list | tuple) and value:
-            return "[\n" + ",\n".join(json.dumps(item, separators=(",", ":")) for item in value) + "\n]"
-        return json.dumps(value)
-
-    return "{\n" + ",\n".join(f"{json.dumps(name)}: {dump(value)}" for name, value in table.items()) + "\n}\n"
-
-
-def from_plain(kind: type[Plain], plain: Any) -> Plain:
-    """The reverse of `dataclasses.asdict` and JSON, guided by the annotations."""
-    made: Plain = _built(kind, plain)
-    return made
-
-
-def _built(kind: Any, plain: Any) -> Any:
-    container, inner = get_origin(kind), get_args(kind)
-    if container is UnionType:
-        return None if plain is None and NoneType in inner else _built(inner[0], plain)
-    if container is tuple:
-        return tuple(_built(inner[0], item) for item in plain)
-    if container is Mapping:
-        return {name: _built(inner[1], item) for name, item in plain.items()}
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = _HINTS.get(kind) or _HINTS.setdefault(kind, get_type_hints(kind))
-        return kind(**{name: _built(hints[name], item) for name, item in plain.items()})
-    if kind is not Any and not isinstance(plain, int | float if kind is float else kind):
-        raise TypeError(f"{plain!r} is no {kind.__name__}")
-    return plain
-
-
-_HINTS: dict[type, dict[str, Any]] = {}

@@ -1,6 +1,7 @@
 """A protocol: which tasks are set, what counts as their truth, and how explanations are marked."""
 
 import json
+import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -11,7 +12,7 @@ from typing import Any
 import resources
 from core.checks import whole_number
 from core.errors import WorkbenchError, unknown_name
-from core.files import PathLike, file_error
+from core.files import PathLike, read_text
 from core.study.arguments import as_path
 from core.study.causes import MAX_HORIZON
 
@@ -95,7 +96,7 @@ def load_protocol(source: Protocol | PathLike = "standard") -> Protocol:
         return source
     shipped = {path.stem: path for path in _FOLDER.glob("*.toml")}
     path = shipped.get(str(source).lower()) or as_path(source)
-    if not path.suffix and not path.exists():
+    if not path.suffix and not os.path.lexists(path):
         raise unknown_name("protocol", str(source), shipped)
     settings: dict[str, Any] = _read(shipped["standard"]) | {"name": path.stem} | _read(path)
     known = [each.name for each in fields(Protocol)]
@@ -106,11 +107,9 @@ def load_protocol(source: Protocol | PathLike = "standard") -> Protocol:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise file_error("read", path, error) from error
-    except ValueError as error:
-        raise WorkbenchError(f"{path.name!r} is not a TOML file in UTF-8: {error}.") from error
+        return tomllib.loads(read_text(path, "a protocol", 1))
+    except (ValueError, RecursionError) as error:
+        raise WorkbenchError(f"{path.name!r} is not a TOML file: {error}.") from error
 
 
 def _choose(kind: str, name: Any, known: tuple[str, ...] | list[str]) -> None:

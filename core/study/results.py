@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from core.checks import whole_number
 from core.errors import WorkbenchError, unknown_name
 from core.files import write_atomically
-from core.study.arguments import as_numbers, as_path, unbatched
+from core.study.arguments import as_numbers, as_path, listed, unbatched
 from core.study.causes import MAX_HORIZON, Cause
 from core.study.task import Task
 
@@ -58,6 +58,12 @@ class Extra:
         self.__dict__["values"] = np.atleast_2d(values) if self.style == "lines" else values
         if self.values.ndim != axes:
             raise WorkbenchError(f"An extra of style {self.style!r} cannot have the shape {values.shape}.")
+        x = None if self.x is None else as_numbers(self.x, "An extra's x")
+        if x is not None and x.shape != self.values.shape[-1:]:
+            raise WorkbenchError(f"An extra of shape {values.shape} cannot have an x of shape {x.shape}.")
+        self.__dict__.update(
+            x=x, x_label=str(self.x_label), y_label=str(self.y_label), names=_texts(self.names)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +80,11 @@ class Explanation:
     cost: Cost = field(default=Cost(), kw_only=True)
     warnings: tuple[str, ...] = field(default=(), kw_only=True)
 
+    def __post_init__(self) -> None:
+        self.__dict__["warnings"] = _texts(self.warnings)
+        if isinstance(self.extras, Mapping):
+            self.__dict__["extras"] = {str(name): extra for name, extra in self.extras.items()}
+
     @property
     def empty(self) -> bool:
         """Whether it names nothing at all."""
@@ -89,6 +100,8 @@ class Attribution(Explanation):
     """In words: what stood in for an absent cause."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        self.__dict__["baseline"] = str(self.baseline)
         self.__dict__["values"] = unbatched(as_numbers(self.values, "An attribution's weights"))
         if self.kind not in get_args(Kind):
             raise unknown_name("kind of attribution", str(self.kind), get_args(Kind))
@@ -101,6 +114,7 @@ class Graph(Explanation):
     lag: int = 1
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.__dict__["values"] = as_numbers(self.values, "A graph's weights")
         self.__dict__["lag"] = whole_number(self.lag, "A graph's lag", 1, MAX_HORIZON)
         if self.values.ndim != 2 or len(self.values) != len(self.values.T):
@@ -131,6 +145,10 @@ class Graph(Explanation):
         document = io.BytesIO()
         networkx.write_graphml(graph, document)
         write_atomically(as_path(path), document.getvalue())
+
+
+def _texts(one_or_many: Any) -> tuple[str, ...]:
+    return tuple(map(str, listed(one_or_many)))
 
 
 def node_name(cause: Cause) -> int | str:

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal
 
 from core.errors import WorkbenchError
-from core.files import PathLike, file_error, write_atomically
+from core.files import PathLike, is_folder, write_atomically
+from core.plain import MALFORMED, from_plain, read_json
+from core.study.arguments import as_path
 
 UNITS_FILE, FORMAT = "units.json", 1
 
@@ -105,7 +106,9 @@ class UnitMatrix:
         return f"{grades.count('pass')}/{len(grades)}" if grades else ""
 
     def save(self, path: PathLike) -> None:
-        write_atomically(path, json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode() + b"\n")
+        write_atomically(
+            as_path(path), json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode() + b"\n"
+        )
 
     @cached_property
     def _by_cell(self) -> dict[tuple[str, str], UnitResult]:
@@ -114,29 +117,16 @@ class UnitMatrix:
 
 def load_units(path: PathLike) -> UnitMatrix:
     """Read a `units.json`, or the one in a folder."""
-    file = Path(path) / UNITS_FILE if Path(path).is_dir() else Path(path)
+    file = as_path(path)
+    file = file / UNITS_FILE if is_folder(file) else file
     try:
-        data = json.loads(file.read_bytes())
-        if data["format"] > FORMAT:
-            raise WorkbenchError(f"{file.name!r} was written by a newer version of the workbench.")
-        units = tuple(_made(UnitFacts, each) for each in data["units"])
-        results = tuple(_made(UnitResult, each) for each in data["results"])
-        # Putting everything into words reads every grade and figure, so a damaged one shows here.
-        for result in results:
-            result.describe()
-        for unit in units:
-            unit.describe_inputs()
-            in_words(unit.contributions + unit.slopes)
-        return UnitMatrix(units, tuple(map(str, data["methods"])), results, data["seed"])
-    except OSError as error:
-        raise file_error("read", file, error) from error
-    except (ValueError, KeyError, TypeError, RecursionError):
+        matrix = from_plain(UnitMatrix, read_json(file, "a matrix of units", FORMAT))
+        for unit in matrix.units:
+            unit.describe_inputs()  # Its lists must be equally long.
+    except MALFORMED:
         raise WorkbenchError(f"{file.name!r} is not a matrix written by vcs-workbench units.") from None
+    return matrix
 
 
 def in_words(numbers: list[float]) -> str:
     return ", ".join(f"{round(number, 3):z.4g}" for number in numbers)
-
-
-def _made(kind: Any, entry: dict[str, Any]) -> Any:
-    return kind(**{each.name: entry[each.name] for each in fields(kind) if each.name in entry})

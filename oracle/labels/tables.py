@@ -1,17 +1,14 @@
 """Labels as CSV files, which come back the same after a spreadsheet has saved them."""
 
-import csv
-import io
 import os
 import re
 from collections.abc import Iterable
 
 from core.debugger.addresses import RAM_START, parse_cell
 from core.errors import WorkbenchError
-from core.files import write_atomically
 from core.study.arguments import as_path, listed
 from core.study.labels import Label, LabelCheck
-from core.tables import read_table
+from core.tables import as_text, from_text, read_table, write_csv
 
 _MEASURED = ("verdict", "role", "object", "axis", "slope", "offset", "finding")
 _HEADINGS = {
@@ -21,8 +18,6 @@ _HEADINGS = {
     **dict.fromkeys(("note", "notes", "comment"), "note"),
     "source": "source",
 }
-# A spreadsheet would run text that starts like this, so an apostrophe goes in front, and is taken off again.
-_FORMULA = r"'*[=+\-@]"
 
 
 def save_labels(labels: Iterable[Label | LabelCheck], path: str | os.PathLike[str]) -> None:
@@ -34,13 +29,11 @@ def save_labels(labels: Iterable[Label | LabelCheck], path: str | os.PathLike[st
         label = item.label if isinstance(item, LabelCheck) else item
         if not isinstance(label, Label):
             raise WorkbenchError(f"Only a Label or a LabelCheck can be saved as a label, not {item!r}.")
-        texts = [re.sub(f"^(?={_FORMULA})", "'", text) for text in (label.name, label.source, label.note)]
+        texts = map(as_text, (label.name, label.source, label.note))
         # "$80" would be taken for money.
         rows.append([label.cell, f"0x{RAM_START + label.cell:02X}", *texts])
         rows[-1] += [getattr(item, column, None) for column in measured]
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    write_atomically(as_path(path), text.getvalue().encode("utf-8-sig"))
+    write_csv(as_path(path), rows)
 
 
 def load_labels(path: str | os.PathLike[str]) -> list[Label]:
@@ -50,7 +43,7 @@ def load_labels(path: str | os.PathLike[str]) -> list[Label]:
     for line, fields in read_table(path, _HEADINGS, [("cell", "address"), ("name",)]).rows.items():
         if not fields.get("name"):
             continue
-        texts = (re.sub(f"^'(?={_FORMULA})", "", fields.get(key, "")) for key in ("name", "source", "note"))
+        texts = (from_text(fields.get(key, "")) for key in ("name", "source", "note"))
         try:
             labels.append(Label(_cell(fields), *texts))
         except WorkbenchError as error:

@@ -84,43 +84,45 @@ def test_it_opens_and_is_replaced_while_another_program_holds_it(session, path):
     assert wb.load_session(path).studies == []
 
 
-def put(file, name, value):
-    del file[name]
-    file[name] = value
+def test_what_a_plug_in_gives_is_saved_so_that_it_opens(session, path):
+    class Mine(wb.Attribution):
+        pass
+
+    task = session.studies[0].task
+    extras = {1: wb.Extra("bars", [1, 2], x=[3, 4], names=[5, 6])}
+    made = [
+        Mine(np.ones(4), baseline=0, warnings="Mind.", extras=extras),
+        wb.Oracle(task).graph(1, "dataflow"),
+    ]
+    wb.save_session(replace(session, studies=[wb.Study(task, list(map(wb.Finding, made)))]), path)
+    mine, flow = (each.explanation for each in wb.load_session(path).studies[0].findings)
+    assert (mine.baseline, mine.warnings, mine.extras["1"].names) == ("0", ("Mind.",), ("5", "6"))
+    assert np.array_equal(flow.values, made[1].values)
 
 
 @pytest.mark.parametrize(
-    ("doctor", "message"),
+    ("finding", "cause"),
     [
-        (lambda file: file.attrs.modify("version", 99), "needs a newer"),
-        (lambda file: file.attrs.pop("format"), "not a VCS Workbench session"),
-        (lambda file: file.pop("studies"), "damaged"),
-        (
-            lambda file: put(file, "studies/0/screen", h5py.ExternalLink("other.h5", "/")),
-            "points somewhere else",
-        ),
-        (lambda file: put(file, "studies/0/screen", np.zeros(3)), r"shape \(3,\)"),
-        (lambda file: put(file, "studies/0/actions", [77]), "action"),
-        (lambda file: file.create_dataset("huge", (1 << 40,), "u1", chunks=(1024,)), "over the limit"),
-        (lambda file: file["studies/0/state/chips/cpu"].attrs.modify("left", 10**12), "left is out of range"),
-        (lambda file: file["studies/0/state/chips"].attrs.create("ram", [1, 2]), "ram has the shape"),
-        (lambda file: file["studies/0/output"].attrs.modify("type", "os.system"), "unknown type"),
+        (wb.Finding(wb.Attribution(np.ones(5))), r"shape \(5,\) in place of \(4,\)"),
+        (wb.Finding(wb.Attribution(np.ones(4)), score=0.5), "score cannot be this float"),
     ],
 )
-def test_a_doctored_file_is_refused_with_its_cause(path, doctor, message):
-    with h5py.File(path, "r+") as file:
-        doctor(file)
-    with pytest.raises(wb.WorkbenchError, match=message):
-        wb.load_session(path)
+def test_what_would_not_open_does_not_replace_a_file(session, path, finding, cause):
+    old = path.read_bytes()
+    with pytest.raises(wb.WorkbenchError, match=f"cannot be saved.*{cause}"):
+        wb.save_session(replace(session, studies=[wb.Study(session.studies[0].task, [finding])]), path)
+    assert path.read_bytes() == old
 
 
-@pytest.mark.parametrize(("kept", "message"), [(0, "not an HDF5 file"), (5000, "cut short")])
-def test_a_cut_file_is_refused(path, kept, message):
-    path.write_bytes(path.read_bytes()[:kept])
-    with pytest.raises(wb.WorkbenchError, match=message):
-        wb.load_session(path)
+def test_a_session_over_the_limit_is_not_saved(session, path, monkeypatch):
+    monkeypatch.setattr("sessions.hdf5.MOST_BYTES", 1000)
+    with pytest.raises(wb.WorkbenchError, match=r"cannot be saved.*over the limit"):
+        wb.save_session(session, path)
 
 
-def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(wb.WorkbenchError, match=r"gone\.h5.*no such file"):
-        wb.load_session(tmp_path / "gone.h5")
+@pytest.mark.parametrize("embed", [True, False])
+def test_a_known_game_with_surplus_bytes_stays_that_game(tmp_path, embed):
+    rom = wb.load_rom(wb.load_rom("rally").image + b"\x1a" * 5)
+    wb.save_session(wb.Session(rom), tmp_path / "a.h5", embed_rom=embed)
+    opened = wb.load_session(tmp_path / "a.h5").rom
+    assert (opened.game.id, opened.md5) == ("rally", rom.md5)

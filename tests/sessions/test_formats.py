@@ -6,13 +6,13 @@ import pytest
 
 import workbench as wb
 from oracle.scoring import score
-from sessions.file import VERSION
+from sessions.file import FORMAT
 
 FORMATS = Path(__file__).with_name("formats")
 
 
 def test_every_format_has_its_file():
-    assert sorted(int(file.stem) for file in FORMATS.iterdir()) == list(range(1, VERSION + 1))
+    assert sorted(int(file.stem) for file in FORMATS.iterdir()) == list(range(1, FORMAT.version + 1))
 
 
 def test_format_1_opens_whole():

@@ -12,8 +12,9 @@ import h5py
 
 from core.errors import WorkbenchError
 from core.files import write_atomically
+from core.plain import from_plain
 from core.state import REVISION
-from core.study.leaderboard import Example, Record, from_plain
+from core.study.leaderboard import Example, Record
 from core.study.protocol import Protocol
 from core.study.truth import Truth
 from sessions.fields import read_field, write_field

@@ -7,7 +7,8 @@ from tempfile import TemporaryFile
 
 from core.errors import WorkbenchError
 from core.files import PathLike, file_error, make_folder, write_together
-from core.study.leaderboard import BOARD_FILE, RECORDS_FILE, Leaderboard, json_lines, load_leaderboard
+from core.plain import json_lines
+from core.study.leaderboard import BOARD_FILE, RECORDS_FILE, Leaderboard, load_leaderboard
 from core.study.unit_matrix import UNITS_FILE, UnitMatrix, load_units
 from workbench.batch.columns import as_csv, as_hdf5, flat_record, flat_row
 from workbench.batch.markdown import as_markdown

@@ -56,7 +56,7 @@ def test_names_stay_text_in_a_spreadsheet(toy, tmp_path):
         rows = list(csv.DictReader(file))
     assert [row["name"] for row in rows] == ["'=1+1", 'größe, "x"', "'@x", "'1-2"]
     assert (rows[1]["address"], rows[1]["value"]) == ("0x81", "7")
-    with pytest.raises(WorkbenchError, match=r"Cannot write 'log\.csv'"):
+    with pytest.raises(WorkbenchError, match=r"Cannot write .*log\.csv': no such"):
         toy.write_log().to_csv(tmp_path / "gone" / "log.csv")
 
 

@@ -11,7 +11,7 @@ from core.study.truth import Truth
 from tests.support.boards import STANDARD, record
 from workbench.batch.packs.entries import read_entries
 from workbench.batch.packs.marking import score_pack
-from workbench.batch.packs.truths import PackedTask, save_truths
+from workbench.batch.packs.truths import PackedTask, truths_file
 from workbench.cli import main
 
 CAUSES = (Cause.ram(0), Cause.ram(49), Cause.tia("COLUBK"))
@@ -83,7 +83,7 @@ def test_a_pickle_is_refused(tmp_path):
 
 
 def test_a_pack_is_scored_with_no_rom_and_tasks_left_out_count(tmp_path):
-    save_truths(TASKS, tmp_path)
+    (tmp_path / "truths.h5").write_bytes(truths_file(TASKS))
     np.savez(tmp_path / "oracle.npz", **{"a-0-ram": -TRUE_MAP, "a-0-graph": TRUE_GRAPH})
     (tmp_path / "t.csv").write_text(
         "method,task,source,target,weight\nedges,a-0-graph,0,49,2\nedges,a-0-graph,COLUBK,0,1\n"
@@ -96,7 +96,7 @@ def test_a_pack_is_scored_with_no_rom_and_tasks_left_out_count(tmp_path):
     assert notices == ["oracle (imported) leaves out 1 of 2 tasks, such as b-0-ram; they get 0."]
     with pytest.raises(wb.WorkbenchError, match="Two methods are called 'edges'"):
         score_pack(tmp_path, [files[1]] * 2, tmp_path / "out")
-    with pytest.raises(wb.WorkbenchError, match="does not hold the truths"):
+    with pytest.raises(wb.WorkbenchError, match="cannot be opened as a pack"):
         score_pack(files[0], files, tmp_path / "out")
 
 

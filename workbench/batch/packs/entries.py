@@ -2,20 +2,23 @@
 
 import io
 import json
+import math
 import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from core.errors import WorkbenchError, unknown_name
-from core.files import file_error
+from core.files import read_bytes, read_text
 from core.tables import read_numbers, read_table
 from workbench.batch.packs.truths import PackedTask
 
@@ -23,6 +26,7 @@ Weights = NDArray[np.float64]
 Entry = dict[str, Weights]
 """One method's explanations, by the id of the task."""
 
+_MOST_MEGABYTES, _MOST_METHODS = 128, 200
 _HEADINGS = {
     **dict.fromkeys(("task", "taskid"), "task"),
     **dict.fromkeys(("cause", "cell", "source"), "cause"),
@@ -61,6 +65,8 @@ def _from_table(path: Path, tasks: Mapping[str, PackedTask]) -> dict[str, Entry]
             place = tuple(_place(name, task) for name in names)
             if (first := first_lines.setdefault((method, task.id, place), line)) != line:
                 raise WorkbenchError(f"This weight was already given in line {first}.")
+        if method not in entries and len(entries) == _MOST_METHODS:
+            raise WorkbenchError(f"{path.name!r} has more than {_MOST_METHODS} methods.")
         if task.id not in entries[method]:
             entries[method][task.id] = np.zeros(task.truth.values.shape)
         entries[method][task.id][place] = weight
@@ -69,29 +75,60 @@ def _from_table(path: Path, tasks: Mapping[str, PackedTask]) -> dict[str, Entry]
 
 def _from_arrays(path: Path, tasks: Mapping[str, PackedTask]) -> Entry:
     entry = {}
-    for name, given in _named_arrays(path).items():
+    for name, given in _npz(path) if path.suffix.lower() == ".npz" else _json(path).items():
         with _blaming(f"In {path.name!r}"):
             task = _task(name, tasks)
+            if task.id in entry:
+                raise WorkbenchError(f"The task {task.id} is given twice.")
             entry[task.id] = _weights(given, task, task.truth.values.shape)
     return entry
 
 
-def _named_arrays(path: Path) -> Mapping[str, Any]:
+def _npz(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """One array at a time, each no larger than it is allowed to be, whatever its header claims."""
+    try:
+        with ZipFile(io.BytesIO(read_bytes(path, "weights", _MOST_MEGABYTES))) as archive:
+            for member in archive.infolist():
+                if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others unpack without limit.
+                    raise ValueError("it is compressed by an unusual method")
+                with archive.open(member) as file:
+                    yield (
+                        member.filename.removesuffix(".npy"),
+                        _npy(io.BytesIO(file.read(_MOST_MEGABYTES << 20))),
+                    )
+    except (
+        ValueError,
+        TypeError,
+        EOFError,
+        RuntimeError,
+        SyntaxError,
+        TokenError,
+        BadZipFile,
+        zlib.error,
+    ) as error:
+        problem = " ".join(str(error).split())[:200].rstrip(".")
+        raise WorkbenchError(f"{path.name!r} is not an NPZ file of plain numbers: {problem}.") from error
+
+
+def _npy(file: io.BytesIO) -> np.ndarray:
+    header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = header(file)
+    if math.prod(shape) * max(dtype.itemsize, 8) > _MOST_MEGABYTES << 20:
+        raise ValueError(f"an array of shape {shape} is over the limit of {_MOST_MEGABYTES} MB")
+    file.seek(0)
+    return npy.read_array(file, allow_pickle=False)
+
+
+def _json(path: Path) -> Mapping[str, Any]:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         for key in (key for key, count in Counter(key for key, _ in pairs).items() if count > 1):
             raise WorkbenchError(f"{path.name!r} gives {key!r} twice.")
         return dict(pairs)
 
     try:
-        data = path.read_bytes()
-        if path.suffix.lower() == ".npz":
-            return dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False))
-        found = json.loads(data, object_pairs_hook=without_repeats)
-    except OSError as error:
-        raise file_error("read", path, error) from error
-    except (ValueError, EOFError, RecursionError, BadZipFile, zlib.error) as error:
-        kind = "an NPZ file of plain numbers" if path.suffix.lower() == ".npz" else "JSON"
-        raise WorkbenchError(f"{path.name!r} is not {kind}: {str(error).rstrip('.')}.") from error
+        found = json.loads(read_text(path, "weights", _MOST_MEGABYTES), object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise WorkbenchError(f"{path.name!r} is not JSON: {str(error).rstrip('.')}.") from error
     if not isinstance(found, dict):
         raise WorkbenchError(f"{path.name!r} must hold one object, whose keys are the ids of tasks.")
     return found

@@ -6,16 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import h5py
 import numpy as np
 
 from core.checks import whole_number
 from core.errors import WorkbenchError
-from core.files import PathLike, make_folder, write_atomically
+from core.files import PathLike, make_folder, write_together
 from core.progress import Progress, quiet
 from core.rom import Rom, load_rom
 from core.state import REVISION
+from core.study.arguments import as_path
 from core.study.leaderboard import Origin, Provenance
 from core.study.protocol import Protocol
 from core.study.recordings import recorded_output, recordings
@@ -26,8 +28,10 @@ from oracle.default_tasks import regime_of
 from oracle.oracle import Oracle
 from sessions.fields import write_array, write_field
 from workbench import __version__
-from workbench.batch.packs.truths import VERSION, PackedTask, save_truths
+from workbench.batch.packs.truths import TRUTHS_FILE, VERSION, PackedTask, truths_file
 from workbench.batch.sources import Source, game_sources, session_sources, with_defaults
+
+_TEMPLATE = "template.csv"
 
 
 def export_pack(
@@ -51,7 +55,7 @@ def export_pack(
     sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
     for origin in (source.origin for source in sources if not source.rom.image):
         raise WorkbenchError(f"Packing {origin.session!r} needs its ROM (MD5 {origin.rom_md5}): use --rom.")
-    folder, memory = make_folder(out), io.BytesIO()
+    folder, memory = make_folder(as_path(out)), io.BytesIO()
     made_by = Provenance(rules.name, rules.digest, rules.seed, 1, __version__, REVISION)
     packed, states_of = [], Counter[str]()
     with h5py.File(memory, "w") as file:
@@ -65,9 +69,11 @@ def export_pack(
                 truth = full_truth(oracle, rules, its_lag)
                 packed.append(PackedTask(f"{state}-{name}", origin, made_by, oracle.task.causes, truth))
                 _write_task(file, packed[-1], oracle.task)
-    write_atomically(folder / "tasks.h5", memory.getvalue())
-    write_atomically(folder / "template.csv", _template(packed))
-    save_truths(packed, folder)
+    files = {"tasks.h5": memory.getvalue(), TRUTHS_FILE: truths_file(packed), _TEMPLATE: _template(packed)}
+    if _is_filled_in(folder / _TEMPLATE):
+        notify(f"{_TEMPLATE} has been filled in, so it is left as it is.")
+        del files[_TEMPLATE]
+    write_together({folder / name: data for name, data in files.items()})
     progress(1)
     return packed
 
@@ -109,6 +115,11 @@ def _write_task(file: h5py.File, packed: PackedTask, task: Task) -> None:
         play, shared = recordings(task.rom, task.causes, "methods"), file.create_group(place)
         for name in ("ram", "actions", "ages"):
             write_array(shared, name, getattr(play, name))
+
+
+def _is_filled_in(template: Path) -> bool:
+    """Whether a table is there in which a row does not end, as ours do, with an empty field."""
+    return template.is_file() and any(row[-1:] != b"," for row in template.read_bytes().splitlines()[1:])
 
 
 def _template(tasks: Sequence[PackedTask]) -> bytes:

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.errors import WorkbenchError
 from core.files import PathLike, make_folder
+from core.study.arguments import as_path
 from core.study.leaderboard import GRAPH_ORACLE, ORACLE, Example, Leaderboard, Record
 from core.study.results import Explanation
 from oracle.scoring import score
@@ -31,7 +32,7 @@ def score_pack(
         oracle: (form, {task.id: task.truth.values for task in tasks})
         for oracle, form in ((ORACLE, "map"), (GRAPH_ORACLE, "graph"))
     }
-    for path in map(Path, files):
+    for path in map(as_path, files):
         for method, form, entry in _rows(path, tasks):
             if method in rows:
                 raise WorkbenchError(f"Two methods are called {method!r}; rename the one in {str(path)!r}.")
@@ -54,7 +55,7 @@ def score_pack(
             if marks.F is not None and task.id in entry and method not in examples:
                 examples[method] = example_of(task.origin, task.causes, explanation, truth, marks.F)
     board = aggregate(records, tasks[0].truth.protocol, examples)
-    write_leaderboard(board, make_folder(out))
+    write_leaderboard(board, make_folder(as_path(out)))
     return board
 
 

@@ -4,20 +4,22 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import h5py
 
 from core.debugger.addresses import RAM_START
-from core.errors import WorkbenchError
-from core.files import PathLike, file_error, write_atomically
+from core.files import PathLike, is_folder
+from core.study.arguments import as_path
 from core.study.causes import Cause
 from core.study.leaderboard import Origin, Provenance
 from core.study.protocol import Protocol
 from core.study.truth import Truth
-from sessions.fields import read_field, write_field
+from sessions.fields import numbered, read_as, write_field
+from sessions.hdf5 import Format, blaming
+from sessions.studies import check_truth, read_causes, write_causes
 
 TRUTHS_FILE, VERSION = "truths.h5", 1
+_FORMAT = Format("vcs-workbench pack truths", VERSION, "pack")
 
 
 @dataclass(frozen=True)
@@ -45,42 +47,33 @@ class PackedTask:
         return places
 
 
+_FIELDS = {"id": str, "origin": Origin, "provenance": Provenance, "truth": Truth}
 _CLASSES = {each.__name__: each for each in (Origin, Provenance, Truth, Protocol)}
 
 
-def save_truths(tasks: Sequence[PackedTask], folder: Path) -> None:
+def truths_file(tasks: Sequence[PackedTask]) -> bytes:
     memory = io.BytesIO()
-    with h5py.File(memory, "w") as file:
-        file.attrs.update(format="vcs-workbench pack truths", version=VERSION)
+    with _FORMAT.writing(memory) as file:
         for place, task in enumerate(tasks):
             group = file.create_group(str(place))
-            causes = [(cause.kind, cause.index, cause.frame) for cause in task.causes]
-            write_field(group, "causes", causes)
-            for name in ("id", "origin", "provenance", "truth"):
+            write_causes(group, task.causes)
+            for name in _FIELDS:
                 write_field(group, name, getattr(task, name))
-    write_atomically(folder / TRUTHS_FILE, memory.getvalue())
+    return memory.getvalue()
 
 
 def load_truths(pack: PathLike) -> list[PackedTask]:
     """From a pack's folder, or from its file of truths alone."""
-    path = Path(pack, TRUTHS_FILE) if Path(pack).is_dir() else Path(pack)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise file_error("read", path, error) from error
-    try:
-        with h5py.File(io.BytesIO(data)) as file:
-            if file.attrs["format"] != "vcs-workbench pack truths":
-                raise ValueError(file.attrs["format"])
-            if file.attrs["version"] > VERSION:
-                raise WorkbenchError(f"The pack {str(pack)!r} needs a newer VCS Workbench.")
-            return [_read_task(file[str(place)]) for place in range(len(file))]
-    except (OSError, ValueError, TypeError, LookupError, RuntimeError) as error:
-        raise WorkbenchError(f"{path.name!r} does not hold the truths of a pack, or is damaged.") from error
+    path = as_path(pack)
+    with _FORMAT.reading(path / TRUTHS_FILE if is_folder(path) else path) as file:
+        if not len(file):
+            raise ValueError("it has no tasks")
+        return list(map(_read_task, numbered(file)))
 
 
 def _read_task(group: h5py.Group) -> PackedTask:
-    id, origin, provenance, causes, truth = (
-        read_field(group, name, _CLASSES) for name in ("id", "origin", "provenance", "causes", "truth")
-    )
-    return PackedTask(id, origin, provenance, tuple(Cause(*each) for each in causes), truth)
+    with blaming(group):
+        fields = {name: read_as(hint, group, name, _CLASSES) for name, hint in _FIELDS.items()}
+        task = PackedTask(causes=read_causes(group), **fields)
+        check_truth(task.truth, len(task.causes))
+    return task
