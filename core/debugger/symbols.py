@@ -2,34 +2,46 @@
 
 import os
 import re
-from pathlib import Path
+from bisect import bisect_right
 
+from core.debugger.addresses import CARTRIDGE, RAM_START
 from core.errors import WorkbenchError
+from core.files import read_text
+from core.hardware.machine import RAM_SIZE
+from core.study.arguments import as_path
 
-MOST_BYTES = 4 << 20
 _LINE = re.compile(r"\s*([\w.@$]+)\s+([0-9a-f]{4,16})(?:\s+(.*))?", re.IGNORECASE)
+_LOCAL = re.compile(r"\d+(\..+)")  # dasm puts the number of its subroutine before a name such as ".loop".
+_RAM = range(RAM_START, RAM_START + RAM_SIZE)
 
 
 def read_symbols(path: str | os.PathLike[str]) -> dict[str, int]:
-    """The address or value of each symbol, the best name for an address first.
-
-    The file does not tell constants from variables. Local labels come last, and before them names in
-    capitals, which are usually constants.
-    """
-    path = Path(path)
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise WorkbenchError(f"Cannot read {path.name!r}: {error.strerror}.") from None
-    if len(data) > MOST_BYTES:
-        raise WorkbenchError(f"{path.name!r} is over {MOST_BYTES >> 20} MB, too large for a symbol file.")
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    lines = filter(None, map(_LINE.fullmatch, data.decode(encoding, "replace").splitlines()))
+    """The address or value of each symbol, the best name for an address first."""
+    path = as_path(path)
+    lines = filter(None, map(_LINE.fullmatch, read_text(path, "a symbol file", 4).splitlines()))
     found = [(line[1], int(line[2], 16), line[3] or "") for line in lines]
     found.sort(key=lambda symbol: (symbol[0][0].isdigit(), symbol[0].isupper(), "(R" not in symbol[2]))
     # dasm lists strings and undefined symbols with a value that means nothing.
     symbols = {name: at for name, at, flags in found if at <= 0xFFFF and not re.search(r'\?|"', flags)}
     if not symbols:
         raise WorkbenchError(f"{path.name!r} holds no symbols; dasm writes them with its -s option.")
-    return symbols
+    return _with_locals_placed(_without_constants_in_ram(symbols))
+
+
+def _without_constants_in_ram(symbols: dict[str, int]) -> dict[str, int]:
+    """The file does not mark constants. They are the names in capitals, unless all cells have such names."""
+    in_ram = {name for name, at in symbols.items() if at in _RAM and not _LOCAL.fullmatch(name)}
+    constants = set(filter(str.isupper, in_ram))
+    return {name: at for name, at in symbols.items() if name not in constants or constants == in_ram}
+
+
+def _with_locals_placed(symbols: dict[str, int]) -> dict[str, int]:
+    """A local label is called after the label above it: "4.loop" becomes "Draw.loop"."""
+    labels = {at: name for name, at in reversed(symbols.items()) if at & CARTRIDGE and not name[0].isdigit()}
+    starts, placed = sorted(labels), dict[str, int]()
+    for name, at in symbols.items():
+        if local := _LOCAL.fullmatch(name):
+            above = bisect_right(starts, at)
+            name = (labels[starts[above - 1]] if above else "") + local[1]
+        placed.setdefault(name, at)
+    return placed

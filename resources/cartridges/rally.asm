@@ -23,7 +23,7 @@ score_row4  ds 1
         include "frame.h"
 
 LEFT_WALL    = 6
-RIGHT_WALL   eqm 154            ; With =, a debugger would take this for the name of cell $9A.
+RIGHT_WALL   = 154
 FIELD_HEIGHT = 80
 PADDLE_Y     = 74
 PADDLE_WIDTH = 32

@@ -17,7 +17,7 @@ seed    ds 2
 
         include "frame.h"
 
-INPUT_COLOUR  eqm $9C           ; With =, a debugger would take this for the name of cell $9C.
+INPUT_COLOUR  = $9C
 OUTPUT_COLOUR = $2C
 ROW_LINES     = 24
 ROWS          = 8

@@ -68,11 +68,28 @@ def test_previews_are_what_the_tia_draws(reflect):
 @pytest.mark.parametrize(("encoding", "newline"), [("ascii", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")])
 def test_disassembly_uses_names_and_symbols_and_steps_round_data(toy, tmp_path, encoding, newline):
     (tmp_path / "game.sym").write_text(SYMBOLS, encoding, newline=newline)
-    assert toy.names.load_symbols(tmp_path / "game.sym") == 5
+    assert toy.names.load_symbols(tmp_path / "game.sym") == 4
     toy.names.rename("$82", "calls"), toy.run_to("outer"), toy.step_instruction()
     lines = toy.disassemble(before=4, after=1)
     assert [line.text for line in lines] == ["JSR $F807", "INC calls", "RTS", ".byte $AD", "INC lives", "RTS"]
     assert (lines[0].label, [line.executed for line in lines[2:5]]) == ("Outer", [True, False, True])
+
+
+@pytest.mark.parametrize(
+    ("text", "symbols"),
+    [
+        ("lives 0083\nRIGHT_WALL 009a\nHEIGHT 0050", {"lives": 0x83, "HEIGHT": 0x50}),
+        ("LIVES 0083\nBALL_X 009a\n2.temp 0090", {"LIVES": 0x83, "BALL_X": 0x9A, ".temp": 0x90}),
+        (
+            "4.play f010\n5.play f020\nDraw f000\nMove f020",
+            {"Draw": 0xF000, "Move": 0xF020, "Draw.play": 0xF010, "Move.play": 0xF020},
+        ),
+    ],
+)
+def test_constants_name_no_cells_and_local_labels_tell_their_place(toy, tmp_path, text, symbols):
+    (tmp_path / "game.sym").write_text(text)
+    toy.names.load_symbols(tmp_path / "game.sym")
+    assert toy.names.symbols == symbols
 
 
 @pytest.mark.parametrize(
