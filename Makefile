@@ -3,13 +3,18 @@ BIN := .venv/bin
 # Written last, so that an interrupted install is picked up again.
 BUILT := .venv/.built
 
-.PHONY: run test score lint conformance benchmark cartridges lock
+.PHONY: run test bounds score lint conformance benchmark cartridges lock
 
 run: $(BUILT)
 	$(BIN)/vcs-workbench
 
 test: $(BUILT)
 	$(BIN)/python -m pytest
+
+# With a cache of its own, which leaves the usual kernels alone. A test that hangs is stopped.
+bounds: $(BUILT)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/bounds-cache $(BIN)/python -m pytest tests/bounds \
+		-o faulthandler_timeout=900 -o faulthandler_exit_on_timeout=true
 
 score: $(BUILT)
 	$(BIN)/vcs-workbench score --games pong,breakout --states 1 --out results

@@ -1,0 +1,52 @@
+"""The checks can fail: they reach into helpers, which have compiler flags of their own."""
+
+import numpy as np
+import pytest
+from numba import njit
+from numba.core.extending import _Intrinsic
+
+from core.hardware import intrinsics, painter, shapes
+from core.hardware.jit import inline, outline
+from core.hardware.machine import MACHINE, RAM_SIZE, WIDTH
+
+
+def kernel(function):
+    return njit(nogil=True, _nrt=False)(function)
+
+
+@pytest.mark.parametrize("helper", [inline, outline])
+def test_an_index_beyond_a_field_is_caught_under_the_opcode_switch(helper):
+    @helper
+    def poke(m, cell):
+        m.ram[cell] = 1
+
+    @inline
+    def execute(_opcode, m, cell):
+        poke(m, cell)
+
+    run = kernel(lambda machine, cell: intrinsics.switch_on_opcode(execute, cell, (machine[0], cell)))
+    machine = np.zeros(1, MACHINE)
+    run(machine, RAM_SIZE - 1)
+    with pytest.raises(IndexError):
+        run(machine, RAM_SIZE)
+    assert (machine["ram"].sum(), machine["clamped"].sum()) == (1, 0)
+
+
+def test_a_vector_store_beyond_a_row_is_caught():
+    run = kernel(lambda machine, stop: painter.blacken(machine[0], 0, stop))
+    run(np.zeros(1, MACHINE), WIDTH)
+    with pytest.raises(IndexError):
+        run(np.zeros(1, MACHINE), WIDTH + 1)
+
+
+def test_a_word_beyond_a_table_is_caught():
+    run = kernel(lambda x: shapes.shape_pixels(1, x))
+    run(0)
+    with pytest.raises(IndexError):
+        run(1 << 30)
+
+
+def test_no_other_intrinsic_takes_an_index():
+    """A new one that does needs a checked version in `conftest.py`."""
+    unchecked = {name for name, each in vars(intrinsics).items() if isinstance(each, _Intrinsic)}
+    assert unchecked == {"assign", "local_copy", "switch_on_opcode"}
