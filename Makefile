@@ -34,6 +34,7 @@ benchmark: $(BUILT)
 	$(BIN)/python -m benchmarks.oracle_speed
 	$(BIN)/python -m benchmarks.twin_cost
 	$(BIN)/python -m benchmarks.method_speed
+	$(BIN)/python -m benchmarks.scoring_memory
 
 # Needs dasm. The binaries and symbols are committed, so only an edit to a source calls for this.
 cartridges:
