@@ -22,11 +22,8 @@ def score(explanation: Explanation, truth: Truth) -> Score:
     if not true.size or np.ptp(true) == 0:
         reason = "All causes have the same effect." if true.any() else "No scored cause has any effect."
         return Score(None, None, None, truth.protocol.name, dict.fromkeys("FSM", reason))
-    if truth.protocol.measures == "standard":
-        return _standard(weights, true, truth)
-    return (
-        _published_map(weights, true, truth) if truth.lag is None else _published_graph(weights, true, truth)
-    )
+    measures = _standard if truth.protocol.measures == "standard" else _published
+    return measures(weights, true, truth)
 
 
 def _standard(weights: Weights, true: Weights, truth: Truth) -> Score:
@@ -74,30 +71,23 @@ def _count_holding(true: Weights, mass: float) -> int:
     return int(np.searchsorted(held, mass * held[-1] * (1 - 1e-12))) + 1
 
 
-def _published_map(weights: Weights, true: Weights, truth: Truth) -> Score:
-    """A cause's weight stands for each of its pokes. S fits every second poke, and tests the rest."""
-    said = truth.swapped @ weights
+def _published(weights: Weights, true: Weights, truth: Truth) -> Score:
+    """In a map, a cause's weight stands for each of its pokes."""
+    said = truth.swapped @ weights if truth.lag is None else weights[truth.scored]
     beside = rank_measures(said, true, min(_PUBLISHED_K, len(true)))
     if np.ptp(said) == 0:
         return Score(0.0, 0.0, 0.0, truth.protocol.name, beside=beside)
+    if truth.lag is None:
+        F, S = max(correlation(said, true), 0.0), _held_out_fit(said, true)
+    else:  # S is the share of all pairs, edges or not, that agree with the graph of the last poke.
+        F, S = edge_f1(said, true), float(np.mean(named(said) == truth.changed[truth.scored]))
+    M = min(float(np.count_nonzero(true) / named(said).sum()), 1.0)
+    return Score(F, S, M, truth.protocol.name, beside=beside)
+
+
+def _held_out_fit(said: Weights, true: Weights) -> float:
+    """A line is fitted to every second poke. This is the share of the others that lie near it."""
     x, y, held_out = said[0::2], true[0::2], true[1::2]
     slope = correlation(x, y) * y.std() / (x.std() or 1)
     misses = abs(y.mean() + slope * (said[1::2] - x.mean()) - held_out)
-    S = float(np.mean(misses <= max(0.5, held_out.max() / 10)))
-    return Score(
-        max(correlation(said, true), 0.0), S, _sparseness(said, true), truth.protocol.name, beside=beside
-    )
-
-
-def _published_graph(weights: Weights, true: Weights, truth: Truth) -> Score:
-    """S is the share of all pairs, edges or not, that agree with the graph of the last poke."""
-    said = weights[truth.scored]
-    beside = rank_measures(said, true, min(_PUBLISHED_K, len(true)))
-    if np.ptp(said) == 0:
-        return Score(0.0, 0.0, 0.0, truth.protocol.name, beside=beside)
-    S = float(np.mean(named(said) == truth.changed[truth.scored]))
-    return Score(edge_f1(said, true), S, _sparseness(said, true), truth.protocol.name, beside=beside)
-
-
-def _sparseness(said: Weights, true: Weights) -> float:
-    return min(float(np.count_nonzero(true) / named(said).sum()), 1.0)
+    return float(np.mean(misses <= max(0.5, held_out.max() / 10)))

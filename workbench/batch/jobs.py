@@ -121,10 +121,10 @@ class _Bench:
         if not self._source.rom.image:
             stored = (finding.explanation for finding in reversed(study.findings))
             return next((each for each in stored if each.method == method), None)
-        options = {"shared": shared, "threads": self._oracle.threads} | (
-            {"rule": "content"} if entrant.naive else {}
+        rule = {"rule": "content"} if entrant.naive else {}
+        return explain_under(
+            self._protocol, method, study.task, shared=shared, threads=self._oracle.threads, **rule
         )
-        return explain_under(self._protocol, method, study.task, **options)
 
     def _marked(self, record: Record, explanation: Explanation) -> tuple[Record, Truth]:
         task, lag = self._studies[record.origin.index].task, getattr(explanation, "lag", None)

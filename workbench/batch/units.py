@@ -12,6 +12,7 @@ from core.checks import whole_number
 from core.errors import WorkbenchError
 from core.progress import Progress, part, quiet
 from core.rerun.batch import thread_count
+from core.study.arguments import listed
 from core.study.method import Method
 from core.study.results import Attribution, Explanation
 from core.study.unit_matrix import UnitFacts, UnitMatrix, UnitResult
@@ -59,8 +60,8 @@ def run_units(
 
 def choose(units: Iterable[str], methods: Iterable[str]) -> tuple[list[Unit], tuple[str, ...]]:
     """The units and the method ids behind these names, each once. No names mean all."""
-    chosen = list(dict.fromkeys(map(find_unit, _names(units)))) or list(UNITS)
-    ids = tuple(dict.fromkeys(each.id for each in [*map(find_method, _names(methods))] or list_methods()))
+    chosen = list(dict.fromkeys(map(find_unit, listed(units)))) or list(UNITS)
+    ids = tuple(dict.fromkeys(each.id for each in [*map(find_method, listed(methods))] or list_methods()))
     return chosen, ids
 
 
@@ -82,10 +83,6 @@ def parameters_for(method: Method, unit: Unit) -> dict[str, Any]:
         return {"baseline": method.parameter("baseline").check(list(unit.baseline))}
     except WorkbenchError:
         return {}
-
-
-def _names(given: Iterable[str]) -> Iterable[str]:
-    return [given] if isinstance(given, str) else given
 
 
 def _run_columns(columns: list[_Column], jobs: int, progress: Progress) -> Iterator[list[UnitResult]]:

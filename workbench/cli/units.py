@@ -24,14 +24,13 @@ def units(
     ),
 ) -> int:
     """See where methods fail, on tiny cartridges with known answers."""
-    from core.files import make_folder
     from core.study.unit_matrix import GRADES, MARKS
     from workbench.batch.units import choose, run_units
-    from workbench.batch.writing import write_units
+    from workbench.batch.writing import writable_folder, write_units
 
     load_plugins(plugin)
     choose(listed(units), listed(methods))  # A misspelt name should leave no folder behind.
-    make_folder(out)
+    writable_folder(out)
     with progress_bar("Running the units") as progress:
         matrix = run_units(listed(units), listed(methods), seed=seed, jobs=jobs, progress=progress)
     write_units(matrix, out)
