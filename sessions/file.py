@@ -53,6 +53,13 @@ def load_session(path: PathLike, rom: Rom | PathLike | None = None) -> Session:
         return Session(found, studies, tuple(_notices(file, found)), play)
 
 
+def holds_rom(path: PathLike) -> bool:
+    """Whether a session that opens has its ROM inside."""
+    with suppress(OSError), Path(path).open("rb") as stream, h5py.File(stream, "r") as file:
+        return "rom/image" in file
+    return False
+
+
 def is_session(path: PathLike) -> bool:
     """Whether a path is meant as a session, by its name or by its first bytes."""
     with suppress(OSError, ValueError), Path(path).open("rb") as file:

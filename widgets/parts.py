@@ -117,6 +117,16 @@ def plain_tip(text: str) -> str:
     return f'<p style="white-space:{wrapping}">{html.escape(text)}</p>' if text else ""
 
 
+def plain_menu_text(text: str) -> str:
+    """Menus and buttons take "&" for the mark of a key, and a tab for the start of a shortcut."""
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+def plain_title(text: str) -> str:
+    """A window's title takes "[*]" for the place of a mark of unsaved work."""
+    return text.replace("[*]", "[*][*]")
+
+
 def to_image(pixels: NDArray[np.uint8]) -> QImage:
     """A copy of an RGB or RGBA array, (height, width, 3 or 4)."""
     height, width, channels = pixels.shape

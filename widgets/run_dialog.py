@@ -1,21 +1,33 @@
 """Asks what a leaderboard run should cover."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
+from core.errors import WorkbenchError
 from widgets.parts import choice, fill, label, text_field
+
+_FIRST_GAME, _FIRST_METHODS = "pong", "occlusion, lime, saliency, tuning, random"
 
 
 class RunDialog(QDialog):
-    def __init__(self, folder: Path, cores: int, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, folder: Path, cores: int, describe: Callable[[dict[str, Any]], str], parent: QWidget
+    ) -> None:
+        """`describe` says how much work some `options` come to, or raises `WorkbenchError`."""
         super().__init__(parent)
+        self._describe, self.cost = describe, label(wrap=True)
         self.setWindowTitle("Score methods")
         self.games = text_field(
             "The protocol's games", "Ids or ROM files, with commas between; core or study"
         )
         self.methods = text_field("All methods", "Ids, with commas between")
+        self.games.setText(_FIRST_GAME)
+        self.methods.setText(_FIRST_METHODS)
         self.protocol = choice("A protocol, or the path of a TOML file", ["standard", "published"])
         self.protocol.setEditable(True)
         self.states = QSpinBox(minimum=1, maximum=1000)
@@ -32,12 +44,22 @@ class RunDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.start = buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole)
         self.start.setDefault(True)
-        self.folder.textChanged.connect(lambda text: self.start.setEnabled(bool(text.strip())))
+        changes = [field.textChanged for field in (self.games, self.methods, self.folder)]
+        for signal in (
+            *changes,
+            self.protocol.currentTextChanged,
+            self.states.valueChanged,
+        ):
+            signal.connect(self._show_cost)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         note = "The folder's leaderboard is replaced. A cancelled run resumes from what it keeps there."
-        fill(self, form, label(note, "muted", wrap=True), buttons)
+        fill(self, form, self.cost, label(note, "muted", wrap=True), buttons)
         self.setMinimumWidth(480)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_cost()
+        super().showEvent(event)
 
     def options(self) -> dict[str, Any]:
         """As `run_leaderboard` takes them."""
@@ -46,10 +68,18 @@ class RunDialog(QDialog):
             for field in (self.games, self.methods)
         )
         return {
-            "out": Path(self.folder.text().strip()).expanduser(),
+            "out": Path(os.path.expanduser(self.folder.text().strip())),  # noqa: PTH111 (Path's raises on "~odd")
             "games": games,
             "methods": methods,
             "protocol": self.protocol.currentText().strip(),
             "states": self.states.value(),
             "jobs": self.cores.value(),
         }
+
+    def _show_cost(self) -> None:
+        try:
+            cost, possible = self._describe(self.options()), bool(self.folder.text().strip())
+        except WorkbenchError as error:
+            cost, possible = str(error), False
+        self.cost.setText(cost)
+        self.start.setEnabled(possible)

@@ -1,21 +1,24 @@
-"""The matrix of methods by unit cartridges, each cell coloured by its grade."""
+"""The matrix of unit cartridges by methods, each cell coloured by its grade."""
 
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.study.unit_matrix import MARKS, UnitMatrix
-from widgets.parts import plain_tip
+from widgets.parts import GAP, plain_tip
+from widgets.table import Index
 from widgets.theme import small_font, theme, tint
 
-Index = QModelIndex | QPersistentModelIndex
 _ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
+_ACROSS, _MIDDLE = Qt.Orientation.Horizontal, Qt.AlignmentFlag.AlignVCenter
+_MOST_LETTERS = 24
 
 
 class UnitGrid(QTableView):
-    """Its signals carry a method and a unit."""
+    """Its signals carry a method and a unit. Its cells share out the room, as far as they can."""
 
     cell_pointed = Signal(str, str)
     cell_chosen = Signal(str, str)
@@ -23,16 +26,19 @@ class UnitGrid(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._model = _Model(self)
+        self.setHorizontalHeader(_UprightHeader(_ACROSS, self))
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self))
         self.setFont(small_font())
         self.setMouseTracking(True)
+        self.setCornerButtonEnabled(False)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        self.setAccessibleName("Methods by unit cartridges")
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.verticalHeader().setMinimumSectionSize(0)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        self.setAccessibleName("Unit cartridges by methods")
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setFont(small_font())
+            header.setMinimumSectionSize(self.fontMetrics().height() + 3)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.clicked.connect(lambda index: self.cell_chosen.emit(*self._model.cell(index)))
         self.entered.connect(self._point)
         self.selectionModel().currentChanged.connect(self._point)
@@ -46,7 +52,7 @@ class UnitGrid(QTableView):
         model = self._model
         if (matrix.methods, matrix.units) == (self.matrix.methods, self.matrix.units):
             model.matrix = matrix
-            model.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(matrix.methods) - 1)
+            self.horizontalHeader().viewport().update()
             self.viewport().update()
         else:
             model.beginResetModel()
@@ -62,6 +68,26 @@ class UnitGrid(QTableView):
     def _point(self, index: QModelIndex) -> None:
         if index.isValid():
             self.cell_pointed.emit(*self._model.cell(index))
+
+
+class _UprightHeader(QHeaderView):
+    """Headings that read upwards, so that a column can be narrow. Each has its tally at the top."""
+
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        metrics, method = self.fontMetrics(), self.model().headerData(section, _ACROSS)
+        return QSize(metrics.height(), metrics.horizontalAdvance(f"{method[:_MOST_LETTERS]} 00/00") + 2 * GAP)
+
+    def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
+        line = QRect(GAP, 0, area.height() - GAP, area.width())
+        heading = partial(self.model().headerData, section, _ACROSS)
+        painter.save()
+        painter.translate(area.bottomLeft())
+        painter.rotate(-90)
+        painter.setPen(theme().muted)
+        painter.drawText(line, _MIDDLE, heading()[:_MOST_LETTERS])
+        painter.setPen(theme().text)
+        painter.drawText(line, _MIDDLE | Qt.AlignmentFlag.AlignRight, heading(_ROLE.UserRole))
+        painter.restore()
 
 
 class _Cells(QStyledItemDelegate):
@@ -84,24 +110,23 @@ class _Model(QAbstractTableModel):
     matrix = UnitMatrix((), (), ())
 
     def cell(self, index: Index) -> tuple[str, str]:
-        return self.matrix.methods[index.row()], self.matrix.units[index.column()].id
+        return self.matrix.methods[index.column()], self.matrix.units[index.row()].id
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.matrix.methods)
+        return 0 if parent.isValid() else len(self.matrix.units)
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.matrix.units)
+        return len(self.matrix.methods)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Horizontal:
-            unit = self.matrix.units[section]
-            texts: dict[int, str] = {
-                _ROLE.DisplayRole: unit.id.replace("_", "\n"),
-                _ROLE.ToolTipRole: plain_tip(unit.lesson),
-            }
-            return texts.get(role)
-        method = self.matrix.methods[section]
-        return f"{method}  {self.matrix.tally(method)}".rstrip() if role == _ROLE.DisplayRole else None
+        texts: dict[int, str]
+        if orientation == _ACROSS:
+            method = self.matrix.methods[section]
+            texts = {_ROLE.DisplayRole: method, _ROLE.ToolTipRole: plain_tip(method)}
+            return self.matrix.tally(method) if role == _ROLE.UserRole else texts.get(role)
+        unit = self.matrix.units[section]
+        texts = {_ROLE.DisplayRole: unit.id, _ROLE.ToolTipRole: plain_tip(unit.lesson)}
+        return texts.get(role)
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         result = self.matrix.result(*self.cell(index))

@@ -44,6 +44,7 @@ def test_it_draws_maps_and_graphs_without_qt_or_torch(tmp_path):
         "ball_x",
         "missed",
         "Recall",
+        "Each cause was set to other values",
     ):
         assert words in drawn
 

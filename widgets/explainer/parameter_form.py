@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidge
 from core.errors import WorkbenchError
 from core.study.method import Method
 from core.study.parameters import AUTOMATIC, Parameter
-from widgets.parts import STRETCH, button, column, fill, label, plain_tip, row
+from widgets.parts import STRETCH, button, column, fill, label, plain_tip, plain_title, row
 
 
 class ParameterForm(QDialog):
@@ -19,7 +19,7 @@ class ParameterForm(QDialog):
     def __init__(self, method: Method, values: Mapping[str, Any], parent: QWidget) -> None:
         super().__init__(parent)
         self._method = method
-        self.setWindowTitle(method.title)
+        self.setWindowTitle(plain_title(method.title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.fields = {parameter.name: _field(parameter) for parameter in method.parameters}
         self.problem = label(role="error", wrap=True)

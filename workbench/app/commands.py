@@ -28,7 +28,8 @@ MENUS: dict[str, list[list[Command]]] = {  # Each menu is a list of groups.
     "&File": [
         [Command("games", "Games…", "Ctrl+G", "games", "Choose one of the bundled games", needs_game=False),
          Command("open", "Open…", "Ctrl+O", "open", "Open a ROM or a session", needs_game=False),
-         Command("recent", "Open recent", needs_game=False)],
+         Command("recent", "Open recent", needs_game=False),
+         Command("recover", "Recover unsaved work…", tip="Open what a crash left unsaved", needs_game=False)],
         [Command("save", "Save session", "Ctrl+S", "save", stella_keys="Ctrl+Alt+S"),
          Command("save_as", "Save session as…", "Ctrl+Shift+S")],
         [Command("symbols", "Load symbols…", tip="Read the names in a dasm .sym file"),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
@@ -16,6 +17,7 @@ from core.timeline.edits import Position
 from sessions.session import Session
 from workbench.app.commands import Actions
 from workbench.app.worker import Job, Worker
+from workbench.comparison.answering import working_copy
 
 _PATIENCE = 0.08
 """Seconds for which the window waits on borrowed work before it shows that it is busy."""
@@ -28,6 +30,8 @@ class Context(QObject):
     """Another game or session is open."""
     changed = Signal()
     """The position has moved, or something was edited."""
+    work_changed = Signal()
+    """There is something new to save that `changed` does not tell of."""
     playing_changed = Signal(bool)
     ready_changed = Signal(bool)
     cell_selected = Signal(int)
@@ -50,8 +54,7 @@ class Context(QObject):
         self.joystick: int | None = None
         """The action that the keyboard holds, if any."""
         self.selected_cell: int | None = None
-        self.studies_modified = False
-        """Set by whoever changes `studies`, so that the user is asked to save."""
+        self._modified = False
         self._debugger: Debugger | None = None
         self._loan: tuple[Job, Callable[[], None]] | None = None
         self.worker.changed.connect(self._end_loan)
@@ -78,7 +81,30 @@ class Context(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return self.studies_modified or (self._debugger is not None and self._debugger.unsaved)
+        return self._modified or (self._debugger is not None and self._debugger.unsaved)
+
+    @property
+    def recent(self) -> list[str]:
+        """The games and files last opened or saved. QSettings gives a list of one back as a string."""
+        stored = self.settings.value("recent") or []
+        return [str(each) for each in (stored if isinstance(stored, list) else [stored])]
+
+    def mark_modified(self) -> None:
+        """For whoever changes `studies`. The debugger keeps track of its own work."""
+        self._modified = True
+        self.work_changed.emit()
+
+    def mark_saved(self) -> None:
+        self._modified = False
+        if self._debugger:
+            self._debugger.mark_saved()
+        self.changed.emit()
+
+    def snapshot(self) -> Session:
+        """All the work so far. Nothing that the user goes on to do changes it."""
+        assert self.session is not None
+        play = self.debugger.export() if self.has_game else self.session.play
+        return replace(self.session, studies=list(map(working_copy, self.studies)), play=play)
 
     def open(self, session: Session, debugger: Debugger | None) -> None:
         """A session whose ROM is missing has no debugger."""
@@ -87,10 +113,13 @@ class Context(QObject):
             (job, _), self._loan = self._loan, None
             job.cancel()
         self.session, self._debugger = session, debugger
-        self.selected_cell, self.studies_modified = None, False
+        self.selected_cell, self._modified = None, False
         self.game_changed.emit()
         self.ready_changed.emit(self.ready)
         self.changed.emit()
+
+    def hold_joystick(self, action: int) -> None:
+        self.joystick = action or None
 
     def set_playing(self, playing: bool) -> None:
         if playing != self.playing:

@@ -21,11 +21,11 @@ _OTHER_KEYS = [
 ]
 
 
-def show_error(parent: QWidget, error: BaseException) -> None:
+def show_error(parent: QWidget, error: BaseException, comfort: str = "") -> None:
     """Bad input gets its sentence; anything else also gets its traceback. One such box shows at a time."""
     if any(box.isVisible() for box in parent.findChildren(QMessageBox, "error")):
         return
-    box = _box(parent, str(error))
+    box = _box(parent, f"{error}\n\n{comfort}".strip())
     box.setObjectName("error")
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     if not isinstance(error, WorkbenchError):
@@ -36,12 +36,8 @@ def show_error(parent: QWidget, error: BaseException) -> None:
 
 
 def ask_to_save(parent: QWidget, name: str) -> Answer:
-    box = _box(parent, f"Save your work on {name} first?\n\nWhat is not saved in a session will be lost.")
-    box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
-    box.setDefaultButton(Answer.Save)
-    answer = Answer(box.exec())
-    box.deleteLater()
-    return answer
+    question = f"Save your work on {name} first?\n\nWhat is not saved in a session will be lost."
+    return _ask(parent, question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
 
 
 def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") -> Path | None:
@@ -49,14 +45,20 @@ def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") ->
     dialog = QFileDialog(context.window, title, str(context.settings.value("folder", "")), kinds)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(save_as).suffix)
         dialog.selectFile(save_as)
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
-    if path:
-        context.settings.setValue("folder", str(path.parent))
+    if path is None:
+        return None
+    context.settings.setValue("folder", str(path.parent))
+    if save_as and not path.suffix:
+        # A system's own dialog may ask about replacing only the name as it was typed.
+        path = path.with_suffix(Path(save_as).suffix)
+        question, answers = f"{path.name} already exists. Replace it?", Answer.Yes | Answer.No
+        if path.exists() and _ask(context.window, question, answers, Answer.No) != Answer.Yes:
+            return None
     return path
 
 
@@ -76,6 +78,15 @@ def show_keys(context: Context) -> None:
     fill(dialog, table, label("Edit ▸ Stella's keys makes Ctrl+S and Ctrl+F step.", "muted"))
     dialog.resize(520, 560)
     dialog.show()
+
+
+def _ask(parent: QWidget, question: str, answers: Answer, default: Answer) -> Answer:
+    box = _box(parent, question)
+    box.setStandardButtons(answers)
+    box.setDefaultButton(default)
+    answer = Answer(box.exec())
+    box.deleteLater()
+    return answer
 
 
 def _box(parent: QWidget, text: str) -> QMessageBox:

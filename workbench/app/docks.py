@@ -1,11 +1,14 @@
 """The docks that hold the panels."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QWidget
 
 from workbench.app.context import Context
 from workbench.app.panels import PANELS
 from workbench.app.panels.panel import Panel
+
+_SMALLEST = QSize(70, 36)
+"""So that three panels fit above one another on a small screen at 200%."""
 
 
 class Dock(QDockWidget):
@@ -20,6 +23,7 @@ class Dock(QDockWidget):
         self._frame = QScrollArea(widgetResizable=True)
         self._frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._frame.setObjectName("panel")
+        self._frame.setMinimumSize(_SMALLEST)
         self.setWidget(self._frame)
         self.visibilityChanged.connect(self._on_visibility)
         context.changed.connect(self._on_change)

@@ -1,5 +1,6 @@
-"""Opening games and sessions, saving, and the list of recent files."""
+"""Opening games and sessions, saving, recovering, and the list of recent files."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,11 +13,13 @@ from core.errors import WorkbenchError
 from core.rom import has_bundled_games, load_rom
 from resources.games import RALLY, playable_games
 from resources.labels import cell_names
-from sessions.file import is_session, load_session, save_session
+from sessions.file import holds_rom, is_session, load_session, save_session
 from sessions.session import Session
 from widgets.game_picker import GamePicker
-from widgets.parts import counted
+from widgets.parts import counted, plain_menu_text
+from widgets.recovery_dialog import RecoveryDialog
 from workbench.app import dialogs
+from workbench.app.autosave import Autosave, Copy
 from workbench.app.context import Context
 from workbench.app.thumbnails import deliver_thumbnails
 from workbench.app.worker import Job
@@ -31,32 +34,49 @@ class Documents(QObject):
         self._context = context
         self.path: Path | None = None
         """Where the open session is saved."""
+        self.autosave = Autosave(context, Path(context.settings.fileName()).with_name("recovery"))
+        self._name = ""
+        """What to call its file."""
+        self._holds_rom = False
+        """Whether it came with its ROM inside, which may be the only copy of that."""
         self._opening: Job | None = None
         self._recent_menu = QMenu(context.window)
         self._recent_menu.aboutToShow.connect(self._list_recent)
         context.actions["recent"].setMenu(self._recent_menu)
         context.actions.bind("games", self.pick_game)
         context.actions.bind("open", self._ask_and_open)
+        context.actions.bind("recover", self._ask_to_recover)
         context.actions.bind("save", self.save)
         context.actions.bind("save_as", self.save_as)
-
-    @property
-    def recent(self) -> list[str]:
-        stored = self._context.settings.value("recent") or []
-        return [str(each) for each in (stored if isinstance(stored, list) else [stored])]
 
     def open(self, target: str) -> None:
         """What is open stays until the new one is ready. A game starts on autoplay, and a session paused."""
         if target.lower().endswith(".sym"):
             self.load_symbols(target)
-            return
-        if not self.may_discard():
-            return
-        if self._opening:
-            self._opening.cancel()
-        self._opening = self._context.worker.start(
-            f"Opening {Path(target).name}", partial(_load, target), lambda made: self._show(target, *made)
-        )
+        else:
+            self._replace_with(target, partial(self._show, target))
+
+    def offer_recovery(self) -> RecoveryDialog | None:
+        """Unless there is nothing to recover."""
+        if not (copies := self.autosave.abandoned()):
+            return None
+        dialog = RecoveryDialog(self._context.window)
+
+        def show() -> None:
+            dialog.show_work([(copy.time, copy.path.stem) for copy in copies])
+
+        def discard(place: int) -> None:
+            copies.pop(place).delete()
+            show()
+
+        dialog.recovery_requested.connect(lambda place: self.recover(copies[place]))
+        dialog.discard_requested.connect(discard)
+        show()
+        dialog.open()
+        return dialog
+
+    def recover(self, copy: Copy) -> None:
+        self._replace_with(str(copy.path), partial(self._show_recovered, copy))
 
     def load_symbols(self, path: str) -> None:
         self._context.do(lambda it: self._context.notify(_read_symbols(it, Path(path))))
@@ -90,27 +110,24 @@ class Documents(QObject):
         return self.save_to(self.path) if self.path else self.save_as()
 
     def save_as(self) -> bool:
-        context = self._context
-        context.set_playing(False)
-        name = self.path.name if self.path else f"{context.session.rom.name if context.session else ''}.h5"
-        path = dialogs.ask_for_path(context, "Save the session", "Sessions (*.h5)", name)
+        self._context.set_playing(False)
+        name = self.path.name if self.path else f"{self._name}.h5"
+        path = dialogs.ask_for_path(self._context, "Save the session", "Sessions (*.h5)", name)
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
         context = self._context
         _finish_typing()
         try:
-            debugger = context.debugger
-            assert context.session is not None
-            save_session(replace(context.session, play=debugger.export()), path)
+            save_session(context.snapshot(), path, embed_rom=self._holds_rom)
         except WorkbenchError as error:
-            dialogs.show_error(context.window, error)
+            dialogs.show_error(context.window, error, "Nothing is lost: your work is still here, unsaved.")
             return False
-        debugger.mark_saved()
-        self.path, context.studies_modified = path, False
+        self._name, self.path = path.stem, path
+        self.autosave.start_afresh(self._name)
         self._remember(str(path.resolve()))
+        context.mark_saved()
         context.notify(f"Saved {path.name}.")
-        context.changed.emit()
         return True
 
     def may_discard(self) -> bool:
@@ -135,10 +152,30 @@ class Documents(QObject):
         if path := dialogs.ask_for_path(self._context, "Open a ROM or a session", _OPENABLE):
             self.open(str(path))
 
+    def _ask_to_recover(self) -> None:
+        if self.offer_recovery() is None:
+            self._context.notify("There is no work to recover.")
+
+    def _replace_with(self, target: str, show: Callable[[Session, Debugger | None], None]) -> None:
+        if not self.may_discard():
+            return
+        context, given_up = self._context, self._context.unsaved
+
+        def arrive(made: tuple[Session, Debugger | None]) -> None:
+            if given_up or self.may_discard():  # The user may have gone on working while it loaded.
+                show(*made)
+
+        if self._opening:
+            self._opening.cancel()
+        self._opening = context.worker.start(f"Opening {Path(target).name}", partial(_load, target), arrive)
+
     def _show(self, target: str, session: Session, debugger: Debugger | None) -> None:
         context = self._context
         target = str(Path(target).resolve()) if Path(target).is_file() else target
         self.path = Path(target) if is_session(target) else None
+        self._name = self.path.stem if self.path else session.rom.name
+        self._holds_rom = self.path is not None and holds_rom(self.path)
+        self.autosave.start_afresh(self._name)
         self._remember(target)
         context.open(session, debugger)
         if self.path is None:
@@ -146,13 +183,25 @@ class Documents(QObject):
             context.set_playing(True)
         context.notify(" ".join((*session.notices, *session.rom.notices)))
 
+    def _show_recovered(self, copy: Copy, session: Session, debugger: Debugger | None) -> None:
+        """It has no path, so that saving asks for one and replaces nothing unasked."""
+        context = self._context
+        if not copy.claim():
+            return context.notify("Another window has recovered that work.", error=True)
+        self.path, self._name, self._holds_rom = None, f"{copy.path.stem} (recovered)", False
+        self.autosave.start_afresh(copy.path.stem, copy)
+        context.open(session, debugger)
+        context.mark_modified()
+        context.notify(" ".join(("Recovered. Save it to keep it.", *session.notices)))
+
     def _remember(self, target: str) -> None:
-        self._context.settings.setValue("recent", list(dict.fromkeys([target, *self.recent]))[:_MOST_RECENT])
+        recent = list(dict.fromkeys([target, *self._context.recent]))
+        self._context.settings.setValue("recent", recent[:_MOST_RECENT])
 
     def _list_recent(self) -> None:
         self._recent_menu.clear()
-        for target in self.recent:
-            self._recent_menu.addAction(target.replace("&", "&&"), partial(self.open, target))
+        for target in self._context.recent:
+            self._recent_menu.addAction(plain_menu_text(target), partial(self.open, target))
 
 
 def _finish_typing() -> None:

@@ -53,4 +53,5 @@ def open_window(target: str | None) -> "Window":
         window.documents.open_last_game()
     else:
         window.documents.open(target)
+    window.documents.offer_recovery()
     return window

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.debugger.debugger import Debugger
 from core.timeline.edits import EditKind, Position
-from widgets.parts import Readout, action_button, choice, row
+from widgets.parts import Readout, action_button, choice, plain_menu_text, row
 from widgets.theme import mono_font
 from widgets.timeline_bar import Mark, TimelineBar
 from workbench.app.context import Context
@@ -103,7 +103,7 @@ class Transport(QObject):
             self._show_marks(debugger)
         for id, title in (("undo", timeline.undo_title), ("redo", timeline.redo_title)):
             actions[id].setEnabled(title is not None)
-            actions[id].setText(id.capitalize() + (f": {title}" if title else ""))
+            actions[id].setText(id.capitalize() + (f": {plain_menu_text(title)}" if title else ""))
         actions["remove_branch"].setEnabled(branch.parent is not None)
         if not context.playing and branch.replayed < branch.frames:
             self._idle.start()

@@ -6,10 +6,10 @@ from types import TracebackType
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from widgets.parts import STRETCH, action_button, row
+from widgets.parts import STRETCH, action_button, plain_title, row
 from widgets.theme import DARK, LIGHT, THEMES, apply_theme, icon, theme
 from workbench.app import dialogs
 from workbench.app.collector import Collector
@@ -62,25 +62,35 @@ class Window(QMainWindow):
         """For `sys.excepthook`."""
         traceback.print_exception(kind, error, trace, file=sys.stderr)
         self._show_error(error)
+        self.documents.autosave.copy_now()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.documents.may_discard():
+        if self.documents.may_discard():
+            self.shut_down()
+        else:
             event.ignore()
-            return
+
+    def shut_down(self) -> None:
+        """Without a question: any unsaved work is given up."""
         self.context.set_playing(False)
         self.context.settings.setValue("geometry", self.saveGeometry())
         self.workspaces.remember()
         self.context.settings.sync()
         self.hide()
+        self.documents.autosave.shut_down()
         self.context.worker.shut_down()
         self.status.stop_listening()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
+            _accept_as_copy(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        _accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+        _accept_as_copy(event)
         # Later, since a question about unsaved work would hold up the program that the file came from.
         QTimer.singleShot(0, self, lambda: self.documents.open(path))
 
@@ -126,6 +136,7 @@ class Window(QMainWindow):
         actions.allow(False)
         context.ready_changed.connect(actions.allow)
         context.changed.connect(self._show_title)
+        context.work_changed.connect(self._show_title)
         context.worker.failed.connect(self._show_error)
         self.status.compiling.connect(context.compiling)
         self._show_title()
@@ -150,4 +161,10 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         game = ("• " if self.context.unsaved else "") + self.documents.title
-        self.setWindowTitle(f"{game} — VCS Workbench" if game else "VCS Workbench")
+        self.setWindowTitle(f"{plain_title(game)} — VCS Workbench" if game else "VCS Workbench")
+
+
+def _accept_as_copy(event: QDropEvent) -> None:
+    """After a move, the program that the file came from would delete it."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.setAccepted(event.dropAction() == Qt.DropAction.CopyAction)

@@ -41,12 +41,12 @@ class Job:
         share = round(done / total, 2) if total else None
         if share != self.share:
             self.share = share
-            self._worker.posted.emit(self._worker.changed.emit)
+            self._worker.post(self._worker.changed.emit)
 
     def deliver(self, result: object) -> None:
         """Hand a part of the result to `on_partial`, on the UI thread."""
         self.check()
-        self._worker.posted.emit(partial(self.call_back, self._on_partial, result))
+        self._worker.post(partial(self.call_back, self._on_partial, result))
 
     def call_back(self, callback: Callback | None, result: object) -> None:
         if callback and not self.cancelled:
@@ -60,14 +60,14 @@ class Worker(QObject):
     """A job has started, advanced or ended."""
     failed = Signal(Exception)
     """From a job that has no `on_error`."""
-    posted = Signal(object)
+    _posted = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.jobs: list[Job] = []
         self._pool = ThreadPoolExecutor(4, "worker")
         self._closed = False
-        self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def start(
         self,
@@ -87,6 +87,10 @@ class Worker(QObject):
         self.changed.emit()
         return job
 
+    def post(self, function: Callable[[], object]) -> None:
+        """From any thread, have a function called on the UI thread."""
+        self._posted.emit(function)
+
     def shut_down(self) -> None:
         """Cancel every job, and wait for those that are running to notice."""
         self._closed = True
@@ -104,7 +108,7 @@ class Worker(QObject):
             callback, result = None, None
         except Exception as error:
             callback, result = on_error, error
-        self.posted.emit(partial(self._finish, job, callback, result))
+        self.post(partial(self._finish, job, callback, result))
 
     def _finish(self, job: Job, callback: Callback | None, result: object) -> None:
         self.jobs.remove(job)

@@ -122,6 +122,12 @@ class _Outcomes:
         return source.origin, source.content, bool(source.rom.image), entrant
 
 
+def count_jobs(games: Sequence[str], methods: Sequence[str], protocol: str, states: int) -> tuple[int, int]:
+    """The states and the entrants of a run on games, which has a job for each pair."""
+    rules, chosen = with_defaults(protocol, (), games, states)
+    return len(game_sources(chosen, rules)), len(_entrants(methods, rules))
+
+
 def _entrants(ids: Sequence[str], protocol: Protocol) -> list[Entrant]:
     """The oracle comes first, so that the first job on a state makes its truths."""
     for method, parameters in protocol.parameters.items():

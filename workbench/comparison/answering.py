@@ -69,17 +69,17 @@ class Request:
 
 def answer(study: Study, oracle: Oracle, request: Request, progress: Progress) -> Iterator[Step]:
     """Fill in a copy of the study, and hand it over after each piece. A method that fails fails alone."""
-    study, missing = _copy(study), request.missing(study)
+    study, missing = working_copy(study), request.missing(study)
     if study.footprints is None:
         with request.lock:
             study.footprints = oracle.footprints(progress=part(progress, 0, 0.1))
     for place, method in enumerate(missing):
-        yield Step(_copy(study), method)
+        yield Step(working_copy(study), method)
         stage = part(part(progress, 0.1, 1), place / len(missing), (place + 1) / len(missing))
         try:
             _find(study, method, oracle, request, stage)
         except WorkbenchError as error:
-            yield Step(_copy(study), method, str(error))
+            yield Step(working_copy(study), method, str(error))
     yield Step(study)
 
 
@@ -108,7 +108,8 @@ def _single_effects(oracle: Oracle, protocol: Protocol, progress: Progress) -> l
     return [oracle.effects(values, progress=progress) for values in (*rules, nudged(oracle.task, -1, 1))]
 
 
-def _copy(study: Study) -> Study:
+def working_copy(study: Study) -> Study:
+    """One that another thread may read, or add to."""
     return replace(study, findings=[*study.findings], truths=[*study.truths], effects=[*study.effects])
 
 

@@ -8,11 +8,18 @@ from core.study.study import Study
 from core.study.subject import Access
 from core.study.verdict import Verdict
 from workbench.comparison.asking import Names, cause_name
-from workbench.comparison.reading import Reading
+from workbench.comparison.reading import EXPECTED, Reading
+from workbench.marking import ORACLE
 
 _AGREES = 0.2
 """The most weight that may be out of place in an explanation that is said to agree with the truth."""
 _WRONG = 0.5
+
+
+def verdict_on(reading: Reading, names: Names) -> Verdict:
+    if reading.explanation.method == EXPECTED:
+        return Verdict("From the program's formula", "What a method should find here.")
+    return (truth_verdict if reading.explanation.method == ORACLE else verdict)(reading, names)
 
 
 def truth_verdict(reading: Reading, names: Names) -> Verdict:

@@ -8,7 +8,7 @@ from textwrap import fill
 from typing import Any
 
 from matplotlib import rc_context
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from core.errors import WorkbenchError
 from core.files import make_folder, write_atomically
@@ -16,15 +16,20 @@ from core.study.protocol import Protocol
 from core.study.results import Graph
 from core.study.study import Finding, Study
 from workbench.comparison.asking import Names, question
+from workbench.comparison.reading import Reading
 from workbench.figure.graphs import draw_graph
 from workbench.figure.maps import draw_key, draw_map
+from workbench.figure.verdict import draw_verdict
 
 _FORMATS = ("png", "svg", "pdf")
 _MOST_COLUMNS = 5
-_COLUMN, _MAP, _KEY, _GRAPH, _TITLE = 2.5, 4.75, 0.5, 3.9, 0.5  # Inches.
+_COLUMN, _MAP, _KEY, _GRAPH, _TITLE, _VERDICT = 2.5, 4.75, 0.5, 3.9, 0.5, 0.85  # Inches.
+_LETTERS = 44
+"""In a line of a verdict, for each column."""
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "text.parse_math": False,  # Addresses start with a dollar sign.
+    "text.usetex": False,
     "svg.fonttype": "none",
     "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
     "axes.linewidth": 0.5,
@@ -44,7 +49,7 @@ def save_figure(
     maps = [each for each in findings.values() if each not in graphs]
     rows = ceil(len(maps) / _MOST_COLUMNS)
     columns = max(ceil(len(maps) / max(rows, 1)), 3 if graphs else 2)
-    heights = [_TITLE, *[_MAP] * rows, *[_KEY] * bool(maps), *[_GRAPH] * len(graphs)]
+    heights = [_TITLE, *[_MAP, _VERDICT] * rows, *[_KEY] * bool(maps), *[_GRAPH, _VERDICT] * len(graphs)]
     picture = io.BytesIO()
     with rc_context(_STYLE):
         figure = Figure((_COLUMN * columns, sum(heights)))
@@ -52,15 +57,22 @@ def save_figure(
         title = fill(question(study.task, names), 29 * columns)
         next(bands).text(0.5, 0.5, title, ha="center", va="center", size=10.5, weight="bold")
         for row in range(rows):
-            shown, band = maps[row * columns : (row + 1) * columns], next(bands)
-            spare = (columns - len(shown)) / 2 or 1e-6
-            panes = band.subfigures(1, len(shown) + 2, width_ratios=[spare, *[1] * len(shown), spare])
-            for pane, finding in zip(panes[1:-1], shown, strict=True):
+            shown = maps[row * columns : (row + 1) * columns]
+            above, below = (_centred(next(bands), len(shown), columns) for _ in range(2))
+            for pane, words, finding in zip(above, below, shown, strict=True):
                 draw_map(pane, study, finding, protocol, names)
+                draw_verdict(words, Reading.of(study, finding.explanation, protocol), names, _LETTERS)
         if maps:
             draw_key(next(bands))
-        for band, finding in zip(bands, graphs, strict=True):
-            draw_graph(band, study, finding, protocol, names)
+        for finding in graphs:
+            draw_graph(next(bands), study, finding, protocol, names)
+            reading = Reading.of(study, finding.explanation, protocol)
+            draw_verdict(next(bands), reading, names, _LETTERS * columns)
         figure.savefig(picture, format=figure_format(path), dpi=250)
     make_folder(path.parent)
     write_atomically(path, picture.getvalue())
+
+
+def _centred(band: SubFigure, count: int, columns: int) -> list[SubFigure]:
+    spare = (columns - count) / 2 or 1e-6
+    return list(band.subfigures(1, count + 2, width_ratios=[spare, *[1] * count, spare])[1:-1])

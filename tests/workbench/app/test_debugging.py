@@ -183,6 +183,7 @@ def test_the_write_log_is_filtered_and_exported(user, tmp_path, monkeypatch):
     rows = list(csv.DictReader((tmp_path / "log.csv").read_text("utf-8-sig").splitlines()))
     assert len(rows) == len(panel.table.rows) > 0
     assert {row["address"] for row in rows} == {"0xB1"}
+    assert {"frame", "scanline", "cycle", "pc", "value"} <= set(rows[0])
 
 
 def test_stellas_keys_turn_save_and_find_into_steps(user, qtbot):

@@ -1,14 +1,15 @@
+import re
+from fnmatch import fnmatchcase
+
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLabel, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from core.rom import load_rom
 from sessions.file import load_session, save_session
 from workbench.app import dialogs
 from workbench.recording import record
-
-MARKUP = "<b>x</b> & <img src=y>"
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_everything_comes_back_from_a_session(user, new_user, tmp_path):
     assert later.context.actions["plot"].isChecked()
     assert len(later.show("events").table.rows) == 2
     assert "held" in later.show("breakpoints").table.rows[0][1]
-    assert later.window.documents.recent[0] == str(tmp_path / "work.h5")
+    assert later.context.recent[0] == str(tmp_path / "work.h5")
 
 
 def test_studies_pass_through_open_and_save(new_user, tmp_path):
@@ -80,8 +81,9 @@ def test_a_bad_file_leaves_the_open_game_alone(user, tmp_path):
 def test_a_dropped_rom_opens_and_start_up_goes_on_when_it_has_gone(new_user, own_rom, qtbot):
     user, data = new_user(), QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(own_rom))])
-    drop = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    user.window.dropEvent(QDropEvent(QPointF(), *drop))
+    offered, moving = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction, Qt.KeyboardModifier.ShiftModifier
+    user.window.dropEvent(drop := QDropEvent(QPointF(), offered, data, Qt.MouseButton.LeftButton, moving))
+    assert (drop.proposedAction(), drop.dropAction()) == (Qt.DropAction.MoveAction, Qt.DropAction.CopyAction)
     qtbot.waitUntil(lambda: "mein Spiel ü" in user.window.windowTitle(), timeout=180_000)
     user.window.close()
     own_rom.unlink()
@@ -112,15 +114,6 @@ def test_the_picker_finds_a_game_by_loose_spelling(user, qtbot):
     assert user.debugger.rom.name == "ms_pacman"
 
 
-def test_names_stay_plain_text(user):
-    user.click_cell(49)
-    user.enter(user.panels["ram"].inspector.name, MARKUP)
-    user.trigger("watch_writes", "frame", "frame")
-    assert "&lt;b&gt;x&lt;/b&gt; &amp; &lt;img" in user.grid.tip(49)
-    showing = [label for label in user.window.findChildren(QLabel) if MARKUP in label.text()]
-    assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
-
-
 def test_symbols_beside_a_rom_come_with_it_and_are_not_unsaved_work(new_user, own_rom):
     own_rom.with_suffix(".sym").write_text("BallX  00b1  (R )\n")
     user = new_user()
@@ -141,3 +134,34 @@ def test_opening_a_symbol_file_adds_it_to_the_open_game(user, tmp_path):
     (tmp_path / "PONG.SYM").write_text("BallX  00b1  (R )\n")
     user.open(tmp_path / "PONG.SYM")
     assert (user.debugger.names.of_cell(49), user.debugger.position.frame) == ("BallX", 80)
+
+
+def test_the_open_dialog_offers_every_kind_of_rom(new_user, monkeypatch):
+    offered = []
+    monkeypatch.setattr(dialogs, "ask_for_path", lambda _context, _title, kinds: offered.append(kinds))
+    new_user().trigger("open")
+    patterns = re.findall(r"\*\.\w+", offered[0].split(";;")[0])
+    for name in ("GAME.BIN", "game.a26", "game.rom", "game.zip"):
+        assert any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def test_a_rom_gets_labels_by_its_contents_and_not_by_its_name(new_user, own_rom, tmp_path):
+    user = new_user()
+    user.open(own_rom.rename(tmp_path / "pong.bin"))
+    assert user.debugger.names.of_cell(49) == ""
+    (renamed := tmp_path / "other.bin").write_bytes(load_rom("pong").image)
+    user.open(renamed)
+    assert user.debugger.names.of_cell(49) == "ball_x"
+    renamed.write_bytes(load_rom("pong").image + b"\r\n")
+    user.open(renamed)
+    assert "trimmed" in user.message
+
+
+def test_an_ending_that_is_added_to_a_name_replaces_no_file_unasked(user, tmp_path, monkeypatch):
+    (old := tmp_path / "work.h5").write_text("precious")
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(tmp_path / "work")])
+    for answer, kept in ((dialogs.Answer.No, True), (dialogs.Answer.Yes, False)):
+        monkeypatch.setattr(dialogs, "_ask", lambda *_, answer=answer: answer)
+        user.trigger("save_as")
+        assert (old.read_bytes() == b"precious") == kept

@@ -68,12 +68,27 @@ def test_a_folder_is_shown_sorted_and_remembered(new_user, shipped, tmp_path, mo
 
 
 def test_a_shipped_leaderboard_is_shown_at_first_and_needs_no_records(new_user, shipped):
-    (shipped / "standard.json").write_text(BOARD.to_json())
+    for name in ("published", "standard"):
+        (shipped / f"{name}.json").write_text(BOARD.to_json())
     user = new_user()
     panel = panel_of(user)
     assert (panel.boards.currentText(), panel.empty.isVisible()) == ("standard (included)", False)
+    assert [panel.boards.itemText(at) for at in (0, 1)] == ["standard (included)", "published (included)"]
     click(user, panel.table.ranking, 0, 3)
     assert [row[0] for row in texts(panel.table.tasks)] == ["a", "<b>"]
+
+
+def test_a_new_run_starts_small_and_says_how_many_jobs_it_is(new_user, shipped):
+    panel = panel_of(new_user())
+    panel.new_run.click()
+    dialog = panel.dialog
+    assert dialog.cost.text().startswith("8 jobs")  # Five methods, naive saliency and the two oracles.
+    dialog.games.setText("core")
+    dialog.states.setValue(2)
+    assert dialog.cost.text().startswith("96 jobs")
+    dialog.methods.setText("limes")
+    assert "did you mean 'lime'" in dialog.cost.text()
+    assert not dialog.start.isEnabled()
 
 
 def test_a_run_is_cancelled_and_resumed_and_its_cell_opens_with_the_same_score(new_user, shipped, tmp_path):

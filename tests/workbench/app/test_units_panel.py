@@ -19,7 +19,7 @@ def show_units(user):
 
 
 def index_of(grid, method, unit):
-    return grid.model().index(grid.matrix.methods.index(method), [each.id for each in UNITS].index(unit))
+    return grid.model().index([each.id for each in UNITS].index(unit), grid.matrix.methods.index(method))
 
 
 def click(user, method, unit):
@@ -62,8 +62,8 @@ def test_run_all_fills_the_matrix(new_user, monkeypatch):
     panel = show_units(user)
     user.click(panel.run)
     assert [index_of(panel.grid, "occlusion", unit).data() for unit in ("bystander", "backup")] == ["+", "x"]
-    row = panel.grid.matrix.methods.index("occlusion")
-    assert panel.grid.model().headerData(row, Qt.Orientation.Vertical) == "occlusion  1/2"
+    column = panel.grid.matrix.methods.index("occlusion")
+    assert panel.grid.model().headerData(column, Qt.Orientation.Horizontal, Qt.ItemDataRole.UserRole) == "1/2"
 
 
 def test_a_saved_matrix_loads_and_a_bad_file_loses_nothing(new_user, tmp_path, monkeypatch):
@@ -78,6 +78,15 @@ def test_a_saved_matrix_loads_and_a_bad_file_loses_nothing(new_user, tmp_path, m
     panel.grid.setCurrentIndex(index_of(panel.grid, "occlusion", "weighted_sum"))
     assert "Expected: 36, 24, 12, 0" in panel.details.text()
     assert "heavy 16 → 28" in panel.details.text()
+
+
+def test_the_whole_matrix_is_in_sight_on_a_small_screen(new_user):
+    user = new_user()
+    user.window.resize(1366, 700)
+    grid = show_units(user).grid
+    assert grid.model().columnCount() >= 35
+    last = grid.model().index(len(UNITS) - 1, grid.model().columnCount() - 1)
+    user.qtbot.waitUntil(lambda: grid.viewport().visibleRegion().contains(grid.visualRect(last).center()))
 
 
 def test_a_chosen_cell_keeps_the_colour_of_its_grade(new_user):

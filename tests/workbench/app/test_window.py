@@ -44,6 +44,20 @@ def test_no_panel_is_clipped_on_a_small_screen(user, workspace, size):
     assert user.window.size().toTuple() == size
 
 
+@pytest.mark.parametrize("size", [(1366, 700), (683, 350)], ids=["1366x768", "the same at 200%"])
+def test_every_workspace_fits_a_small_screen_or_scrolls(new_user, size):
+    window = new_user().window
+    window.resize(*size)
+    for name, columns in WORKSPACES.items():
+        window.workspaces.switch_to(name)
+        QApplication.processEvents()
+        assert window.size().toTuple() == size, name
+        for id in (tabs.split()[0] for column in columns for tabs in column.stacks):
+            dock = window.workspaces.docks[id]
+            assert window.rect().contains(dock.geometry()), id
+            assert min(dock.widget().viewport().size().toTuple()) >= 24, id
+
+
 def test_layout_and_theme_are_remembered_and_the_layout_can_be_reset(new_user):
     first = new_user()
     first.window.workspaces.docks["plots"].close()

@@ -129,7 +129,8 @@ class Answers(QObject):
         """Tell that something was added to `study`, so that the session has it to save."""
         if self.study and not self.foreign and not self.live:
             self.shelf.keep(self.study, for_good=self._asked)
-            self._context.studies_modified |= self.shelf.is_kept(self.study)
+            if self.shelf.is_kept(self.study):
+                self._context.mark_modified()
 
     def keep(self, kept: bool) -> None:
         """Have the session hold on to the present study, or let it go."""
@@ -138,7 +139,7 @@ class Answers(QObject):
             self.note_gain()
         elif self.study in self.shelf.kept:
             self.shelf.kept.remove(self.study)
-            self._context.studies_modified = True
+            self._context.mark_modified()
         self.changed.emit()
 
     def _clear(self) -> None:

@@ -14,7 +14,7 @@ from widgets.explainer.causes import CauseBars
 from widgets.screen_view import PIXEL_ASPECT
 from workbench.comparison.asking import Aim, Names, cause_name, outline
 from workbench.comparison.reading import EXPECTED, Reading, Shares
-from workbench.comparison.verdicts import truth_verdict, verdict
+from workbench.comparison.verdicts import verdict_on
 from workbench.marking import ORACLE
 
 
@@ -29,13 +29,9 @@ def card(reading: Reading, aim: Aim, score: Score | None, names: Names, scale: S
     study, method, causes = reading.study, reading.explanation.method, reading.study.task.causes
     shown = shown_shares(reading, scale)
     true = None if method == EXPECTED else reading.true
-    if method == EXPECTED:
-        words = Verdict("From the program's formula", "What a method should find here.")
-    else:
-        words = (truth_verdict if method == ORACLE else verdict)(reading, names)
     footprints = study.footprints
     return replace(
-        blank_card(study, aim, words),
+        blank_card(study, aim, verdict_on(reading, names)),
         picture=footprints.overlay(shown) * np.abs(shown).sum() if footprints else None,
         footprints=footprints.masks if footprints else None,
         cells={each.index: (at, shown[at]) for at, each in enumerate(causes) if each.kind == "ram"},

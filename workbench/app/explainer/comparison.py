@@ -61,7 +61,7 @@ class ComparisonPanel(Panel):
         opacity = label("Opacity", "muted"), self.opacity
         offers, looks = (self.skip, self.here, self.resume), (self.scale, *opacity, self.zoom, self.compact)
         fill(self.view, self.sheet, row(self.readout, *offers, *looks, export))
-        Joystick(self.sheet).moved.connect(lambda action: setattr(context, "joystick", action or None))
+        Joystick(self.sheet).moved.connect(context.hold_joystick)
         for signal in (explainer.changed, self.scale.currentIndexChanged, self.opacity.valueChanged):
             signal.connect(self._draw)
         self.scale.currentTextChanged.connect(lambda name: self.sheet.show_scale(SCALES[name]))

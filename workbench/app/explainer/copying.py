@@ -46,8 +46,7 @@ def copy_as_python(context: Context) -> None:
 
 def _game(rom: Rom, context: Context) -> str:
     """The id or the path that loads a ROM. Failing those, a file name for the user to correct."""
-    recent = context.settings.value("recent") or []
-    for source in (rom.game.id, *(recent if isinstance(recent, list) else [recent])):
+    for source in (rom.game.id, *context.recent):
         try:
             if source and load_rom(source).md5 == rom.md5:
                 return str(source)

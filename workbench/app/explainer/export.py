@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
@@ -18,15 +19,7 @@ def export_button(context: Context, name: str, view: QWidget, rows: Callable[[],
     """Its menu offers PNG, SVG and CSV. `name` is the suggested file's, without an ending."""
 
     def export(ending: str) -> None:
-        context.set_playing(False)
-        kinds = f"{ending.upper()} (*.{ending})"
-        if path := dialogs.ask_for_path(context, "Export", kinds, f"{name}.{ending}"):
-            try:
-                export_view(view, rows(), path)
-            except WorkbenchError as error:
-                dialogs.show_error(context.window, error)
-            else:
-                context.notify(f"Exported {path.name}.")
+        export_file(context, f"{name}.{ending}", lambda path: export_view(view, rows(), path))
 
     button = tool("", "Export this view, or its numbers", "export")
     menu = QMenu(button)
@@ -35,3 +28,16 @@ def export_button(context: Context, name: str, view: QWidget, rows: Callable[[],
     button.setMenu(menu)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return button
+
+
+def export_file(context: Context, suggestion: str, write: Callable[[Path], object]) -> None:
+    """Ask where, write, and say how it went."""
+    context.set_playing(False)
+    ending = Path(suggestion).suffix
+    if path := dialogs.ask_for_path(context, "Export", f"{ending[1:].upper()} (*{ending})", suggestion):
+        try:
+            write(path)
+        except WorkbenchError as error:
+            dialogs.show_error(context.window, error)
+        else:
+            context.notify(f"Exported {path.name}.")

@@ -54,7 +54,8 @@ class EventsPanel(Panel):
         name, chosen = QInputDialog.getText(self.view, "Bookmark", "Name", text=mark.name)
 
         def rename(debugger: Debugger) -> None:
-            debugger.bookmarks[debugger.bookmarks.index(mark)] = Bookmark(mark.position, name.strip())
+            renamed = mark._replace(name=name.strip())
+            debugger.bookmarks[:] = [renamed if each == mark else each for each in debugger.bookmarks]
 
         if chosen and name.strip():
             self.context.do(rename)

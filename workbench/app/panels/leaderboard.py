@@ -1,6 +1,7 @@
 """Leaderboards in the window: open one, run one, and go to the task behind a score."""
 
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_documents_path
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
@@ -10,7 +11,7 @@ from core.rerun.batch import thread_count
 from core.study.leaderboard import BOARD_FILE, GRAPH_ORACLE, ORACLE, Leaderboard, Origin, load_leaderboard
 from core.study.task import Task
 from widgets.leaderboard_view import LeaderboardView
-from widgets.parts import STRETCH, button, choice, fill, hint, label, row
+from widgets.parts import STRETCH, button, choice, counted, fill, hint, label, row
 from widgets.run_dialog import RunDialog
 from workbench.app import dialogs
 from workbench.app.context import Context
@@ -42,7 +43,9 @@ class LeaderboardPanel(Panel):
         self.table.task_requested.connect(self._explain)
         self.pages.addWidget(self.empty)
         self.pages.addWidget(self.table)
-        self.dialog = RunDialog(user_documents_path() / "vcs-results", thread_count(None), context.window)
+        self.dialog = RunDialog(
+            user_documents_path() / "vcs-results", thread_count(None), _cost, context.window
+        )
         self.dialog.accepted.connect(self._start_run)
         self.new_run = button("New run…", "Score methods on some games", self.dialog.open)
         self.cancel = button("Cancel", "Stop the run; starting it again resumes it", self._cancel_run)
@@ -59,9 +62,8 @@ class LeaderboardPanel(Panel):
         if self._seen:
             return
         self._seen = True
-        shipped = sorted(
-            [*SHIPPED.glob("*.json"), *(file.parent for file in SHIPPED.glob(f"*/{BOARD_FILE}"))]
-        )
+        shipped = [*SHIPPED.glob("*.json"), *(file.parent for file in SHIPPED.glob(f"*/{BOARD_FILE}"))]
+        shipped.sort(key=lambda path: (path.stem != "standard", path))
         for path in shipped:
             self._list(path)
         last = str(self.context.settings.value("leaderboard", ""))
@@ -158,3 +160,13 @@ class LeaderboardPanel(Panel):
         """The latest request wins."""
         if self._fetch:
             self._fetch.cancel()
+
+
+def _cost(options: dict[str, Any]) -> str:
+    from workbench.batch.running import count_jobs  # Slow to import.
+
+    states, entrants = count_jobs(*(options[name] for name in ("games", "methods", "protocol", "states")))
+    return (
+        f"{counted(states * entrants, 'job')}: {entrants} rows, the oracle's two among them, on "
+        f"{counted(states, 'state')}. Most take a few seconds on one core."
+    )

@@ -30,7 +30,7 @@ class ScreenPanel(Panel):
         actions = context.actions
         fill(self.view, self.screen, self._legend, row(self.caption, action_button(actions["objects"], True)))
         self.view.setFocusProxy(self.screen)
-        Joystick(self.screen).moved.connect(lambda action: setattr(context, "joystick", action or None))
+        Joystick(self.screen).moved.connect(context.hold_joystick)
         self.screen.pixel_hovered.connect(self._point_at)
         actions.bind("objects", lambda _: context.changed.emit())
         actions.bind("zoom_in", lambda: self.screen.zoom_by(1.5))

@@ -3,11 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
+
 from core.errors import WorkbenchError
 from core.study.unit_matrix import GRADES, MARKS, UnitMatrix, load_units
 from oracle.units.catalogue import UNITS, find_unit
 from oracle.units.unit import OUTPUT
-from widgets.parts import button, fill, label, row
+from widgets.parts import STRETCH, button, fill, label, row
 from widgets.unit_grid import UnitGrid
 from workbench.app import dialogs
 from workbench.app.context import Context
@@ -18,7 +21,7 @@ from workbench.batch.units import facts, parameters_for, run_units
 from workbench.explaining import list_methods
 
 _HOW = "Point at a cell for its figures. Click it to see that cartridge in the explainer, with the answer."
-_DETAIL_LINES = 7
+_DETAIL_LETTERS = 38
 
 
 class UnitsPanel(Panel):
@@ -27,11 +30,13 @@ class UnitsPanel(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.grid, self.details = UnitGrid(), label(_HOW, wrap=True)
-        self.details.setFixedHeight(_DETAIL_LINES * self.details.fontMetrics().lineSpacing())
+        self.details.setFixedWidth(_DETAIL_LETTERS * self.details.fontMetrics().averageCharWidth())
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.run = button("Run all", "Run every method on every unit", self._run_all)
         self.load = button("Load…", "Show a units.json that vcs-workbench units wrote", self._load)
         legend = label("    ".join(f"{MARKS[each]} {meaning}" for each, meaning in GRADES.items()), "muted")
-        fill(self.view, row(self.run, self.load, None, legend), self.grid, self.details)
+        self.details.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        fill(self.view, row(self.run, self.load, STRETCH, legend), row(self.grid, self.details, gap=12))
         self.grid.cell_pointed.connect(self._describe)
         self.grid.cell_chosen.connect(self._choose)
         self._job: Job | None = None
@@ -68,7 +73,7 @@ class UnitsPanel(Panel):
         result, chosen = self.grid.matrix.result(method, unit), facts(find_unit(unit))
         lines = result.describe() if result else [f"{method} has not been run on {unit}."]
         inputs = f"Inputs, from baseline to value: {chosen.describe_inputs()}."
-        self.details.setText("\n".join([chosen.lesson, inputs, *lines]))
+        self.details.setText("\n\n".join([chosen.lesson, inputs, *lines]))
 
     def _choose(self, method: str, unit: str) -> None:
         """The method is run first, since the kind of its answer decides which answer is expected."""

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -94,10 +94,6 @@ def _recover(study: Study, request: GraphRequest, oracle: Oracle, progress: Prog
     if not isinstance(finding.explanation, Graph):
         raise WorkbenchError(f"The method {method} did not return a graph.")
     return finding.explanation
-
-
-def working_copy(study: Study) -> Study:
-    return replace(study, findings=[*study.findings], truths=[*study.truths])
 
 
 def edge_rows(graphs: Graphs, names: Sequence[str]) -> Iterator[Sequence[object]]:

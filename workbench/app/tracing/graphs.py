@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from core.errors import WorkbenchError
 from core.study.diagram import Edge
 from core.study.study import Study
 from oracle.oracle import Oracle
@@ -19,9 +18,8 @@ from widgets.heading import Heading
 from widgets.joystick import Joystick
 from widgets.parts import STRETCH, choice, column, counted, fill, label, row
 from widgets.screen_view import PIXEL_ASPECT
-from workbench.app import dialogs
 from workbench.app.context import Context
-from workbench.app.explainer.export import export_button
+from workbench.app.explainer.export import export_button, export_file
 from workbench.app.explainer.model import LIVE_HORIZON
 from workbench.app.tracing.carriers import Carriers
 from workbench.app.tracing.causes import CauseChoice
@@ -33,9 +31,8 @@ from workbench.app.tracing.graphing import (
     find_graphs,
     graph_methods,
     save_graphml,
-    working_copy,
 )
-from workbench.comparison.answering import merge
+from workbench.comparison.answering import merge, working_copy
 from workbench.comparison.asking import moment_of
 from workbench.comparison.reading import title_of
 
@@ -84,7 +81,7 @@ class GraphsPanel(Follower):
         self._offered_for: object = None
         self._live: Study | None = None
         self._was_live = False
-        Joystick(self.view).moved.connect(lambda action: setattr(context, "joystick", action or None))
+        Joystick(self.view).moved.connect(context.hold_joystick)
         for asked in (self.method.currentIndexChanged, self.truth.currentIndexChanged, self.lag.valueChanged):
             asked.connect(self.follow)
         for shown in (
@@ -212,16 +209,8 @@ class GraphsPanel(Follower):
         self._hover(None)
 
     def _export_graphml(self) -> None:
-        graphs, names = self.result, self.focus.names
-        if graphs and (
-            path := dialogs.ask_for_path(self.context, "Export", "GraphML (*.graphml)", "graph.graphml")
-        ):
-            try:
-                save_graphml(graphs, names, path)
-            except WorkbenchError as error:
-                dialogs.show_error(self.context.window, error)
-            else:
-                self.context.notify(f"Exported {path.name}.")
+        if self.result:
+            export_file(self.context, "graph.graphml", partial(save_graphml, self.result, self.focus.names))
 
 
 def _number_box(tip: str, prefix: str, value: int) -> QSpinBox:

@@ -204,3 +204,14 @@ def test_the_copied_script_gives_the_same_result(user, explainer, played_here, t
     assert np.array_equal(made["explanations"][-1].values, finding.explanation.values)
     assert made["score"] == finding.score
     assert (tmp_path / "task.h5").exists() != played_here
+
+
+def test_a_pane_states_its_baseline_its_lost_runs_and_why_a_score_is_undefined(user, explainer, comparison):
+    explainer.set_parameters("occlusion", {"baseline": "zero"})
+    user.settle()
+    pane, cost = comparison.panes["occlusion"], explainer.results["occlusion"].finding.explanation.cost
+    assert cost.vanished > 0
+    lost = f"{cost.derailed / cost.runs:.1%} derailed · {cost.vanished / cost.runs:.1%} vanished"
+    assert pane.notes.lines[1:] == (lost, "Baseline: zero")
+    pane.scores.show_score(wb.Score(None, 0.5, 0.5, reasons={"F": "No cause has any effect."}))
+    assert "Undefined. No cause has any effect." in pane.scores.toolTip()

@@ -1,0 +1,62 @@
+"""Whatever a user types or calls a file is shown letter for letter."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QTextDocumentFragment
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
+
+from core.rom import load_rom
+from core.study.results import Extra
+from widgets.explainer.chart import Chart, Figure
+from workbench.app import dialogs
+
+MARKUP = "<b>x</b> & <img src=y>"
+
+
+def as_shown(markup):
+    return QTextDocumentFragment.fromHtml(markup).toPlainText()
+
+
+def test_no_label_or_tooltip_reads_a_name_as_markup(user):
+    user.click_cell(49)
+    user.enter(user.panels["ram"].inspector.name, MARKUP)
+    user.trigger("plot", "watch_writes")
+    explainer = user.panels["comparison"].explainer
+    explainer.methods, explainer.horizon = [], 1
+    user.trigger("explain_cell")
+    for id in user.window.workspaces.docks:
+        user.panels[id]
+
+    widgets = user.window.findChildren(QWidget)
+    labels = [each for each in widgets if isinstance(each, QLabel) and each.text() and not each.buddy()]
+    assert any(MARKUP in each.text() for each in labels)
+    assert [each.text() for each in labels if each.textFormat() != Qt.TextFormat.PlainText] == []
+    table = user.panels["breakpoints"].table
+    user.show("breakpoints")
+    tips = [user.grid.tip(49), table.model().index(0, 1).data(Qt.ItemDataRole.ToolTipRole)]
+    tips += [each.toolTip() for each in widgets if "src=y" in each.toolTip()]
+    assert len(tips) > 2
+    assert all(MARKUP in as_shown(tip) for tip in tips)
+
+
+def test_a_files_name_is_no_mnemonic_and_no_placeholder(new_user, tmp_path):
+    path = tmp_path / "R&D [*].bin"
+    try:
+        path.write_bytes(load_rom("pong").image[:-1] + b"\x01")
+    except OSError:
+        pytest.skip("This system allows no star in a file's name.")
+    user = new_user()
+    user.open(path)
+    assert user.window.windowHandle().title().startswith("R&D [*] — ")
+    menu = user.context.actions["recent"].menu()
+    assert isinstance(menu, QMenu)
+    menu.aboutToShow.emit()
+    assert QKeySequence.mnemonic(menu.actions()[0].text()).isEmpty()
+    dialogs.show_error(user.window, ValueError(MARKUP))
+    assert QApplication.activeModalWidget().textFormat() == Qt.TextFormat.PlainText
+
+
+def test_a_chart_shows_its_axis_labels_as_they_are(qtbot):
+    qtbot.addWidget(chart := Chart())
+    chart.show_figure(Figure(Extra("lines", [[1.0, 2.0]], MARKUP, "y")))
+    assert chart.getAxis("bottom").label.toPlainText().strip() == MARKUP
