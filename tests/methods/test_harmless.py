@@ -25,5 +25,5 @@ def test_a_method_that_is_cancelled_or_fails_leaves_the_state_and_the_clamps_alo
 
 def test_lime_warns_of_25_samples_for_128_cells_and_not_of_its_default():
     task = formula(LINEAR, [1] * 128, causes=range(128))
-    assert "Too few samples" in wb.explain("lime", task, baseline="zero", samples=25).warnings[0]
+    assert wb.explain("lime", task, baseline="zero", samples=25).warnings[0].startswith("Too few")
     assert not wb.explain("lime", task, baseline="zero").warnings

@@ -1,8 +1,5 @@
 """Any view as a picture, and its numbers as a table."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -13,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 
 from core.errors import WorkbenchError
 from core.files import write_atomically
+from core.tables import as_text, write_csv
 from widgets.theme import theme
 
 Rows = Iterable[Sequence[object]]
@@ -25,14 +23,13 @@ def export_view(view: QWidget, rows: Rows, path: Path) -> None:
     """Write the view as PNG or SVG, or the rows as CSV, as the file's name says."""
     match path.suffix.lower():
         case ".png":
-            data = _png(view)
+            write_atomically(path, _png(view))
         case ".svg":
-            data = _svg(view)
+            write_atomically(path, _svg(view))
         case ".csv":
-            data = _csv(rows)
+            write_csv(path, (map(_as_text, row) for row in rows))
         case _:
             raise WorkbenchError(f"Cannot export {path.name!r}: the name must end in .png, .svg or .csv.")
-    write_atomically(path, data)
 
 
 def _png(view: QWidget) -> bytes:
@@ -69,12 +66,5 @@ def _paint(view: QWidget, painter: QPainter) -> None:
         view.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
 
-def _csv(rows: Rows) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_as_text, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
-
-
 def _as_text(field: object) -> object:
-    """A spreadsheet would take a name such as "=x" for a formula."""
-    return f"'{field}" if isinstance(field, str) and re.match(r"[=+\-@\t\r]", field) else field
+    return as_text(field) if isinstance(field, str) else field

@@ -75,4 +75,4 @@ def save_figure(
 
 def _centred(band: SubFigure, count: int, columns: int) -> list[SubFigure]:
     spare = (columns - count) / 2 or 1e-6
-    return list(band.subfigures(1, count + 2, width_ratios=[spare, *[1] * count, spare])[1:-1])
+    return list(band.subfigures(1, count + 2, False, width_ratios=[spare, *[1] * count, spare])[0, 1:-1])

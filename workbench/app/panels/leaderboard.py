@@ -167,6 +167,6 @@ def _cost(options: dict[str, Any]) -> str:
 
     states, entrants = count_jobs(*(options[name] for name in ("games", "methods", "protocol", "states")))
     return (
-        f"{counted(states * entrants, 'job')}: {entrants} rows, the oracle's two among them, on "
+        f"{counted(states * entrants, 'job')}: one for each of the leaderboard's {entrants} rows, on "
         f"{counted(states, 'state')}. Most take a few seconds on one core."
     )
