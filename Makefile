@@ -3,13 +3,14 @@ BIN := .venv/bin
 # Written last, so that an interrupted install is picked up again.
 BUILT := .venv/.built
 
-.PHONY: run test bounds score lint conformance benchmark cartridges lock
+.PHONY: run test bounds score lint check-install conformance benchmark cartridges lock
 
 run: $(BUILT)
 	$(BIN)/vcs-workbench
 
+# Work stealing gives each worker one stretch of the suite, so that neighbours share fixtures.
 test: $(BUILT)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # With a cache of its own, which leaves the usual kernels alone. A test that hangs is stopped.
 bounds: $(BUILT)
@@ -24,6 +25,10 @@ lint: $(BUILT)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Installs the last commit from a wheel and from git, outside the checkout. The script says what it needs.
+check-install:
+	$(PYTHON) tests/check_install.py
 
 conformance: $(BUILT)
 	$(BIN)/python -m benchmarks.conformance

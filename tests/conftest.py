@@ -1,10 +1,12 @@
-"""Tests need no display, and leave the user's settings and caches alone."""
+"""Tests need no display, leave the user's settings and caches alone, and can run side by side."""
 
 import os
 
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # Every core has a worker, and idle threads spin.
 
 USER_FOLDERS = ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "MPLCONFIGDIR"]
 
@@ -15,4 +17,26 @@ def private_user_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for variable in ["HOME", *USER_FOLDERS]:
             patch.setenv(variable, str(tmp_path_factory.mktemp(variable.lower())))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_each_kernel_once(tmp_path_factory):
+    """A worker that needs a kernel which another is compiling waits, and then finds it in the cache."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        yield
+        return
+    from filelock import FileLock
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.dispatcher import Dispatcher
+
+    shared, compile_alone = tmp_path_factory.getbasetemp().parent, Dispatcher.compile
+
+    def compile_in_turn(kernel, signature):
+        lock = shared / f"{kernel.py_func.__module__}.{kernel.py_func.__name__}.lock"
+        with global_compiler_lock, FileLock(lock, is_singleton=True):
+            return compile_alone(kernel, signature)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Dispatcher, "compile", compile_in_turn)
         yield

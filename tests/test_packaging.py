@@ -1,0 +1,25 @@
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import workbench as wb
+from workbench.shadowing import HOME, PACKAGES
+
+
+def test_the_wheel_holds_every_file_of_every_package_and_nothing_else(tmp_path):
+    source, packages = tmp_path / "source", [*PACKAGES, "workbench"]
+    for name in packages:
+        shutil.copytree(HOME / name, source / name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    expected = {file.relative_to(source).as_posix() for file in source.rglob("*") if file.is_file()}
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(HOME / name, source)
+    for stray in ("tests/test_a.py", "results/a.py", "core/__pycache__/a.nbc", "resources/__pycache__/a.pyc"):
+        (source / stray).parent.mkdir()
+        (source / stray).touch()
+
+    build = "from setuptools.build_meta import build_wheel; build_wheel('..')"
+    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
+    with zipfile.ZipFile(tmp_path / f"vcs_workbench-{wb.__version__}-py3-none-any.whl") as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
+    assert {"resources/cartridges/rally.bin", "workbench/batch/report/templates/report.html"} < expected
