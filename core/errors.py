@@ -3,11 +3,17 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_LONGEST_NAME = 100
+_LONGEST_NAME, _LONGEST_MESSAGE = 100, 1000
 
 
 class WorkbenchError(Exception):
     """Bad input. The message is one sentence that names the cause."""
+
+    def __init__(self, message: str) -> None:
+        """Whatever input it quotes, it stays one line that can be read."""
+        kept = _LONGEST_MESSAGE // 2
+        shown = message if len(message) <= _LONGEST_MESSAGE else f"{message[:kept]} ... {message[-kept:]}"
+        super().__init__(" ".join(shown.splitlines()))
 
 
 class Cancelled(Exception):

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
+from unicodedata import normalize
 
 from core.errors import WorkbenchError
 
@@ -30,12 +31,13 @@ def read_bytes(path: Path, kind: str, most_megabytes: int) -> bytes:
 
 
 def read_text(path: Path, kind: str, most_megabytes: int) -> str:
-    """In any of the encodings that editors and spreadsheets save."""
+    """In any of the encodings that editors and spreadsheets save, and with accents in one form."""
     data = read_bytes(path, kind, most_megabytes)
     try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
     except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")  # What Windows calls "ANSI" in the West.
+        text = data.decode("cp1252", "replace")  # What Windows calls "ANSI" in the West.
+    return normalize("NFC", text)
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:

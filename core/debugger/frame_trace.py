@@ -11,7 +11,7 @@ from core.hardware.machine import CYCLES_PER_LINE
 from core.timeline.playhead import Playhead, Stretch
 from core.timeline.timeline import Timeline
 
-ACCESS = np.dtype([("row", "i4"), ("address", "i2"), ("value", "i2"), ("write", "?")])
+ACCESS = np.dtype([("row", "i4"), ("address", "i2"), ("value", "i2")])
 """`address` is canonical. `value` is `UNLISTED` for the reads of pointers and return addresses."""
 UNLISTED = -1
 
@@ -93,7 +93,7 @@ class FrameTrace:
 def _accesses(parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]], write: bool) -> np.ndarray:
     rows, addresses, values = (np.concatenate(column) for column in zip(*parts, strict=True))
     order, accesses = np.argsort(rows, kind="stable"), np.empty(len(rows), ACCESS)
-    accesses["row"], accesses["value"], accesses["write"] = rows[order], values[order], write
+    accesses["row"], accesses["value"] = rows[order], values[order]
     accesses["address"] = canonical(addresses[order], write)
     return accesses
 

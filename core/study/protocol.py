@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -107,9 +108,15 @@ def load_protocol(source: Protocol | PathLike = "standard") -> Protocol:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, "a protocol", 1))
-    except (ValueError, RecursionError) as error:
+        settings = tomllib.loads(re.sub(r"\r\n?", "\n", read_text(path, "a protocol", 1)))
+        json.dumps(settings)  # As leaderboards and sessions will.
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise WorkbenchError(f"{path.name!r} is not a TOML file: {error}.") from error
+    except (TypeError, ValueError) as error:
+        raise WorkbenchError(
+            f"{path.name!r} has a date, a time or an endless number as a setting."
+        ) from error
+    return settings
 
 
 def _choose(kind: str, name: Any, known: tuple[str, ...] | list[str]) -> None:

@@ -22,10 +22,10 @@ from core.study.labels import AXES, Label, object_title
 from core.study.recordings import recordings
 from oracle.labels.moments import first, glance, moments
 from oracle.labels.nudges import Change, drifts, nudge_cells
+from oracle.labels.trials import TALLEST_DIGITS
 
 SOURCE = "discovered"
 NUDGES = (2, -4, 3, -2, 4, -3, 6)
-_TALLEST_DIGITS = 24
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def _fixed_rows(changes: Sequence[Change]) -> tuple[int, int] | None:
     inside = sum(abs(change.rows[0] - top) <= 4 and abs(change.rows[1] - bottom) <= 4 for change in changes)
     redrawn = sum(change.recoloured is None for change in changes)
     fixed = min(inside, redrawn) >= max(8, 0.7 * len(changes))
-    return (top, bottom) if fixed and 3 <= bottom - top < _TALLEST_DIGITS else None
+    return (top, bottom) if fixed and 3 <= bottom - top < TALLEST_DIGITS else None
 
 
 def _counters(played: NDArray[np.uint8]) -> Iterator[Finding]:

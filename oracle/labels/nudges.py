@@ -11,6 +11,7 @@ from core.objects import BACKGROUND, winners
 from core.rerun.batch import Replay, Runs
 from core.rerun.kernel import UNSET
 from core.study.causes import RAM_CAUSES
+from oracle.labels.moments import first
 
 _REACH = np.array([step * sign for step in range(1, 49) for sign in (1, -1)])
 _SHIFTS = np.concatenate([np.outer(_REACH, (1, 0)), np.outer(_REACH[:48], (0, 1))])  # dx, dy.
@@ -68,7 +69,7 @@ def nudge_cells(replay: Replay, size: int) -> dict[int, Change]:
 
 def drifts(replay: Replay, size: int) -> NDArray[np.int64]:
     """[nudged cell, other cell]: 1 if the other runs steadily away the way of the nudge, -1 if against it."""
-    replay = Replay(replay.rom, replay.start, replay.actions[:DRIFT_FRAMES])
+    replay = first(replay, DRIFT_FRAMES)
     table, sizes = _nudged(replay, size)
     history = np.concatenate(
         replay.run(RAM_CAUSES, table, lambda runs: runs.history, history=True, threads=1)

@@ -14,6 +14,9 @@ from core.rerun.kernel import UNSET
 from core.study.causes import Cause
 from core.study.outputs import GameScore
 
+TALLEST_DIGITS = 24
+"""In rows, of a score or a count of lives."""
+
 _STEPS = np.array([-6, -3, 0, 2, 5])
 _SPRITE_GAP = 2  # Rows or columns that may be empty within one sprite.
 _TALLEST_SPRITE = 40

@@ -16,11 +16,10 @@ from core.rom import Rom, load_rom
 from core.study.arguments import check_progress, listed
 from core.study.labels import AXES, Axis, Label, LabelCheck, Role, Verdict, object_title, published_labels
 from oracle.labels.moments import first, glance, moments
-from oracle.labels.trials import Movement, Trial, run_trial
+from oracle.labels.trials import TALLEST_DIGITS, Movement, Trial, run_trial
 
 _LEAST_SHARE = 0.3  # Of the trials that changed the picture. Walls and collisions spoil many.
 _LONGER = 4  # Frames; a whole cycle of flicker.
-_TALLEST_DIGITS = 24
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ def _measure(replays: Sequence[Replay], cell: int) -> _Measure:
     bands = [trial.rows for trial in trials if trial.rows]
     top, bottom = np.median(bands, axis=0).astype(int) if bands else (0, 0)
     alike = sum(abs(band[0] - top) <= 1 and abs(band[1] - bottom) <= 1 for band in bands)
-    displayed = bool(bottom - top < _TALLEST_DIGITS and alike >= max(2, 0.7 * len(bands)))
+    displayed = bool(bottom - top < TALLEST_DIGITS and alike >= max(2, 0.7 * len(bands)))
     if sum(trial.scores for trial in trials) > 0.9 * len(trials):
         return _Measure("changes the game's score", "score")
 

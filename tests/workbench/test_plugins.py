@@ -109,6 +109,7 @@ def test_a_plugin_imports_its_neighbours(write):
         (returning("0", "oracle"), "id 'oracle' is already taken"),
         (returning("0", "a,b"), "made of letters, digits"),
         (returning("0").replace("wb.Access.NONE", "'all'"), "access of mine must be"),
+        (returning("0").replace(", access=wb.Access.NONE", ""), "mine must declare its access"),
         (returning("0").replace("subject", "subject, seed=0"), "cannot have a parameter seed"),
     ],
 )

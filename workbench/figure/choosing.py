@@ -99,7 +99,9 @@ def _moment(
 def _read_aim(text: str, moment: Task, names: Names) -> Aim:
     kind, _, rest = (part.strip() for part in text.partition(":"))
     parts = [part.strip() for part in rest.split(",") if rest]
-    numbers = [int(part) for part in parts] if all(part.isdecimal() for part in parts) else []
+    numbers = (
+        [int(part) for part in parts] if all(part.isdecimal() and len(part) < 10 for part in parts) else []
+    )
     output: Output
     match kind.lower(), numbers or parts:
         case "sprite", [int(x), int(y)]:

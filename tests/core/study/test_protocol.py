@@ -21,6 +21,10 @@ def test_a_file_changes_only_what_it_names(tmp_path):
         ("outputs = ['positon']", "did you mean 'position'"),
         ("mass = 2", "'mass'"),
         ("parameters = 3", "'parameters'"),
+        ("[parameters]\nlime = { samples = 1979-05-27 }", "a date"),
+        pytest.param("mass = 0x" + "f" * 5000, "endless number", id="endless"),
+        pytest.param("outputs = " + "[" * 5000, "not a TOML file", id="deep"),
+        pytest.param(" " * (2 << 20), "too large for a protocol", id="large"),
         ("horizon 2", "not a TOML file"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+from zipfile import ZipFile
 
 import h5py
 import numpy as np
@@ -41,6 +42,7 @@ def read(folder, name, text, encoding="utf-8"):
         ("csv", "Mine;;\r\n\r\nWeight;Task;Cell\r\n−0,5;A-0-ram;0,0\r\n;;\r\n1.234,50;a-0-ram;$B1\r\n"),
         ("csv", 'task,cause,weight,note\na-0-ram,0x80,(0.50),é\na-0-ram,$B1 (49),"1,234.50",\n'),
         ("tsv", "task\tcause\tweight\na-0-ram\t0\t-50%\ntask\tcause\tweight\na-0-ram\t49\t1.2345E+03"),
+        ("csv", "method,task,cause,weight\nmine,a-0-ram,0,-0.5\nMINE,a-0-ram,49,1234.5"),
         ("json", '{"a-0-ram": [-0.5, 1234.5, 0]}'),
         ("json", '{"a-0-ram": [[-0.5], [1234.5], [0]]}'),
         ("json", '{"a-0-ram": {"49": 1234.5, "$80": -0.5}}'),
@@ -66,6 +68,7 @@ def test_every_way_of_saving_gives_the_same_weights(tmp_path, suffix, text, enco
         ("json", '{"a-0-ram": [1, 2]}', r"shape \(3,\), not \(2,\)"),
         ("json", '{"a-0-ram": [1, null, 2]}', "finite numbers"),
         ("json", '{"a-0-ram": {"0": 1, "0": 2}}', "twice"),
+        ("json", '{"a-0-ram": [1, 2, 3], "A-0-ram": [3, 2, 1]}', "twice"),
         ("json", "[1]", "one object"),
         ("json", "{", "is not JSON"),
         ("npz", "text", "is not an NPZ file"),
@@ -80,6 +83,32 @@ def test_a_pickle_is_refused(tmp_path):
     np.savez(tmp_path / "mine.npz", **{"a-0-ram": np.array([1, 2, 3], object)})
     with pytest.raises(wb.WorkbenchError, match="plain numbers"):
         read_entries(tmp_path / "mine.npz", TASKS)
+
+
+def test_an_array_that_claims_to_be_huge_is_not_made(tmp_path):
+    with ZipFile(tmp_path / "mine.npz", "w") as archive, archive.open("a-0-ram.npy", "w") as file:
+        np.lib.format.write_array_header_1_0(
+            file, {"descr": "f8", "fortran_order": False, "shape": (10**11,)}
+        )
+    with pytest.raises(wb.WorkbenchError, match="over the limit of 128 MB"):
+        read_entries(tmp_path / "mine.npz", TASKS)
+
+
+@pytest.mark.parametrize(
+    ("doctor", "cause"),
+    [
+        (lambda file: file.attrs.modify("version", 2), "pack format 2, which needs a newer"),
+        (lambda file: file.clear(), "no tasks"),
+        (lambda file: file["0"].attrs.modify("causes.json", '[["ram", 0, 0]]'), r"in place of \(1,\)"),
+        (lambda file: file.__setitem__("3", h5py.ExternalLink("other.h5", "0")), "points somewhere else"),
+    ],
+)
+def test_doctored_truths_are_refused(tmp_path, doctor, cause):
+    (tmp_path / "truths.h5").write_bytes(truths_file(TASKS))
+    with h5py.File(tmp_path / "truths.h5", "r+") as file:
+        doctor(file)
+    with pytest.raises(wb.WorkbenchError, match=cause):
+        score_pack(tmp_path, [], tmp_path / "out")
 
 
 def test_a_pack_is_scored_with_no_rom_and_tasks_left_out_count(tmp_path):
@@ -121,8 +150,10 @@ def test_a_pack_gives_the_score_that_the_oracle_gives(tmp_path):
     assert len((tmp_path / "pack/template.csv").read_text().splitlines()) == 1 + 128 * len(weights)
 
 
-def test_a_published_pack_asks_for_the_graph_that_it_marks(tmp_path):
+def test_a_published_pack_asks_for_the_graph_that_it_marks_and_spares_a_filled_template(tmp_path):
+    (tmp_path / "template.csv").write_text(filled := "task,cause,weight\npong-0-position,49,1\n")
     assert main(["pack", "--games", "pong", "--protocol", "published", "--out", str(tmp_path)]) == 0
     with h5py.File(tmp_path / "tasks.h5") as file:
         graph = file["tasks/pong-0-graph"]
         assert (graph.attrs["lag"], graph["causes"][-2:].tolist()) == (15, [b"COLUBK", b"input 0"])
+    assert (tmp_path / "template.csv").read_text() == filled

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
+from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
@@ -54,10 +55,12 @@ def _from_table(path: Path, tasks: Mapping[str, PackedTask]) -> dict[str, Entry]
         raise WorkbenchError(f"Line {line} of {path.name!r} has more fields than the heading.")
     entries: dict[str, Entry] = defaultdict(dict)
     first_lines: dict[tuple[object, ...], int] = {}
+    spellings: dict[str, str] = {}
     for line, weight in read_numbers(table, "weight").items():
         row = table.rows[line]
         with _blaming(f"Line {line} of {path.name!r}"):
             task, method = _task(row.get("task", ""), tasks), row.get("method") or path.stem
+            method = spellings.setdefault(normalize("NFKC", method).casefold(), method)
             if bool(row.get("target")) != (task.form == "graph"):
                 needs = "needs a" if task.form == "graph" else "takes no"
                 raise WorkbenchError(f"{task.id} asks for a {task.form}, and so {needs} 'target'.")
