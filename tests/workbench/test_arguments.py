@@ -83,7 +83,7 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     wb.save_labels([BALL], "~/mine.csv")
     wb.Graph([[0, 1], [0, 0]]).to_graphml("~/mine.graphml")
     assert wb.load_labels("~/mine.csv") == wb.load_labels(tmp_path / "mine.csv") == [BALL]
-    assert "<edge" in (tmp_path / "mine.graphml").read_text()
+    assert "<edge" in (tmp_path / "mine.graphml").read_text("utf-8")
     assert wb.load_protocol("~/mine.toml").horizon == 4
 
 

@@ -12,7 +12,7 @@ def test_a_recorded_session_is_scored_into_a_leaderboard(tmp_path, capsys):
     session, out = tmp_path / "new" / "pong.h5", tmp_path / "results"
     assert main(["record", "pong", "--frames", "200", "--seed", "3", "--out", str(session)]) == 0
     assert main(["score", str(session), "--methods", "occlusion,connectomics,random", "--out", str(out)]) == 0
-    rows = {row["id"]: row for row in json.loads((out / "leaderboard.json").read_text())["methods"]}
+    rows = {row["id"]: row for row in json.loads((out / "leaderboard.json").read_text("utf-8"))["methods"]}
     assert rows["oracle"]["F"] == pytest.approx(1)
     assert rows["occlusion"]["F"] > 0.7 > rows["connectomics"]["F"] > 0.2 > rows["random"]["F"]
     assert f"{rows['occlusion']['F']:.3f}" in capsys.readouterr().out

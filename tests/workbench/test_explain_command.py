@@ -36,7 +36,7 @@ def test_it_draws_maps_and_graphs_without_qt_or_torch(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert "frame 80: what decides the x of the ball, 2 frames later?" in done.stdout
-    drawn = (tmp_path / "new/out.svg").read_text()
+    drawn = (tmp_path / "new/out.svg").read_text("utf-8")
     for words in (
         "Oracle",
         "Occlusion",
@@ -85,7 +85,7 @@ def test_a_failing_method_fails_alone(session, tmp_path, capsys):
     finally:
         REGISTRY.pop("faulty", None)
     assert "faulty raised ZeroDivisionError in line 4 of mine.py" in capsys.readouterr().err
-    assert "Uniform" in figure.read_text()
+    assert "Uniform" in figure.read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -116,6 +116,6 @@ def test_a_session_without_its_rom_shows_what_it_holds(tmp_path, capsys):
     study = wb.Study(task, [wb.Finding(explanation, wb.Score(0.25, None, 0.5, "standard"))])
     wb.save_session(wb.Session(console.rom, [study]), path)
     assert main(["explain", path, "--figure", str(tmp_path / "own.svg")]) == 1
-    assert "F 0.25" in (tmp_path / "own.svg").read_text()
+    assert "F 0.25" in (tmp_path / "own.svg").read_text("utf-8")
     assert main(["explain", path, "--methods", "random"]) == 2
     assert "--rom" in capsys.readouterr().err.splitlines()[-1]

@@ -15,7 +15,7 @@ from workbench import plugins
 from workbench.cli import main
 
 ROOT = Path(__file__).parents[2]
-EXAMPLE = re.search(r"```python\n(.*?)```", (ROOT / "docs/writing-a-method.md").read_text(), re.S)[1]
+EXAMPLE = re.search(r"```python\n(.*?)```", (ROOT / "docs/writing-a-method.md").read_text("utf-8"), re.S)[1]
 SLOPES = [1, 2, -1, 0, 0, 0]
 
 

@@ -31,7 +31,7 @@ def plugin(tmp_path, monkeypatch):
 
 
 def results_in(folder):
-    results = json.loads((folder / "units.json").read_text())["results"]
+    results = json.loads((folder / "units.json").read_text("utf-8"))["results"]
     return {(each["method"], each["unit"]): each for each in results}
 
 

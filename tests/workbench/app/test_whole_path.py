@@ -66,6 +66,9 @@ def test_from_a_played_game_to_a_leaderboard(new_user, qtbot, tmp_path, monkeypa
     assert (
         cli.main(["score", str(saved), "--methods", "occlusion,random", "--out", str(tmp_path / "out")]) == 0
     )
-    rows = {row["id"]: row for row in json.loads((tmp_path / "out/leaderboard.json").read_text())["methods"]}
+    rows = {
+        row["id"]: row
+        for row in json.loads((tmp_path / "out/leaderboard.json").read_text("utf-8"))["methods"]
+    }
     assert rows["occlusion"]["F"] == pytest.approx(score.F)
     assert rows["occlusion"]["F"] > rows["random"]["F"]

@@ -147,7 +147,7 @@ def test_a_pack_gives_the_score_that_the_oracle_gives(tmp_path):
     said = wb.Attribution(np.array(weights[f"pong-0-{first.origin.regime}"]), task=task)
     assert first.score.F
     assert wb.Oracle(task).score(said, protocol=protocol) == first.score
-    assert len((tmp_path / "pack/template.csv").read_text().splitlines()) == 1 + 128 * len(weights)
+    assert len((tmp_path / "pack/template.csv").read_text("utf-8").splitlines()) == 1 + 128 * len(weights)
 
 
 def test_a_published_pack_asks_for_the_graph_that_it_marks_and_spares_a_filled_template(tmp_path):
@@ -156,4 +156,4 @@ def test_a_published_pack_asks_for_the_graph_that_it_marks_and_spares_a_filled_t
     with h5py.File(tmp_path / "tasks.h5") as file:
         graph = file["tasks/pong-0-graph"]
         assert (graph.attrs["lag"], graph["causes"][-2:].tolist()) == (15, [b"COLUBK", b"input 0"])
-    assert (tmp_path / "template.csv").read_text() == filled
+    assert (tmp_path / "template.csv").read_text("utf-8") == filled

@@ -66,7 +66,7 @@ def stalling(tmp_path):
     """The plug-in, and a way to wait for the id of the process that is stuck in it."""
     (plugin := tmp_path / "stalling.py").write_text(STALLING)
     note = tmp_path / "stalling.py.pid"
-    return plugin, lambda: int(wait_for(lambda: note.exists() and note.read_text()))
+    return plugin, lambda: int(wait_for(lambda: note.exists() and note.read_text("utf-8")))
 
 
 @pytest.fixture(scope="module")
