@@ -7,7 +7,8 @@ import numpy as np
 from core.errors import WorkbenchError
 from core.hardware import cartridge
 from core.hardware.controllers import PADDLE_MIN
-from core.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, MACHINE, PIXELS
+from core.hardware.decoding import decode
+from core.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, MACHINE, MAX_ROM, PIXELS
 from core.rom import Rom
 
 Machine = np.ndarray
@@ -43,6 +44,7 @@ def build_machine(rom: Rom, tv_format: str) -> Machine:
     machine["detail"] = PIXELS
     machine["rom"][0, : len(rom.image)] = np.frombuffer(rom.image, np.uint8)
     machine["plain"] = _plain_runs(rom)
+    machine["handlers"][0, :MAX_ROM] = decode(machine["rom"][0], machine["plain"][0])
 
     wiring, game, scheme = machine["wiring"], rom.game, _scheme(rom)
     wiring["scheme"] = scheme.kind

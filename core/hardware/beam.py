@@ -7,6 +7,7 @@ when the row ends, when collisions are read, or just before something changes th
 from numba import int64
 
 from core.hardware import registers as reg
+from core.hardware.intrinsics import unlikely
 from core.hardware.jit import Record, inline, outline
 from core.hardware.machine import CLOCKS_PER_LINE, COLLISIONS, MAX_HEIGHT, WIDTH
 from core.hardware.painter import BLANK_WIDTH, blacken, paint
@@ -21,12 +22,13 @@ def catch_up(m: Record, clock: int) -> None:
     clock = min(clock, m.wiring.window_end)
     if clock <= tia.drawn_to or clock < m.wiring.window_start:
         return
-    if clock > tia.line_end:
+    if unlikely(clock > tia.line_end):
         _finish_rows(m, clock)
     tia.drawn_to = clock
-    x = clock - tia.line_end + WIDTH
-    if tia.blank_pending and x <= 0 and m.detail != COLLISIONS and tia.row < MAX_HEIGHT:
-        blacken(m, 0, min(BLANK_WIDTH - x, WIDTH))  # ale-py's black bar overshoots until it is painted over.
+    if unlikely(tia.blank_pending):
+        x = clock - tia.line_end + WIDTH
+        if x <= 0 and m.detail != COLLISIONS and tia.row < MAX_HEIGHT:
+            blacken(m, 0, min(BLANK_WIDTH - x, WIDTH))  # ale-py's black bar overshoots until painted over.
 
 
 @inline
@@ -61,7 +63,7 @@ def _finish_rows(m: Record, clock: int) -> None:
 @inline
 def _show(m: Record, index: int, shape: int) -> None:
     tia = m.tia
-    if shape != tia.shapes[index]:
+    if unlikely(shape != tia.shapes[index]):
         settle(m)
         tia.shapes[index] = shape
         tia.active = tia.active & ~(1 << index) | (shape != 0) * (1 << index)

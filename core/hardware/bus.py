@@ -43,14 +43,25 @@ def _read_chip(m: Record, address: int, cycle: int, bus: int) -> int:
 def write(m: Record, cpu: Record, address: int, value: int, follows_write: bool) -> None:
     cpu.bus = value
     if is_tia(address):
-        cpu.cycle = write_tia(m, address & 0x3F, value, cpu.cycle, follows_write)
-        if not m.tia.unfinished:
-            cpu.left = 0
+        resume_at(m, cpu, _write_any_tia(m, address, value, cpu.cycle, follows_write))
     elif not is_ram(address):
         _write_chip(m, address, value, cpu.cycle)
     elif not m.clamped[address & 0x7F]:
         m.ram[address & 0x7F] = value
         m.written[address & 0x7F] = True
+
+
+@inline
+def resume_at(m: Record, cpu: Record, cycle: int) -> None:
+    """A write to the TIA may halt the CPU until a later cycle, or end the step."""
+    cpu.cycle = cycle
+    if not m.tia.unfinished:
+        cpu.left = 0
+
+
+@outline
+def _write_any_tia(m: Record, address: int, value: int, cycle: int, follows_write: bool) -> int:
+    return write_tia(m, address & 0x3F, value, cycle, follows_write)
 
 
 @outline

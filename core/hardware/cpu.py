@@ -11,9 +11,10 @@ from numba import int64
 
 from core.hardware import opcodes as op
 from core.hardware.alu import branch_taken, operate, set_status, status
-from core.hardware.bus import read, write
+from core.hardware.bus import read, resume_at, write
 from core.hardware.jit import Record, inline, outline
 from core.hardware.machine import JAMMED, LEFT_CARTRIDGE, RAN_BRK, RAN_UNDOCUMENTED
+from core.hardware.tia import write_tia
 
 OVER_THE_BUS = -1
 NO_ADDRESS = -1
@@ -35,10 +36,7 @@ def step_instruction(m: Record) -> tuple[int, int, int, int]:
 def execute(opcode: int, m: Record, cpu: Record, code: int) -> tuple[int, int, int]:
     """Run the instruction at the PC. Returns its effective address, the byte taken and the byte given."""
     operation, mode, access = int64(op.OPERATION[opcode]), int64(op.MODE[opcode]), op.ACCESS[opcode]
-    cpu.bus = opcode
-    cpu.pc = cpu.pc + 1 & 0xFFFF
-    cpu.cycle += op.CYCLES[opcode]
-    cpu.left -= 1
+    _begin(opcode, cpu)
     if op.UNDOCUMENTED[opcode]:
         m.faults |= RAN_UNDOCUMENTED
     if op.BPL <= operation <= op.BRK or operation == op.JAM:
@@ -59,6 +57,23 @@ def execute(opcode: int, m: Record, cpu: Record, code: int) -> tuple[int, int, i
     elif mode == op.ACC:
         cpu.a = result
     return address, operand, result
+
+
+@inline
+def store_to_tia(opcode: int, m: Record, cpu: Record, register: int) -> None:
+    """What `execute` does for a zero-page store, with the TIA's part compiled in for this one register."""
+    _begin(opcode, cpu)
+    cpu.pc = cpu.pc + 1 & 0xFFFF
+    cpu.bus = operate(cpu, op.OPERATION[opcode], 0, register)
+    resume_at(m, cpu, write_tia(m, register, cpu.bus, cpu.cycle, False))
+
+
+@inline
+def _begin(opcode: int, cpu: Record) -> None:
+    cpu.bus = opcode
+    cpu.pc = cpu.pc + 1 & 0xFFFF
+    cpu.cycle += op.CYCLES[opcode]
+    cpu.left -= 1
 
 
 @inline

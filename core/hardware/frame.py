@@ -1,14 +1,14 @@
 """One step of the console: a frame, or as much of one as ale-py's instruction limit allows."""
 
 import numpy as np
-from numba import int64
 
 from core.hardware.beam import settle
 from core.hardware.bus import is_tia, read
 from core.hardware.cartridge import rom_offset
 from core.hardware.controllers import press
-from core.hardware.cpu import execute, step_instruction
-from core.hardware.intrinsics import assign, local_copy, switch_on_opcode
+from core.hardware.cpu import step_instruction
+from core.hardware.decoding import LEAVE
+from core.hardware.hot_loop import run_plain_rom
 from core.hardware.jit import Record, entry, inline, outline
 from core.hardware.machine import (
     CLOCKS_PER_LINE,
@@ -20,9 +20,9 @@ from core.hardware.machine import (
     STALLED,
     WIDTH,
 )
-from core.hardware.waiting import skip_timer_wait
 
 INSTRUCTIONS_PER_STEP = 25_000
+NO_PAUSE = 1 << 62
 _HMOVE_FORGOTTEN = -CYCLES_PER_LINE
 _DUMP_FORGOTTEN = -20_000
 
@@ -37,38 +37,25 @@ def run_step(m: Record, action: int) -> None:
     """Run a whole step, or the rest of one that was begun an instruction at a time."""
     if not m.mid_step:
         begin_step(m, action)
-    run_until(m, NEVER)
+    run_until(m, NO_PAUSE)
     end_step(m)
 
 
 @inline
 def run_until(m: Record, cycle: int) -> None:
-    """Run until the step is over, or until an instruction ends at this cycle or later."""
-    while _goes_on(m.cpu, cycle):
-        _run_plain_rom(m, cycle)
-        if _goes_on(m.cpu, cycle):
+    """Run until the step is over, or a few instructions beyond this cycle."""
+    m.pause_at = cycle
+    while _goes_on(m):
+        run_plain_rom(m)
+        while _goes_on(m):
             step_instruction(m)
+            if m.cpu.pc & 0x1000 and m.handlers[rom_offset(m, m.cpu.pc)] != LEAVE:
+                break
 
 
 @inline
-def _goes_on(cpu: Record, cycle: int) -> bool:
-    return cpu.left > 0 and (cycle == NEVER or cpu.cycle < cycle)
-
-
-@inline
-def _run_plain_rom(m: Record, cycle: int) -> None:
-    """The hot loop. It returns at an instruction that has to be fetched over the bus."""
-    cpu = local_copy(m.cpu)
-    while _goes_on(cpu, cycle) and cpu.pc & 0x1000 and m.plain[cpu.pc & 0xFFF] >= 3:
-        code = rom_offset(m, cpu.pc)
-        switch_on_opcode(_execute_plain, int64(m.rom[code]), (m, cpu, code))
-    assign(m.cpu, cpu)
-
-
-@inline
-def _execute_plain(opcode: int, m: Record, cpu: Record, code: int) -> None:
-    skip_timer_wait(opcode, m, cpu, code & 0x7FFF)
-    execute(opcode, m, cpu, code & 0x7FFF)
+def _goes_on(m: Record) -> bool:
+    return m.cpu.left > 0 and m.cpu.cycle < m.pause_at
 
 
 @outline

@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from core.hardware.opcodes import FREQUENCY
 
 LANES = 32
+_EXPECT = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
 
 
 @intrinsic
@@ -33,6 +34,17 @@ def assign(_typing: Any, target: Any, source: Any) -> Any:
         cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(min(target.size, source.size)), 1)
 
     return types.none(target, source), generate
+
+
+@intrinsic
+def unlikely(_typing: Any, _condition: Any) -> Any:
+    """The condition, with a hint to keep what it guards out of the way."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        expect = builder.module.declare_intrinsic("llvm.expect", [args[0].type], _EXPECT)
+        return builder.call(expect, [args[0], cgutils.false_bit])
+
+    return types.boolean(types.boolean), generate
 
 
 @intrinsic

@@ -134,11 +134,13 @@ MACHINE = _record(
     *_STATE_FIELDS,
     ("wiring", WIRING),
     ("detail", "i4"),
+    ("pause_at", "i8"),  # See `run_until`.
     # For each RAM cell, since these were last zeroed: 1 if it was read before any write; 1 if written.
     ("read_first", "i1", RAM_SIZE),
     ("written", "i1", RAM_SIZE),
     ("plain", "u1", 0x1000),  # How many bytes from each cartridge address on are plain, consecutive ROM.
     ("rom", "u1", MAX_ROM + 8),
+    ("handlers", "u1", MAX_ROM + 8),  # See `decoding.py`.
     ("frames", "u1", (2, MAX_HEIGHT, WIDTH)),
     ("objects", "u1", (MAX_HEIGHT, WIDTH)),  # See `beam.py`.
 )

@@ -2,16 +2,18 @@
 
 import numpy as np
 from numba import int64
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from core.hardware import registers as reg
-from core.hardware.intrinsics import LANES, stencil
+from core.hardware.intrinsics import LANES, stencil, unlikely
 from core.hardware.jit import Record, inline, outline
 from core.hardware.machine import COLLISIONS, MAX_HEIGHT, OBJECTS, WIDTH
 from core.hardware.registers import BL, M0, M1, P0, P1, PF
-from core.hardware.shapes import filled, playfield_pixels, shape_pixels
+from core.hardware.shapes import filled, playfield_pixels, shape_pixels, shape_reach
 
 BLANK_WIDTH = 8
 SCORE_MODE, PRIORITY = 2, 4
+_GROUP = 0x100 - LANES  # Rounds an x down to the first of its 32 pixels.
 
 # A byte of `m.objects` has a bit for each object on that pixel, and these two, which settle who wins it.
 FIELD_IN_FRONT = 0x40
@@ -49,45 +51,86 @@ def _overrunning_sets() -> np.ndarray:
 _OVERRUNS = _overrunning_sets()
 
 
-@outline
+@inline
 def paint(m: Record, start: int, stop: int) -> None:
     """Paint the pixels from `start` up to `stop` of the current row, with the registers as they stand."""
     tia = m.tia
     blank = tia.blank_pending and start < BLANK_WIDTH
     if blank and stop >= BLANK_WIDTH:
         tia.blank_pending = False
-    shown = m.detail != COLLISIONS and 0 <= tia.row < MAX_HEIGHT
-    if tia.registers[reg.VBLANK] & 2:
-        if shown:
-            blacken(m, start, stop)
-    elif shown:
-        _paint_objects(m, start, _overrun(tia, start, stop))
-    elif tia.active & tia.active - 1:
-        for x in range(start & -LANES, stop, LANES):
+    if m.detail != COLLISIONS and 0 <= tia.row < MAX_HEIGHT:
+        _draw(m, start, stop, blank)
+    elif _LATCHES[tia.active & 63] & ~tia.collisions and not tia.registers[reg.VBLANK] & 2:
+        _find_collisions(tia, start, stop)
+
+
+@outline
+def blacken(m: Record, start: int, stop: int) -> None:
+    y, x = m.tia.row & MAX_HEIGHT - 1, start & _GROUP
+    while x < stop:
+        stencil(m.frames[m.tia.page & 1, y], x, _span(x, start, stop), 0, 0)
+        if m.detail == OBJECTS:
+            stencil(m.objects[y], x, _span(x, start, stop), 0, 0)
+        x += LANES
+
+
+@outline
+def _find_collisions(tia: Record, start: int, stop: int) -> None:
+    anywhere, crowded = _reach(tia)
+    x = start & _GROUP
+    while x < stop:
+        if (anywhere if playfield_pixels(tia.playfield, x) else crowded) >> (x >> 5) & 1:
             _collide(tia, _objects_at(tia, x, _span(x, start, stop)))
-    if blank and shown:
+        x += LANES
+
+
+@outline
+def _draw(m: Record, start: int, stop: int, blank: bool) -> None:
+    tia, registers = m.tia, m.tia.registers
+    if registers[reg.VBLANK] & 2:
+        blacken(m, start, stop)
+    else:
+        plain = m.detail != OBJECTS and not (registers[reg.CTRLPF] & SCORE_MODE and tia.playfield)
+        busy = _reach(tia)[0] if plain else -1
+        if start == 0 and stop == WIDTH:
+            _draw_field(m, 0, WIDTH)  # With constants, it is unrolled.
+        else:
+            stop = _overrun(tia, start, stop)
+            _draw_field(m, start, stop)
+        busy &= (2 << (stop - 1 >> 5 & 7)) - (1 << (start >> 5 & 7))
+        if busy:
+            _draw_objects(m, start, stop, busy)
+    if blank:
         blacken(m, start, BLANK_WIDTH)
 
 
 @inline
-def blacken(m: Record, start: int, stop: int) -> None:
-    y = m.tia.row & MAX_HEIGHT - 1
-    for x in range(start & -LANES, stop, LANES):
-        stencil(m.frames[m.tia.page & 1, y], x, _span(x, start, stop), 0, 0)
-        if m.detail == OBJECTS:
-            stencil(m.objects[y], x, _span(x, start, stop), 0, 0)
+def _draw_field(m: Record, start: int, stop: int) -> None:
+    """The background and the playfield, which is all that most pixels show."""
+    tia, x = m.tia, start & _GROUP
+    row, playfield = m.frames[tia.page & 1, tia.row & MAX_HEIGHT - 1], tia.playfield
+    background, colour = (
+        tia.registers[reg.COLUBK] | tia.colour_loss,
+        tia.registers[reg.COLUPF] | tia.colour_loss,
+    )
+    while x < stop:
+        span = _span(x, start, stop)
+        stencil(row, x, span, 0, background)
+        stencil(row, x, playfield_pixels(playfield, x) & span, 0, colour)
+        x += LANES
 
 
-@inline
-def _paint_objects(m: Record, start: int, stop: int) -> None:
+@outline
+def _draw_objects(m: Record, start: int, stop: int, groups: int) -> None:
+    """Whatever else there is, in the groups of 32 pixels that have a bit in `groups`."""
     tia, y = m.tia, m.tia.row & MAX_HEIGHT - 1
     registers, row, loss = tia.registers, m.frames[tia.page & 1, y], tia.colour_loss
     in_front = registers[reg.CTRLPF] & PRIORITY != 0
     # With priority too, ale-py keeps the score colours only while the playfield is alone.
     scoring = registers[reg.CTRLPF] & SCORE_MODE != 0 and (not in_front or tia.active == 1 << PF)
-    background, field_colour = registers[reg.COLUBK] | loss, registers[reg.COLUPF] | loss
-    colour0, colour1 = registers[reg.COLUP0] | loss, registers[reg.COLUP1] | loss
-    for x in range(start & -LANES, stop, LANES):
+    while groups:
+        x = trailing_zeros(groups) * LANES & _GROUP
+        groups &= groups - 1
         span = _span(x, start, stop)
         objects = _objects_at(tia, x, span)
         _collide(tia, objects)
@@ -98,15 +141,26 @@ def _paint_objects(m: Record, start: int, stop: int) -> None:
             first, second = first | left_field, second | objects[PF]
         elif in_front:
             first, second = first & ~field, second & ~field
-        stencil(row, x, span, 0, background)
-        stencil(row, x, field, 0, field_colour)
-        stencil(row, x, second, 0, colour1)
-        stencil(row, x, first, 0, colour0)
-        if m.detail == OBJECTS:
+        stencil(row, x, objects[BL], 0, registers[reg.COLUPF] | loss)
+        stencil(row, x, second, 0, registers[reg.COLUP1] | loss)
+        stencil(row, x, first, 0, registers[reg.COLUP0] | loss)
+        if unlikely(m.detail == OBJECTS):
             stencil(m.objects[y], x, span, 0, FIELD_IN_FRONT * in_front)
             stencil(m.objects[y], x, left_field, 0xFF, PLAYFIELD_OVER_P1)
             for index in range(6):
                 stencil(m.objects[y], x, objects[index], 0xFF, 1 << index)
+
+
+@inline
+def _reach(tia: Record) -> tuple[int, int]:
+    """The groups of 32 pixels that may hold an object besides the playfield, and those that may hold two."""
+    anywhere = crowded = 0
+    if tia.active & ~(1 << PF):
+        for index in range(5):
+            reach = shape_reach(tia.shapes[index])
+            crowded |= anywhere & reach
+            anywhere |= reach
+    return anywhere, crowded
 
 
 @inline
@@ -132,7 +186,7 @@ def _collide(tia: Record, objects: tuple[int, ...]) -> None:
     for pixels in objects:
         shared |= covered & pixels
         covered |= pixels
-    while shared:
+    while unlikely(shared != 0):
         pixel, met, alike = shared & -shared, 0, shared
         for index in range(6):
             present = objects[index] & pixel != 0

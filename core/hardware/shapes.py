@@ -8,7 +8,7 @@ import numpy as np
 from numba import int64
 
 from core.hardware import registers as reg
-from core.hardware.intrinsics import word_at
+from core.hardware.intrinsics import LANES, word_at
 from core.hardware.jit import Record, inline
 from core.hardware.machine import WIDTH
 
@@ -41,6 +41,24 @@ def _shape_table() -> np.ndarray:
 _TABLE = _shape_table()
 _LAST_BIT = 16 * 256 * _ROW_BITS - 1
 _TABLE = np.append(_TABLE, np.zeros(32, np.uint8))  # Room for a read that starts at the last bit.
+
+
+def _reach_table() -> np.ndarray:
+    """By mode and offset: a bit for each group of 32 pixels that such a shape may touch."""
+    rows = np.unpackbits(_TABLE[:-32], bitorder="little").reshape(16, 256, _ROW_BITS)[:, 0xFF]
+    lines = np.lib.stride_tricks.sliding_window_view(rows, WIDTH, axis=1)[:, :256]
+    reach = np.packbits(lines.reshape(16, 256, -1, LANES).any(axis=3), axis=2, bitorder="little")[..., 0]
+    reach[:, 0] = 0
+    return reach
+
+
+_REACH = _reach_table()
+
+
+@inline
+def shape_reach(shape: int) -> int:
+    """A bit for each group of 32 pixels that the shape may touch."""
+    return int64(_REACH[shape >> 17 & 15, shape & 0xFF])
 
 
 @inline

@@ -7,6 +7,7 @@ from core.hardware import registers as reg
 from core.hardware.alu import set_status, status
 from core.hardware.beam import settle, show_all
 from core.hardware.bus import peek
+from core.hardware.decoding import LEAVE
 from core.hardware.jit import Record, entry, outline
 from core.hardware.machine import MAX_ROM, WIDTH
 from core.hardware.riot import load_timer, peek_riot
@@ -63,6 +64,9 @@ def set_site(m: Record, kind: int, index: int, value: int) -> None:
         _set_tia(m, index & 0x3F, value)
     elif kind == ROM:
         m.rom[index & MAX_ROM - 1] = value
+        m.handlers[index & MAX_ROM - 1] = m.handlers[index - 1 & MAX_ROM - 1] = (
+            LEAVE  # They decoded the old byte.
+        )
     elif index == INTIM:
         load_timer(m.riot, value + 1, m.riot.timer_shift, m.cpu.cycle - 1)
     elif index == SWCHB:

@@ -13,7 +13,8 @@ from core.hardware.beam import (
     show_playfield,
 )
 from core.hardware.controllers import paddle_input
-from core.hardware.jit import Record, inline, outline
+from core.hardware.intrinsics import unlikely
+from core.hardware.jit import Record, inline
 from core.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, NEVER, STALLED
 from core.hardware.motion import centre_missile, hmove, reset_missile_or_ball, reset_player
 
@@ -47,12 +48,12 @@ def peek_tia(m: Record, register: int, cycle: int) -> int:
     return m.controllers.triggers[register & 1] & 0x80 if register < 14 else 0
 
 
-@outline
+@inline
 def write_tia(m: Record, register: int, value: int, cycle: int, follows_write: bool) -> int:
     """Returns the cycle at which the CPU goes on. Clears `tia.unfinished` if the write ends the frame."""
-    tia, register = m.tia, register & 0x3F
+    tia = m.tia
     catch_up(m, 3 * cycle + DELAY[register, 3 * cycle & 3])
-    if cycle >= m.wiring.overflow_at:
+    if unlikely(cycle >= m.wiring.overflow_at):
         tia.unfinished = False
     value &= KEPT_BITS[register]
     if register == reg.WSYNC:

@@ -9,10 +9,10 @@ import numpy as np
 from numba import int64
 
 from core.hardware.beam import settle
-from core.hardware.frame import begin_step, end_step, run_until
+from core.hardware.frame import NO_PAUSE, begin_step, end_step, run_until
 from core.hardware.intrinsics import assign
 from core.hardware.jit import Record, entry, inline, outline
-from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, NEVER, RAM_SIZE, STATE
+from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, RAM_SIZE, STATE
 
 LEGS = 14
 """In a step. The last one takes all that is left."""
@@ -85,7 +85,7 @@ def _step_together(
             found = _look_up(legs, keys, played, state, words[run])
             if found == played:
                 played += 1
-                stop = NEVER if stage == LEGS - 1 else (state.cpu.cycle // _LEG_CYCLES + 1) * _LEG_CYCLES
+                stop = NO_PAUSE if stage == LEGS - 1 else (state.cpu.cycle // _LEG_CYCLES + 1) * _LEG_CYCLES
                 _play(m, legs[found], state, words[run], run, stop)
             _follow(legs[found], state)
             painters[run, stage] = legs[found].painter
