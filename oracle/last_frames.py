@@ -3,15 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from core.console import played_actions
 from core.hardware.machine import STATE
-from core.hardware.sites import INPUT
-from core.rerun.batch import Replay, Runs
-from core.rerun.kernel import SITE, rerun
+from core.rerun.batch import Replay, Runs, play
 from core.rerun.records import as_bytes, copy_records
 
 NOT_KEPT = -1
-_ACTION = np.array([(INPUT, 0, 0, False)], SITE)
 
 
 class LastFrames:
@@ -24,7 +20,6 @@ class LastFrames:
         self, replay: Replay, before: np.ndarray, actions: np.ndarray, after: np.ndarray, painters: np.ndarray
     ) -> None:
         self._replay, self._machine = replay, replay.machine()
-        self._played = np.array(played_actions(replay.rom), np.int64)
         filled = after["tia"]["drawn_to"] == self._machine["wiring"]["window_end"]
         whole = np.flatnonzero(filled & ~before["tia"]["unfinished"] & ~after["tia"]["unfinished"])
         rows = painters[whole].view(f"V{painters.shape[1] * painters.itemsize}")[:, 0]
@@ -35,9 +30,8 @@ class LastFrames:
 
     def draw(self, pictures: NDArray[np.intp], detail: int) -> Runs:
         """One of the runs that end on each of these pictures."""
-        runs = self._replay.blank_runs(self._states[pictures].view(STATE)[:, 0], detail)
+        runs = self._replay.blank_runs(np.zeros(len(pictures), STATE), detail)
         machine = copy_records(self._machine)
         machine["detail"] = detail
-        inputs = np.zeros(1, np.int64), self._played, _ACTION, self._actions[pictures, None].astype(np.int16)
-        rerun(machine, copy_records(machine), *inputs, runs.ends, runs.history, runs.screens, runs.objects)
+        play(machine, self._states[pictures].view(STATE)[:, 0], self._actions[pictures, None], runs, shared=0)
         return runs

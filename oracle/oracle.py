@@ -13,7 +13,7 @@ from core.errors import WorkbenchError, unknown_name
 from core.files import PathLike
 from core.hardware.machine import COLLISIONS, PIXELS
 from core.progress import Progress, part, quiet
-from core.rerun.batch import thread_count
+from core.rerun.threads import thread_count
 from core.study.arguments import check_progress, listed
 from core.study.causes import Cause, as_cause
 from core.study.effects import Effects, Footprints, as_shares

@@ -1,7 +1,6 @@
 """Re-runs that each set one cause to one value, kept so that any output can be read from them later."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -11,16 +10,19 @@ from core.console import played_actions
 from core.hardware.machine import COLLISIONS, STATE
 from core.hardware.sites import access
 from core.progress import Progress, part
-from core.rerun.batch import Replay, Runs, derailed, map_in_threads
+from core.rerun.batch import Replay, Runs, can_share, derailed, play
 from core.rerun.kernel import UNSET
 from core.rerun.records import as_bytes, copy_records
-from core.rerun.sharing import step_together
+from core.rerun.sharing import LEGS
+from core.rerun.threads import map_in_threads
 from core.state import chip_view
 from core.study.causes import Cause
 from oracle.last_frames import NOT_KEPT, LastFrames
 
 Reader = Callable[[Runs], np.ndarray]
 Indices = NDArray[np.intp]
+Moment = tuple[NDArray[np.bool_], NDArray[np.uint8]]
+"""For each run: whether it has derailed, and a bit for each cell that differs from the undisturbed run's."""
 
 _RUNS_TOGETHER = 512
 _RUNS_PER_TABLE = 2048
@@ -47,11 +49,10 @@ class Sweep:
         self._clamp, self._threads = clamp, threads
         self._cause_of, self._value_of = np.nonzero(tried)
         self._played = np.array(played_actions(replay.rom))
-        self._moments: dict[int, tuple[NDArray[np.bool_], NDArray[np.uint8]]] = {}
+        self._moments: dict[int, Moment] = {}
         self._picture_of = np.full(len(self), NOT_KEPT)
 
-        # A patched ROM or a held register is no part of a state, so such a run cannot share with others.
-        apart = np.array([c.kind == "rom" or (clamp and c.kind not in ("ram", "input")) for c in causes])
+        apart = np.array([not can_share(cause, clamp) for cause in causes])
         alone, together = np.flatnonzero(apart[self._cause_of]), np.flatnonzero(~apart[self._cause_of])
         split = len(together) / len(self)
         self._ends = np.zeros(len(self), STATE)
@@ -62,7 +63,7 @@ class Sweep:
                 alone, lambda runs: as_bytes(runs.ends), COLLISIONS, part(progress, split, 1)
             )
             as_bytes(self._ends)[alone] = ends
-        self._note(len(replay.actions), self._ends, replay.undisturbed().ends)
+        self._moments[len(replay.actions)] = _compare(self._ends, replay.undisturbed().ends)
 
     def __len__(self) -> int:
         return len(self._cause_of)
@@ -103,22 +104,29 @@ class Sweep:
         calm = copy_records(self._replay.start.chips)
         calm["faults"] = 0
         states = self._starts(runs, calm)
+        before = np.zeros(len(runs), STATE)
         size = min(_RUNS_TOGETHER, -(-len(runs) // self._threads))
+        batches = [slice(first, first + size) for first in range(0, len(runs), size)]
+        painters = np.empty((len(runs), LEGS), np.int32)
 
-        def step(actions: np.ndarray, first: int) -> np.ndarray:
-            batch = slice(first, first + size)
-            return step_together(copy_records(machine), states[batch], actions[batch])
+        def step(starts: np.ndarray, actions: np.ndarray, ends: np.ndarray) -> np.ndarray:
+            results = self._replay.blank_runs(ends, COLLISIONS)
+            return play(machine, starts, actions[:, None], results, shared=1)
+
+        def step_batch(batch: slice) -> Moment:
+            painters[batch] = step(before[batch], actions[batch], states[batch])
+            return _compare(states[batch], calm)
 
         for frame, action in enumerate(self._replay.actions):
-            if frame == horizon - 1:
-                before = copy_records(states)
-            actions = self._actions(runs, frame)
+            before, states, actions = states, before, self._actions(runs, frame)
+            step(calm, self._played[[action]], calm)
             stage = part(progress, frame / horizon, (frame + 1) / horizon)
-            painters = map_in_threads(partial(step, actions), range(0, len(runs), size), self._threads, stage)
+            # The stack is at the end of RAM. Its pokes derail, which is slow, so they are begun first.
+            moments = map_in_threads(step_batch, batches[::-1], self._threads, stage)[::-1]
             if frame < _EARLY_LAGS and len(runs) == len(self):
-                step_together(machine, calm, self._played[[action]])
-                self._note(frame + 1, states, calm)
-        numbered = np.column_stack([np.arange(len(runs)) // size, np.concatenate(painters)])  # By batch.
+                lost, changed = map(np.concatenate, zip(*moments, strict=True))
+                self._moments[frame + 1] = lost, changed
+        numbered = np.column_stack([np.arange(len(runs)) // size, painters])  # By batch.
         self._last_frames = LastFrames(self._replay, before, actions, states, numbered)
         self._picture_of[runs] = self._last_frames.of_run
         return states
@@ -165,13 +173,14 @@ class Sweep:
             )
         return np.concatenate(found)
 
-    def _note(self, lag: int, states: np.ndarray, calm: np.ndarray) -> None:
-        self._moments[lag] = derailed(states, calm), np.packbits(states["ram"] != calm["ram"], axis=1)
-
     def _spread(self, by_run: np.ndarray) -> np.ndarray:
         table = np.zeros(self._tried.shape + by_run.shape[1:], by_run.dtype)
         table[self._tried] = by_run
         return table
+
+
+def _compare(states: np.ndarray, calm: np.ndarray) -> Moment:
+    return derailed(states, calm), np.packbits(states["ram"] != calm["ram"], axis=1)
 
 
 def _chunks(indices: Indices, size: int) -> list[Indices]:

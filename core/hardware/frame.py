@@ -41,7 +41,7 @@ def run_step(m: Record, action: int) -> None:
     end_step(m)
 
 
-@inline
+@outline
 def run_until(m: Record, cycle: int) -> None:
     """Run until the step is over, or a few instructions beyond this cycle."""
     m.pause_at = cycle

@@ -106,3 +106,13 @@ def word_at(_typing: Any, table: Any, _index: Any) -> Any:
         )
 
     return types.int64(table, types.int64), generate
+
+
+@intrinsic
+def word_of(_typing: Any, record: Any, _index: Any) -> Any:
+    """Word number `index` of a record, whatever fields lie there."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.load(builder.gep(builder.bitcast(args[0], cgutils.intp_t.as_pointer()), [args[1]]))
+
+    return types.int64(record, types.int64), generate

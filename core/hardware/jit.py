@@ -3,6 +3,7 @@
 `inline` and `outline` mark the functions that kernels call, and `entry` those that Python calls.
 """
 
+import glob
 import hashlib
 import logging
 import re
@@ -110,7 +111,14 @@ class _KernelCache(FunctionCache):
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # A full disk costs the next start its time, and no more.
+            self._remove_stale_code()
             super().save_overload(sig, data)
+
+    def _remove_stale_code(self) -> None:
+        """numba first writes an index that names the old code's file, which a failed save would leave."""
+        if not self._cache_file._load_index():
+            for file in Path(self.cache_path).glob(f"{glob.escape(self._impl.filename_base)}.*.nbc"):
+                file.unlink(missing_ok=True)
 
 
 @cache

@@ -1,34 +1,32 @@
 """Re-runs in batches, shared out over threads."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.checks import whole_number
 from core.console import played_actions
 from core.errors import WorkbenchError
-from core.hardware.machine import COLLISIONS, OBJECTS, PIXELS, RAM_SIZE, WIDTH
+from core.hardware.machine import COLLISIONS, OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
+from core.hardware.sites import INPUT
 from core.progress import Progress, quiet
 from core.rerun.kernel import SITE, UNSET, rerun
 from core.rerun.records import copy_records
+from core.rerun.sharing import LEG, LEGS
+from core.rerun.threads import map_in_threads, thread_count
 from core.rom import Rom
-from core.state import State
+from core.state import State, chip_view
 from core.study.causes import Cause
 from core.wiring import Machine, build_machine
 
-Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_FRAMES_PER_BATCH = 480  # Short enough to cancel promptly, long enough to hide Python.
-_MOST_RUNS_PER_BATCH = 64
-_ITEMS_AHEAD = 8  # For each thread, so that none waits for another's slow item.
+_FRAMES_PER_BATCH = 4096  # Few enough to cancel promptly, and enough to find work in common.
+_MOST_RUNS_PER_BATCH = 256
+_FEWEST_TO_SHARE = 4
+_NO_PLACES = np.zeros(0, SITE)
 
 
 @dataclass(frozen=True)
@@ -97,19 +95,37 @@ class Replay:
         )
         order = np.argsort(places["frame"], kind="stable")
         places, table = places[order], np.ascontiguousarray(table[:, order])
-        origin = self.machine(detail)
-        actions, played = np.array(self.actions, np.int64), np.array(played_actions(self.rom), np.int64)
+        origin, horizon = self.machine(detail), len(self.actions)
+        origin["faults"] = 0
+        start = chip_view(origin).view(STATE)
+        shares = all(map(can_share, causes, held))
 
         def run_batch(rows: np.ndarray) -> Result:
-            runs = self.blank_runs(copy_records(self.start.chips, len(rows)), detail, history)
-            outputs = runs.ends, runs.history, runs.screens, runs.objects
-            rerun(copy_records(origin), origin, actions, played, places, rows, *outputs)
+            runs = self.blank_runs(np.zeros(len(rows), STATE), detail, history)
+            shared = horizon - (detail != COLLISIONS) if shares and len(rows) >= _FEWEST_TO_SHARE else 0
+            play(
+                origin,
+                copy_records(start, len(rows)),
+                self._actions(places, rows),
+                runs,
+                shared,
+                places,
+                rows,
+            )
             return read(runs)
 
         threads = thread_count(threads)
-        size = min(_FRAMES_PER_BATCH // len(actions), _MOST_RUNS_PER_BATCH, -(-len(table) // threads)) or 1
+        size = min(_FRAMES_PER_BATCH // horizon, _MOST_RUNS_PER_BATCH, -(-len(table) // threads)) or 1
         batches = [table[first : first + size] for first in range(0, len(table) or 1, size)]
         return map_in_threads(run_batch, batches, threads, progress)
+
+    def _actions(self, places: np.ndarray, values: np.ndarray) -> NDArray[np.int64]:
+        """What the console is given in each frame of each run, once the inputs among the causes are set."""
+        actions = np.tile(self.actions, (len(values), 1))
+        for column in np.flatnonzero(places["kind"] == INPUT):
+            frame, runs = places["frame"][column], values[:, column] != UNSET
+            actions[runs, frame : None if places["held"][column] else frame + 1] = values[runs, column, None]
+        return np.array(played_actions(self.rom), np.int64)[actions]
 
     def machine(self, detail: int = COLLISIONS) -> Machine:
         """A new machine in the start state."""
@@ -131,6 +147,28 @@ class Replay:
     def undisturbed(self) -> Runs:
         """The one run with nothing set, in full detail."""
         return self.run((), [[]], lambda runs: runs, detail=OBJECTS, history=True)[0]
+
+
+def can_share(cause: Cause, held: bool) -> bool:
+    """A patched ROM or a held register is no part of a state, so such a run cannot share with others."""
+    return cause.kind in ("ram", "input") or not (held or cause.kind == "rom")
+
+
+def play(
+    origin: Machine,
+    starts: np.ndarray,
+    actions: NDArray[np.int64],
+    runs: Runs,
+    shared: int,
+    places: np.ndarray = _NO_PLACES,
+    values: np.ndarray | None = None,
+) -> NDArray[np.int32]:
+    """Fill `runs` by the kernel `rerun`. Returns the painters of the last shared frame."""
+    values = np.zeros((len(runs), 0), np.int16) if values is None else values
+    scratch = np.empty(len(runs) if shared else 0, LEG), np.empty((len(runs), LEGS), np.int32)
+    outputs = runs.ends, runs.history, runs.screens, runs.objects
+    rerun(copy_records(origin), origin, starts, actions, places, values, shared, *scratch, *outputs)
+    return scratch[1]
 
 
 def checked_values(causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.int16]:
@@ -157,42 +195,3 @@ def check_reach(cause: Cause, rom: Rom, horizon: int) -> None:
         raise WorkbenchError(f"The cause {cause} lies beyond the horizon of {horizon} frames.")
     if cause.kind == "rom" and rom.image and cause.index >= len(rom.image):
         raise WorkbenchError(f"{cause} lies beyond the {len(rom.image)} bytes of {rom.name}.")
-
-
-def thread_count(threads: int | None) -> int:
-    """The number asked for, or by default all the cores that this process may use."""
-    if threads is not None:
-        return whole_number(threads, "The number of threads", 1, 1024)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def map_in_threads(
-    work: Callable[[Item], Result], items: Sequence[Item], threads: int, progress: Progress = quiet
-) -> list[Result]:
-    """All the results, in order. If `progress` raises, the threads stop before the error goes on."""
-    results = []
-    with closing(in_threads(work, items, min(threads, len(items)))) as arriving:
-        for result in arriving:
-            results.append(result)
-            progress(len(results) / len(items))
-    return results
-
-
-def in_threads(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int
-) -> Generator[Result, None, None]:
-    """Like `map`, on threads. It runs only a little ahead, so that giving up on it stops the work."""
-    if threads <= 1:
-        yield from map(work, items)
-        return
-    pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Result]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) >= _ITEMS_AHEAD * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

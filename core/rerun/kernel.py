@@ -9,6 +9,7 @@ from core.hardware.intrinsics import assign
 from core.hardware.jit import Record, entry, inline, outline
 from core.hardware.machine import COLLISIONS, MAX_ROM, RAM_SIZE, WIDTH
 from core.hardware.sites import set_site
+from core.rerun.sharing import step_together
 
 SITE = np.dtype([("kind", "i8"), ("index", "i8"), ("frame", "i8"), ("held", "?")], align=True)
 UNSET = -1
@@ -18,37 +19,54 @@ UNSET = -1
 def rerun(
     machine: np.ndarray,
     origin: np.ndarray,
+    starts: np.ndarray,
     actions: np.ndarray,
-    played: np.ndarray,
     places: np.ndarray,
     values: np.ndarray,
+    shared: int,
+    legs: np.ndarray,
+    painters: np.ndarray,
     ends: np.ndarray,
     history: np.ndarray,
     screens: np.ndarray,
     objects: np.ndarray,
 ) -> None:
-    """Play `actions` once for each row of `values`, on `machine`, which is a scratch copy of `origin`.
+    """Play each of `starts` with its row of `actions` and of `values`, on a scratch copy of `origin`.
 
-    Each of `ends` comes in as its run's starting state. `places` are `SITE` records in order of frame.
-    Any of the last three outputs may be left empty.
+    `places` are `SITE` records in order of frame. The runs take the first `shared` frames together, in
+    which `legs` and `painters` serve `step_together`. Any of the last three outputs may be left empty.
     """
-    m, start = machine[0], origin[0]
-    short_frames = False
-    for run in range(len(values)):
-        # A frame that fills the screen hides all earlier ones, so they are drawn only if it falls short.
-        for first_drawn in (0 if short_frames else len(actions) - 1, 0):
+    m, start, frames = machine[0], origin[0], actions.shape[1]
+    for run in range(len(ends)):
+        assign(ends[run], starts[run])
+    m.detail = COLLISIONS
+    for frame in range(shared):
+        first, last = _due(places, frame)
+        for run in range(len(ends) if last > first else 0):
             assign(m, ends[run])
-            m.faults = 0
-            if first_drawn == 0 and len(screens):
+            _set_causes(m, places[first:last], values[run, first:last])
+            assign(ends[run], m)
+        step_together(m, ends, actions[:, frame], legs, painters)
+        for run in range(len(history)):
+            _copy_ram(history[run, frame], ends[run])
+
+    short_frames = False
+    for run in range(len(ends) if shared < frames else 0):
+        # A frame that fills the screen hides all earlier ones, so they are drawn only if it falls short.
+        for draw_all in (short_frames, True):
+            assign(m, starts[run] if draw_all else ends[run])
+            if draw_all:
                 for page in range(2):
                     _copy_rows(m.frames[page], start.frames[page], screens.shape[1])
                 _copy_rows(m.objects, start.objects, objects.shape[1])  # Only a new frame clears the map.
-            whole = _play(
-                m, start.detail, first_drawn, actions, played, places, values[run], history[run : run + 1]
-            )
+            for frame in range(0 if draw_all else shared, frames):
+                m.detail = start.detail if draw_all or frame == frames - 1 else COLLISIONS
+                fresh = _play(m, actions[run, frame], places, values[run], frame)
+                if len(history):
+                    _copy_ram(history[run, frame], m)
             _undo_patches(m, start, places)
-            if first_drawn == 0 or whole or not len(screens):
-                short_frames = not whole
+            short_frames = len(screens) > 0 and not (fresh and m.tia.drawn_to == m.wiring.window_end)
+            if draw_all or not short_frames:
                 break
         assign(ends[run], m)
         if len(screens):
@@ -58,42 +76,42 @@ def rerun(
 
 
 @inline
-def _play(
-    m: Record,
-    detail: int,
-    first_drawn: int,
-    actions: np.ndarray,
-    played: np.ndarray,
-    places: np.ndarray,
-    values: np.ndarray,
-    history: np.ndarray,
-) -> bool:
-    """One run. Returns whether its last step drew a whole picture by itself."""
-    due, held_action, holds_registers, fresh = 0, UNSET, False, False
-    for frame in range(len(actions)):
-        action = actions[frame] if held_action == UNSET else held_action
-        while due < len(places) and places[due].frame <= frame:
-            place, value = places[due], values[due]
-            due += 1
-            if value == UNSET:
-                continue
-            set_site(m, place.kind, place.index, value)
-            if place.kind == sites.INPUT:
-                action = value
-                held_action = value if place.held else held_action
-            elif place.held and place.kind == sites.RAM:
+def _play(m: Record, action: int, places: np.ndarray, values: np.ndarray, frame: int) -> bool:
+    """One step of one run. Returns whether it began a new picture."""
+    first, last = _due(places, frame)
+    _set_causes(m, places[first:last], values[first:last])
+    fresh = not m.tia.unfinished
+    for index in range(last):
+        if _holds_register(places[index], values[index]):
+            _run_holding_registers(m, action, places[:last], values)
+            break
+    run_step(m, action)
+    return fresh
+
+
+@inline
+def _due(places: np.ndarray, frame: int) -> tuple[int, int]:
+    """The range of the places that are set before this frame."""
+    first = last = 0
+    for place in places:
+        first += place.frame < frame
+        last += place.frame <= frame
+    return first, last
+
+
+@outline
+def _set_causes(m: Record, places: np.ndarray, values: np.ndarray) -> None:
+    for index in range(len(places)):
+        place = places[index]
+        if values[index] != UNSET:
+            set_site(m, place.kind, place.index, values[index])
+            if place.held and place.kind == sites.RAM:
                 m.clamped[place.index & 0x7F] = True
-            elif place.held and place.kind != sites.ROM:
-                holds_registers = True
-        m.detail = detail if frame >= first_drawn else COLLISIONS
-        fresh = not m.tia.unfinished
-        if holds_registers:
-            _run_holding_registers(m, played[action], places[:due], values)
-        run_step(m, played[action])
-        if len(history):
-            for cell in range(RAM_SIZE):
-                history[0, frame, cell] = m.ram[cell]
-    return fresh and m.tia.drawn_to == m.wiring.window_end
+
+
+@inline
+def _holds_register(place: Record, value: int) -> bool:
+    return place.held and value != UNSET and sites.CPU <= place.kind <= sites.RIOT
 
 
 @outline
@@ -103,17 +121,21 @@ def _run_holding_registers(m: Record, action: int, places: np.ndarray, values: n
     while m.cpu.left > 0:
         step_instruction(m)
         for index in range(len(places)):
-            place = places[index]
-            if place.held and values[index] != UNSET and sites.CPU <= place.kind <= sites.RIOT:
-                set_site(m, place.kind, place.index, values[index])
+            if _holds_register(places[index], values[index]):
+                set_site(m, places[index].kind, places[index].index, values[index])
 
 
 @inline
 def _undo_patches(m: Record, start: Record, places: np.ndarray) -> None:
-    for index in range(len(places)):
-        if places[index].kind == sites.ROM:
-            offset = places[index].index & MAX_ROM - 1
-            m.rom[offset] = start.rom[offset]
+    for place in places:
+        if place.kind == sites.ROM:
+            m.rom[place.index & MAX_ROM - 1] = start.rom[place.index & MAX_ROM - 1]
+
+
+@inline
+def _copy_ram(target: np.ndarray, state: Record) -> None:
+    for cell in range(RAM_SIZE):
+        target[cell] = state.ram[cell]
 
 
 @inline

@@ -10,24 +10,23 @@ from numba import int64
 
 from core.hardware.beam import settle
 from core.hardware.frame import NO_PAUSE, begin_step, end_step, run_until
-from core.hardware.intrinsics import assign
-from core.hardware.jit import Record, entry, inline, outline
-from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, RAM_SIZE, STATE
+from core.hardware.intrinsics import assign, word_of
+from core.hardware.jit import Record, inline, outline
+from core.hardware.machine import CYCLES_PER_LINE, RAM_SIZE, STATE
 
 LEGS = 14
 """In a step. The last one takes all that is left."""
 _LEG_CYCLES = 24 * CYCLES_PER_LINE  # Shorter legs share more, but cost more to look up.
 _WORDS = STATE.itemsize // 8
-_LEG = np.dtype(
+LEG = np.dtype(
     [
-        ("before", "i8", _WORDS),  # The player's state, as words.
-        ("ram", "u1", RAM_SIZE),
+        ("before", STATE),
         ("read", "u1", RAM_SIZE),  # 0xFF for the cells that the leg depends on.
         ("written", "u1", RAM_SIZE),
         ("after", STATE),
-        ("left", "i8"),
-        ("cycles", "i8"),
         ("painter", "i8"),  # The run that played it, or NOBODY if the picture did not grow.
+        ("key", "i8"),
+        ("next", "i8", 2),  # A search tree: the legs played later with a lower and a higher key, or 0.
     ],
     align=True,
 )
@@ -46,30 +45,14 @@ _FACTORS = np.random.default_rng(0).integers(1 << 62, size=_WORDS + RAM_SIZE) * 
 _CHIP_FACTORS, _CELL_FACTORS = _FACTORS[:_WORDS] & _CHIPS, _FACTORS[_WORDS:]
 
 
-def step_together(machine: np.ndarray, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
-    """Advance `states` in place, each by its own action, using `machine` as scratch. Nothing is drawn.
-
-    Returns the run that played each leg of each run's picture, (runs, LEGS). Runs with equal rows drew alike.
-    """
-    machine["detail"] = COLLISIONS
-    painters = np.full((len(states), LEGS), NOBODY, np.int32)
-    words = states.view(np.int64).reshape(len(states), _WORDS)
-    legs, keys = np.empty(len(states), _LEG), np.empty(len(states), np.int64)
-    _step_together(machine, states, words, actions, painters, legs, keys)
-    return painters
-
-
-@entry
-def _step_together(
-    machine: np.ndarray,
-    states: np.ndarray,
-    words: np.ndarray,
-    actions: np.ndarray,
-    painters: np.ndarray,
-    legs: np.ndarray,
-    keys: np.ndarray,
+@outline
+def step_together(
+    m: Record, states: np.ndarray, actions: np.ndarray, legs: np.ndarray, painters: np.ndarray
 ) -> None:
-    m = machine[0]
+    """Advance `states` in place, each by its own action. `m` and a `LEG` for each state are scratch.
+
+    `painters`, (runs, LEGS), gets the run that played each leg of a picture. Runs with equal rows drew alike.
+    """
     for run in range(len(states)):
         assign(m, states[run])
         begin_step(m, actions[run])
@@ -78,55 +61,71 @@ def _step_together(
         played = 0
         for run in range(len(states)):
             state = states[run]
+            painters[run, stage] = NOBODY
             if not state.mid_step:
                 continue
             if state.cpu.pc & 0x1000:
                 state.cpu.bus = 0  # The next opcode replaces it.
-            found = _look_up(legs, keys, played, state, words[run])
+            found = _look_up(legs, played, state)
             if found == played:
                 played += 1
                 stop = NO_PAUSE if stage == LEGS - 1 else (state.cpu.cycle // _LEG_CYCLES + 1) * _LEG_CYCLES
-                _play(m, legs[found], state, words[run], run, stop)
+                _play(m, legs[found], state, run, stop)
             _follow(legs[found], state)
             painters[run, stage] = legs[found].painter
 
 
 @inline
-def _look_up(legs: np.ndarray, keys: np.ndarray, played: int, state: Record, words: np.ndarray) -> int:
-    """The played leg that fits this state, or else the next free one, with its key set.
+def _look_up(legs: np.ndarray, played: int, state: Record) -> int:
+    """The played leg that fits this state, or else the next free one, which is then listed under its key.
 
     The key starts as a hash of the chips, and takes in the cells read by each leg that it wrongly leads to.
     """
     key = 0
     for index in range(_WORDS):
-        key += words[index] * _CHIP_FACTORS[index]
-    for found in range(played):
-        if keys[found] == key:
-            leg = legs[found]
-            if _fits(leg, state, words):
-                return found
-            key += 1
-            for cell in range(RAM_SIZE):
-                key += int64(state.ram[cell] & leg.read[cell]) * _CELL_FACTORS[cell]
-    keys[played] = key
+        key += word_of(state, index) * _CHIP_FACTORS[index]
+    found = _find(legs, played, key)
+    while found < played and not _fits(legs[found], state):
+        read = legs[found].read
+        key += 1
+        for cell in range(RAM_SIZE):
+            key += int64(state.ram[cell] & read[cell]) * _CELL_FACTORS[cell]
+        found = _find(legs, played, key)
+    return found
+
+
+@inline
+def _find(legs: np.ndarray, played: int, key: int) -> int:
+    """The played leg with this key. If there is none, the next free one joins the tree with it."""
+    found = 0
+    while found < played:
+        leg = legs[found]
+        if leg.key == key:
+            return found
+        side = int64(key > leg.key)
+        found = leg.next[side] = leg.next[side] or played
+    free = legs[played]
+    free.key, free.next[0], free.next[1] = key, 0, 0
     return played
 
 
 @inline
-def _fits(leg: Record, state: Record, words: np.ndarray) -> bool:
+def _fits(leg: Record, state: Record) -> bool:
     """Whether the leg would go the same way from this state."""
-    cells, chips = False, 0
+    before, cells, chips = leg.before, False, 0
     for cell in range(RAM_SIZE):
-        cells |= (state.ram[cell] ^ leg.ram[cell]) & leg.read[cell] != 0
+        cells |= (state.ram[cell] ^ before.ram[cell]) & leg.read[cell] != 0
+    if cells:
+        return False
     for index in range(_WORDS):
-        chips |= (words[index] ^ leg.before[index]) & _CHIPS[index]
+        chips |= (word_of(state, index) ^ word_of(before, index)) & _CHIPS[index]
     # An instruction takes two cycles or more, so with this many left neither run can meet the step's limit.
-    same_limit = state.cpu.left == leg.left or min(state.cpu.left, leg.left) > leg.cycles
-    return same_limit and not cells and not chips
+    ample = min(state.cpu.left, before.cpu.left) > leg.after.cpu.cycle - before.cpu.cycle
+    return (ample or state.cpu.left == before.cpu.left) and not chips
 
 
 @outline
-def _play(m: Record, leg: Record, state: Record, words: np.ndarray, run: int, stop: int) -> None:
+def _play(m: Record, leg: Record, state: Record, run: int, stop: int) -> None:
     """Emulate a leg from this state, and note what it used and what it did."""
     assign(m, state)
     for cell in range(RAM_SIZE):
@@ -135,21 +134,18 @@ def _play(m: Record, leg: Record, state: Record, words: np.ndarray, run: int, st
     settle(m)  # No leg leaves pixels for a later one to paint.
     if m.cpu.left <= 0:
         end_step(m)
-    for index in range(_WORDS):
-        leg.before[index] = words[index]
     for cell in range(RAM_SIZE):
-        leg.ram[cell] = state.ram[cell]
         leg.read[cell] = 0xFF * m.read_first[cell]
         leg.written[cell] = m.written[cell]
+    assign(leg.before, state)
     assign(leg.after, m)
-    leg.left, leg.cycles = state.cpu.left, m.cpu.cycle - state.cpu.cycle
     leg.painter = run if m.tia.drawn_to != state.tia.drawn_to else NOBODY
 
 
 @inline
 def _follow(leg: Record, state: Record) -> None:
     """Take a state to the end of a leg that fits it."""
-    after, spare = leg.after, state.cpu.left - leg.left
+    after, spare = leg.after, state.cpu.left - leg.before.cpu.left
     for cell in range(RAM_SIZE):  # What `after` holds in the other cells is of no use to anyone.
         after.ram[cell] = after.ram[cell] if leg.written[cell] else state.ram[cell]
     assign(state, after)

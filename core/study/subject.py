@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from core.checks import whole_number
 from core.errors import WorkbenchError
 from core.progress import Progress, part, quiet
-from core.rerun.batch import Replay, checked_values, thread_count
+from core.rerun.batch import Replay, checked_values
 from core.rerun.kernel import UNSET
+from core.rerun.threads import thread_count
 from core.study.arguments import as_numbers, check_progress
 from core.study.causes import Cause, as_cause
 from core.study.layers import Activations, as_layer, run_patched

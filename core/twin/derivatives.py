@@ -10,7 +10,8 @@ from core.actions import Action
 from core.checks import whole_number
 from core.errors import WorkbenchError, unknown_name
 from core.hardware.machine import PIXELS, RAM_SIZE
-from core.rerun.batch import Runs, in_threads, thread_count
+from core.rerun.batch import Runs
+from core.rerun.threads import map_in_threads, thread_count
 from core.study.arguments import as_numbers, unbatched
 from core.study.causes import Cause, as_cause
 from core.study.outputs import ChangedPixels
@@ -167,7 +168,7 @@ class Derivatives:
             return sweep(run, self._tracer.button(values[run], buttons[run], button, view))
 
         def table(work: Callable[[int], Floats], jobs: int) -> Floats:
-            return np.array(list(in_threads(work, range(jobs), min(self._threads, jobs))))
+            return np.array(map_in_threads(work, range(jobs), self._threads))
 
         return (
             table(in_values, count).reshape(values.shape) if wanted[0] else None,

@@ -9,7 +9,7 @@ from hashlib import sha256
 from core.errors import WorkbenchError
 from core.files import PathLike
 from core.progress import Progress, quiet
-from core.rerun.batch import thread_count
+from core.rerun.threads import thread_count
 from core.rom import Rom, load_rom
 from core.study.arguments import as_path, check_progress, listed
 from core.study.leaderboard import GRAPH_ORACLE, ORACLE, Example, Leaderboard, Record

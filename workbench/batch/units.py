@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from core.checks import whole_number
 from core.errors import WorkbenchError
 from core.progress import Progress, part, quiet
-from core.rerun.batch import thread_count
+from core.rerun.threads import thread_count
 from core.study.arguments import listed
 from core.study.method import Method
 from core.study.results import Attribution, Explanation

@@ -2,6 +2,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import core
 from core.hardware.jit import COMPILING, source_digest
 
@@ -21,9 +23,19 @@ from core.hardware.jit import inline
 def constant():
     return {}
 """
+FULL_DISK = """
+from numba.core.caching import IndexDataCacheFile
+
+def fail(*_):
+    raise OSError("No space left on device")
+
+IndexDataCacheFile._save_data = fail
+"""
 
 
-def test_editing_a_callee_compiles_the_entry_again(tmp_path):
+@pytest.fixture
+def run(tmp_path):
+    """Runs a kernel whose callee returns this value. Gives its answer, and whether it was compiled."""
     package = tmp_path / "core" / "trial"
     package.mkdir(parents=True)
     (tmp_path / "core" / "hardware").mkdir()
@@ -31,15 +43,23 @@ def test_editing_a_callee_compiles_the_entry_again(tmp_path):
     (tmp_path / "core" / "hardware" / "jit.py").write_bytes((ROOT / "core/hardware/jit.py").read_bytes())
     (package / "kernel.py").write_text(ENTRY.format(package="trial"))
 
-    def run(value):
+    def run(value, before=""):
         (package / "callee.py").write_text(CALLEE.format(value))
-        script = "from core.trial.kernel import answer; print(answer())"
+        script = before + "from core.trial.kernel import answer; print(answer())"
         done = subprocess.run(
             [sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True
         )
         return done.stdout.strip(), COMPILING in done.stderr
 
+    return run
+
+
+def test_editing_a_callee_compiles_the_entry_again(run):
     assert [run(1), run(1), run(2)] == [("1", True), ("1", False), ("2", True)]
+
+
+def test_old_code_does_not_run_after_a_save_that_failed_half_way(run):
+    assert [run(1), run(2, before=FULL_DISK), run(2)] == [("1", True), ("2", True), ("2", True)]
 
 
 def test_every_chip_counts_towards_the_digest_of_a_frame(tmp_path):

@@ -10,9 +10,11 @@ from benchmarks.cartridges import generate
 from core.actions import Action
 from core.console import Console
 from core.errors import Cancelled, WorkbenchError
-from core.hardware.machine import OBJECTS, PIXELS
-from core.rerun.batch import Replay, map_in_threads
+from core.hardware.machine import COLLISIONS, OBJECTS, PIXELS
+from core.rerun.batch import Replay
 from core.rerun.kernel import UNSET
+from core.rerun.records import as_bytes
+from core.rerun.threads import map_in_threads
 from core.study.causes import Cause
 from tests.support.assembler import cartridge
 
@@ -157,6 +159,39 @@ def test_results_are_in_order_on_any_number_of_threads():
 def test_bad_values_are_refused(cause, values, message):
     with pytest.raises(WorkbenchError, match=message):
         replay_of(Console(cartridge()), [0] * 2).run([cause], values, len)
+
+
+@pytest.mark.parametrize("clamp", [False, True])
+@pytest.mark.parametrize("detail", [COLLISIONS, OBJECTS])
+@pytest.mark.parametrize("name", ["seaquest", "qbert", "elevator_action", "tia_short:1", "tia_jam:1"])
+def test_runs_that_share_their_work_end_as_they_do_alone(name, detail, clamp):
+    console, rng = Console(generate(name) if ":" in name else name), np.random.default_rng(0)
+    for action in rng.integers(18, size=100):
+        console.step(action)
+    replay = replay_of(console, rng.integers(18, size=6).tolist())
+    causes = [*map(Cause.ram, range(0, 128, 3)), Cause.ram(127), Cause.ram(1).at(2), Cause.ram(2).at(5)]
+    causes += [Cause.input(1), Cause.input(5), Cause.cpu("X"), Cause.tia("POSP0").at(3)]
+    held = [clamp and cause.kind in ("ram", "input") for cause in causes]
+    choices = rng.integers([cause.size for cause in causes], size=(2, len(causes)))
+    table = np.where(rng.random((40, len(causes))) < 0.06, choices[np.arange(40) % 2], UNSET)
+
+    def read(runs):
+        parts = as_bytes(runs.ends), runs.history, runs.screens, runs.objects
+        return [[part[run : run + 1].tobytes() for part in parts] for run in range(len(runs))]
+
+    def ends(rows):
+        [batch] = replay.run(causes, rows, read, clamp=held, detail=detail, history=True, threads=1)
+        return batch
+
+    assert ends(table) == [ends([row])[0] for row in table]
+
+
+def test_a_patch_may_change_an_opcode_or_the_register_of_a_store():
+    console = Console(cartridge("LDA #7 | STA GRP0 | INC $81"))
+    console.poke(1, 0)
+    store = console.rom.image.index(bytes([0x85, 0x1B, 0xE6, 0x81]))
+    runs = one_run(console, {Cause.rom(store + 1): 0x80, Cause.rom(store + 2): 0xC6})  # STA $80 | DEC $81
+    assert runs.ram[0, :2].tolist() == [7, 253]
 
 
 def test_cancelling_stops_the_threads():

@@ -7,7 +7,7 @@ from platformdirs import user_documents_path
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 import resources
-from core.rerun.batch import thread_count
+from core.rerun.threads import thread_count
 from core.study.leaderboard import BOARD_FILE, GRAPH_ORACLE, ORACLE, Leaderboard, Origin, load_leaderboard
 from core.study.task import Task
 from widgets.leaderboard_view import LeaderboardView
