@@ -121,7 +121,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--pause", type=float, default=0.1, help="seconds between actions")
+    parser.add_argument("--pause", type=float, default=0.05, help="seconds between actions")
     parser.add_argument("--load", type=float, default=0.6, help="the most cores to use on average")
     options, warnings, app = parser.parse_args(), Counter[str](), QApplication([])
     faulthandler.enable()

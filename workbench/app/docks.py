@@ -40,6 +40,13 @@ class Dock(QDockWidget):
                 self._allow(self._context.ready)
         return self._panel
 
+    def show_title(self, shown: bool) -> None:
+        blank = self.titleBarWidget()
+        if shown != (blank is None):
+            self.setTitleBarWidget(None if shown else QWidget(self))  # type: ignore[arg-type]
+            if blank:
+                blank.deleteLater()  # Qt only hides it.
+
     def _allow(self, ready: bool) -> None:
         view, focused = self.panel().view, self.window().focusWidget()
         view.setEnabled(ready)

@@ -11,6 +11,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from core.errors import Cancelled
 
 Callback = Callable[[Any], object]
+_THREADS = 8
+"""More than the long jobs that can run at once, so that a step never has to wait for one."""
 
 
 class Job:
@@ -65,7 +67,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.jobs: list[Job] = []
-        self._pool = ThreadPoolExecutor(4, "worker")
+        self._pool = ThreadPoolExecutor(_THREADS, "worker")
         self._closed = False
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget
 
 from workbench.app.context import Context
 from workbench.app.docks import Dock
@@ -152,6 +152,4 @@ class Workspaces(QObject):
     def _tidy_titles(self) -> None:
         """A panel that has a tab needs no title bar as well."""
         for dock in self.docks.values():
-            tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(dock))
-            if tabbed != (dock.titleBarWidget() is not None):
-                dock.setTitleBarWidget(QWidget(dock) if tabbed else None)  # type: ignore[arg-type]
+            dock.show_title(all(other.isHidden() for other in self._window.tabifiedDockWidgets(dock)))

@@ -2,7 +2,8 @@ import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from core.hardware.jit import COMPILING, log
 from widgets.theme import theme
@@ -80,6 +81,16 @@ def test_the_workspace_can_change_as_soon_as_a_remembered_layout_is_shown(new_us
         workspaces.switch_to(name)
         qtbot.wait(300)  # Qt brought the first layout back after 150 ms, with panels that had gone.
         assert workspaces.docks[shown].isVisible()
+
+
+def test_changing_workspaces_leaves_no_widgets_behind(new_user):
+    window, counts = new_user().window, []
+    for name in ("Compare", "Debug") * 5:
+        window.workspaces.switch_to(name)
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        counts.append(len(window.findChildren(QWidget)))
+    assert counts[-1] <= counts[5], counts
 
 
 def test_long_work_locks_the_panels_and_can_be_cancelled(user):
