@@ -7,16 +7,16 @@ Arms that do not meet within `LONGEST_ARM` instructions give no derivative.
 """
 
 import numpy as np
-from numba import int64, uint64
+from numba import int64
 
 from core.hardware import opcodes as op
-from core.hardware import registers as reg
 from core.hardware.alu import branch_taken
 from core.hardware.controllers import PADDLE_STEP
 from core.hardware.cpu import step_instruction
 from core.hardware.intrinsics import assign, local_copy
 from core.hardware.jit import Record, inline, outline
-from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, RAM_SIZE
+from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE
+from core.twin.masks import BLOCK, following, pop_lowest, unequal
 from core.twin.merging import added
 from core.twin.picture import around, is_position, moved_register
 from core.twin.shadows import (
@@ -51,8 +51,7 @@ from core.twin.shadows import (
 
 LONGEST_ARM = 48
 NO_MEETING = -1
-_BLOCK = 16  # Slots are compared this many at a time, since few of them differ.
-_NODE, _SIDE, _MEETING = range(3)  # A detour's meeting is the machine's `cpu.left` at that moment.
+_TIMED_CPU = (1 << CLOCK + 1) - 1  # A bit for each of the CPU's slots and for the clock.
 _FLAG = np.select(
     [op.OPERATION <= op.BMI, op.OPERATION <= op.BVS, op.OPERATION <= op.BCS], [NZ, OVERFLOW, CARRY], NZ
 )
@@ -69,24 +68,22 @@ def _would_flip(opcode: int, t: Record, cpu: Record, side: int) -> bool:
 
 
 @inline
-def follow_branch(opcode: int, m: Record, taken: Record, untaken: Record, t: Record, before: Record) -> None:
-    """Call this just after a conditional branch. `taken` and `untaken` are spare machines."""
+def follow_branch(opcode: int, m: Record, t: Record, before: Record) -> None:
+    """Call this just after a conditional branch."""
     if not t.shadows[_FLAG[opcode]] or t.rule == CONTENT:
         return
     for side in (UP, DOWN):
         if _would_flip(opcode, t, before, side) and t.detours < MOST_DETOURS:
-            _detour(m, taken, untaken, t, before, node_of(t.shadows[_FLAG[opcode]]), side)
+            _detour(m, t, local_copy(before), node_of(t.shadows[_FLAG[opcode]]), side)
 
 
 @outline
-def _detour(
-    m: Record, taken: Record, untaken: Record, t: Record, before: Record, node: int, side: int
-) -> None:
+def _detour(m: Record, t: Record, before: Record, node: int, side: int) -> None:
+    taken, untaken = t.spare, t.untaken
     assign(t.state, m)
     assign(t.state.cpu, before)
-    assign(taken, t.state)
-    assign(untaken, t.state)
-    taken.detail = COLLISIONS
+    _rewind(taken, t)
+    _rewind(untaken, t)
     _nudge(untaken, t, node, side)
     t.searches += 1
     for _ in range(LONGEST_ARM):
@@ -99,13 +96,20 @@ def _detour(
         meeting = _visited(t, 0, untaken.cpu)
         if meeting == NO_MEETING and _visited(t, 1, taken.cpu) != NO_MEETING:  # The untaken arm has overshot.
             meeting, stop = taken.cpu.left, _visited(t, 1, taken.cpu)
-            assign(untaken, t.state)
+            _rewind(untaken, t)
             _nudge(untaken, t, node, side)
             while untaken.cpu.left > stop:
                 step_instruction(untaken)
         if meeting != NO_MEETING:
             _await(untaken, t, node, side, meeting)
             return
+
+
+@inline
+def _rewind(spare: Record, t: Record) -> None:
+    """Put a spare machine where the real one was before the branch."""
+    assign(spare, t.state)
+    spare.detail = COLLISIONS
 
 
 @inline
@@ -136,83 +140,93 @@ def _nudge(m: Record, t: Record, node: int, side: int) -> None:
     controllers.triggers[int64(m.wiring.swap_ports)] += change_by(shadows[TRIGGER], node, side)
     controllers.paddles[m.wiring.player_paddle & 1] += change_by(shadows[PADDLE], node, side) * PADDLE_STEP
     m.riot.switches += change_by(shadows[SWCHB], node, side)
-    for register in range(reg.OLDENABL + 1):
-        if node_of(shadows[TIA_SLOT + register]) == node:
-            amount = change(shadows[TIA_SLOT + register], side)
-            m.tia.registers[register] = moved_register(m.tia, register, amount)
-    for cell in range(RAM_SIZE):
-        m.ram[cell] += change_by(shadows[RAM_SLOT + cell], node, side)
-    if m.wiring.superchip:
-        for cell in range(RAM_SIZE):
-            m.cartridge.ram[cell] += change_by(shadows[SUPERCHIP_SLOT + cell], node, side)
+    for first in range(TIA_SLOT, _slot_count(m), BLOCK):
+        slots = following(shadows, first, node)
+        while slots:
+            offset, slots = pop_lowest(slots)
+            slot = first + offset
+            amount = change(shadows[slot], side)
+            if slot < RAM_SLOT:
+                m.tia.registers[slot - TIA_SLOT] = moved_register(m.tia, slot - TIA_SLOT, amount)
+            elif slot < SUPERCHIP_SLOT:
+                m.ram[slot - RAM_SLOT] += amount
+            else:
+                m.cartridge.ram[slot - SUPERCHIP_SLOT] += amount
 
 
 @inline
 def _await(untaken: Record, t: Record, node: int, side: int, meeting: int) -> None:
     """Until the meeting, this side of the node is away on the detour, and only the picture still shows it."""
-    index = t.detours
+    detour = t.detour[t.detours]
+    detour.node, detour.side, detour.meeting = node, side, meeting
+    assign(detour.end, untaken)
     t.detours += 1
-    t.detour[index, _NODE], t.detour[index, _SIDE], t.detour[index, _MEETING] = node, side, meeting
     t.next_meeting = max(t.next_meeting, meeting)
-    _note_values(untaken, t, index)
-    for slot in range(CLOCK + 1):
-        t.shadows[slot] = _without(t.shadows[slot], node, side)
-    for cell in range(_slot_count(untaken) - RAM_SLOT):
-        t.shadows[RAM_SLOT + cell] = _without(t.shadows[RAM_SLOT + cell], node, side)
+    _drop_side(t, 0, following(t.shadows, 0, node) & _TIMED_CPU, side)
+    for first in range(RAM_SLOT, _slot_count(untaken), BLOCK):
+        _drop_side(t, first, following(t.shadows, first, node), side)
 
 
 @inline
-def _without(packed: int, node: int, side: int) -> int:
-    rest = packed & ~(0xFFFF << side)
-    return packed if node_of(packed) != node else rest if rest & 0xFFFFFFFF else 0
-
-
-@outline
-def _note_values(m: Record, t: Record, row: int) -> None:
-    cpu, values = m.cpu, t.detour_values[row]
-    values[A], values[X], values[Y], values[SP] = cpu.a, cpu.x, cpu.y, cpu.sp
-    values[NZ], values[CARRY], values[OVERFLOW], values[CLOCK] = cpu.nz, cpu.carry, cpu.overflow, cpu.cycle
-    for register in range(RAM_SLOT - TIA_SLOT):
-        values[TIA_SLOT + register] = m.tia.registers[register]
-    for cell in range(RAM_SIZE):
-        values[RAM_SLOT + cell] = m.ram[cell]
-        values[SUPERCHIP_SLOT + cell] = m.cartridge.ram[cell]
+def _drop_side(t: Record, first: int, slots: int, side: int) -> None:
+    while slots:
+        offset, slots = pop_lowest(slots)
+        rest = t.shadows[first + offset] & ~(0xFFFF << side)
+        t.shadows[first + offset] = rest if rest & 0xFFFFFFFF else 0
 
 
 @outline
 def meet_detours(m: Record, t: Record) -> None:
     """Call this when `m.cpu.left` has come down to `t.next_meeting`."""
-    _note_values(m, t, MOST_DETOURS)
     t.next_meeting, index = NO_MEETING, 0
     while index < t.detours:
-        if t.detour[index, _MEETING] < m.cpu.left:
-            t.next_meeting = max(t.next_meeting, t.detour[index, _MEETING])
+        detour = t.detour[index]
+        if detour.meeting < m.cpu.left:
+            t.next_meeting = max(t.next_meeting, detour.meeting)
             index += 1
             continue
-        _meet(m, t, index)
+        _meet_cpu(m, t, detour)
+        _meet_bytes(t, detour, TIA_SLOT, detour.end.tia.registers, m.tia.registers)
+        _meet_bytes(t, detour, RAM_SLOT, detour.end.ram, m.ram)
+        if m.wiring.superchip:
+            _meet_bytes(t, detour, SUPERCHIP_SLOT, detour.end.cartridge.ram, m.cartridge.ram)
         t.detours -= 1
         if index < t.detours:
-            for column in range(3):
-                t.detour[index, column] = t.detour[t.detours, column]
-            for slot in range(SLOTS):
-                t.detour_values[index, slot] = t.detour_values[t.detours, slot]
+            assign(detour, t.detour[t.detours])
 
 
 @inline
-def _meet(m: Record, t: Record, index: int) -> None:
-    node, side = t.detour[index, _NODE], t.detour[index, _SIDE]
-    there, here = t.detour_values[index], t.detour_values[MOST_DETOURS]
-    lines = (there[CLOCK] - here[CLOCK] + CYCLES_PER_LINE // 2) // CYCLES_PER_LINE
-    there[CLOCK] -= lines * CYCLES_PER_LINE
+def _meet_cpu(m: Record, t: Record, detour: Record) -> None:
+    """Whole scanlines of a difference in time go to the lag, and the rest to the clock."""
+    there, here = detour.end.cpu, m.cpu
+    lines = (there.cycle - here.cycle + CYCLES_PER_LINE // 2) // CYCLES_PER_LINE
     if lines:
-        lag = added(t, t.shadows[LAG], one_sided(node, side, lines))
-        set_lag(m, t, lag, here[CLOCK] // CYCLES_PER_LINE + min(lines, 0))
-    for first in range(0, _slot_count(m), _BLOCK):
-        touched = False
-        for slot in range(uint64(first), uint64(first + _BLOCK)):
-            touched |= (there[slot] != here[slot]) | (node_of(t.shadows[slot]) == node)
-        for slot in range(first, first + _BLOCK * touched):
-            amount = there[slot] - here[slot] - change_by(t.shadows[slot], node, side)
-            amount = around(amount) if is_position(slot - TIA_SLOT) else amount
-            if amount and not CLOCK < slot < TIA_SLOT:
-                t.shadows[slot] = added(t, t.shadows[slot], one_sided(node, side, amount))
+        lag = added(t, t.shadows[LAG], one_sided(detour.node, detour.side, lines))
+        set_lag(m, t, lag, here.cycle // CYCLES_PER_LINE + min(lines, 0))
+    _set_difference(t, detour, A, there.a - here.a)
+    _set_difference(t, detour, X, there.x - here.x)
+    _set_difference(t, detour, Y, there.y - here.y)
+    _set_difference(t, detour, SP, there.sp - here.sp)
+    _set_difference(t, detour, NZ, there.nz - here.nz)
+    _set_difference(t, detour, CARRY, there.carry - here.carry)
+    _set_difference(t, detour, OVERFLOW, there.overflow - here.overflow)
+    _set_difference(t, detour, CLOCK, there.cycle - here.cycle - lines * CYCLES_PER_LINE)
+
+
+@inline
+def _meet_bytes(t: Record, detour: Record, first_slot: int, there: np.ndarray, here: np.ndarray) -> None:
+    for first in range(0, len(here), BLOCK):
+        touched = unequal(there, here, first) | following(t.shadows, first_slot + first, detour.node)
+        while touched:
+            offset, touched = pop_lowest(touched)
+            index = first + offset
+            _set_difference(t, detour, first_slot + index, int64(there[index]) - int64(here[index]))
+
+
+@inline
+def _set_difference(t: Record, detour: Record, slot: int, difference: int) -> None:
+    """Make the detour's side of its node change a slot by this much."""
+    amount = difference - change_by(t.shadows[slot], detour.node, detour.side)
+    amount = around(amount) if is_position(slot - TIA_SLOT) else amount
+    if amount:
+        t.shadows[slot] = added(t, t.shadows[slot], one_sided(detour.node, detour.side, amount))

@@ -26,14 +26,12 @@ _FIRST_PADDLE, _FIRST_TRIGGER = 8, 12  # Among the TIA's readable registers.
 
 
 @outline
-def shadow_action(
-    m: Record, spare: Record, t: Record, action: int, above: int, below: int, node: int
-) -> None:
+def shadow_action(m: Record, t: Record, action: int, above: int, below: int, node: int) -> None:
     """Before a frame: a step of this node would turn the player's action into `above` or `below`.
 
     The paddle's shadow counts turns of its knob, and lasts from frame to frame.
     """
-    knob = t.shadows[PADDLE]
+    knob, spare = t.shadows[PADDLE], t.spare
     now, up, down = _press(m, spare, action, 0), _press(m, spare, above, 0), _press(m, spare, below, 0)
     t.shadows[SWCHA] = shadow(node, up[0] - now[0], down[0] - now[0])
     t.shadows[TRIGGER] = shadow(node, up[1] - now[1], down[1] - now[1])

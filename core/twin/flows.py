@@ -34,6 +34,8 @@ TAKES, GIVES = _flow_tables()
 COPIES = (op.OPERATION <= op.STY) | np.isin(
     op.OPERATION, (*range(op.TAX, op.TXS + 1), op.PHA, op.PLA, op.LAX)
 )
+# The opcodes that run most, and the loads by which a game may wait for the timer.
+COMMON = (np.array(op.FREQUENCY) > 50) | (op.MODE == op.ABS) & np.isin(op.OPERATION, (op.LDX, op.LDY, op.BIT))
 INDEX_SLOT = np.select(
     [np.isin(op.MODE, (op.ZPX, op.ABX)), np.isin(op.MODE, (op.ZPY, op.ABY, op.IZY))], [X, Y], NO_SLOT
 )

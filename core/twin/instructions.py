@@ -1,11 +1,14 @@
 """Carries shadows through one instruction, by working it out again on both sides of each node it reads."""
 
+from typing import Any
+
 import numpy as np
 from numba import int64
 
 from core.hardware import opcodes as op
 from core.hardware.alu import operate
 from core.hardware.bus import is_ram, peek, rom_source
+from core.hardware.cartridge import rom_offset
 from core.hardware.intrinsics import local_copy
 from core.hardware.jit import Record, inline, outline
 from core.twin.controls import port_shadow
@@ -39,6 +42,9 @@ from core.twin.shadows import (
 OPERAND, INDEX, BASE_LOW, BASE_HIGH = range(CPU_SLOTS, CPU_SLOTS + 4)
 RESULT, ADDRESS = range(CPU_SLOTS, CPU_SLOTS + 2)
 
+Done = tuple[int, int, int]
+"""What `cpu.execute` returns: the address, the operand and the result."""
+
 
 @inline
 def memory_slot(m: Record, address: int) -> int:
@@ -61,23 +67,30 @@ def _rom_shadow(m: Record, t: Record, address: int) -> int:
 
 
 @inline
-def propagate(opcode: int, m: Record, t: Record, before: Record, done: Record) -> None:
-    """Shadow the registers and `done.shadow`, the result's, after an instruction that has just run."""
-    inputs = _inputs(opcode, m, t, before, done.address)
+def propagate(opcode: int, m: Record, t: Record, before: Record, done: Done) -> int:
+    """Shadow the registers after an instruction that has just run. Returns the shadow of its result."""
+    inputs = _inputs(opcode, m, t, before, done[0])
     a, x, y, sp, nz, carry, overflow, operand, index, low, high = inputs
-    done.shadow = packed = a | x | y | sp | nz | carry | overflow | operand
-    if index | low | high or (packed and not COPIES[opcode]):
-        _differentiate(opcode, m, t, before, done, inputs)
-    else:  # Most instructions read only constants, or copy a byte.
+    packed = a | x | y | sp | nz | carry | overflow | operand | index | low | high
+    if not packed or (COPIES[opcode] and not index | low | high):  # Constants, or a copy of a byte.
         for slot in range(CPU_SLOTS):
             given = -(GIVES[opcode] >> slot & 1)
             t.shadows[slot] = t.shadows[slot] & ~given | packed & given
+        return packed
+    node, mixed = node_of(packed), False
+    for each in inputs:
+        mixed |= (each != 0) & (node_of(each) != node)
+    if mixed:  # Only a copy of `before` leaves this function, so that it can stay in registers.
+        return _propagate_several(opcode, m, t, local_copy(before), done, inputs)
+    up = _changes(opcode, m, t, before, done, inputs, node, UP)
+    return _give(opcode, t, node, up, _changes(opcode, m, t, before, done, inputs, node, DOWN))
 
 
 @outline
-def _differentiate(
-    opcode: int, m: Record, t: Record, before: Record, done: Record, inputs: tuple[int, ...]
-) -> None:
+def _propagate_several(
+    opcode: int, m: Record, t: Record, before: Record, done: Done, inputs: tuple[int, ...]
+) -> int:
+    """The inputs follow several nodes. Each is a term, with two rows of `t.changes`: up, then down."""
     count = 0
     for packed in inputs:
         node = node_of(packed)
@@ -87,17 +100,24 @@ def _differentiate(
             t.terms[count] = node
             count += 1
     t.terms[count] = EVERY_NODE
-    for row in range(2 * (count + (t.rule == DEEPLIFT and count > 1))):
-        _note_changes(opcode, m, t, before, done, inputs, row)
-    chosen, node = 0, t.terms[0]
-    if count > 1:
-        chosen, node = _merge_changes(t, count, RESULT if GIVES[opcode] >> RESULT & 1 else NZ)
+    for row in range(2 * (count + (t.rule == DEEPLIFT))):
+        changes = _changes(opcode, m, t, before, done, inputs, t.terms[row >> 1], DOWN if row & 1 else UP)
+        for column in range(len(changes)):
+            t.changes[row, column] = changes[column]
+    chosen, node = _merge_changes(t, count, RESULT if GIVES[opcode] >> RESULT & 1 else NZ)
+    return _give(opcode, t, node, t.changes[2 * chosen], t.changes[2 * chosen + 1])
+
+
+@inline
+def _give(opcode: int, t: Record, node: int, up: Any, down: Any) -> int:
+    """Make all that an instruction gives follow a node, with these changes. Returns the result's shadow."""
     for slot in range(CPU_SLOTS):
         if GIVES[opcode] >> slot & 1:
-            t.shadows[slot] = _shadow_of(t, node, chosen, slot)
-    done.shadow = _shadow_of(t, node, chosen, RESULT)
+            t.shadows[slot] = shadow(node, up[slot], down[slot])
+    result = shadow(node, up[RESULT], down[RESULT])
     if op.MODE[opcode] == op.ACC:
-        t.shadows[A] = done.shadow
+        t.shadows[A] = result
+    return result
 
 
 @inline
@@ -146,24 +166,45 @@ def _base_shadows(m: Record, t: Record, pc: int, x: int, mode: int) -> tuple[int
 
 
 @inline
-def _note_changes(
-    opcode: int, m: Record, t: Record, before: Record, done: Record, inputs: tuple[int, ...], row: int
-) -> None:
-    """Fill a row of `t.changes` with what one step would alter. Each term has two rows: up, then down."""
-    node, side, cpu, after = t.terms[row >> 1], DOWN if row & 1 else UP, local_copy(before), m.cpu
+def _changes(
+    opcode: int,
+    m: Record,
+    t: Record,
+    before: Record,
+    done: Done,
+    inputs: tuple[int, ...],
+    node: int,
+    side: int,
+) -> tuple[int, ...]:
+    """What one step of a node would alter: the registers, the result and the address."""
+    cpu, after, (address, operand, result) = local_copy(before), m.cpu, done
     nudge_registers(cpu, inputs, node, side)
     shift = change_by(inputs[INDEX], node, side) + change_by(inputs[BASE_LOW], node, side)
     shift += change_by(inputs[BASE_HIGH], node, side) << 8
-    operand = done.operand + change_by(inputs[OPERAND], node, side)
+    operand += change_by(inputs[OPERAND], node, side)
     if shift:
-        place = done.address + shift & (0xFF if op.MODE[opcode] <= op.ZPY else 0xFFFF)
-        operand = peek(m, place) + change_by(_memory_shadow(m, t, place), node, side)
-    result = operate(cpu, int64(op.OPERATION[opcode]), operand & 0xFF, done.address)
-    changes = t.changes[row]
-    changes[A], changes[X], changes[Y] = cpu.a - after.a, cpu.x - after.x, cpu.y - after.y
-    changes[SP], changes[NZ] = cpu.sp - after.sp, cpu.nz - after.nz
-    changes[CARRY], changes[OVERFLOW] = cpu.carry - after.carry, cpu.overflow - after.overflow
-    changes[RESULT], changes[ADDRESS] = result - done.result, shift
+        operand = _read_nudged(
+            m, t, address + shift & (0xFF if op.MODE[opcode] <= op.ZPY else 0xFFFF), node, side
+        )
+    other = operate(cpu, int64(op.OPERATION[opcode]), operand & 0xFF, address)
+    return (
+        cpu.a - after.a,
+        cpu.x - after.x,
+        cpu.y - after.y,
+        cpu.sp - after.sp,
+        cpu.nz - after.nz,
+        cpu.carry - after.carry,
+        cpu.overflow - after.overflow,
+        other - result,
+        shift,
+    )
+
+
+@outline
+def _read_nudged(m: Record, t: Record, address: int, node: int, side: int) -> int:
+    if address & 0x1000 and m.plain[address & 0xFFF] and not t.patched:
+        return int64(m.rom[rom_offset(m, address)])
+    return peek(m, address) + change_by(_memory_shadow(m, t, address), node, side)
 
 
 @inline

@@ -4,7 +4,6 @@ Each stretch of the picture is painted again on both sides of each node that the
 A pixel that comes out differently is an *edge*.
 """
 
-import numpy as np
 from numba import int64
 
 from core.hardware import registers as reg
@@ -14,23 +13,20 @@ from core.hardware.jit import Record, inline, outline
 from core.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, OBJECTS, WIDTH
 from core.hardware.motion import HMOVE_SHIFT, reset_position
 from core.hardware.tia import KEPT_BITS
+from core.twin.masks import BLOCK, following, pop_lowest, unequal
 from core.twin.merging import added, link, new_node
 from core.twin.shadows import (
     CLOCK,
     CONTENT,
     DEEPLIFT,
     DOWN,
+    MOST_EDGES,
     TIA_SLOT,
     UP,
     change,
     node_of,
     shadow,
     span,
-)
-
-# On this side (1 or -1) of this node, this pixel would have this colour and these objects.
-EDGE = np.dtype(
-    [("node", "i4"), ("pixel", "u2"), ("side", "i1"), ("colour", "u1"), ("objects", "u1")], align=True
 )
 
 _COLOURS = sum(1 << register for register in range(reg.COLUP0, reg.COLUBK + 1))
@@ -45,7 +41,7 @@ _SHAPING = sum(
     )
     for register in range(first, last + 1)
 )
-_VISIBLE = np.array([register for register in range(64) if (_SHAPING | _READ_BY_PAINTER) >> register & 1])
+_VISIBLE = _SHAPING | _READ_BY_PAINTER
 
 
 @inline
@@ -122,26 +118,27 @@ def _shadow_motion(m: Record, t: Record, index: int, cycle: int) -> None:
         t.shadows[slot] = added(t, position, shift)
 
 
+@inline
+def registers_following(t: Record, node: int) -> int:
+    """A bit for each of the TIA's registers that follows this node."""
+    return following(t.shadows, TIA_SLOT, node) | following(t.shadows, TIA_SLOT + BLOCK, node) << BLOCK
+
+
 @outline
-def find_edges(m: Record, spare: Record, t: Record, edges: np.ndarray) -> None:
+def find_edges(m: Record, t: Record) -> None:
     """Call this after each TIA access, before its shadows are set. `t.beam` is the TIA after the last one."""
     settle(m)
     beam, tia = t.beam, m.tia
     drawn = tia.row > beam.row or tia.painted_x > beam.painted_x
     if drawn and tia.row >= t.first_row and beam.row <= t.last_row:
-        waiting = 0
-        for register in _VISIBLE:
-            waiting |= (t.shadows[TIA_SLOT + register] != 0) << register
-        waiting &= _COLOURS if t.rule == CONTENT else -1
-        for first in _VISIBLE:
-            if waiting >> first & 1:
-                node, registers = node_of(t.shadows[TIA_SLOT + first]), 0
-                for register in range(reg.OLDENABL + 1):
-                    registers |= (node_of(t.shadows[TIA_SLOT + register]) == node) << register
-                for side in (UP, DOWN):
-                    if _repaint(m, spare, t, registers & waiting, side):
-                        _compare(m, spare, t, edges, node, side)
-                waiting &= ~registers
+        waiting = ~registers_following(t, 0) & (_COLOURS if t.rule == CONTENT else _VISIBLE)
+        while waiting:
+            node = node_of(t.shadows[TIA_SLOT + pop_lowest(waiting)[0]])
+            registers = registers_following(t, node) & waiting
+            for side in (UP, DOWN):
+                if _repaint(m, t.spare, t, registers, side):
+                    _compare(m, t, node, side)
+            waiting ^= registers
     assign(beam, tia)
 
 
@@ -150,11 +147,11 @@ def _repaint(m: Record, spare: Record, t: Record, registers: int, side: int) -> 
     """Paint the stretch with these registers moved to one side, unless that can make no difference."""
     tia, moved = spare.tia, 0
     assign(tia, t.beam)
-    for register in range(reg.OLDENABL + 1):
-        if registers >> register & 1 and change(t.shadows[TIA_SLOT + register], side):
-            tia.registers[register] = moved_register(
-                tia, register, change(t.shadows[TIA_SLOT + register], side)
-            )
+    while registers:
+        register, registers = pop_lowest(registers)
+        amount = change(t.shadows[TIA_SLOT + register], side)
+        if amount:
+            tia.registers[register] = moved_register(tia, register, amount)
             moved |= 1 << register
     if not moved:
         return False
@@ -171,21 +168,21 @@ def _repaint(m: Record, spare: Record, t: Record, registers: int, side: int) -> 
 
 
 @inline
-def _compare(m: Record, spare: Record, t: Record, edges: np.ndarray, node: int, side: int) -> None:
+def _compare(m: Record, t: Record, node: int, side: int) -> None:
     for row in range(max(t.beam.row, t.first_row), min(m.tia.row, t.last_row) + 1):
         start = t.beam.painted_x if row == t.beam.row else 0
         stop = m.tia.painted_x if row == m.tia.row else WIDTH
-        _note_edges(m, spare, t, edges, node, side, row, row, start, stop)
+        _note_edges(m, t.spare, t, node, side, row, row, start, stop)
 
 
 @outline
-def find_lag_edges(m: Record, t: Record, edges: np.ndarray) -> None:
+def find_lag_edges(m: Record, t: Record) -> None:
     """After the frame: where the program would have run whole scanlines late, the picture slides down."""
     for row in range(t.first_row, t.last_row + 1):
         for side in (UP, DOWN):
             source = row - change(t.lags[row], side)
             if source != row and 0 <= source < m.wiring.height:
-                _note_edges(m, m, t, edges, node_of(t.lags[row]), side, row, source, 0, WIDTH)
+                _note_edges(m, m, t, node_of(t.lags[row]), side, row, source, 0, WIDTH)
 
 
 @outline
@@ -193,7 +190,6 @@ def _note_edges(
     m: Record,
     other: Record,
     t: Record,
-    edges: np.ndarray,
     node: int,
     side: int,
     row: int,
@@ -201,14 +197,17 @@ def _note_edges(
     start: int,
     stop: int,
 ) -> None:
-    page, mapped, count = m.tia.page & 1, m.detail == OBJECTS, t.edges
+    page, mapped, count = m.tia.page & 1, m.detail == OBJECTS, t.edge_count
     colours, other_colours = m.frames[page, row], other.frames[page, other_row]
     objects, other_objects = m.objects[row], other.objects[other_row]
-    for x in range(start, stop):
-        if other_colours[x] != colours[x] or (mapped and other_objects[x] != objects[x]):
-            if count < len(edges):
-                edge = edges[count]
-                edge.node, edge.pixel, edge.side = node, row * WIDTH + x, 1 if side == UP else -1
-                edge.colour, edge.objects = other_colours[x], other_objects[x]
+    for first in range(start & -BLOCK, stop if stop > start else 0, BLOCK):
+        differing = unequal(colours, other_colours, first)
+        differing |= unequal(objects, other_objects, first) if mapped else 0
+        differing &= (1 << min(stop - first, BLOCK)) - (1 << max(start - first, 0))
+        while differing and count < MOST_EDGES:
+            offset, differing = pop_lowest(differing)
+            edge, x = t.edges[count], first + offset
+            edge.node, edge.pixel, edge.side = node, row * WIDTH + x, 1 if side == UP else -1
+            edge.colour, edge.objects = other_colours[x], other_objects[x]
             count += 1
-    t.edges = count
+    t.edge_count = count

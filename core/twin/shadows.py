@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from core.hardware.jit import Record, inline, outline
-from core.hardware.machine import MAX_HEIGHT, MAX_ROM, RAM_SIZE, STATE, TIA
+from core.hardware.machine import COLLISIONS, MACHINE, MAX_HEIGHT, MAX_ROM, RAM_SIZE, STATE, TIA
 
 CONTENT, SECANT, DEEPLIFT = range(3)
 UP, DOWN = 16, 0  # The two sides, as the places of their changes in a shadow.
@@ -27,34 +27,43 @@ NO_SLOT = SLOTS  # Its shadow is always 0.
 
 MOST_TERMS = 12
 MOST_DETOURS = 8
-TAPE_ROWS = 1 << 18  # For one frame: ten for each instruction that it may run.
+MOST_EDGES = 1 << 22  # A hundred for each pixel: both sides of every register that the TIA has.
+FRAME_ROWS = 1 << 18  # The most that a frame puts on the tape: ten for each instruction that it may run.
+TAPE_ROWS = FRAME_ROWS + (1 << 15)
 SMALL_STEP = 16
 
-# What an instruction did: what `cpu.execute` returns, and the shadow of its result.
-DONE = np.dtype([(name, "i8") for name in ("address", "operand", "result", "shadow")], align=True)
+# On this side (1 or -1) of this node, this pixel would have this colour and these objects.
+EDGE = np.dtype(
+    [("node", "i4"), ("pixel", "u2"), ("side", "i1"), ("colour", "u1"), ("objects", "u1")], align=True
+)
+# How an untaken arm ends, on this side of this node. The machine meets it when `cpu.left` is `meeting`.
+DETOUR = np.dtype([("node", "i8"), ("side", "i8"), ("meeting", "i8"), ("end", STATE)], align=True)
 
 PASS = np.dtype(
     [
         ("rule", "i8"),
         ("shadows", "i8", SLOTS + 1),
         ("nodes", "i8"),  # How many there are, counting the unused node 0.
-        # The instruction at hand; see `instructions.py`.
-        ("done", DONE),
+        ("machine", MACHINE),
+        ("frames_left", "i8"),
+        # For the instruction at hand; see `instructions.py`.
         ("changes", "i8", (2 * MOST_TERMS, CPU_SLOTS + 2)),
         # The nodes about to merge, each with the shadow that it alone would give the byte.
         ("terms", "i8", MOST_TERMS),
         # Untaken arms that wait for the machine to meet them; see `branches.py`.
         ("detours", "i8"),
         ("next_meeting", "i8"),
-        ("detour", "i8", (MOST_DETOURS, 3)),
-        ("detour_values", "i4", (MOST_DETOURS + 1, SLOTS)),
+        ("detour", DETOUR, MOST_DETOURS),
         ("state", STATE),
         ("searches", "i8"),
         ("visits", "i8", (2, 0x1000)),
-        # The picture; see `picture.py`.
+        ("spare", MACHINE),
+        ("untaken", MACHINE),
+        # The last frame's picture; see `picture.py`.
+        ("detail", "i8"),
         ("first_row", "i8"),
         ("last_row", "i8"),
-        ("edges", "i8"),
+        ("edge_count", "i8"),
         ("beam", TIA),
         ("locked", "i8", 2),  # RESMP0 and RESMP1 before the write at hand.
         ("lags", "i8", MAX_HEIGHT),
@@ -62,6 +71,7 @@ PASS = np.dtype(
         ("rom", "i8", MAX_ROM),
         ("rows", "i8"),
         ("tape", "f8", (TAPE_ROWS, 4)),
+        ("edges", EDGE, MOST_EDGES),
     ],
     align=True,
 )
@@ -130,5 +140,6 @@ def short_way(packed: Any) -> tuple[Any, Any]:
 def set_lag(m: Record, t: Record, packed: int, line: int) -> None:
     """From this scanline on, the program would run late by this shadow's number of lines."""
     t.shadows[LAG] = packed
-    for row in range(max(line - m.wiring.first_line, 0), MAX_HEIGHT):
-        t.lags[row] = packed
+    if m.detail != COLLISIONS:
+        for row in range(max(line - m.wiring.first_line, 0), MAX_HEIGHT):
+            t.lags[row] = packed

@@ -26,8 +26,6 @@ from core.twin.shadows import DOWN, UP, change
 from core.twin.tape import Floats, Tape, byte_slopes
 from resources.palettes import luminance
 
-_SEEDS_PER_SWEEP = 32
-
 
 def view_for(task: Task) -> View:
     """What must be drawn for the gradient of a task's output. Raises if it has none."""
@@ -47,7 +45,7 @@ def output_slopes(task: Task, tape: Tape) -> Floats:
     if isinstance(output, RamByte):
         return ram_slopes(tape, np.arange(RAM_SIZE) == output.cell)
     if isinstance(output, ChangedPixels):
-        usual = task.undisturbed.screens[0].ravel()[tape.edges["pixel"]]
+        usual = task.undisturbed.screens[0].take(tape.edges["pixel"])
         return _by_node(tape, (tape.edges["colour"] != usual) * 1.0 - (_colours(tape) != usual))
     if isinstance(output, Centroid):
         return _centroid_slopes(output, _box(task), tape)
@@ -73,7 +71,7 @@ def ram_moves(tape: Tape, moves: Floats) -> Floats:
 
 def screen_slopes(tape: Tape, weights: NDArray) -> Floats:
     """For a weighted sum of the pixels' luminances."""
-    return _by_node(tape, weights.ravel()[tape.edges["pixel"]] * _brightening(tape))
+    return _by_node(tape, weights.take(tape.edges["pixel"]) * _brightening(tape))
 
 
 def screen_move(tape: Tape, moves: Floats) -> Floats:
@@ -86,18 +84,8 @@ def screen_move(tape: Tape, moves: Floats) -> Floats:
 def changed_pixels_per_step(tape: Tape, guided: bool) -> Floats:
     """The size of the screen's derivative in each seed: the pixels that one step changes, to first order."""
     changed = np.bincount(tape.edges["node"], minlength=tape.nodes) / 2
-    if guided:  # Gating is not linear, so it has no forward sweep.
-        return abs(tape.backward(changed, guided))
-    shown = np.flatnonzero(changed)
-    sizes = [
-        changed[shown] @ abs(tape.forward(_unit_directions(len(tape.seeds), first))[shown])
-        for first in range(0, len(tape.seeds), _SEEDS_PER_SWEEP)
-    ]
-    return np.concatenate(sizes)
-
-
-def _unit_directions(seeds: int, first: int) -> Floats:
-    return np.eye(seeds, min(_SEEDS_PER_SWEEP, seeds - first), -first)
+    # Gating is not linear, so it has no forward sweep.
+    return abs(tape.backward(changed, guided)) if guided else tape.total_moves(changed)
 
 
 def _sums(indices: NDArray, numbers: NDArray, size: int) -> Floats:
@@ -112,7 +100,7 @@ def _box(task: Task) -> Box:
 
 
 def _colours(tape: Tape) -> NDArray[np.uint8]:
-    return tape.run.screens[0].ravel()[tape.edges["pixel"]]
+    return tape.run.screens[0].take(tape.edges["pixel"])
 
 
 def _brightening(tape: Tape) -> NDArray[np.float32]:
@@ -127,21 +115,17 @@ def _by_node(tape: Tape, changes: NDArray) -> Floats:
 
 def _centroid_slopes(output: Centroid, box: Box, tape: Tape) -> Floats:
     """The secant of the centroid itself on each side of a node, or 0 where the object vanishes."""
-    edges, bit = tape.edges, object_index(output.object)
-    y, x = np.divmod(edges["pixel"], WIDTH)
-    inside = (box[0] <= x) & (x < box[0] + box[2])
-    gained = ((edges["objects"] >> bit & 1) * 1.0 - (tape.run.objects[0][y, x] >> bit & 1)) * inside
-    area, centre = (
-        np.count_nonzero(crop(tape.run.objects[0], box) >> bit & 1),
-        output.read(tape.run, tape.run)[0],
-    )
+    objects, bit = tape.run.objects[0], 1 << object_index(output.object)
+    area = np.count_nonzero(crop(objects, box) & bit)
     if not area:
         return np.zeros(tape.nodes)
+    edges = tape.edges.compress((tape.edges["objects"] ^ objects.take(tape.edges["pixel"])) & bit)
+    y, x = np.divmod(edges["pixel"], WIDTH)
+    gained = np.where(edges["objects"] & bit, 1.0, -1.0) * ((box[0] <= x) & (x < box[0] + box[2]))
+    offsets = (x, y)[output.axis] - output.read(tape.run, tape.run)[0]
     sides = 2 * edges["node"] + (edges["side"] > 0)
-    areas = area + np.bincount(sides, gained, 2 * tape.nodes)
-    shifts = np.bincount(sides, gained * ((x, y)[output.axis] - centre), 2 * tape.nodes) / np.maximum(
-        areas, 1
-    )
+    areas = area + _sums(sides, gained, 2 * tape.nodes)
+    shifts = _sums(sides, gained * offsets, 2 * tape.nodes) / np.maximum(areas, 1)
     return (shifts[1::2] - shifts[::2]) / 2
 
 

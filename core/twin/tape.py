@@ -1,4 +1,4 @@
-"""What one traced run leaves behind, and the two sweeps over it."""
+"""What one traced run leaves behind, and the sweeps over it."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ Floats = NDArray[np.floating]
 Integers = NDArray[np.int64]
 
 _LANES = 8
-LANES = 8
+_SEEDS_PER_SWEEP = 32
 _BYTE_RANGE = 256
 
 
@@ -40,9 +40,9 @@ class Tape:
         Without this, a random generator, or anything else that feeds on itself, grows without end.
         The seeds are dealt out over a few directions, to keep the forward sweep that finds out cheap.
         """
-        reach = np.zeros((self.nodes, _LANES))
-        reach[self.seeds, np.arange(len(self.seeds)) % _LANES] = 1
-        reach[self.rows[:, NODE].astype(int)] = 0
+        free, reach = np.ones(self.nodes, bool), np.zeros((self.nodes, _LANES))
+        free[self.rows[:, NODE].astype(int)] = False  # A seed may itself be fed by earlier ones.
+        reach[self.seeds, np.arange(len(self.seeds)) % _LANES] = free[self.seeds]
         _sweep_within_bounds(self.rows, reach)
 
     def backward(self, slopes: Floats, guided: bool = False) -> Floats:
@@ -57,6 +57,23 @@ class Tape:
         moves[self.seeds] = directions * self.steps[:, None]
         _sweep_on(self.rows, moves)
         return moves
+
+    def total_moves(self, weights: Floats) -> Floats:
+        """For each seed by itself, a weighted sum of how far, either way, it moves each node."""
+        needed = weights != 0
+        _mark_sources(self.rows, needed)
+        # Most of a tape leads nowhere, so the sweeps go over a shorter one, with its nodes numbered afresh.
+        numbers, used = np.cumsum(needed) - 1, np.flatnonzero(needed[self.seeds])
+        rows = self.rows[needed[self.rows[:, NODE].astype(int)]]
+        rows[:, [NODE, SOURCE]] = numbers[rows[:, [NODE, SOURCE]].astype(int)]
+        totals, weights = np.zeros(len(self.seeds)), weights[needed]
+        for first in range(0, len(used), _SEEDS_PER_SWEEP):
+            chosen = used[first : first + _SEEDS_PER_SWEEP]
+            moves = np.zeros((len(weights), len(chosen)))
+            moves[numbers[self.seeds[chosen]], np.arange(len(chosen))] = self.steps[chosen]
+            _sweep_on(rows, moves)
+            totals[chosen] = weights @ np.abs(moves, out=moves)
+        return totals
 
 
 def byte_slopes(shadows: Integers, wraps: bool = True) -> Floats:
@@ -80,6 +97,12 @@ def _sweep_on(rows: np.ndarray, moves: np.ndarray) -> None:
         target, source, weight = moves[int(rows[row, NODE])], moves[int(rows[row, SOURCE])], rows[row, WEIGHT]
         for direction in range(len(target)):
             target[direction] += weight * source[direction]
+
+
+@entry
+def _mark_sources(rows: np.ndarray, marked: np.ndarray) -> None:
+    for row in range(len(rows) - 1, -1, -1):
+        marked[int(rows[row, SOURCE])] |= marked[int(rows[row, NODE])]
 
 
 @entry

@@ -52,23 +52,21 @@ class Tracer:
         run.shadow_rom(indices[in_rom], seeds[in_rom])
         frames = np.column_stack([actions, actions, actions, np.zeros_like(actions)])
         frames[self._frames[inputs], 1:] = np.column_stack([above, below, nodes])[inputs]
-        for frame in frames.tolist():
-            run.play(*frame)
+        run.play(*frames.T)
         return run.finish()
 
     def button(self, values: Integers, buttons: Integers, button: int, view: View) -> Tape:
         """The seeds are one button in each frame. Buttons share a port, so each needs a run to itself."""
         run, chosen = TracedRun(self._start, values, view), np.arange(len(BUTTONS)) == button
         actions = map(actions_of, (buttons, buttons | chosen, buttons & ~chosen))
-        for frame in zip(*actions, run.seed(np.ones(len(buttons), int)), strict=True):
-            run.play(*frame)
+        run.play(*actions, run.seed(np.ones(len(buttons), int)))
         return run.finish()
 
     def ram_by_frame(self, values: Integers, actions: Integers, view: View) -> Tape:
         """The seeds are the RAM cells before each frame. Each is fed by the shadow that it had until then."""
         run = TracedRun(self._start, values, view)
         cells = run.shadows[RAM_SLOT : RAM_SLOT + RAM_SIZE]
-        for action in actions:
+        for action in actions[:, None]:
             ram = run.ram.astype(np.int64)
             above, below = _neighbours(ram, 255)
             nodes, weights = run.seed(above - below), 2 * byte_slopes(cells) / (above - below)
@@ -76,7 +74,7 @@ class Tracer:
                 np.column_stack([nodes, shadows.node_of(cells), weights, above - below])[weights != 0]
             )
             cells[:] = _shadows(nodes, ram, above, below)
-            run.play(action, action, action, 0)
+            run.play(action, action, action, np.zeros_like(action))
         return run.finish()
 
 
