@@ -46,7 +46,7 @@ class Recording:
         for action in self._actions[:first]:
             play(machine, action)
         self._starts: dict[int, NDArray[np.uint8]] = {}
-        taken: set[tuple[int, int]] = set()
+        taken: set[int] = set()
         for frame in self.frames:
             self._starts[frame] = chip_view(machine).copy()
             if len(rows := self._record(machine, frame, INSTRUCTIONS_PER_STEP)):

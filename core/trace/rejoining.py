@@ -2,9 +2,10 @@
 
 The control-flow graph is what ran, completed by reading the ROM along the sides that did not. Places are
 offsets in the ROM image, so banks are told apart. A call is one step; a return or a frame's end is the exit.
+An edge is one integer, `before << 16 | after`: thousands of tuples would set off Python's garbage collector.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ _OPERATION, _MODE, _LENGTH = op.OPERATION.tolist(), op.MODE.tolist(), op.LENGTH.
 _DEAD_END = (op.UNDOCUMENTED | np.isin(op.OPERATION, (op.BRK, op.TXS)) | (op.MODE == op.IND)).tolist()
 
 
-def steps_taken(rows: np.ndarray) -> set[tuple[int, int]]:
+def steps_taken(rows: np.ndarray) -> set[int]:
     """The edges of the control-flow graph that one frame's instructions went along."""
     code, operation = rows["code"].astype(np.int64), op.OPERATION[rows["opcode"]]
     calls, returns = np.isin(operation, (op.JSR, op.BRK)), np.isin(operation, (op.RTS, op.RTI))
@@ -28,32 +29,30 @@ def steps_taken(rows: np.ndarray) -> set[tuple[int, int]]:
     following = np.append(code[1:], EXIT)
     following = np.where(calls, code + np.where(operation == op.JSR, 3, 2), following)
     following[returns | never_return] = EXIT
-    pairs = np.unique((code << 16 | following)[(code >= 0) & (following >= 0)])
-    return set(zip((pairs >> 16).tolist(), (pairs & 0xFFFF).tolist(), strict=True))
+    return set(np.unique((code << 16 | following)[(code >= 0) & (following >= 0)]).tolist())
 
 
-def rejoining_points(image: bytes, taken: set[tuple[int, int]]) -> NDArray[np.int32]:
+def rejoining_points(image: bytes, taken: set[int]) -> NDArray[np.int32]:
     """For each branch's place in the ROM, the first place that every path from it reaches, or `EXIT`."""
     import networkx
 
     edges = taken | _untaken(image, taken)
-    ways: dict[int, list[int]] = defaultdict(list)
-    for before, after in edges:
-        ways[before].append(after)
+    befores, afters = [edge >> 16 for edge in edges], [edge & 0xFFFF for edge in edges]
+    forks = {place for place, ways in Counter(befores).items() if ways > 1 or _MODE[image[place]] == op.REL}
     # Paths meet only at a join or at the way out of a loop, so straight code between is left out, for speed.
-    junctions = {place for place, count in Counter(after for _, after in edges).items() if count > 1} | {EXIT}
-    forks = (place for place in ways if len(ways[place]) > 1 or _MODE[image[place]] == op.REL)
-    junctions.update(*((place, *ways[place]) for place in forks))
+    junctions = {place for place, ways in Counter(afters).items() if ways > 1} | forks | {EXIT}
+    junctions.update(edge & 0xFFFF for edge in edges if edge >> 16 in forks)
+    onward = dict(zip(befores, afters, strict=True))
 
     def next_junction(place: int) -> int:
-        while place not in junctions and place in ways:
-            place = ways[place][0]
+        while place not in junctions and place in onward:
+            place = onward[place]
         return place
 
     backwards = networkx.DiGraph()
     backwards.add_node(EXIT)
     backwards.add_edges_from(
-        (next_junction(way), place) for place in junctions for way in ways.get(place, ())
+        (next_junction(edge & 0xFFFF), edge >> 16) for edge in edges if edge >> 16 in junctions
     )
     meeting = networkx.immediate_dominators(backwards, EXIT)
     points = np.full(EXIT + 1, EXIT, np.int32)
@@ -61,14 +60,14 @@ def rejoining_points(image: bytes, taken: set[tuple[int, int]]) -> NDArray[np.in
     return points
 
 
-def _untaken(image: bytes, taken: set[tuple[int, int]]) -> set[tuple[int, int]]:
-    seen = {place for place, _ in taken}
+def _untaken(image: bytes, taken: set[int]) -> set[int]:
+    seen = {edge >> 16 for edge in taken}
     pending = [place for place in seen if _MODE[image[place]] == op.REL]
     edges = set()
     while pending:
         place = pending.pop()
         for after in _successors(image, place):
-            edges.add((place, after))
+            edges.add(place << 16 | after)
             if after not in seen and after < len(image) and not _DEAD_END[image[after]]:
                 seen.add(after)
                 pending.append(after)
