@@ -11,11 +11,12 @@ from numba import int64
 
 from core.hardware import opcodes as op
 from core.hardware.alu import branch_taken
+from core.hardware.cartridge import rom_offset
 from core.hardware.controllers import PADDLE_STEP
-from core.hardware.cpu import step_instruction
-from core.hardware.intrinsics import assign, local_copy
+from core.hardware.cpu import execute, step_instruction
+from core.hardware.intrinsics import assign, local_copy, switch_on_opcode, unlikely
 from core.hardware.jit import Record, inline, outline
-from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE
+from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, MAX_ROM
 from core.twin.masks import BLOCK, following, pop_lowest, unequal
 from core.twin.merging import added
 from core.twin.picture import around, is_position, moved_register
@@ -50,7 +51,8 @@ from core.twin.shadows import (
 )
 
 LONGEST_ARM = 48
-NO_MEETING = -1
+NO_MEETING = 0  # No arms meet as late as this, the `cpu.left` at which a frame ends.
+_BUSIEST = np.array(op.FREQUENCY) > 50
 _TIMED_CPU = (1 << CLOCK + 1) - 1  # A bit for each of the CPU's slots and for the clock.
 _FLAG = np.select(
     [op.OPERATION <= op.BMI, op.OPERATION <= op.BVS, op.OPERATION <= op.BCS], [NZ, OVERFLOW, CARRY], NZ
@@ -73,7 +75,7 @@ def follow_branch(opcode: int, m: Record, t: Record, before: Record) -> None:
     if not t.shadows[_FLAG[opcode]] or t.rule == CONTENT:
         return
     for side in (UP, DOWN):
-        if _would_flip(opcode, t, before, side) and t.detours < MOST_DETOURS:
+        if unlikely(_would_flip(opcode, t, before, side)) and t.detours < MOST_DETOURS:
             _detour(m, t, local_copy(before), node_of(t.shadows[_FLAG[opcode]]), side)
 
 
@@ -87,8 +89,8 @@ def _detour(m: Record, t: Record, before: Record, node: int, side: int) -> None:
     _nudge(untaken, t, node, side)
     t.searches += 1
     for _ in range(LONGEST_ARM):
-        step_instruction(taken)
-        step_instruction(untaken)
+        _step(taken)
+        _step(untaken)
         if taken.cpu.left <= 0 or untaken.cpu.left <= 0:
             return
         _visit(t, 0, taken.cpu)
@@ -99,7 +101,7 @@ def _detour(m: Record, t: Record, before: Record, node: int, side: int) -> None:
             _rewind(untaken, t)
             _nudge(untaken, t, node, side)
             while untaken.cpu.left > stop:
-                step_instruction(untaken)
+                _step(untaken)
         if meeting != NO_MEETING:
             _await(untaken, t, node, side, meeting)
             return
@@ -110,6 +112,24 @@ def _rewind(spare: Record, t: Record) -> None:
     """Put a spare machine where the real one was before the branch."""
     assign(spare, t.state)
     spare.detail = COLLISIONS
+
+
+@outline
+def _step(m: Record) -> None:
+    """`step_instruction`, but quicker in plain ROM."""
+    if m.cpu.pc & 0x1000 and m.plain[m.cpu.pc & 0xFFF] >= 3:
+        code = rom_offset(m, m.cpu.pc)
+        switch_on_opcode(_step_plain, int64(m.rom[code]), (m, code))
+    else:
+        step_instruction(m)
+
+
+@inline
+def _step_plain(opcode: int, m: Record, code: int) -> None:
+    if _BUSIEST[opcode]:
+        execute(opcode, m, m.cpu, code & MAX_ROM - 1)
+    else:
+        step_instruction(m)
 
 
 @inline

@@ -34,8 +34,13 @@ TAKES, GIVES = _flow_tables()
 COPIES = (op.OPERATION <= op.STY) | np.isin(
     op.OPERATION, (*range(op.TAX, op.TXS + 1), op.PHA, op.PLA, op.LAX)
 )
-# The opcodes that run most, and the loads by which a game may wait for the timer.
-COMMON = (np.array(op.FREQUENCY) > 50) | (op.MODE == op.ABS) & np.isin(op.OPERATION, (op.LDX, op.LDY, op.BIT))
+# The opcodes of nearly all that programs run: those with no address, short reads, loads, stores and calls.
+COMMON = ~op.UNDOCUMENTED & (
+    (op.ACCESS == 0) & ~np.isin(op.OPERATION, (op.BRK, op.RTI))
+    | (op.MODE == op.ZP) & ~np.isin(op.OPERATION, (op.ASL, op.LSR, op.ROL, op.ROR))
+    | (op.OPERATION <= op.STA) & (op.MODE != op.IZX)
+    | np.isin(op.OPERATION, (op.BIT, op.PHA, op.PHP, op.PLA))
+)
 INDEX_SLOT = np.select(
     [np.isin(op.MODE, (op.ZPX, op.ABX)), np.isin(op.MODE, (op.ZPY, op.ABY, op.IZY))], [X, Y], NO_SLOT
 )

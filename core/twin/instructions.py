@@ -67,7 +67,7 @@ def _rom_shadow(m: Record, t: Record, address: int) -> int:
 
 
 @inline
-def propagate(opcode: int, m: Record, t: Record, before: Record, done: Done) -> int:
+def propagate(opcode: int, m: Record, t: Record, before: Record, after: Record, done: Done) -> int:
     """Shadow the registers after an instruction that has just run. Returns the shadow of its result."""
     inputs = _inputs(opcode, m, t, before, done[0])
     a, x, y, sp, nz, carry, overflow, operand, index, low, high = inputs
@@ -80,15 +80,15 @@ def propagate(opcode: int, m: Record, t: Record, before: Record, done: Done) -> 
     node, mixed = node_of(packed), False
     for each in inputs:
         mixed |= (each != 0) & (node_of(each) != node)
-    if mixed:  # Only a copy of `before` leaves this function, so that it can stay in registers.
-        return _propagate_several(opcode, m, t, local_copy(before), done, inputs)
-    up = _changes(opcode, m, t, before, done, inputs, node, UP)
-    return _give(opcode, t, node, up, _changes(opcode, m, t, before, done, inputs, node, DOWN))
+    if mixed:  # Only copies of the CPU leave this function, so that it can stay in registers.
+        return _propagate_several(opcode, m, t, local_copy(before), local_copy(after), done, inputs)
+    up = _changes(opcode, m, t, before, after, done, inputs, node, UP)
+    return _give(opcode, t, node, up, _changes(opcode, m, t, before, after, done, inputs, node, DOWN))
 
 
 @outline
 def _propagate_several(
-    opcode: int, m: Record, t: Record, before: Record, done: Done, inputs: tuple[int, ...]
+    opcode: int, m: Record, t: Record, before: Record, after: Record, done: Done, inputs: tuple[int, ...]
 ) -> int:
     """The inputs follow several nodes. Each is a term, with two rows of `t.changes`: up, then down."""
     count = 0
@@ -101,7 +101,9 @@ def _propagate_several(
             count += 1
     t.terms[count] = EVERY_NODE
     for row in range(2 * (count + (t.rule == DEEPLIFT))):
-        changes = _changes(opcode, m, t, before, done, inputs, t.terms[row >> 1], DOWN if row & 1 else UP)
+        changes = _changes(
+            opcode, m, t, before, after, done, inputs, t.terms[row >> 1], DOWN if row & 1 else UP
+        )
         for column in range(len(changes)):
             t.changes[row, column] = changes[column]
     chosen, node = _merge_changes(t, count, RESULT if GIVES[opcode] >> RESULT & 1 else NZ)
@@ -171,13 +173,14 @@ def _changes(
     m: Record,
     t: Record,
     before: Record,
+    after: Record,
     done: Done,
     inputs: tuple[int, ...],
     node: int,
     side: int,
 ) -> tuple[int, ...]:
     """What one step of a node would alter: the registers, the result and the address."""
-    cpu, after, (address, operand, result) = local_copy(before), m.cpu, done
+    cpu, (address, operand, result) = local_copy(before), done
     nudge_registers(cpu, inputs, node, side)
     shift = change_by(inputs[INDEX], node, side) + change_by(inputs[BASE_LOW], node, side)
     shift += change_by(inputs[BASE_HIGH], node, side) << 8

@@ -7,11 +7,13 @@ from core.hardware import opcodes as op
 from core.hardware import registers as reg
 from core.hardware.bus import is_ram, is_tia
 from core.hardware.cartridge import rom_offset
-from core.hardware.cpu import STACK, execute, step_instruction
+from core.hardware.cpu import STACK, execute, step_instruction, store_to_tia
+from core.hardware.decoding import ANY, LEAVE, OPCODE, REGISTER
+from core.hardware.dispatch import run_handlers
 from core.hardware.frame import begin_step, end_step
-from core.hardware.intrinsics import assign, local_copy, switch_on_opcode
+from core.hardware.intrinsics import assign, local_copy, unlikely
 from core.hardware.jit import Record, entry, inline, outline
-from core.hardware.machine import COLLISIONS
+from core.hardware.machine import COLLISIONS, MAX_ROM
 from core.hardware.waiting import skip_timer_wait
 from core.twin.branches import NO_MEETING, follow_branch, meet_detours
 from core.twin.controls import shadow_action
@@ -22,24 +24,19 @@ from core.twin.shadows import CARRY, CLOCK, FRAME_ROWS, NO_SLOT, NZ, OVERFLOW, T
 
 
 @entry
-def shadow_frames(passes: np.ndarray, inputs: np.ndarray) -> int:
+def shadow_frames(passes: np.ndarray, inputs: np.ndarray, played: np.ndarray) -> int:
     """Play a frame for each row of `inputs`, or as many as the tape is sure to hold. Returns how many.
 
     A row is an action, the two that a step up and a step down of some node would make it, and that node.
     """
     t = passes[0]
-    t.rows = played = 0
-    while played < len(inputs) and t.rows + FRAME_ROWS <= TAPE_ROWS:
-        action, above, below, node = (
-            inputs[played, 0],
-            inputs[played, 1],
-            inputs[played, 2],
-            inputs[played, 3],
-        )
-        shadow_action(t.machine, t, action, above, below, node)
+    t.rows = frame = 0
+    while frame < len(inputs) and t.rows + FRAME_ROWS <= TAPE_ROWS:
+        action, above, below = played[inputs[frame, 0]], played[inputs[frame, 1]], played[inputs[frame, 2]]
+        shadow_action(t.machine, t, action, above, below, inputs[frame, 3])
         _shadow_frame(t.machine, t, action)
-        played += 1
-    return played
+        frame += 1
+    return frame
 
 
 @inline
@@ -53,10 +50,8 @@ def _shadow_frame(m: Record, t: Record, action: int) -> None:
     set_lag(m, t, 0, 0)
     assign(t.beam, m.tia)
     while m.cpu.left > 0:
-        if m.cpu.pc & 0x1000 and m.plain[m.cpu.pc & 0xFFF] >= 3:
-            code = rom_offset(m, m.cpu.pc)
-            switch_on_opcode(_step_plain, int64(m.rom[code]), (m, t, code))
-        else:
+        _run_common(t)
+        if m.cpu.left > t.next_meeting:
             _step_any(m, t)
         if m.cpu.left <= t.next_meeting:
             meet_detours(m, t)
@@ -66,46 +61,72 @@ def _shadow_frame(m: Record, t: Record, action: int) -> None:
 
 
 @inline
-def _step_plain(opcode: int, m: Record, t: Record, code: int) -> None:
-    """Each common opcode gets its own copy of this. Copies for all 256 would take minutes to compile."""
+def _run_common(t: Record) -> None:
+    """Run up to a meeting, the frame's end, or an instruction that only `_step_any` can shadow."""
+    handler, code = _look_up(t, t.machine.cpu)
+    if handler != LEAVE:
+        cpu = local_copy(t.machine.cpu)
+        run_handlers(_handle, handler, code, t, cpu)
+        assign(t.machine.cpu, cpu)
+
+
+@inline
+def _handle(handler: int, code: int, t: Record, cpu: Record) -> tuple[int, int]:
+    """The console's handlers, with shadows. Copies for the rare opcodes too would double the compile time."""
+    m, opcode, register, before = t.machine, OPCODE[handler], REGISTER[handler], local_copy(cpu)
     if not COMMON[opcode]:
-        _step_any(m, t)
-        return
-    before = local_copy(m.cpu)
-    if not t.detours:
-        skip_timer_wait(opcode, m, m.cpu, code & 0x7FFF)
-    _carry_shadows(opcode, m, t, before, execute(opcode, m, m.cpu, code & 0x7FFF))
+        return LEAVE, 0
+    if register == ANY:
+        if not t.detours:
+            skip_timer_wait(opcode, m, cpu, code & MAX_ROM - 1)
+        done = execute(opcode, m, cpu, code & MAX_ROM - 1)
+    else:
+        store_to_tia(opcode, m, cpu, register)
+        done = register, 0, cpu.bus
+    _carry_shadows(opcode, m, t, before, cpu, done)
+    return _look_up(t, cpu)
+
+
+@inline
+def _look_up(t: Record, cpu: Record) -> tuple[int, int]:
+    """The next instruction's handler and its offset in the ROM."""
+    if unlikely(cpu.left <= t.next_meeting) or unlikely(not cpu.pc & 0x1000):
+        return LEAVE, 0
+    code = rom_offset(t.machine, cpu.pc)
+    return int64(t.machine.handlers[code]), code
 
 
 @outline
 def _step_any(m: Record, t: Record) -> None:
     before = local_copy(m.cpu)
     opcode, address, operand, result = step_instruction(m)
-    _carry_shadows(opcode, m, t, before, (address, operand, result))
+    _carry_shadows(opcode, m, t, before, m.cpu, (address, operand, result))
 
 
 @inline
-def _carry_shadows(opcode: int, m: Record, t: Record, before: Record, done: Done) -> None:
-    operation, (address, _, result) = op.OPERATION[opcode], done
+def _carry_shadows(opcode: int, m: Record, t: Record, before: Record, after: Record, done: Done) -> None:
+    operation, access, (address, _, result) = op.OPERATION[opcode], op.ACCESS[opcode], done
     if op.MODE[opcode] == op.REL:
         follow_branch(opcode, m, t, before)
     elif operation == op.JSR or operation == op.BRK:
-        for pushed in range(before.sp - m.cpu.sp & 0xFF):
-            _store(m, t, STACK | before.sp - pushed & 0xFF, 0, 0)
+        for pushed in range(2 if operation == op.JSR else 3):
+            _store(m, t, STACK | before.sp - pushed & 0xFF, 0, 0, after.cycle)
     elif operation == op.RTI:
         t.shadows[NZ] = t.shadows[CARRY] = t.shadows[OVERFLOW] = 0
     else:
-        packed = propagate(opcode, m, t, before, done)
-        if op.ACCESS[opcode] and m.detail != COLLISIONS and is_tia(address):
+        if access & op.READS:
+            m.cpu.cycle = after.cycle  # `peek` tells the time by it, and `after` may be a copy.
+        packed = propagate(opcode, m, t, before, after, done)
+        if access and unlikely(m.detail != COLLISIONS) and is_tia(address):
             find_edges(m, t)
-        if op.ACCESS[opcode] & op.WRITES:
-            _store(m, t, address, result, packed)
+        if access & op.WRITES:
+            _store(m, t, address, result, packed, after.cycle)
 
 
 @inline
-def _store(m: Record, t: Record, address: int, value: int, packed: int) -> None:
+def _store(m: Record, t: Record, address: int, value: int, packed: int, cycle: int) -> None:
     slot = memory_slot(m, address)
     if is_tia(address):
-        shadow_write(m, t, address & 0x3F, value, packed, m.cpu.cycle)
+        shadow_write(m, t, address & 0x3F, value, packed, cycle)
     elif slot != NO_SLOT and not (is_ram(address) and m.clamped[address & 0x7F]):
         t.shadows[slot] = packed

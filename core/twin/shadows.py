@@ -41,10 +41,10 @@ DETOUR = np.dtype([("node", "i8"), ("side", "i8"), ("meeting", "i8"), ("end", ST
 
 PASS = np.dtype(
     [
+        ("machine", MACHINE),
         ("rule", "i8"),
         ("shadows", "i8", SLOTS + 1),
         ("nodes", "i8"),  # How many there are, counting the unused node 0.
-        ("machine", MACHINE),
         ("frames_left", "i8"),
         # For the instruction at hand; see `instructions.py`.
         ("changes", "i8", (2 * MOST_TERMS, CPU_SLOTS + 2)),
