@@ -16,44 +16,35 @@ from core.hardware.controllers import PADDLE_STEP
 from core.hardware.cpu import execute, step_instruction
 from core.hardware.intrinsics import assign, local_copy, switch_on_opcode, unlikely
 from core.hardware.jit import Record, inline, outline
-from core.hardware.machine import COLLISIONS, CYCLES_PER_LINE, MAX_ROM
-from core.twin.masks import BLOCK, following, pop_lowest, unequal
-from core.twin.merging import added
-from core.twin.picture import around, is_position, moved_register
+from core.hardware.machine import COLLISIONS, MAX_ROM
+from core.twin.masks import BLOCK, following, pop_lowest
+from core.twin.meetings import NO_MEETING, await_meeting
+from core.twin.picture import moved_register
 from core.twin.shadows import (
     CARRY,
     CLOCK,
     CONTENT,
     DOWN,
-    LAG,
     MOST_DETOURS,
     NZ,
     OVERFLOW,
     PADDLE,
     RAM_SLOT,
-    SLOTS,
-    SP,
     SUPERCHIP_SLOT,
     SWCHA,
     SWCHB,
     TIA_SLOT,
     TRIGGER,
     UP,
-    A,
-    X,
-    Y,
     change,
     change_by,
     node_of,
     nudge_registers,
-    one_sided,
-    set_lag,
+    slot_count,
 )
 
 LONGEST_ARM = 48
-NO_MEETING = 0  # No arms meet as late as this, the `cpu.left` at which a frame ends.
-_BUSIEST = np.array(op.FREQUENCY) > 50
-_TIMED_CPU = (1 << CLOCK + 1) - 1  # A bit for each of the CPU's slots and for the clock.
+_BUSIEST = np.array(op.FREQUENCY) > 50  # Opcodes that are worth code of their own in a detour.
 _FLAG = np.select(
     [op.OPERATION <= op.BMI, op.OPERATION <= op.BVS, op.OPERATION <= op.BCS], [NZ, OVERFLOW, CARRY], NZ
 )
@@ -81,6 +72,7 @@ def follow_branch(opcode: int, m: Record, t: Record, before: Record) -> None:
 
 @outline
 def _detour(m: Record, t: Record, before: Record, node: int, side: int) -> None:
+    """Step both arms in turn, until one comes to an instruction that the other has been at."""
     taken, untaken = t.spare, t.untaken
     assign(t.state, m)
     assign(t.state.cpu, before)
@@ -103,7 +95,7 @@ def _detour(m: Record, t: Record, before: Record, node: int, side: int) -> None:
             while untaken.cpu.left > stop:
                 _step(untaken)
         if meeting != NO_MEETING:
-            _await(untaken, t, node, side, meeting)
+            await_meeting(untaken, t, node, side, meeting)
             return
 
 
@@ -145,11 +137,6 @@ def _visited(t: Record, arm: int, cpu: Record) -> int:
     return visit & 0xFFFF if visit >> 16 == t.searches << 8 | cpu.sp else NO_MEETING
 
 
-@inline
-def _slot_count(m: Record) -> int:
-    return SLOTS if m.wiring.superchip else SUPERCHIP_SLOT
-
-
 @outline
 def _nudge(m: Record, t: Record, node: int, side: int) -> None:
     """Move a spare machine one step along a node."""
@@ -160,7 +147,7 @@ def _nudge(m: Record, t: Record, node: int, side: int) -> None:
     controllers.triggers[int64(m.wiring.swap_ports)] += change_by(shadows[TRIGGER], node, side)
     controllers.paddles[m.wiring.player_paddle & 1] += change_by(shadows[PADDLE], node, side) * PADDLE_STEP
     m.riot.switches += change_by(shadows[SWCHB], node, side)
-    for first in range(TIA_SLOT, _slot_count(m), BLOCK):
+    for first in range(TIA_SLOT, slot_count(m), BLOCK):
         slots = following(shadows, first, node)
         while slots:
             offset, slots = pop_lowest(slots)
@@ -172,81 +159,3 @@ def _nudge(m: Record, t: Record, node: int, side: int) -> None:
                 m.ram[slot - RAM_SLOT] += amount
             else:
                 m.cartridge.ram[slot - SUPERCHIP_SLOT] += amount
-
-
-@inline
-def _await(untaken: Record, t: Record, node: int, side: int, meeting: int) -> None:
-    """Until the meeting, this side of the node is away on the detour, and only the picture still shows it."""
-    detour = t.detour[t.detours]
-    detour.node, detour.side, detour.meeting = node, side, meeting
-    assign(detour.end, untaken)
-    t.detours += 1
-    t.next_meeting = max(t.next_meeting, meeting)
-    _drop_side(t, 0, following(t.shadows, 0, node) & _TIMED_CPU, side)
-    for first in range(RAM_SLOT, _slot_count(untaken), BLOCK):
-        _drop_side(t, first, following(t.shadows, first, node), side)
-
-
-@inline
-def _drop_side(t: Record, first: int, slots: int, side: int) -> None:
-    while slots:
-        offset, slots = pop_lowest(slots)
-        rest = t.shadows[first + offset] & ~(0xFFFF << side)
-        t.shadows[first + offset] = rest if rest & 0xFFFFFFFF else 0
-
-
-@outline
-def meet_detours(m: Record, t: Record) -> None:
-    """Call this when `m.cpu.left` has come down to `t.next_meeting`."""
-    t.next_meeting, index = NO_MEETING, 0
-    while index < t.detours:
-        detour = t.detour[index]
-        if detour.meeting < m.cpu.left:
-            t.next_meeting = max(t.next_meeting, detour.meeting)
-            index += 1
-            continue
-        _meet_cpu(m, t, detour)
-        _meet_bytes(t, detour, TIA_SLOT, detour.end.tia.registers, m.tia.registers)
-        _meet_bytes(t, detour, RAM_SLOT, detour.end.ram, m.ram)
-        if m.wiring.superchip:
-            _meet_bytes(t, detour, SUPERCHIP_SLOT, detour.end.cartridge.ram, m.cartridge.ram)
-        t.detours -= 1
-        if index < t.detours:
-            assign(detour, t.detour[t.detours])
-
-
-@inline
-def _meet_cpu(m: Record, t: Record, detour: Record) -> None:
-    """Whole scanlines of a difference in time go to the lag, and the rest to the clock."""
-    there, here = detour.end.cpu, m.cpu
-    lines = (there.cycle - here.cycle + CYCLES_PER_LINE // 2) // CYCLES_PER_LINE
-    if lines:
-        lag = added(t, t.shadows[LAG], one_sided(detour.node, detour.side, lines))
-        set_lag(m, t, lag, here.cycle // CYCLES_PER_LINE + min(lines, 0))
-    _set_difference(t, detour, A, there.a - here.a)
-    _set_difference(t, detour, X, there.x - here.x)
-    _set_difference(t, detour, Y, there.y - here.y)
-    _set_difference(t, detour, SP, there.sp - here.sp)
-    _set_difference(t, detour, NZ, there.nz - here.nz)
-    _set_difference(t, detour, CARRY, there.carry - here.carry)
-    _set_difference(t, detour, OVERFLOW, there.overflow - here.overflow)
-    _set_difference(t, detour, CLOCK, there.cycle - here.cycle - lines * CYCLES_PER_LINE)
-
-
-@inline
-def _meet_bytes(t: Record, detour: Record, first_slot: int, there: np.ndarray, here: np.ndarray) -> None:
-    for first in range(0, len(here), BLOCK):
-        touched = unequal(there, here, first) | following(t.shadows, first_slot + first, detour.node)
-        while touched:
-            offset, touched = pop_lowest(touched)
-            index = first + offset
-            _set_difference(t, detour, first_slot + index, int64(there[index]) - int64(here[index]))
-
-
-@inline
-def _set_difference(t: Record, detour: Record, slot: int, difference: int) -> None:
-    """Make the detour's side of its node change a slot by this much."""
-    amount = difference - change_by(t.shadows[slot], detour.node, detour.side)
-    amount = around(amount) if is_position(slot - TIA_SLOT) else amount
-    if amount:
-        t.shadows[slot] = added(t, t.shadows[slot], one_sided(detour.node, detour.side, amount))

@@ -34,7 +34,7 @@ TAKES, GIVES = _flow_tables()
 COPIES = (op.OPERATION <= op.STY) | np.isin(
     op.OPERATION, (*range(op.TAX, op.TXS + 1), op.PHA, op.PLA, op.LAX)
 )
-# The opcodes of nearly all that programs run: those with no address, short reads, loads, stores and calls.
+# Nearly all that programs run: what touches no memory, most of zero page, loads, STA, BIT and the stack.
 COMMON = ~op.UNDOCUMENTED & (
     (op.ACCESS == 0) & ~np.isin(op.OPERATION, (op.BRK, op.RTI))
     | (op.MODE == op.ZP) & ~np.isin(op.OPERATION, (op.ASL, op.LSR, op.ROL, op.ROR))

@@ -15,10 +15,11 @@ from core.hardware.intrinsics import assign, local_copy, unlikely
 from core.hardware.jit import Record, entry, inline, outline
 from core.hardware.machine import COLLISIONS, MAX_ROM
 from core.hardware.waiting import skip_timer_wait
-from core.twin.branches import NO_MEETING, follow_branch, meet_detours
+from core.twin.branches import follow_branch
 from core.twin.controls import shadow_action
 from core.twin.flows import COMMON
 from core.twin.instructions import Done, memory_slot, propagate
+from core.twin.meetings import NO_MEETING, meet_detours
 from core.twin.picture import find_edges, find_lag_edges, shadow_write
 from core.twin.shadows import CARRY, CLOCK, FRAME_ROWS, NO_SLOT, NZ, OVERFLOW, TAPE_ROWS, set_lag
 

@@ -11,15 +11,13 @@ from core.hardware.jit import entry
 from core.hardware.machine import COLLISIONS, OBJECTS, PIXELS, STATE
 from core.hardware.sites import set_site
 from core.rerun.batch import Runs
-from core.rerun.records import copy_records
 from core.state import chip_view
 from core.study.task import Task
 from core.twin.kernel import shadow_frames
-from core.twin.shadows import DEEPLIFT, PASS, RAM_SLOT, SLOTS
-from core.twin.tape import Integers, Tape
+from core.twin.merging import new_node
+from core.twin.shadows import DEEPLIFT, EDGE, PASS, RAM_SLOT, SLOTS
+from core.twin.tape import Floats, Integers, Tape
 from core.wiring import build_machine
-
-_scratch = threading.local()
 
 
 class View(NamedTuple):
@@ -40,70 +38,89 @@ class Start:
         task.state.load_into(self.machine)
 
 
+class _Room(threading.local):
+    """A thread's `PASS`, and views of it, which numpy is slow to make for so large a record."""
+
+    def __init__(self) -> None:
+        self.passes = np.zeros(1, PASS)
+        machine = self.passes["machine"]
+        self.nodes, self.rows, self.edge_count = (
+            self.passes[name] for name in ("nodes", "rows", "edge_count")
+        )
+        self.shadows, self.tape, self.edges = (self.passes[name][0] for name in ("shadows", "tape", "edges"))
+        self.chips, self.page = chip_view(machine), machine["tia"]["page"]
+        self.ram, self.frames, self.objects = machine["ram"][0], machine["frames"], machine["objects"]
+
+
+_room = _Room()
+
+
 class TracedRun:
     """Seed it, `play` its frames, and `finish`. A thread has room for one at a time."""
 
     def __init__(self, start: Start, values: Integers, view: View) -> None:
-        if not hasattr(_scratch, "passes"):
-            _scratch.passes = np.zeros(1, PASS)
-        self._passes = _scratch.passes
-        self._start, self._view, self._pass = start, view, self._passes[0]
-        _prepare(self._passes, start.machine, start.sites, np.array(values))
-        if self._pass["patched"]:
-            self._pass["rom"], self._pass["patched"] = 0, False
-        self._pass["rule"], self._pass["nodes"], self._pass["shadows"] = start.rule, 1, 0
-        self._pass["first_row"], self._pass["last_row"] = view.rows.start, view.rows.stop - 1
-        self._pass["frames_left"], self._pass["detail"] = start.task.horizon, view.detail
-        self.ram, self.shadows = self._pass["machine"]["ram"], self._pass["shadows"]
+        self._start, self._detail = start, view.detail
+        self.passes, self.ram, self.shadows = _room.passes, _room.ram, _room.shadows
+        settings = start.rule, start.task.horizon, view.detail, view.rows.start, view.rows.stop - 1
+        _prepare(self.passes, start.machine, start.sites, np.array(values), settings)
         self.rows: list[np.ndarray] = []
         self._seeds: list[Integers] = []
-        self._spans: list[Integers] = []
+        self._steps: list[Floats] = []
 
     def seed(self, spans: Integers) -> Integers:
         """A new node for each of some numbers, whose two sides lie this far apart."""
-        nodes = np.where(spans, self._pass["nodes"] + np.arange(len(spans)), 0)
-        self._pass["nodes"] += len(spans)
+        nodes, steps = np.zeros(len(spans), np.int64), np.zeros(len(spans))
+        _seed(self.passes, spans, nodes, steps)
         self._seeds.append(nodes)
-        self._spans.append(spans)
+        self._steps.append(steps)
         return nodes
 
-    def shadow_rom(self, offsets: Integers, shadows: Integers) -> None:
-        self._pass["patched"], self._pass["rom"][offsets] = len(offsets) > 0, shadows
-
-    def play(self, actions: Integers, above: Integers, below: Integers, nodes: Integers) -> None:
-        """A frame for each action. A step of its node would turn it into the one above or below."""
-        played = self._start.played
-        inputs = np.column_stack([played[actions], played[above], played[below], nodes])
+    def play(self, inputs: Integers) -> None:
+        """A frame for each row: an action, what a step up and down of some node make it, and that node."""
         while len(inputs):
-            inputs = inputs[shadow_frames(self._passes, inputs) :]
-            self.rows.append(self._pass["tape"][: self._pass["rows"]].copy())
+            inputs = inputs[shadow_frames(self.passes, inputs, self._start.played) :]
+            self.rows.append(_room.tape[: _room.rows[0]].copy())
 
     def finish(self) -> Tape:
-        rows, seeds, spans = map(np.concatenate, (self.rows, self._seeds, self._spans))
-        steps = np.divide(2, spans, out=np.zeros(len(spans)), where=spans != 0)
-        memory = self.shadows[RAM_SLOT:SLOTS].copy()
-        edges = copy_records(self._pass["edges"][: self._pass["edge_count"]])
-        wraps = self._start.rule != DEEPLIFT
-        tape = Tape(self._ending(), rows, int(self._pass["nodes"]), seeds, steps, memory, wraps, edges)
+        rows, seeds, steps = map(np.concatenate, (self.rows, self._seeds, self._steps))
+        memory, edges = self.shadows[RAM_SLOT:SLOTS].copy(), _room.edges[: _room.edge_count[0]].tobytes()
+        nodes, wraps = int(_room.nodes[0]), self._start.rule != DEEPLIFT
+        tape = Tape(self._ending(), rows, nodes, seeds, steps, memory, wraps, np.frombuffer(edges, EDGE))
         if wraps:
             tape.bound()
         return tape
 
     def _ending(self) -> Runs:
-        machine, task, detail = self._passes["machine"], self._start.task, self._view.detail
-        page, height = machine["tia"]["page"][0] & 1, task.state.buffers.shape[1]
-        screens = machine["frames"][: int(detail >= PIXELS), page, :height].copy()
-        objects = machine["objects"][: int(detail >= OBJECTS), :height].copy()
-        end = chip_view(machine).copy().view(STATE)
+        task = self._start.task
+        height, end = task.state.buffers.shape[1], np.frombuffer(_room.chips.copy(), STATE)
+        screens = _room.frames[: int(self._detail >= PIXELS), _room.page[0] & 1, :height].copy()
+        objects = _room.objects[: int(self._detail >= OBJECTS), :height].copy()
         return Runs(task.rom, task.state, end, screens, objects, np.zeros(0, np.uint8))
 
 
 @entry
-def _prepare(passes: np.ndarray, origin: np.ndarray, sites: np.ndarray, values: np.ndarray) -> None:
+def _prepare(
+    passes: np.ndarray, origin: np.ndarray, sites: np.ndarray, values: np.ndarray, settings: tuple[int, ...]
+) -> None:
     t = passes[0]
+    t.rule, t.frames_left, t.detail, t.first_row, t.last_row = settings
+    t.nodes = 1
+    for slot in range(SLOTS):
+        t.shadows[slot] = 0
+    for offset in range(len(t.rom) if t.patched else 0):
+        t.rom[offset] = 0
+    t.patched = False
     assign(t.machine, origin[0])
     t.machine.detail = COLLISIONS
     for column in range(len(values)):
         set_site(t.machine, sites[column, 0], sites[column, 1], values[column])
     assign(t.spare, t.machine)
     assign(t.untaken, t.machine)
+
+
+@entry
+def _seed(passes: np.ndarray, spans: np.ndarray, nodes: np.ndarray, steps: np.ndarray) -> None:
+    for index in range(len(spans)):
+        node = new_node(passes[0])
+        if spans[index]:
+            nodes[index], steps[index] = node, 2 / spans[index]

@@ -29,7 +29,7 @@ MOST_TERMS = 12
 MOST_DETOURS = 8
 MOST_EDGES = 1 << 22  # A hundred for each pixel: both sides of every register that the TIA has.
 FRAME_ROWS = 1 << 18  # The most that a frame puts on the tape: ten for each instruction that it may run.
-TAPE_ROWS = FRAME_ROWS + (1 << 15)
+TAPE_ROWS = FRAME_ROWS + (1 << 15)  # Python empties it whenever another frame might not fit.
 SMALL_STEP = 16
 
 # On this side (1 or -1) of this node, this pixel would have this colour and these objects.
@@ -50,14 +50,14 @@ PASS = np.dtype(
         ("changes", "i8", (2 * MOST_TERMS, CPU_SLOTS + 2)),
         # The nodes about to merge, each with the shadow that it alone would give the byte.
         ("terms", "i8", MOST_TERMS),
-        # Untaken arms that wait for the machine to meet them; see `branches.py`.
+        # Untaken arms that wait for the machine to meet them; see `branches.py` and `meetings.py`.
         ("detours", "i8"),
         ("next_meeting", "i8"),
         ("detour", DETOUR, MOST_DETOURS),
-        ("state", STATE),
+        ("state", STATE),  # As it was before the branch at hand.
         ("searches", "i8"),
         ("visits", "i8", (2, 0x1000)),
-        ("spare", MACHINE),
+        ("spare", MACHINE),  # Runs the taken arm ahead, and repaints the picture.
         ("untaken", MACHINE),
         # The last frame's picture; see `picture.py`.
         ("detail", "i8"),
@@ -77,6 +77,11 @@ PASS = np.dtype(
 )
 # A row of the tape: NODE moves by WEIGHT for each step of SOURCE, and stands for a byte with this SPAN.
 NODE, SOURCE, WEIGHT, SPAN = range(4)
+
+
+@inline
+def slot_count(m: Record) -> int:
+    return SLOTS if m.wiring.superchip else SUPERCHIP_SLOT
 
 
 @inline

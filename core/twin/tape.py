@@ -40,10 +40,7 @@ class Tape:
         Without this, a random generator, or anything else that feeds on itself, grows without end.
         The seeds are dealt out over a few directions, to keep the forward sweep that finds out cheap.
         """
-        free, reach = np.ones(self.nodes, bool), np.zeros((self.nodes, _LANES))
-        free[self.rows[:, NODE].astype(int)] = False  # A seed may itself be fed by earlier ones.
-        reach[self.seeds, np.arange(len(self.seeds)) % _LANES] = free[self.seeds]
-        _sweep_within_bounds(self.rows, reach)
+        _sweep_within_bounds(self.rows, self.seeds, np.zeros((self.nodes, _LANES)))
 
     def backward(self, slopes: Floats, guided: bool = False) -> Floats:
         """The gradient in the seeds, given the slope of the output in each node with all others held."""
@@ -106,10 +103,17 @@ def _mark_sources(rows: np.ndarray, marked: np.ndarray) -> None:
 
 
 @entry
-def _sweep_within_bounds(rows: np.ndarray, reach: np.ndarray) -> None:
+def _sweep_within_bounds(rows: np.ndarray, seeds: np.ndarray, reach: np.ndarray) -> None:
     """A merge's carrier comes first on the tape, so it is the last to be cut."""
+    for index in range(len(seeds)):
+        reach[seeds[index], index % _LANES] = 1
     for row in range(len(rows)):
         target, source = reach[int(rows[row, NODE])], reach[int(rows[row, SOURCE])]
+        if (
+            row == 0 or rows[row, NODE] != rows[row - 1, NODE]
+        ):  # A seed that others feed has only their reach.
+            for lane in range(_LANES):
+                target[lane] = 0
         weight, room = rows[row, WEIGHT], max(_BYTE_RANGE / abs(rows[row, SPAN]), 1.0)
         for lane in range(_LANES):
             step = weight * source[lane]
