@@ -1,6 +1,8 @@
 """The CPU time of the twin's forward and backward passes over that of a plain re-run, and the tape's growth.
 
-The two take turns on one thread, so that both meet the same load.
+The two take turns on one thread, so that both meet the same load. Alike re-runs in a batch share their work,
+which would make nonsense of either side. So the plain runs are kept from sharing, and the twin's forward
+pass, which is a batch of re-runs, is charged as those same plain runs.
 """
 
 import argparse
@@ -13,7 +15,9 @@ import numpy as np
 import torch
 
 from benchmarks.console_speed import GAMES
+from core.rerun.kernel import UNSET
 from core.rom import load_rom
+from core.study.causes import Cause
 from core.study.outputs import ChangedPixels, ObjectX, RamByte, Region
 from core.study.protocol import load_protocol
 from core.study.task import Task
@@ -47,11 +51,12 @@ def tape_kilobytes(task: Task) -> float:
 
 def _cost(task: Task, turns: int) -> tuple[float, float]:
     twin = Twin(task, threads=1)
-    x = twin.values.repeat(BATCH, 1).requires_grad_()
-    plain = partial(task.rerun, np.tile(task.values, (BATCH, 1)), threads=1)
-    works = (plain, lambda: twin(x).sum().backward())
-    seconds = np.array([[_time(work) for work in works] for _ in range(1 + turns)])[1:].sum(axis=0)
-    return seconds[1] / seconds[0], turns * BATCH * task.horizon / seconds[1]
+    y = twin(twin.values.repeat(BATCH, 1).requires_grad_()).sum()
+    # Runs do not share where a ROM byte is among the causes, even one that is left alone.
+    causes, values = (*task.causes, Cause.rom(0)), np.tile([*task.values, UNSET], (BATCH, 1))
+    works = (partial(task.rerun, values, causes, threads=1), partial(y.backward, retain_graph=True))
+    plain, backward = np.array([[_time(work) for work in works] for _ in range(1 + turns)])[1:].sum(axis=0)
+    return (plain + backward) / plain, turns * BATCH * task.horizon / (plain + backward)
 
 
 def _moment(game: str, horizon: int) -> Task:
@@ -72,7 +77,7 @@ def main() -> None:
     print(
         f"{'x a plain run':16}", *(f"{type(output).__name__:>14}" for output in OUTPUTS), f"{'frames/s':>10}"
     )
-    ratios = []
+    ratios: list[float] = []
     for game in GAMES:
         row, speeds = zip(*costs(game, HORIZONS[0], turns), strict=True)
         ratios += row
