@@ -5,9 +5,9 @@ import sys
 import pytest
 from numba import config
 
-from core.hardware import intrinsics
 from core.hardware.intrinsics import LANES, stencil, word_at
 from core.hardware.jit import inline
+from core.twin.masks import BLOCK, following, unequal
 
 collect_ignore_glob = [] if config.BOUNDSCHECK else ["test_*.py"]
 
@@ -26,11 +26,25 @@ def checked_word_at(table, index):
     return word_at(table, index)
 
 
+@inline
+def checked_unequal(one, other, first):
+    if first < 0 or first + BLOCK > min(len(one), len(other)):
+        raise IndexError("a comparison is out of bounds")
+    return unequal(one, other, first)
+
+
+@inline
+def checked_following(shadows, first, node):
+    if first < 0 or first + BLOCK > len(shadows):
+        raise IndexError("a search is out of bounds")
+    return following(shadows, first, node)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def checked_intrinsics():
     """numba cannot see into our raw loads and stores, so kernels get versions that check themselves."""
-    for name, checked in {"stencil": checked_stencil, "word_at": checked_word_at}.items():
-        raw = getattr(intrinsics, name)
+    for name in ("stencil", "word_at", "unequal", "following"):
+        raw, checked = globals()[name], globals()[f"checked_{name}"]
         for module in [module for path, module in sys.modules.items() if path.startswith("core.")]:
             if vars(module).get(name) is raw:
                 setattr(module, name, checked)

@@ -10,6 +10,9 @@ from core.study.outputs import ChangedPixels, ObjectX, ObjectY, Pixel, RamByte
 from core.study.task import Task
 from core.twin.derivatives import Derivatives
 from core.twin.module import Twin
+from core.twin.run import View
+from core.twin.shadows import FRAME_ROWS, NODE, SECANT, TAPE_ROWS
+from core.twin.tracer import Tracer
 from resources.palettes import luminance
 from tests.support.assembler import INSTRUCTIONS, cartridge
 from tests.support.twin_programs import NAMES, PLACE, RESULT, SPRITE, P, Q, R, gradient, task_of
@@ -61,6 +64,16 @@ def test_a_loop_multiplies():
 
 def test_sixty_frames_of_motion():
     assert slopes("LDA p | CLC | ADC q | STA p | STA result", [10, 2], frames=60) == [1, 60, 0]
+
+
+def test_a_run_goes_on_when_the_kernels_tape_has_been_emptied():
+    merges = "LDX #100 | again: LDA q | CLC | ADC r | DEX | BNE again |"
+    frames = 2 * (TAPE_ROWS - FRAME_ROWS) // 200
+    logic = merges + "LDA p | CLC | ADC q | STA p | STA result"
+    task = task_of(RamByte(RESULT), [10, 2, 3], frames=frames, logic=logic, causes=[P, Q, R])
+    tape = Tracer(task, SECANT, None).causes(task.values, np.array(task.actions), View())
+    assert len(tape.rows) > 2 * (TAPE_ROWS - FRAME_ROWS)
+    assert np.bincount(tape.rows[:, NODE].astype(int))[4:].tolist() == [2] * (101 * frames)
 
 
 def test_a_byte_that_feeds_on_itself_stays_bounded():
