@@ -1,0 +1,19 @@
+"""Timing on a machine whose speed wanders."""
+
+from collections.abc import Callable
+from statistics import median
+from time import process_time
+
+Work = Callable[[], object]
+Clock = Callable[[], float]
+
+
+def seconds(work: Work, clock: Clock = process_time) -> float:
+    began = clock()
+    work()
+    return clock() - began
+
+
+def time_ratio(slow: Work, fast: Work, turns: int, clock: Clock = process_time) -> float:
+    """How many times as long `slow` takes: the median of several turns, so that both meet the same load."""
+    return median(seconds(slow, clock) / seconds(fast, clock) for _ in range(turns))
