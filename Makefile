@@ -34,12 +34,7 @@ conformance: $(BUILT)
 	$(BIN)/python -m benchmarks.conformance
 
 benchmark: $(BUILT)
-	$(BIN)/python -m benchmarks.console_speed
-	$(BIN)/python -m benchmarks.start_up
-	$(BIN)/python -m benchmarks.oracle_speed
-	$(BIN)/python -m benchmarks.twin_cost
-	$(BIN)/python -m benchmarks.method_speed
-	$(BIN)/python -m benchmarks.scoring_memory
+	$(BIN)/python -m benchmarks.speed
 
 # Needs dasm. The binaries and symbols are committed, so only an edit to a source calls for this.
 cartridges:
