@@ -15,11 +15,11 @@ LEAVE = 0
 """In place of a handler: the hot loop ends here."""
 ANY = -1
 
-_STORES = np.flatnonzero(np.isin(op.OPERATION, (op.STA, op.STX, op.STY)) & (op.MODE == op.ZP))
+_STORES = np.flatnonzero(np.isin(op.OPERATION, (op.STA, op.STX, op.STY)) & (op.MODE == op.ZP)).tolist()
 _BUSY_REGISTERS = (reg.WSYNC, reg.HMOVE, reg.GRP0, reg.GRP1, reg.ENABL, reg.COLUPF, reg.PF0, reg.PF1, reg.PF2)
-_HANDLERS = [
+_HANDLERS: list[tuple[int, int]] = [
     (ANY, ANY),
-    *((opcode, ANY) for opcode in np.flatnonzero(~op.UNDOCUMENTED)),
+    *((opcode, ANY) for opcode in np.flatnonzero(~op.UNDOCUMENTED).tolist()),
     *((opcode, register) for opcode in _STORES for register in _BUSY_REGISTERS),
 ]
 OPCODE, REGISTER = np.array(_HANDLERS, np.int64).T.copy()

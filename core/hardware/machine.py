@@ -142,5 +142,5 @@ MACHINE = _record(
     ("rom", "u1", MAX_ROM + 8),
     ("handlers", "u1", MAX_ROM + 8),  # See `decoding.py`.
     ("frames", "u1", (2, MAX_HEIGHT, WIDTH)),
-    ("objects", "u1", (MAX_HEIGHT, WIDTH)),  # See `beam.py`.
+    ("objects", "u1", (MAX_HEIGHT, WIDTH)),  # See `painter.py`.
 )

@@ -103,15 +103,8 @@ class Replay:
         def run_batch(rows: np.ndarray) -> Result:
             runs = self.blank_runs(np.zeros(len(rows), STATE), detail, history)
             shared = horizon - (detail != COLLISIONS) if shares and len(rows) >= _FEWEST_TO_SHARE else 0
-            play(
-                origin,
-                copy_records(start, len(rows)),
-                self._actions(places, rows),
-                runs,
-                shared,
-                places,
-                rows,
-            )
+            starts, actions = copy_records(start, len(rows)), self._actions(places, rows)
+            play(origin, starts, actions, runs, shared, places, rows)
             return read(runs)
 
         threads = thread_count(threads)

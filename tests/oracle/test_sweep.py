@@ -44,7 +44,9 @@ def check_against_plain_reruns(replay, causes, tried, clamp, threads=1):
     sweep = Sweep(replay, causes, tried, clamp, threads, quiet)
     columns, values = np.nonzero(tried)
     table = np.where(np.eye(len(causes), dtype=bool)[columns], values[:, None], UNSET)
-    plain = replay.run(causes, table, lambda runs: runs, clamp=clamp, detail=OBJECTS, history=True, threads=1)
+    # Runs share no work where one of them could patch the ROM.
+    apart = [*causes, Cause.rom(0)], np.c_[table, np.full(len(table), UNSET)]
+    plain = replay.run(*apart, lambda runs: runs, clamp=clamp, detail=OBJECTS, history=True, threads=1)
     calm, horizon = replay.undisturbed(), len(replay.actions)
 
     def of_plain(read):
