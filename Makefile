@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Written last, so that an interrupted install is picked up again.
 BUILT := .venv/.built
 
-.PHONY: run test bounds score lint check-install conformance benchmark cartridges lock
+.PHONY: run test bounds score lint check-install conformance benchmark soak cartridges lock
 
 run: $(BUILT)
 	$(BIN)/vcs-workbench
@@ -35,6 +35,9 @@ conformance: $(BUILT)
 
 benchmark: $(BUILT)
 	$(BIN)/python -m benchmarks.speed
+
+soak: $(BUILT)
+	$(BIN)/python -m benchmarks.soak
 
 # Needs dasm. The binaries and symbols are committed, so only an edit to a source calls for this.
 cartridges:

@@ -237,16 +237,15 @@ class Debugger(Stepper):
         play = timeline.revision, self._frames_by_hand, [branch.name for branch in timeline.branches]
         return play, names.own, names.notes, names.symbols, self.bookmarks, self.watched, [*self.breakpoints]
 
-    def export(self) -> Play:
-        """All that the user did, but for the undo history."""
+    def export(self, *, with_ram: bool = True) -> Play:
+        """All that the user did, but for the undo history. Each frame's RAM can also be had by replaying."""
         timeline, names, branches = self.timeline, self.names, self.timeline.branches
 
         def record(branch: Branch) -> BranchRecord:
             parent = timeline.parent_of(branch)
             index, actions = branches.index(parent) if parent else None, np.array(branch.actions, np.uint8)
-            return BranchRecord(
-                branch.name, index, branch.fork, branch.reached, actions, branch.edits, branch.ram()
-            )
+            ram = branch.ram(0, None if with_ram else 0)
+            return BranchRecord(branch.name, index, branch.fork, branch.reached, actions, branch.edits, ram)
 
         return Play(
             timeline.start,

@@ -12,6 +12,7 @@ from secrets import token_hex
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from core.files import make_folder
+from resources.games import game_for
 from sessions.file import save_session
 from sessions.session import Session
 from workbench.app.context import Context
@@ -46,7 +47,7 @@ class Copy:
         self.claim()
         make_folder(self.path.parent)
         # A ROM of the user's own may be moved or rebuilt before the work is recovered.
-        save_session(session, self.path, embed_rom=not session.rom.game.id)
+        save_session(session, self.path, embed_rom=not game_for(session.rom.md5).id)
 
     def delete(self) -> None:
         if self.claim():
@@ -91,7 +92,8 @@ class Autosave(QObject):
         at_hand = context.ready or not context.has_game  # A worker may have borrowed the debugger.
         if context.unsaved and at_hand and self._timer.isActive():
             self._copy = self._copy or Copy(self._folder / token_hex(6) / self._name, datetime.now())
-            self._writing = self._thread.submit(self._write, self._copy, context.snapshot())
+            work = context.snapshot(with_ram=False)  # Gathering an hour's RAM would hold up play.
+            self._writing = self._thread.submit(self._write, self._copy, work)
             self._out_of_date = False
         return self._writing
 

@@ -100,10 +100,10 @@ class Context(QObject):
             self._debugger.mark_saved()
         self.changed.emit()
 
-    def snapshot(self) -> Session:
+    def snapshot(self, with_ram: bool = True) -> Session:
         """All the work so far. Nothing that the user goes on to do changes it."""
         assert self.session is not None
-        play = self.debugger.export() if self.has_game else self.session.play
+        play = self.debugger.export(with_ram=with_ram) if self.has_game else self.session.play
         return replace(self.session, studies=list(map(working_copy, self.studies)), play=play)
 
     def open(self, session: Session, debugger: Debugger | None) -> None:

@@ -70,7 +70,9 @@ def test_unsaved_work_is_copied_while_play_goes_on_and_never_to_the_users_file(
     qtbot.waitUntil(lambda: user.debugger.position.frame > frame + 3)
     allowed.set()
     qtbot.waitUntil(lambda: any(folder.glob("*/own.h5")), timeout=30_000)
-    assert len(load_session(*folder.glob("*/own.h5")).play.bookmarks) == 1
+    copied = load_session(*folder.glob("*/own.h5")).debugger()
+    assert copied.bookmarks == user.debugger.bookmarks != []
+    assert copied.history(4).tolist() == user.debugger.history(4, last=copied.position.frame).tolist()
     assert own.read_bytes() == saved
 
     user.trigger("save")
@@ -143,7 +145,8 @@ def test_a_full_disk_is_named_and_costs_neither_the_work_nor_its_last_copy(
 
 
 def test_a_rom_that_is_only_inside_a_session_stays_there_and_in_its_copy(new_user, folder, tmp_path):
-    rom = replace(load_rom(load_rom("pong").image[:-1] + b"\x01"), name="../odd")
+    rom = replace(load_rom(load_rom("pong").image + b"\r\n"), name="../odd")
+    assert rom.game.id == "pong"  # And yet its hash leads to no bundled ROM.
     save_session(Session(rom), path := tmp_path / "own.h5", embed_rom=True)
     user = new_user()
     user.open(path)
