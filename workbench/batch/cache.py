@@ -1,7 +1,9 @@
 """What a run has finished, kept on disk so that it can resume. A damaged entry is simply made again."""
 
+import gzip
 import io
 import json
+import zlib
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
@@ -20,6 +22,9 @@ from core.study.truth import Truth
 from sessions.fields import read_field, write_field
 from workbench import __version__
 
+_OUTCOME, _TRUTH = ".json.gz", ".h5.gz"
+_DAMAGE = (OSError, EOFError, zlib.error, ValueError, TypeError, LookupError, WorkbenchError)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -35,22 +40,25 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Cache:
-    """An entry's name is a hash of all that decides it, so nothing stale is ever found."""
+    """An entry's name is a hash of all that decides it, so nothing stale is ever found.
+
+    Entries are gzip files, whose checksum shows up damage that would still parse.
+    """
 
     folder: Path
     protocol: Protocol
 
     def outcome(self, *key: Any) -> Outcome | None:
-        with suppress(OSError, ValueError, TypeError, LookupError, AttributeError):
-            return from_plain(Outcome, json.loads(self._path(key, ".json").read_bytes()))
+        with suppress(*_DAMAGE):
+            return from_plain(Outcome, json.loads(self._read(key, _OUTCOME)))
         return None
 
     def keep_outcome(self, outcome: Outcome, *key: Any) -> None:
-        write_atomically(self._path(key, ".json"), json.dumps(asdict(outcome)).encode())
+        self._write(key, _OUTCOME, json.dumps(asdict(outcome)).encode())
 
     def truth(self, *key: Any) -> Truth | None:
-        with suppress(OSError, ValueError, TypeError, LookupError, RuntimeError, WorkbenchError):
-            with h5py.File(io.BytesIO(self._path(key, ".truth").read_bytes())) as file:
+        with suppress(*_DAMAGE):
+            with h5py.File(io.BytesIO(self._read(key, _TRUTH))) as file:
                 truth: Truth = read_field(file, "truth", {"Truth": Truth, "Protocol": Protocol})
             return replace(truth, protocol=self.protocol)
         return None
@@ -60,7 +68,13 @@ class Cache:
         with h5py.File(memory, "w") as file:
             write_field(file, "truth", truth)
         with suppress(WorkbenchError):  # A cluster's worker may not see the folder, and can do without.
-            write_atomically(self._path(key, ".truth"), memory.getvalue())
+            self._write(key, _TRUTH, memory.getvalue())
+
+    def _read(self, key: tuple[Any, ...], suffix: str) -> bytes:
+        return gzip.decompress(self._path(key, suffix).read_bytes())
+
+    def _write(self, key: tuple[Any, ...], suffix: str, data: bytes) -> None:
+        write_atomically(self._path(key, suffix), gzip.compress(data))
 
     def _path(self, key: tuple[Any, ...], suffix: str) -> Path:
         whole = repr((__version__, REVISION, self.protocol.digest, *key))

@@ -12,8 +12,10 @@ import pytest
 
 import workbench as wb
 from core.study.method import REGISTRY
+from tests.support.boards import STANDARD, record
 from tests.support.moving_game import MOVING_GAME
 from workbench.batch import jobs, scheduling, writing
+from workbench.batch.cache import Cache, Outcome
 from workbench.batch.report import figures
 from workbench.batch.sources import game_sources, told_apart
 from workbench.batch.workers import local_lanes
@@ -45,9 +47,20 @@ def test_damaged_entries_of_the_cache_are_made_again(run, tmp_path):
     assert run(progress=lambda _: pytest.fail("The cache was not mended.")).methods[0].F == whole.methods[0].F
 
 
+def test_no_flipped_bit_changes_what_the_cache_gives(tmp_path):
+    cache, outcome = Cache(tmp_path, STANDARD), Outcome((record("lime", "pong", 0.5),))
+    cache.keep_outcome(outcome, "key")
+    [entry] = tmp_path.iterdir()
+    whole = entry.read_bytes()
+    assert cache.outcome("key") == outcome
+    for place, byte in enumerate(whole):
+        entry.write_bytes(whole[:place] + bytes([byte ^ 1]) + whole[place + 1 :])
+        assert cache.outcome("key") in (None, outcome)
+
+
 def test_a_run_that_fills_the_disk_says_so_and_resumes(run, tmp_path, monkeypatch):
     def fsync(_file):
-        if any(tmp_path.glob("cache/*.json")):
+        if any(tmp_path.glob("cache/*.json.gz")):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:

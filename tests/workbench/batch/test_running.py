@@ -95,7 +95,7 @@ def test_a_killed_run_takes_its_workers_along_and_resumes_on_any_number_of_cores
     arguments = command(tmp_path / "out", [*METHODS, "stalls"], "--plugin", plugin)
     with subprocess.Popen([*arguments, "--jobs", "1"]) as run:
         worker = psutil.Process(stuck())
-        wait_for(lambda: len(list(tmp_path.glob("out/cache/*.json"))) == 5)
+        wait_for(lambda: len(list(tmp_path.glob("out/cache/*.json.gz"))) == 5)
         run.kill()
     wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
     again = subprocess.run([*arguments, "--jobs", "2"], capture_output=True, text=True, check=True)
