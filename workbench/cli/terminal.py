@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
 
 from rich import box
 from rich.console import Console
@@ -16,6 +15,8 @@ from core.progress import Progress
 FAILURES_SHOWN = 20
 _UNWRAPPED = 1000
 _SECONDS_BETWEEN_LINES = 30
+_TELLING_SHARE, _TELLING_SECONDS = 0.1, 300
+"""So much of the work, or so long at it, tells its pace."""
 
 
 def print_table(
@@ -52,13 +53,22 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
 
 def _progress_lines(title: str) -> Progress:
-    began = said = time.monotonic()
+    """The pace is taken from the first line on, since the time before it goes on compiling and loading."""
+    said = time.monotonic()
+    first: tuple[float, float] | None = None
 
     def report(done: float) -> None:
-        nonlocal said
+        nonlocal said, first
         if 0 < done < 1 and time.monotonic() - said > _SECONDS_BETWEEN_LINES:
             said = time.monotonic()
-            left = timedelta(seconds=round((said - began) * (1 - done) / done))
-            complain(f"{title}: {done:.0%} done, about {left} left.")
+            first = first or (said, done)
+            complain(f"{title}: {done:.0%} done{_time_left(said - first[0], done - first[1], 1 - done)}.")
 
     return report
+
+
+def _time_left(seconds: float, gained: float, remaining: float) -> str:
+    if gained <= 0 or (gained < _TELLING_SHARE and seconds < _TELLING_SECONDS):
+        return ""
+    hours, minutes = divmod(max(1, round(seconds * remaining / gained / 60)), 60)
+    return f", about {hours} h {minutes} min left" if hours else f", about {minutes} min left"
