@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from concurrent.futures import BrokenExecutor, CancelledError, Future
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from core.twin.derivatives import Derivatives
 from oracle.oracle import Oracle
 from workbench.batch.cache import Outcome
 from workbench.batch.jobs import Job, run_job
-from workbench.batch.workers import PATIENCE, Lane, cluster_lanes, local_lanes
+from workbench.batch.workers import Lane, cluster_lanes, keep_busy, local_lanes
 from workbench.explaining import list_methods
 
 Results = Generator[tuple[Job, list[Outcome]], None, None]
@@ -61,28 +61,16 @@ def _share_out(jobs: Sequence[Job], lanes: Sequence[Lane], progress: Progress) -
         waiting.setdefault(job.source.origin, deque()).append(job)
     queues: list[deque[Job]] = [deque() for _ in lanes]
     games = [""] * len(lanes)
-    running: dict[Future[list[Outcome]], tuple[int, Job]] = {}
 
-    def start(lane: int) -> None:
+    def next_job(lane: int) -> Job | None:
         if not queues[lane] and waiting:
             game_of = {origin: queue[0].source.rom.md5 for origin, queue in waiting.items()}
             origin = min(game_of, key=lambda each: (game_of[each] != games[lane], game_of[each] in games))
             queues[lane], games[lane] = _with_studies(waiting.pop(origin)), game_of[origin]
-        if queues[lane]:
-            job = queues[lane].popleft()
-            running[lanes[lane](job)] = lane, job
+        return queues[lane].popleft() if queues[lane] else None
 
-    for lane in range(len(lanes)):
-        start(lane)
-    done, total = 0, sum(len(job.entrants) for job in jobs)
-    while running:
-        progress(done / total)
-        for future in wait(running, PATIENCE, FIRST_COMPLETED).done:
-            lane, job = running.pop(future)
-            start(lane)
-            yield job, _result(job, future)
-            done += len(job.entrants)
-    progress(1)
+    for job, future in keep_busy(lanes, next_job, len(jobs), progress):
+        yield job, _result(job, future)
 
 
 def _with_studies(jobs: deque[Job]) -> deque[Job]:

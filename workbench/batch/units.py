@@ -1,7 +1,6 @@
 """Runs methods on the unit cartridges."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -19,7 +18,7 @@ from core.study.unit_matrix import UnitFacts, UnitMatrix, UnitResult
 from oracle.units.catalogue import UNITS, find_unit
 from oracle.units.judging import judge
 from oracle.units.unit import Unit
-from workbench.batch.workers import PATIENCE, local_lanes
+from workbench.batch.workers import keep_busy, local_lanes
 from workbench.explaining import find_method, list_methods
 from workbench.plugins import Plugin, install_plugins, loaded_plugins
 
@@ -90,21 +89,14 @@ def _run_columns(columns: list[_Column], jobs: int, progress: Progress) -> Itera
         for index, column in enumerate(columns):
             yield _run_column(column, part(progress, index / len(columns), (index + 1) / len(columns)))
         return
+    waiting = iter(columns)
     with local_lanes(jobs, _run_column) as lanes:
-        running = {lane(column): (lane, column) for lane, column in zip(lanes, columns, strict=False)}
-        waiting = columns[jobs:]
-        while running:
-            progress(1 - (len(waiting) + len(running)) / len(columns))
-            for future in wait(running, PATIENCE, FIRST_COMPLETED).done:
-                lane, column = running.pop(future)
-                if waiting:
-                    following = waiting.pop(0)
-                    running[lane(following)] = lane, following
-                try:
-                    yield future.result()
-                except BrokenProcessPool:
-                    note = "A method ended the process that ran this unit."
-                    yield [UnitResult(column.unit, id, "error", note=note) for id in column.methods]
+        for column, future in keep_busy(lanes, lambda _lane: next(waiting, None), len(columns), progress):
+            try:
+                yield future.result()
+            except BrokenProcessPool:
+                note = "A method ended the process that ran this unit."
+                yield [UnitResult(column.unit, id, "error", note=note) for id in column.methods]
 
 
 def _run_column(column: _Column, progress: Progress = quiet) -> list[UnitResult]:

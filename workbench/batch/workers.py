@@ -3,24 +3,48 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from threading import Thread
-from typing import Any
+from typing import Any, TypeVar
 
 from core.errors import WorkbenchError
+from core.progress import Progress
 
+Job = TypeVar("Job")
 Work = Callable[[Any], Any]
 Lane = Callable[[Any], Future]
 """Takes one job at a time."""
 
-PATIENCE = 0.2
-"""Seconds to wait for a lane between calls of `progress`, which is how a run is cancelled."""
+_SECONDS_BETWEEN_REPORTS = 0.2
 _CONNECTING_SECONDS = 20
+
+
+def keep_busy(
+    lanes: Sequence[Lane], next_job: Callable[[int], Job | None], count: int, progress: Progress
+) -> Iterator[tuple[Job, Future]]:
+    """Each of `count` jobs as it ends. A lane that is free asks for the next, by its own number."""
+    running: dict[Future, tuple[int, Job]] = {}
+
+    def start(lane: int) -> None:
+        if (job := next_job(lane)) is not None:
+            running[lanes[lane](job)] = lane, job
+
+    for lane in range(len(lanes)):
+        start(lane)
+    done = 0
+    while running:
+        progress(done / count)  # Also while nothing ends, since this is how a run is cancelled.
+        for future in wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
+            lane, job = running.pop(future)
+            start(lane)
+            yield job, future
+            done += 1
+    progress(1)
 
 
 @contextmanager
