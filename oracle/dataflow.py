@@ -142,9 +142,8 @@ class _Flow:
             sweep_backward(frame.nodes, targets, BRANCH)
             wanted = targets[:PLACES]
             sources = self._forward(frame, self._held_before[number])[PLACES:, 0]
-            makers = order[np.searchsorted(code, _keys(frame.rows), sorter=order)][
-                frame.nodes["row"][PLACES:]
-            ]
+            of_row = order[np.searchsorted(code, _keys(frame.rows), sorter=order)]
+            makers = of_row[frame.nodes["row"][PLACES:]]
             credit(makers, sources, targets[PLACES:].view(np.uint8), carried)
         return [CodeAddress(key & 0xFFFF, key >> 16) for key in code], carried
 
@@ -160,9 +159,8 @@ class _Flow:
         sources[:PLACES] = held
         for cause, bit in zip(self.causes, self._bits, strict=True):
             if cause.kind == "rom":
-                sources[PLACES:, VALUE][_reads_rom(frame.rows, cause.index)[frame.nodes["row"][PLACES:]]] |= (
-                    bit
-                )
+                readers = _reads_rom(frame.rows, cause.index)[frame.nodes["row"][PLACES:]]
+                sources[PLACES:, VALUE][readers] |= bit
         sweep_forward(frame.nodes, sources)
         return sources
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from core.errors import WorkbenchError
+from core.files import PathLike
 from core.study.arguments import as_path
 from core.study.method import REGISTRY, Method, describe_failure
 from workbench.explaining import REGISTRY_LOCK, list_methods
@@ -34,7 +35,7 @@ class Plugin:
 _LOADED: dict[Path, Plugin] = {}
 
 
-def load_plugin(path: str | os.PathLike[str]) -> list[Method]:
+def load_plugin(path: PathLike) -> list[Method]:
     """Run a Python file, and return the methods that it registers. Loading it again replaces them."""
     file = as_path(path).resolve()
     try:

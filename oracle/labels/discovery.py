@@ -4,7 +4,6 @@ Positions and colours come from poking every cell and registering the picture ag
 velocities from how those pokes make positions drift, and scores and counters from how cells behave in play.
 """
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from statistics import median, mode
 import numpy as np
 from numpy.typing import NDArray
 
+from core.files import PathLike
 from core.hardware.machine import RAM_SIZE
 from core.objects import OBJECT_NAMES, OBJECT_TITLES
 from core.progress import Progress, quiet
@@ -37,7 +37,7 @@ class _Position:
     """Of the screen, where its sprite was seen."""
 
 
-def discover_labels(game: str | os.PathLike[str] | bytes | Rom, *, progress: Progress = quiet) -> list[Label]:
+def discover_labels(game: PathLike | bytes | Rom, *, progress: Progress = quiet) -> list[Label]:
     """Labels such as "BL_x", "BL_x_velocity", "P0_colour", "score" and "counter"; a cell gets at most one."""
     check_progress(progress)
     rom = load_rom(game)

@@ -1,11 +1,11 @@
 """Labels as CSV files, which come back the same after a spreadsheet has saved them."""
 
-import os
 import re
 from collections.abc import Iterable
 
 from core.debugger.addresses import RAM_START, parse_cell
 from core.errors import WorkbenchError
+from core.files import PathLike
 from core.study.arguments import as_path, listed
 from core.study.labels import Label, LabelCheck
 from core.tables import as_text, from_text, read_table, write_csv
@@ -20,7 +20,7 @@ _HEADINGS = {
 }
 
 
-def save_labels(labels: Iterable[Label | LabelCheck], path: str | os.PathLike[str]) -> None:
+def save_labels(labels: Iterable[Label | LabelCheck], path: PathLike) -> None:
     """Write labels as CSV. Checks bring their measurements along, in columns that loading ignores."""
     items = listed(labels)
     measured = _MEASURED if any(isinstance(item, LabelCheck) for item in items) else ()
@@ -36,7 +36,7 @@ def save_labels(labels: Iterable[Label | LabelCheck], path: str | os.PathLike[st
     write_csv(as_path(path), rows)
 
 
-def load_labels(path: str | os.PathLike[str]) -> list[Label]:
+def load_labels(path: PathLike) -> list[Label]:
     """Read a table with a `name` column and a `cell` or `address` column, under any title rows."""
     path = as_path(path)
     labels = []

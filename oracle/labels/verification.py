@@ -1,6 +1,5 @@
 """Checks labels by intervention. A cell is measured first, and only then is its name looked at."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from statistics import median, mode
 import numpy as np
 
 from core.errors import WorkbenchError
+from core.files import PathLike
 from core.objects import OBJECT_NAMES
 from core.progress import Progress, quiet
 from core.rerun.batch import Replay
@@ -36,7 +36,7 @@ class _Measure:
 
 
 def check_labels(
-    game: str | os.PathLike[str] | bytes | Rom,
+    game: PathLike | bytes | Rom,
     labels: Iterable[Label] | None = None,
     *,
     progress: Progress = quiet,
@@ -148,9 +148,8 @@ def _motion(trials: list[Trial], later: list[Trial], axis: int) -> _Measure:
     offset = _offset(trials, movements, slope)
     law = f"{slope:g} px for each unit"
     if offset is not None:
-        law = (
-            f"{AXES[axis]} = {f'{slope:g} × ' if slope != 1 else ''}value {'-+'[offset >= 0]} {abs(offset):g}"
-        )
+        factor, sign = f"{slope:g} × " if slope != 1 else "", "+" if offset >= 0 else "-"
+        law = f"{AXES[axis]} = {factor}value {sign} {abs(offset):g}"
     return _Measure(f"moves {what}: {law}", "position", objects, AXES[axis], slope, offset)
 
 

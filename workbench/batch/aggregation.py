@@ -73,7 +73,7 @@ def regimes_of(rows: Iterable[LeaderboardRow]) -> list[str]:
     return list(dict.fromkeys(regime for row in rows for regime in row.regimes))
 
 
-def studys_rows(protocol: Protocol) -> dict[str, PublishedRow]:
+def comparable_rows(protocol: Protocol) -> dict[str, PublishedRow]:
     """The study's own scores, if they compare with this protocol's."""
     return published_rows() if protocol.measures == "published" else {}
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from core.study.leaderboard import Gap, Leaderboard, LeaderboardRow
-from workbench.batch.aggregation import regimes_of, studys_rows
+from workbench.batch.aggregation import comparable_rows, regimes_of
 
 Rows = list[list[str]]
 """The first holds the headings."""
@@ -28,7 +28,7 @@ def as_markdown(board: Leaderboard) -> str:
 
 def ranking(board: Leaderboard) -> Rows:
     """Under the study's measures, its F stands beside ours."""
-    theirs = studys_rows(board.protocol)
+    theirs = comparable_rows(board.protocol)
     table = [["method", "form", "family", "F", "95% interval", "S", "M", "verdict", "frames", "study's F"]]
     for row in board.methods:
         scores = [_number(row.F), _span(row.intervals.get("F")), _number(row.S), _number(row.M)]

@@ -3,10 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from workbench.cli.options import (
-    Games,
-    listed,
-)
+from workbench.cli.options import Games, listed
 from workbench.cli.terminal import print_table, progress_bar
 
 if TYPE_CHECKING:

@@ -2,10 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.options import (
-    Plugins,
-    load_plugins,
-)
+from workbench.cli.options import Plugins, load_plugins
 from workbench.cli.terminal import print_table
 
 

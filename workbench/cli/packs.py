@@ -3,14 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.options import (
-    Games,
-    ProtocolName,
-    Roms,
-    Sessions,
-    States,
-    listed,
-)
+from workbench.cli.options import Games, ProtocolName, Roms, Sessions, States, listed
 from workbench.cli.score import print_ranking
 from workbench.cli.terminal import complain, print_table, progress_bar
 

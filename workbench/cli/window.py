@@ -3,10 +3,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from workbench.cli.options import (
-    Plugins,
-    load_plugins,
-)
+from workbench.cli.options import Plugins, load_plugins
 
 
 def open_window(

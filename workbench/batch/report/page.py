@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from core.study.leaderboard import Leaderboard, Record
 from core.study.method import Method
 from core.study.unit_matrix import GRADES, MARKS, UnitMatrix, in_words
-from workbench.batch.aggregation import regimes_of, studys_rows
+from workbench.batch.aggregation import comparable_rows, regimes_of
 from workbench.batch.report import figures
 from workbench.explaining import list_methods
 
@@ -23,7 +23,7 @@ def render_report(board: Leaderboard, units: UnitMatrix | None = None) -> str:
         regimes=regimes_of(board.methods),
         naive={row.id: row for row in board.naive},
         known={each.id: each for each in list_methods()},
-        theirs=studys_rows(board.protocol),
+        theirs=comparable_rows(board.protocol),
         remarks=_remarks(board.records),
         colours=figures.family_colours(board),
         figures=figures.draw_all(board),
