@@ -85,7 +85,7 @@ def cluster_lanes(
     try:
         distributed = import_module("distributed")
     except ImportError:
-        raise WorkbenchError("A cluster needs Dask: pip install 'vcs-workbench[cluster]'.") from None
+        raise WorkbenchError("A cluster needs Dask: pip install distributed.") from None
     with ExitStack() as stack:
         try:
             client = stack.enter_context(distributed.Client(address, timeout=_CONNECTING_SECONDS))
