@@ -10,7 +10,15 @@ from core.study.study import Finding, Study
 from core.study.task import Task
 from oracle.oracle import Oracle
 from oracle.scoring import score
-from workbench.explaining import explain
+from workbench.explaining import explain, find_method
+
+
+def check_methods_of(protocol: Protocol) -> None:
+    """A protocol is read before any plug-in, so the methods and parameters that it names are checked here."""
+    for method, parameters in protocol.parameters.items():
+        find_method(method).resolve(parameters)
+    for method in protocol.naive:
+        find_method(method).resolve({"rule": "content"})
 
 
 def explain_under(protocol: Protocol, method: str, task: Task, **options: Any) -> Explanation:

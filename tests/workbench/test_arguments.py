@@ -46,6 +46,7 @@ MISTAKES = {
         lambda task: wb.discover_labels("pong", progress=True),
         lambda task: wb.record("pong", progress=True),
         lambda task: wb.run_leaderboard("unused", progress=True),
+        lambda task: wb.run_units(progress=True),
     ],
     "must be an array of numbers": [
         lambda task: wb.Attribution("abc"),

@@ -34,6 +34,7 @@ def test_recording_depends_on_the_seed_alone():
         ("score --games pong --methods oclusion", "did you mean 'occlusion'"),
         ("score --games pong --protocol strandard", "did you mean 'standard'"),
         ("score --jobs 0", "--jobs"),
+        (f"score {'a' * 300}", "too long"),
         ("recrod pong --out x.h5", "did you mean 'record'"),
         ("scroe x.h5", "did you mean 'score'"),
         ("Games", "did you mean 'games'"),
@@ -46,6 +47,31 @@ def test_bad_input_gets_one_sentence_and_status_2(arguments, cause, capsys, tmp_
     [sentence] = capsys.readouterr().err.splitlines()
     assert cause in sentence
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("command", ["score --games pong", "explain pong"])
+def test_a_misspelt_method_in_a_protocol_is_not_passed_over(command, capsys, tmp_path):
+    (protocol := tmp_path / "mine.toml").write_text("[parameters]\noclusion = { donors = 1 }")
+    assert main([*command.split(), "--protocol", str(protocol)]) == 2
+    assert "did you mean 'occlusion'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "record rally --frames 0 --out=~/new/a.h5",
+        "labels rally --no-discover --out=~/new/a.csv",
+        "units --units backup --methods random --out=~/new",
+        "explain unit_backup --frame 1 --horizon 1 --methods random --figure=~/new/a.svg",
+    ],
+)
+def test_a_tilde_that_the_shell_has_left_is_the_home_folder(arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    assert main(arguments.split()) == 0
+    assert [each.name for each in tmp_path.iterdir()] == ["home"]
+    assert any((tmp_path / "home" / "new").iterdir())
 
 
 def test_no_game_or_file_is_taken_for_a_misspelt_command(tmp_path, monkeypatch):

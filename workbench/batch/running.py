@@ -10,17 +10,18 @@ from core.errors import WorkbenchError
 from core.files import PathLike
 from core.progress import Progress, quiet
 from core.rerun.threads import thread_count
-from core.rom import Rom, load_rom
-from core.study.arguments import as_path, check_progress, listed
+from core.rom import Rom
+from core.study.arguments import check_progress, listed
 from core.study.leaderboard import GRAPH_ORACLE, ORACLE, Example, Leaderboard, Record
 from core.study.protocol import Protocol
 from workbench.batch.aggregation import aggregate
 from workbench.batch.cache import Cache, Outcome
 from workbench.batch.jobs import Entrant, Job
 from workbench.batch.scheduling import run_locally, run_on_cluster
-from workbench.batch.sources import Source, game_sources, session_sources, told_apart, with_defaults
+from workbench.batch.sources import Source, find_sources, with_defaults
 from workbench.batch.writing import writable_folder, write_leaderboard
 from workbench.explaining import find_method, list_methods
+from workbench.marking import check_methods_of
 from workbench.plugins import loaded_plugins
 
 _CLUSTER_LANES = 256
@@ -45,15 +46,13 @@ def run_leaderboard(
     sessions, games, methods, roms = map(listed, (sessions, games, methods, roms))
     rules, games = with_defaults(protocol, sessions, games, states)
     entrants, cores = _entrants(methods, rules), thread_count(jobs)
-    sources = told_apart(
-        [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
-    )
+    sources = find_sources(rules, sessions, games, roms, notify)
     for source in sources:
         if not source.rom.image and (
             absent := [each for each in methods if each not in source.stored_methods]
         ):
             notify(f"{source.origin.session}: Without its ROM, {', '.join(absent)} cannot be run.")
-    folder = writable_folder(as_path(out))
+    folder = writable_folder(out)
     cache = Cache(writable_folder(folder / "cache").resolve(), rules)
 
     plan = [(source, each) for source in sources for each in _entrants_for(source, entrants, bool(methods))]
@@ -125,15 +124,12 @@ class _Outcomes:
 def count_jobs(games: Sequence[str], methods: Sequence[str], protocol: str, states: int) -> tuple[int, int]:
     """The states and the entrants of a run on games, which has a job for each pair."""
     rules, chosen = with_defaults(protocol, (), games, states)
-    return len(game_sources(chosen, rules)), len(_entrants(methods, rules))
+    return len(find_sources(rules, games=chosen)), len(_entrants(methods, rules))
 
 
 def _entrants(ids: Sequence[str], protocol: Protocol) -> list[Entrant]:
     """The oracle comes first, so that the first job on a state makes its truths."""
-    for method, parameters in protocol.parameters.items():
-        find_method(method).resolve(parameters)
-    for method in protocol.naive:
-        find_method(method).resolve({"rule": "content"})
+    check_methods_of(protocol)
     chosen = [find_method(name) for name in dict.fromkeys(ids) if name not in (ORACLE, GRAPH_ORACLE)]
     chosen = chosen if ids else list_methods()
     if not hasattr(sys.modules["__main__"], "__file__"):

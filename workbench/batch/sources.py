@@ -9,7 +9,7 @@ from pathlib import Path
 
 from core.autoplay import seeded_actions
 from core.errors import WorkbenchError
-from core.files import PathLike, file_error
+from core.files import PathLike, file_error, is_folder
 from core.rom import Rom, bundled_games, find_rom, load_rom
 from core.study.arguments import as_path
 from core.study.leaderboard import Origin
@@ -57,7 +57,19 @@ def with_defaults(
     return rules if states is None else replace(rules, states=states), games
 
 
-def game_sources(games: Iterable[PathLike | Rom], protocol: Protocol) -> list[Source]:
+def find_sources(
+    protocol: Protocol,
+    sessions: Iterable[PathLike] = (),
+    games: Iterable[PathLike | Rom] = (),
+    roms: Iterable[PathLike | Rom] = (),
+    notify: Callable[[str], None] = lambda _notice: None,
+) -> list[Source]:
+    """The states of the sessions, and then those of the games."""
+    of_sessions = _session_sources(sessions, list(map(load_rom, roms)), notify)
+    return _told_apart([*of_sessions, *_game_sources(games, protocol)])
+
+
+def _game_sources(games: Iterable[PathLike | Rom], protocol: Protocol) -> list[Source]:
     roms = {rom.md5: rom for rom in map(load_rom, expand_groups(games))}.values()
     for rom in roms if protocol.tasks == "published" else ():
         check_studied(rom)
@@ -66,7 +78,7 @@ def game_sources(games: Iterable[PathLike | Rom], protocol: Protocol) -> list[So
     ]
 
 
-def session_sources(
+def _session_sources(
     paths: Iterable[PathLike], roms: Sequence[Rom], notify: Callable[[str], None]
 ) -> Iterator[Source]:
     """Of files, and of the files in folders. Each of `roms` serves the sessions that were made with it."""
@@ -99,7 +111,7 @@ def session_sources(
         raise WorkbenchError(f"None of the sessions was made with the ROM {rom.name} (MD5 {rom.md5}).")
 
 
-def told_apart(sources: Sequence[Source]) -> list[Source]:
+def _told_apart(sources: Sequence[Source]) -> list[Source]:
     """Different ROMs of one name, such as two builds of a game, get the start of their MD5 after it."""
     counts = Counter(game for game, _ in {(each.origin.game, each.origin.rom_md5) for each in sources})
 
@@ -128,11 +140,11 @@ def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None 
 
 def _session_files(paths: Iterable[PathLike]) -> Iterator[Path]:
     for path in map(as_path, paths):
-        if not path.exists() and str(path) in bundled_games():
+        if str(path) in bundled_games() and not path.exists():
             raise WorkbenchError(
                 f"There is no session {str(path)!r}; to score that game, use --games {path}."
             )
-        if not path.is_dir():
+        if not is_folder(path):
             yield path
             continue
         try:

@@ -11,7 +11,7 @@ from core.checks import whole_number
 from core.errors import WorkbenchError
 from core.progress import Progress, part, quiet
 from core.rerun.threads import thread_count
-from core.study.arguments import listed
+from core.study.arguments import check_progress, listed
 from core.study.method import Method
 from core.study.results import Attribution, Explanation
 from core.study.unit_matrix import UnitFacts, UnitMatrix, UnitResult
@@ -46,6 +46,7 @@ def run_units(
     More `jobs` than one, or None for every core, use other processes, which know the methods of plug-in
     files but not those of a notebook. `on_partial` gets the matrix so far after each unit.
     """
+    check_progress(progress)
     chosen, ids = choose(units, methods)
     seed = whole_number(seed, "The seed", 0, 2**63 - 1)
     columns = [_Column(unit.id, ids, seed, loaded_plugins()) for unit in chosen]

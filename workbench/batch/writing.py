@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryFile
+from secrets import token_hex
 
 from core.errors import WorkbenchError
 from core.files import PathLike, file_error, make_folder, write_together
 from core.plain import json_lines
+from core.study.arguments import as_path
 from core.study.leaderboard import BOARD_FILE, RECORDS_FILE, Leaderboard, load_leaderboard
 from core.study.unit_matrix import UNITS_FILE, UnitMatrix, load_units
 from workbench.batch.columns import as_csv, as_hdf5, flat_record, flat_row
@@ -19,9 +20,11 @@ _REPORT_FILE = "report.html"
 
 def writable_folder(path: PathLike) -> Path:
     """Make it and try it, so that a long run does not learn at its end that it cannot write there."""
-    folder = make_folder(path)
+    folder = make_folder(as_path(path))
+    probe = folder / f".{token_hex(6)}"  # Where Windows denies access, tempfile would try names for hours.
     try:
-        TemporaryFile(dir=folder).close()
+        probe.touch()
+        probe.unlink()
     except OSError as error:
         raise file_error("write in", folder, error) from error
     return folder

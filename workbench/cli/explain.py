@@ -3,12 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.options import (
-    Plugins,
-    ProtocolName,
-    listed,
-    load_plugins,
-)
+from workbench.cli.options import Plugins, ProtocolName, listed, load_plugins
 from workbench.cli.terminal import complain, print_table, progress_bar
 
 _USUAL_METHODS = ("occlusion", "saliency", "tuning")
@@ -49,18 +44,21 @@ def explain(
     It prints a table and can draw a figure, with no display.
     """
     from core.progress import part
+    from core.study.arguments import as_path
+    from core.study.leaderboard import ORACLE
     from core.study.protocol import load_protocol
     from workbench.comparison.asking import question
     from workbench.explaining import find_method
     from workbench.figure.choosing import choose_study, names_of, open_target
     from workbench.figure.comparing import HEADINGS, compare, table
     from workbench.figure.page import figure_format, save_figure
-    from workbench.marking import ORACLE
+    from workbench.marking import check_methods_of
 
     if figure is not None:
         figure_format(figure)
     load_plugins(plugin)
     rules, session = load_protocol(protocol), open_target(target, rom)
+    check_methods_of(rules)
     for notice in (*session.notices, *session.rom.notices):
         complain(notice)
     with progress_bar("Explaining") as progress:
@@ -91,6 +89,6 @@ def explain(
     for problem in problems.values():
         complain(problem)
     if figure is not None and findings:
-        save_figure(figure, study, findings, rules, names)
+        save_figure(as_path(figure), study, findings, rules, names)
         print(f"Drawn to {figure}.")
     return 1 if problems else 0

@@ -4,9 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.options import (
-    Game,
-)
+from workbench.cli.options import Game
 from workbench.cli.terminal import complain, print_table, progress_bar
 
 
@@ -25,6 +23,7 @@ def labels(
     from core.files import make_folder
     from core.progress import part
     from core.rom import load_rom
+    from core.study.arguments import as_path
     from core.study.causes import Cause
     from core.study.labels import published_labels
     from oracle.labels.discovery import discover_labels
@@ -51,5 +50,5 @@ def labels(
         unnamed = {label.cell for label in found} - {label.cell for label in given}
         print(f"Discovered cells: {len(found)}, of which {len(unnamed)} had no label")
     if out is not None:
-        make_folder(out.parent)
+        make_folder(as_path(out).parent)
         save_labels(checks, out)

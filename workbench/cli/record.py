@@ -3,9 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.options import (
-    Game,
-)
+from workbench.cli.options import Game
 from workbench.cli.terminal import complain, progress_bar
 
 
@@ -18,6 +16,7 @@ def record(
 ) -> None:
     """Save seeded random play as a session, with default tasks."""
     from core.files import make_folder
+    from core.study.arguments import as_path
     from sessions.file import save_session
     from workbench import recording
 
@@ -25,7 +24,7 @@ def record(
         session = recording.record(game, frames, seed, progress=progress)
     for notice in session.rom.notices:
         complain(notice)
-    make_folder(out.parent)
+    make_folder(as_path(out).parent)
     save_session(session, out, embed_rom=embed_rom)
     print(f"Saved {frames} frames of {session.rom.name} to {out}, with these tasks:")
     for study in session.studies:

@@ -3,13 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.options import (
-    Jobs,
-    Methods,
-    Plugins,
-    listed,
-    load_plugins,
-)
+from workbench.cli.options import Jobs, Methods, Plugins, listed, load_plugins
 from workbench.cli.terminal import FAILURES_SHOWN, complain, print_table, progress_bar
 
 
@@ -30,10 +24,10 @@ def units(
 
     load_plugins(plugin)
     choose(listed(units), listed(methods))  # A misspelt name should leave no folder behind.
-    writable_folder(out)
+    folder = writable_folder(out)
     with progress_bar("Running the units") as progress:
         matrix = run_units(listed(units), listed(methods), seed=seed, jobs=jobs, progress=progress)
-    write_units(matrix, out)
+    write_units(matrix, folder)
 
     letters = {unit.id: chr(ord("A") + index) for index, unit in enumerate(matrix.units)}
     rows = [

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from types import ModuleType
 
 import pytest
@@ -14,10 +15,11 @@ import workbench as wb
 from core.study.method import REGISTRY
 from tests.support.boards import STANDARD, record
 from tests.support.moving_game import MOVING_GAME
-from workbench.batch import jobs, scheduling, writing
+from workbench.batch import jobs, scheduling
 from workbench.batch.cache import Cache, Outcome
+from workbench.batch.packs.exporting import export_pack
 from workbench.batch.report import figures
-from workbench.batch.sources import game_sources, told_apart
+from workbench.batch.sources import find_sources
 from workbench.batch.workers import local_lanes
 
 
@@ -73,12 +75,13 @@ def test_a_run_that_fills_the_disk_says_so_and_resumes(run, tmp_path, monkeypatc
 
 
 def test_a_read_only_folder_is_refused_before_any_work(run, tmp_path, monkeypatch):
-    def refuse(**_):  # Permissions would not stop an administrator.
+    def refuse(_path):  # Permissions would not stop an administrator.
         raise OSError(errno.EROFS, os.strerror(errno.EROFS))
 
-    monkeypatch.setattr(writing, "TemporaryFile", refuse)
-    with pytest.raises(wb.WorkbenchError, match=r"Cannot write in .*: read-only file system"):
-        run()
+    monkeypatch.setattr(Path, "touch", refuse)
+    for work in (run, partial(export_pack, tmp_path, games=["pong"])):
+        with pytest.raises(wb.WorkbenchError, match=r"Cannot write in .*: read-only file system"):
+            work()
     assert not list(tmp_path.iterdir())
 
 
@@ -113,7 +116,7 @@ def test_a_script_that_workers_cannot_import_is_told_so_once(tmp_path, monkeypat
 
 def test_two_roms_of_one_name_are_two_games(tmp_path):
     (tmp_path / "pong.bin").write_bytes(MOVING_GAME)
-    sources = told_apart(game_sources(["pong", tmp_path / "pong.bin", "boxing"], wb.load_protocol()))
+    sources = find_sources(wb.load_protocol(), games=["pong", tmp_path / "pong.bin", "boxing"])
     hashes = dict.fromkeys(each.rom.md5[:6] for each in sources if each.rom.name == "pong")
     assert {each.origin.game for each in sources} == {"boxing", *(f"pong ({md5})" for md5 in hashes)}
     assert len(hashes) == 2

@@ -13,11 +13,10 @@ import numpy as np
 
 from core.checks import whole_number
 from core.errors import WorkbenchError
-from core.files import PathLike, make_folder, write_together
+from core.files import PathLike, write_together
 from core.progress import Progress, quiet
-from core.rom import Rom, load_rom
+from core.rom import Rom
 from core.state import REVISION
-from core.study.arguments import as_path
 from core.study.leaderboard import Origin, Provenance
 from core.study.protocol import Protocol
 from core.study.recordings import recorded_output, recordings
@@ -29,7 +28,8 @@ from oracle.oracle import Oracle
 from sessions.fields import write_array, write_field
 from workbench import __version__
 from workbench.batch.packs.truths import TRUTHS_FILE, VERSION, PackedTask, truths_file
-from workbench.batch.sources import Source, game_sources, session_sources, with_defaults
+from workbench.batch.sources import Source, find_sources, with_defaults
+from workbench.batch.writing import writable_folder
 
 _TEMPLATE = "template.csv"
 
@@ -52,10 +52,10 @@ def export_pack(
     lag = whole_number(lag, "The lag", 1, rules.horizon)
     if rules.measures == "published":  # Its true graph is at the horizon, whatever is asked for.
         lag = rules.horizon
-    sources = [*session_sources(sessions, list(map(load_rom, roms)), notify), *game_sources(games, rules)]
+    sources = find_sources(rules, sessions, games, roms, notify)
     for origin in (source.origin for source in sources if not source.rom.image):
         raise WorkbenchError(f"Packing {origin.session!r} needs its ROM (MD5 {origin.rom_md5}): use --rom.")
-    folder, memory = make_folder(as_path(out)), io.BytesIO()
+    folder, memory = writable_folder(out), io.BytesIO()
     made_by = Provenance(rules.name, rules.digest, rules.seed, 1, __version__, REVISION)
     packed, states_of = [], Counter[str]()
     with h5py.File(memory, "w") as file:
