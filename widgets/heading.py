@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from widgets.parts import Readout, plain_tip
-from widgets.theme import theme
+from widgets.theme import bold, theme
 
 
 class Heading(Readout):
@@ -18,13 +18,12 @@ class Heading(Readout):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        align, elide, bold = Qt.AlignmentFlag, Qt.TextElideMode.ElideRight, self.font()
-        bold.setBold(True)
+        align, elide = Qt.AlignmentFlag, Qt.TextElideMode.ElideRight
         warning = self.fontMetrics().elidedText(self.warning, elide, self.width() * 3 // 5)
         with QPainter(self) as painter:
             painter.setPen(QColor(theme().changed))
             taken = painter.drawText(self.rect(), align.AlignRight | align.AlignVCenter, warning).width()
             painter.setPen(QColor(theme().text))
-            painter.setFont(bold)
+            painter.setFont(bold(self.font()))
             title = painter.fontMetrics().elidedText(self.text, elide, self.width() - taken - 12)
             painter.drawText(self.rect(), align.AlignVCenter, title)

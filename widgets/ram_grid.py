@@ -44,12 +44,11 @@ class RamGrid(QWidget):
     clamp_toggled = Signal(int)
     menu_requested = Signal(int, QPoint)
 
-    def __init__(self, editable: bool = True) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.values: list[int] = []
         self.selected: int | None = None
         self.base = 16
-        self._editable = editable
         self._clamped: Collection[int] = ()
         self._marked: Collection[int] = ()
         self._heat: NDArray[np.uint8] | None = None
@@ -142,7 +141,7 @@ class RamGrid(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (cell := self.cell_at(event.position().toPoint())) is not None:
             self._select(cell)
-            if self._editable and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
                 self.clamp_toggled.emit(cell)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -165,7 +164,7 @@ class RamGrid(QWidget):
             event.ignore()
         elif event.key() in _MOVES:
             self._select((self.selected + _MOVES[event.key()]) % RAM_SIZE)
-        elif event.key() == Qt.Key.Key_Space and self._editable:
+        elif event.key() == Qt.Key.Key_Space:
             self.clamp_toggled.emit(self.selected)
         elif event.key() in _ENTER:
             self._edit()
@@ -204,7 +203,7 @@ class RamGrid(QWidget):
         self.cell_selected.emit(cell)
 
     def _edit(self, typed: str = "") -> None:
-        if self.selected is None or not self._editable:
+        if self.selected is None:
             return
         area = self.cell_rect(self.selected)
         area.setWidth(

@@ -103,6 +103,12 @@ def small_font() -> QFont:
     return font
 
 
+def bold(font: QFont) -> QFont:
+    heavy = QFont(font)
+    heavy.setBold(True)
+    return heavy
+
+
 def set_icon(target: QAction | QAbstractButton, name: str) -> None:
     """Give an icon that follows the theme."""
     target.setProperty("icon_name", name)

@@ -58,7 +58,7 @@ def test_an_overlay_is_blended_over_its_own_pixels(screens):
 
 
 def test_heat_tints_only_its_own_cells(qtbot):
-    grid = RamGrid(editable=False)
+    grid = RamGrid()
     qtbot.addWidget(grid)
     grid.resize(520, 260)
     grid.show_values(np.zeros(128, np.uint8))

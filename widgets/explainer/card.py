@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from core.study.outputs import Box
 from core.study.results import Score
 from core.study.verdict import Verdict
+from widgets.screen_view import PIXEL_ASPECT
 
 
 class Bar(NamedTuple):
@@ -24,7 +25,7 @@ class Card:
     verdict: Verdict
     screen: NDArray[np.uint8] | None = None
     """RGB."""
-    pixel_aspect: float = 12 / 7
+    pixel_aspect: float = PIXEL_ASPECT["NTSC"]
     outline: Box | None = None
     """Of the thing that is asked about."""
     picture: NDArray[np.float64] | None = None

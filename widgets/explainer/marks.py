@@ -1,13 +1,13 @@
 """The words and figures of a pane: its heading, its scores, its verdict and its small print."""
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from core.study.results import Score
 from core.study.verdict import Tone, Verdict
 from widgets.parts import plain_tip
-from widgets.theme import small_font, theme, tint
+from widgets.theme import bold, small_font, theme, tint
 
 _MIDDLE, _RIGHT = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignRight
 _ELIDE = Qt.TextElideMode.ElideRight
@@ -20,18 +20,11 @@ _MEANINGS = {
 
 def tone_colour(tone: Tone) -> str:
     colours = theme()
-    return {"plain": colours.text, "good": colours.series[2], "fair": colours.changed, "bad": colours.danger}[
-        tone
-    ]
+    inks = {"plain": colours.text, "good": colours.series[2], "fair": colours.changed, "bad": colours.danger}
+    return inks[tone]
 
 
-def bold(font: QFont) -> QFont:
-    heavy = QFont(font)
-    heavy.setBold(True)
-    return heavy
-
-
-class Heading(QWidget):
+class PaneTitle(QWidget):
     """A title, and a badge such as "Stale"."""
 
     def __init__(self, title: str) -> None:

@@ -7,9 +7,8 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from core.study.method import Method
-from widgets.explainer.marks import bold
 from widgets.parts import plain_tip
-from widgets.theme import small_font, theme
+from widgets.theme import bold, small_font, theme
 
 _ID, _SUMMARY = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _GROUPS = {"control": "Controls", "custom": "Your own"}

@@ -11,7 +11,7 @@ from core.study.verdict import Tone, Verdict
 from resources.colours import Scale, backdrop_of, overlay_of
 from widgets.explainer.card import Card
 from widgets.explainer.causes import CauseBars, RamMap
-from widgets.explainer.marks import Heading, Scores, SmallPrint, VerdictView
+from widgets.explainer.marks import PaneTitle, Scores, SmallPrint, VerdictView
 from widgets.parts import GAP, MARGIN, column, plain_tip, row, tool
 from widgets.screen_view import ScreenView
 from widgets.theme import theme, tint
@@ -31,7 +31,7 @@ class Pane(QWidget):
         self._outlined, self._compact = outlined, False
         self._overlay: np.ndarray | None = None
         self._hovered: int | None = None
-        self.heading, self.screen_view, self.scores = Heading(title), ScreenView(), Scores()
+        self.heading, self.screen_view, self.scores = PaneTitle(title), ScreenView(), Scores()
         self.verdict, self.bars, self.ram, self.notes = VerdictView(), CauseBars(), RamMap(), SmallPrint()
         self._details = self.verdict, self.bars, self.ram, self.notes
         self._tools = QWidget()

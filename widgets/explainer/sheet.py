@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePol
 
 from resources.colours import Scale
 from widgets.explainer.colour_bar import ColourBar
-from widgets.explainer.marks import bold
 from widgets.explainer.pane import Pane
 from widgets.parts import GAP, STRETCH, column, label, row
 from widgets.screen_view import ScreenView
-from widgets.theme import theme
+from widgets.theme import bold, theme
 
 _NARROWEST = {False: 31, True: 25}
 """A pane's least width in digits, by whether it is compact."""
@@ -25,12 +24,8 @@ class Sheet(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.panes: list[Pane] = []
-        self.page, self.question, self._weights_key, self._other_key = (
-            QWidget(),
-            label(wrap=True),
-            ColourBar(),
-            ColourBar(),
-        )
+        self.page, self.question = QWidget(), label(wrap=True)
+        self._weights_key, self._other_key = ColourBar(), ColourBar()
         self._other_key.hide()
         self._grid, self._compact = QGridLayout(), False
         self._view = 1.0, QPointF(0.5, 0.5)

@@ -23,6 +23,7 @@ from workbench.app.autosave import Autosave, Copy
 from workbench.app.context import Context
 from workbench.app.thumbnails import deliver_thumbnails
 from workbench.app.worker import Job
+from workbench.comparison.naming import game_title
 
 _MOST_RECENT = 10
 _OPENABLE = "Games and sessions (*.bin *.a26 *.rom *.zip *.h5 *.hdf5 *.BIN *.A26 *.ROM *.ZIP);;All files (*)"
@@ -144,7 +145,7 @@ class Documents(QObject):
     def title(self) -> str:
         if (session := self._context.session) is None:
             return ""
-        game = session.rom.game.title if session.rom.game.id else session.rom.name
+        game = game_title(session.rom)
         return f"{game} ({self.path.name})" if self.path else game
 
     def _ask_and_open(self) -> None:

@@ -96,9 +96,8 @@ class Transport(QObject):
         minutes, seconds = divmod(frame // FRAME_RATE[debugger.console.tv_format], 60)
         self.bar.show_position(frame, branch.frames)
         self._clock.show_text(f"{frame:,} / {branch.frames:,}  {minutes}:{seconds:02}")
-        if self._marked != (
-            marked := (branch, branch.edits, list(debugger.bookmarks), list(timeline.branches))
-        ):
+        marked = (branch, branch.edits, list(debugger.bookmarks), list(timeline.branches))
+        if marked != self._marked:
             self._marked = marked
             self._show_marks(debugger)
         for id, title in (("undo", timeline.undo_title), ("redo", timeline.redo_title)):

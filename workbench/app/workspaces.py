@@ -65,11 +65,8 @@ class Workspaces(QObject):
         self._tidying = QTimer(self, singleShot=True, interval=0)
         self._tidying.timeout.connect(self._tidy_titles)
         self._tidying.timeout.connect(self._keep_keyboard_in_sight)
-        panel_menu, workspace_menu, self.choices = (
-            QMenu(self._window),
-            QMenu(self._window),
-            QActionGroup(self),
-        )
+        panel_menu, workspace_menu = QMenu(self._window), QMenu(self._window)
+        self.choices = QActionGroup(self)
         for dock in self.docks.values():
             panel_menu.addAction(dock.toggleViewAction())
             for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):

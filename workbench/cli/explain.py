@@ -47,7 +47,7 @@ def explain(
     from core.study.arguments import as_path
     from core.study.leaderboard import ORACLE
     from core.study.protocol import load_protocol
-    from workbench.comparison.asking import question
+    from workbench.comparison.naming import question
     from workbench.explaining import find_method
     from workbench.figure.choosing import choose_study, names_of, open_target
     from workbench.figure.comparing import HEADINGS, compare, table

@@ -7,7 +7,7 @@ from core.study.results import Attribution, Graph
 from core.study.study import Study
 from core.study.subject import Access
 from core.study.verdict import Verdict
-from workbench.comparison.asking import Names, cause_name
+from workbench.comparison.naming import Names, cause_name
 from workbench.comparison.reading import EXPECTED, Reading
 from workbench.marking import ORACLE
 

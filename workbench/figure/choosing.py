@@ -23,7 +23,7 @@ from oracle.default_tasks import live_moment
 from resources.labels import cell_names
 from sessions.file import is_session, load_session
 from sessions.session import Session
-from workbench.comparison.asking import Aim, aim_at, aim_of, default_aim, moment_of
+from workbench.comparison.asking import Aim, aim_at, aim_of, default_aim, moment_of, with_horizon
 
 _FORMS = "ram:CELL, x:OBJECT, y:OBJECT, sprite:X,Y, pixel:X,Y, region:X,Y,W,H, event:NAME, score or changed"
 
@@ -38,10 +38,8 @@ def open_target(target: str, rom: str | None) -> Session:
 
 def names_of(session: Session) -> Names:
     names = Names()
-    names.known, names.own = (
-        dict(cell_names(session.rom.md5)),
-        dict(session.play.names if session.play else {}),
-    )
+    names.known = dict(cell_names(session.rom.md5))
+    names.own = dict(session.play.names if session.play else {})
     return names
 
 
@@ -69,7 +67,7 @@ def choose_study(
         raise WorkbenchError(f"A new task needs the session's ROM (MD5 {session.rom.md5}): use --rom.")
     moment = kept.task if kept else _moment(session, protocol, frame, horizon or protocol.horizon, progress)
     if horizon is not None:
-        moment = moment.replace(actions=(moment.actions + moment.actions[-1:] * horizon)[:horizon])
+        moment = with_horizon(moment, horizon)
     if output is not None:
         task = _read_aim(output, moment, names_of(session)).task(moment)
     else:

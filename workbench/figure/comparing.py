@@ -11,9 +11,9 @@ from core.study.results import Graph
 from core.study.study import Finding, Study
 from oracle.oracle import Oracle
 from workbench.comparison.answering import Request, answer, merge
-from workbench.comparison.asking import Names, cause_name
+from workbench.comparison.naming import Names, cause_name, spent
 from workbench.comparison.reading import Reading
-from workbench.figure.words import marks, spent
+from workbench.figure.words import marks
 from workbench.marking import ORACLE
 
 HEADINGS = ("method", "top causes", "F", "S", "M", "cost")

@@ -16,7 +16,7 @@ from core.study.results import Graph
 from core.study.study import Finding, Study
 from oracle.edges import compare_edges
 from resources.edge_styles import EDGE_STYLES
-from workbench.comparison.asking import Names, cause_name
+from workbench.comparison.naming import Names, cause_name
 from workbench.comparison.reading import title_of
 from workbench.figure.words import clipped, marks_line
 

@@ -11,9 +11,10 @@ from core.study.protocol import Protocol
 from core.study.study import Finding, Study
 from resources.colours import GROUND, backdrop_of, colours_of, overlay_of
 from resources.palettes import palette
-from workbench.comparison.asking import Names, aim_of, cause_name, outline
+from workbench.comparison.asking import aim_of, outline
+from workbench.comparison.naming import Names, cause_name, spent
 from workbench.comparison.reading import Reading, title_of
-from workbench.figure.words import clipped, marks_line, spent
+from workbench.figure.words import clipped, marks_line
 from workbench.marking import ORACLE
 
 _BARS = 5

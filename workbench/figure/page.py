@@ -15,7 +15,7 @@ from core.files import make_folder, write_atomically
 from core.study.protocol import Protocol
 from core.study.results import Graph
 from core.study.study import Finding, Study
-from workbench.comparison.asking import Names, question
+from workbench.comparison.naming import Names, question
 from workbench.comparison.reading import Reading
 from workbench.figure.graphs import draw_graph
 from workbench.figure.maps import draw_key, draw_map

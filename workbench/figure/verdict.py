@@ -5,7 +5,7 @@ from textwrap import fill
 from matplotlib.figure import SubFigure
 
 from core.study.verdict import Tone
-from workbench.comparison.asking import Names
+from workbench.comparison.naming import Names
 from workbench.comparison.reading import Reading
 from workbench.comparison.verdicts import verdict_on
 from workbench.figure.words import clipped

@@ -1,6 +1,6 @@
 """What the table and the figure both say of a finding."""
 
-from core.study.results import Cost, Score
+from core.study.results import Score
 
 
 def marks(score: Score | None) -> dict[str, str]:
@@ -10,12 +10,6 @@ def marks(score: Score | None) -> dict[str, str]:
 
 def marks_line(score: Score | None) -> str:
     return "   ".join(f"{name} {value}" for name, value in marks(score).items())
-
-
-def spent(cost: Cost) -> str:
-    frames = {"run": cost.frames, "watched": cost.observed_frames}
-    kind = "watched" if cost.observed_frames and not cost.frames else "run"
-    return f"{frames[kind]:,} frames {kind}"
 
 
 def clipped(text: str, most: int) -> str:

@@ -1,7 +1,9 @@
 import pytest
 
 import workbench as wb
-from workbench.comparison.asking import aim_at, aim_of, default_aim, moment_of, question, sprites
+from workbench.comparison.asking import aim_at, aim_of, default_aim, moment_of
+from workbench.comparison.naming import question
+from workbench.comparison.sprites import sprites
 
 
 @pytest.fixture

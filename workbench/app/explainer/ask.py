@@ -22,7 +22,7 @@ from workbench.app.context import Context
 from workbench.app.explainer.copying import copy_as_python
 from workbench.app.explainer.model import WORKSPACE, Explainer
 from workbench.app.panels.panel import Panel
-from workbench.comparison.asking import output_name
+from workbench.comparison.naming import output_name
 
 
 class AskPanel(Panel):
@@ -72,9 +72,8 @@ class AskPanel(Panel):
         self._draw()
 
     def start_afresh(self) -> None:
-        if (
-            self.context.studies and not self.context.ready
-        ):  # Without its ROM, a session has only its results.
+        """Without its ROM, a session has only its results."""
+        if self.context.studies and not self.context.ready:
             self._bring_up()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -12,7 +12,8 @@ from resources.palettes import palette
 from widgets.explainer.card import Bar, Card
 from widgets.explainer.causes import CauseBars
 from widgets.screen_view import PIXEL_ASPECT
-from workbench.comparison.asking import Aim, Names, cause_name, outline
+from workbench.comparison.asking import Aim, outline
+from workbench.comparison.naming import Names, cause_name, spent
 from workbench.comparison.reading import EXPECTED, Reading, Shares
 from workbench.comparison.verdicts import verdict_on
 from workbench.marking import ORACLE
@@ -57,12 +58,8 @@ def shown_shares(reading: Reading, scale: Scale) -> Shares:
 
 def _notes(reading: Reading) -> tuple[str, ...]:
     explanation, cost = reading.explanation, reading.explanation.cost
-    spent = (
-        f"{cost.frames:,} frames run"
-        if cost.frames or not cost.observed_frames
-        else f"{cost.observed_frames:,} frames watched"
-    )
-    lines = [f"{spent} · {cost.seconds:.2g} s" if cost.seconds < 10 else f"{spent} · {cost.seconds:.0f} s"]
+    seconds = f"{cost.seconds:.2g}" if cost.seconds < 10 else f"{cost.seconds:.0f}"
+    lines = [f"{spent(cost)} · {seconds} s"]
     if cost.runs:
         lines.append(_lost_runs(cost.derailed / cost.runs, cost.vanished / cost.runs))
     if isinstance(explanation, Graph):

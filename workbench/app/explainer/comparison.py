@@ -25,7 +25,7 @@ from workbench.app.explainer.methods import edit_parameters
 from workbench.app.explainer.model import Explainer
 from workbench.app.panels.panel import Panel
 from workbench.comparison.answering import QUICK_METHODS
-from workbench.comparison.asking import cause_name, output_name, question
+from workbench.comparison.naming import cause_name, output_name, question
 from workbench.comparison.reading import EXPECTED, Reading, title_of
 from workbench.marking import ORACLE
 

@@ -16,7 +16,7 @@ from workbench.app.explainer.figures import effect_figure, figure_rows, is_swept
 from workbench.app.explainer.model import Explainer
 from workbench.app.panels.panel import Panel
 from workbench.app.worker import Job
-from workbench.comparison.asking import cause_name
+from workbench.comparison.naming import cause_name
 
 _NOTHING = "Click a cause or a verdict in a pane to see the effect of each of its values."
 
@@ -54,9 +54,8 @@ class EvidencePanel(Panel):
             self._sweep(study, cause)
         if explainer.live:
             results, cause = {}, None
-        if (
-            shown := (results, cause, names, study and [*study.effects], self._wanted, explainer.live)
-        ) == self._drawn:
+        shown = (results, cause, names, study and [*study.effects], self._wanted, explainer.live)
+        if shown == self._drawn:
             return
         self._drawn = shown
         figures: dict[str, Figure | None] = {"Effect of a cause": None}

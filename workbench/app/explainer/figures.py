@@ -11,7 +11,7 @@ from core.study.results import Extra
 from core.study.study import Finding, Study
 from oracle.oracle import Oracle
 from widgets.explainer.chart import Figure, places
-from workbench.comparison.asking import Names
+from workbench.comparison.naming import Names
 from workbench.comparison.reading import title_of
 
 

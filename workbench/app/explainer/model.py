@@ -16,7 +16,8 @@ from resources.labels import cell_names
 from workbench.app.context import Context
 from workbench.app.explainer.answers import Answers
 from workbench.app.explainer.shelf import Shelf
-from workbench.comparison.asking import Aim, Names, aim_at, asked_again, frames_to_wait, moment_of
+from workbench.comparison.asking import Aim, aim_at, asked_again, frames_to_wait, moment_of, with_horizon
+from workbench.comparison.naming import Names
 from workbench.marking import ORACLE
 
 WORKSPACE = "Explain"
@@ -131,7 +132,7 @@ class Explainer(Answers):
             return
         self.horizon, task, aim = frames, self.task, self.aim
         if task and aim and (self.stale or self.foreign) and not self.live:
-            self._moment = moment = task.replace(actions=(task.actions + task.actions[-1:] * frames)[:frames])
+            self._moment = moment = with_horizon(task, frames)
             self._pose(lambda: aim.task(moment), asked=False)
         else:
             self.ask_here()

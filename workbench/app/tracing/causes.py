@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox
 
 from core.study.causes import Cause
 from core.study.diagram import told_apart
-from workbench.comparison.asking import Names, cause_name
+from workbench.comparison.naming import Names, cause_name
 
 
 class CauseChoice(QComboBox):

@@ -1,21 +1,18 @@
-"""The work behind the graphs: a true graph, a recovered one, and the two as files."""
+"""The work behind the graphs: a true graph, and a recovered one."""
 
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from io import BytesIO
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from core.errors import WorkbenchError
-from core.files import write_atomically
 from core.progress import Progress, part
 from core.study.diagram import EdgeComparison, anchors_of
 from core.study.method import REGISTRY
 from core.study.protocol import Protocol
-from core.study.results import Graph, node_name
+from core.study.results import Graph
 from core.study.study import Study
 from oracle.edges import compare_edges
 from oracle.oracle import Oracle
@@ -94,35 +91,3 @@ def _recover(study: Study, request: GraphRequest, oracle: Oracle, progress: Prog
     if not isinstance(finding.explanation, Graph):
         raise WorkbenchError(f"The method {method} did not return a graph.")
     return finding.explanation
-
-
-def edge_rows(graphs: Graphs, names: Sequence[str]) -> Iterator[Sequence[object]]:
-    """Every edge of either graph."""
-    comparison, causes = graphs.comparison, graphs.study.task.causes
-    yield "source", "source_name", "target", "target_name", "kind", "true", "recovered"
-    for i, j, kind, _ in sorted(comparison.edges()):
-        said = "" if comparison.said is None else float(comparison.said[i, j])
-        yield (
-            node_name(causes[i]),
-            names[i],
-            node_name(causes[j]),
-            names[j],
-            kind,
-            float(comparison.true[i, j]),
-            said,
-        )
-
-
-def save_graphml(graphs: Graphs, names: Sequence[str], path: Path) -> None:
-    import networkx
-
-    request, document = graphs.request, BytesIO()
-    truth = "dataflow" if request.dataflow else "effect"
-    graph = networkx.DiGraph(lag=request.lag, truth=truth, method="" if graphs.problem else request.method)
-    for cause, name in zip(graphs.study.task.causes, names, strict=True):
-        graph.add_node(node_name(cause), label=name)
-    _, *rows = edge_rows(graphs, names)
-    for source, _, target, _, kind, true, said in rows:
-        graph.add_edge(source, target, kind=kind, true=true, **({} if said == "" else {"recovered": said}))
-    networkx.write_graphml(graph, document)
-    write_atomically(path, document.getvalue())

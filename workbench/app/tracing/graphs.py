@@ -24,14 +24,8 @@ from workbench.app.explainer.model import LIVE_HORIZON
 from workbench.app.tracing.carriers import Carriers
 from workbench.app.tracing.causes import CauseChoice
 from workbench.app.tracing.follower import Follower, Work
-from workbench.app.tracing.graphing import (
-    GraphRequest,
-    Graphs,
-    edge_rows,
-    find_graphs,
-    graph_methods,
-    save_graphml,
-)
+from workbench.app.tracing.graph_files import edge_rows, save_graphml
+from workbench.app.tracing.graphing import GraphRequest, Graphs, find_graphs, graph_methods
 from workbench.comparison.answering import merge, working_copy
 from workbench.comparison.asking import moment_of
 from workbench.comparison.reading import title_of

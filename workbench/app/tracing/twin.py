@@ -21,7 +21,7 @@ from workbench.app.context import Context
 from workbench.app.explainer.export import export_button
 from workbench.app.tracing.causes import CauseChoice
 from workbench.app.tracing.follower import Follower, Work, needs_rom
-from workbench.comparison.asking import cause_name
+from workbench.comparison.naming import cause_name
 
 _RULES = {"Secant rule": "secant", "Content rule": "content"}
 _STEPS = {

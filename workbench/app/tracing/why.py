@@ -26,7 +26,8 @@ from widgets.screen_view import PIXEL_ASPECT, ScreenView
 from workbench.app.context import Context
 from workbench.app.explainer.export import export_button
 from workbench.app.tracing.follower import Follower, Work, needs_rom
-from workbench.comparison.asking import Names, cause_name, pixel_of
+from workbench.comparison.asking import pixel_of
+from workbench.comparison.naming import Names, cause_name
 
 _HEADINGS = ("Step", "Instruction", "Byte", "Reads", "Writes")
 
@@ -50,12 +51,8 @@ class WhyPanel(Follower):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.question: Question | None = None
-        self.heading, self.screen, self.tree, self.note = (
-            Heading(),
-            ScreenView(),
-            LinkTree(_HEADINGS),
-            Readout(),
-        )
+        self.heading, self.screen = Heading(), ScreenView()
+        self.tree, self.note = LinkTree(_HEADINGS), Readout()
         self.find = button(
             "Find its cells", "Find the cells that hold this object's position and velocity", self._find
         )

@@ -9,8 +9,8 @@ from PySide6.QtGui import QGuiApplication, QImage
 import workbench as wb
 from workbench.app import dialogs
 from workbench.app.explainer import answers
-from workbench.comparison.asking import sprites
 from workbench.comparison.reading import EXPECTED
+from workbench.comparison.sprites import sprites
 
 BALL_X = 49
 

@@ -1,0 +1,40 @@
+"""Causes, outputs, questions and costs in words, under the names that the user knows."""
+
+from collections.abc import Mapping
+
+from core.rom import Rom
+from core.study.causes import Cause
+from core.study.labels import object_title
+from core.study.outputs import Centroid, Output, RamByte
+from core.study.results import Cost
+from core.study.task import Task
+
+Names = Mapping[int, str]
+"""Of RAM cells, by index."""
+
+
+def game_title(rom: Rom) -> str:
+    return rom.game.title if rom.game.id else rom.name
+
+
+def cause_name(cause: Cause, names: Names) -> str:
+    return (cause.kind == "ram" and names.get(cause.index)) or str(cause)
+
+
+def output_name(output: Output, names: Names) -> str:
+    if isinstance(output, RamByte) and output.cell in names:
+        return f"{names[output.cell]}, cell {Cause.ram(output.cell)}"
+    if isinstance(output, Centroid):
+        return f"the {'xy'[output.axis]} of {object_title(output.object)}"
+    return str(output)
+
+
+def question(task: Task, names: Names) -> str:
+    game, output = game_title(task.rom), output_name(task.output, names)
+    frames = "1 frame" if task.horizon == 1 else f"{task.horizon} frames"
+    return f"{game}, frame {task.state.frame:,}: what decides {output}, {frames} later?"
+
+
+def spent(cost: Cost) -> str:
+    watched = cost.observed_frames and not cost.frames
+    return f"{cost.observed_frames:,} frames watched" if watched else f"{cost.frames:,} frames run"

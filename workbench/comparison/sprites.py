@@ -1,0 +1,89 @@
+"""The patches that the TIA's movable objects make on a task's last screen."""
+
+from functools import lru_cache
+from math import hypot
+from typing import NamedTuple
+
+import numpy as np
+
+from core.hardware.machine import WIDTH
+from core.objects import OBJECT_NAMES, winners
+from core.study.outputs import Box
+from core.study.task import Task
+
+_MOVABLE = OBJECT_NAMES[:5]
+_LARGEST_SPRITE = 48
+_BLANKED = 8
+"""The columns on the left that many games leave black."""
+
+
+class Sprite(NamedTuple):
+    """One patch of a TIA object on the screen."""
+
+    object: str
+    box: Box
+    colour: int
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        x, y, width, height = self.box
+        return x + width / 2, y + height / 2
+
+    @property
+    def at_edge(self) -> bool:
+        """Whether it may be cut off, and so look smaller than it is."""
+        return self.box[0] <= _BLANKED or self.box[0] + self.box[2] >= WIDTH
+
+    def distance(self, x: int, y: int) -> float:
+        left, top, width, height = self.box
+        return hypot(max(left - x, x - left - width + 1, 0), max(top - y, y - top - height + 1, 0))
+
+
+def sprites(task: Task) -> tuple[Sprite, ...]:
+    """Those that can be seen on the task's last screen."""
+    return _sprites(task.undisturbed.screens[0].tobytes(), task.undisturbed.objects[0].tobytes())
+
+
+def room_of(sprite: Sprite, task: Task) -> Box | None:
+    """The box that holds a sprite and reaches halfway to the object's other patches; None if it has none."""
+    x, y, width, height = sprite.box
+    others = task.undisturbed.objects[0] >> OBJECT_NAMES.index(sprite.object) & 1
+    others[y : y + height, x : x + width] = 0
+    if not others.any():
+        return None
+    left, right = _halfway(others[y : y + height].any(axis=0), x, x + width)
+    top, bottom = _halfway(others[:, left:right].any(axis=1), y, y + height)
+    return left, top, right - left, bottom - top
+
+
+@lru_cache(4)
+def _sprites(*pictures: bytes) -> tuple[Sprite, ...]:
+    from scipy import ndimage
+
+    screen, objects = (np.frombuffer(each, np.uint8).reshape(-1, WIDTH) for each in pictures)
+    on_top, found = winners(objects), []
+    for bit, name in enumerate(_MOVABLE):
+        present = objects >> bit & 1
+        if not present.any():
+            continue
+        # Sprites have gaps, so they are grown a little before they are told apart.
+        patches, _ = ndimage.label(ndimage.maximum_filter(present, 3))
+        for number, (rows, columns) in enumerate(ndimage.find_objects(patches * present), 1):
+            box = columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start
+            colours = screen[rows, columns][
+                (patches[rows, columns] == number) & (on_top[rows, columns] == bit)
+            ]
+            around = screen[
+                max(rows.start - 1, 0) : rows.stop + 1, max(columns.start - 1, 0) : columns.stop + 1
+            ]
+            if colours.size and max(box[2:]) <= _LARGEST_SPRITE and np.ptp(around):
+                found.append(Sprite(name, box, int(np.bincount(colours).argmax())))
+    return tuple(found)
+
+
+def _halfway(taken: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    before, after = np.flatnonzero(taken[:start]), stop + np.flatnonzero(taken[stop:])
+    return (
+        int(before[-1] + start + 2) // 2 if before.size else 0,
+        int(stop + after[0]) // 2 if after.size else len(taken),
+    )
