@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
-from widgets.parts import STRETCH, button, fill, label, row, text_field
+from widgets.parts import STRETCH, button, fill, label, resize_within, row, text_field
 from widgets.theme import theme
 
 _THUMBNAIL = QSize(136, 104)
@@ -18,7 +18,7 @@ class GamePicker(QDialog):
     game_chosen = Signal(str)
     file_requested = Signal()
 
-    def __init__(self, titles: Mapping[str, str], parent: QWidget | None = None) -> None:
+    def __init__(self, titles: Mapping[str, str], parent: QWidget) -> None:
         """`titles` holds each game's title by its id."""
         super().__init__(parent)
         self.setWindowTitle("Choose a game")
@@ -41,7 +41,7 @@ class GamePicker(QDialog):
             self.wall,
             row(other, self._count, STRETCH, button("Cancel", "", self.reject), self._open),
         )
-        self.resize(800, 560)
+        resize_within(self, parent, 800, 560)
 
         blank = QPixmap(_THUMBNAIL)
         blank.fill(QColor(theme().raised))

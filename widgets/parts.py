@@ -46,6 +46,11 @@ def fill(widget: QWidget, *items: Item) -> None:
     widget.setLayout(layout)
 
 
+def resize_within(dialog: QWidget, parent: QWidget, width: int, height: int) -> None:
+    """No larger than its window, so that the dialog's buttons can be reached on a small screen."""
+    dialog.resize(QSize(width, height).boundedTo(parent.window().size()))
+
+
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     """A label that never reads its text as markup. Roles: "muted", "error"."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)

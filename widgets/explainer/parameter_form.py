@@ -4,12 +4,25 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
 from core.errors import WorkbenchError
 from core.study.method import Method
 from core.study.parameters import AUTOMATIC, Parameter
-from widgets.parts import STRETCH, button, column, fill, label, plain_tip, plain_title, row
+from widgets.parts import (
+    MARGIN,
+    STRETCH,
+    button,
+    column,
+    fill,
+    label,
+    plain_tip,
+    plain_title,
+    resize_within,
+    row,
+)
+
+_WIDTH = 480
 
 
 class ParameterForm(QDialog):
@@ -18,7 +31,7 @@ class ParameterForm(QDialog):
 
     def __init__(self, method: Method, values: Mapping[str, Any], parent: QWidget) -> None:
         super().__init__(parent)
-        self._method = method
+        self._method, self._parent = method, parent
         self.setWindowTitle(plain_title(method.title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.fields = {parameter.name: _field(parameter) for parameter in method.parameters}
@@ -36,16 +49,20 @@ class ParameterForm(QDialog):
         self.run.setDefault(True)
         defaults = button("Defaults", "", lambda: self._show(method.defaults))
         buttons = row(defaults, STRETCH, button("Cancel", "", self.reject), self.run)
-        fill(
-            self,
-            label(about.replace("`", ""), wrap=True),
-            label(method.paper, "muted", True),
-            form,
-            self.problem,
-            buttons,
-        )
+        self._page, self.scroller = QWidget(), QScrollArea(widgetResizable=True)
+        words = label(about.replace("`", ""), wrap=True), label(method.paper, "muted", True)
+        self._page.setLayout(column(*words, form, STRETCH))
+        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroller.setWidget(self._page)
+        fill(self, self.scroller, self.problem, buttons)
         self._show(method.defaults | dict(values))
-        self.resize(480, self.heightForWidth(480))
+        self._make_room(_WIDTH)
+
+    def _make_room(self, width: int) -> None:
+        """As high as all of it needs. What the window has no room for scrolls."""
+        around = self.heightForWidth(width) - self.scroller.sizeHint().height()
+        resize_within(self, self._parent, width, around + self._page.heightForWidth(width - 2 * MARGIN))
 
     def _show(self, values: Mapping[str, Any]) -> None:
         for parameter in self._method.parameters:
@@ -61,7 +78,7 @@ class ParameterForm(QDialog):
             values = {name: self._method.parameter(name).parse(text) for name, text in texts.items()}
         except WorkbenchError as error:
             self.problem.setText(str(error))
-            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+            self._make_room(self.width())
         else:
             self.chosen.emit(values)
             self.accept()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from core.errors import WorkbenchError
-from widgets.parts import fill, label
+from widgets.parts import fill, label, resize_within
 from widgets.table import Table
 from workbench.app.commands import COMMANDS
 from workbench.app.context import Context
@@ -76,7 +76,7 @@ def show_keys(context: Context) -> None:
     keys = [(command.text, context.actions.keys_of(command.id)) for command in COMMANDS if command.keys]
     table.show_rows(_OTHER_KEYS + keys)
     fill(dialog, table, label("Edit ▸ Stella's keys makes Ctrl+S and Ctrl+F step.", "muted"))
-    dialog.resize(520, 560)
+    resize_within(dialog, context.window, 520, 560)
     dialog.show()
 
 

@@ -2,13 +2,15 @@ import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
 from core.hardware.jit import COMPILING, log
 from widgets.theme import theme
 from workbench.app.commands import COMMANDS
+from workbench.app.explainer.methods import edit_parameters
 from workbench.app.workspaces import WORKSPACES
+from workbench.explaining import list_methods
 
 
 def until_cancelled(progress):
@@ -57,6 +59,23 @@ def test_every_workspace_fits_a_small_screen_or_scrolls(new_user, size):
             dock = window.workspaces.docks[id]
             assert window.rect().contains(dock.geometry()), id
             assert min(dock.widget().viewport().size().toTuple()) >= 24, id
+
+
+def test_every_dialog_fits_a_small_screen_at_200_per_cent(new_user):
+    user, room = new_user(), QSize(683, 350)
+    user.window.resize(room)
+    user.panels["leaderboard"].new_run.click()
+    user.trigger("keys")
+    user.window.documents.pick_game()
+    for method in list_methods():
+        edit_parameters(user.context, method.id)
+    QApplication.processEvents()
+    shown = [each for each in user.window.findChildren(QDialog) if each.isVisible()]
+    sizes = {each.windowTitle(): each.size() for each in shown}
+    for dialog in reversed(shown):
+        dialog.reject()
+    assert len(sizes) == 3 + len(list_methods())
+    assert {title: size for title, size in sizes.items() if size.boundedTo(room) != size} == {}
 
 
 def test_layout_and_theme_are_remembered_and_the_layout_can_be_reset(new_user):

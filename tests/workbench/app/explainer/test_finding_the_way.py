@@ -75,7 +75,8 @@ def test_the_parameter_form_shows_no_markup_and_makes_room_for_a_problem(user, e
     form.fields["donors"].setText("-3")
     form.run.click()
     QApplication.processEvents()
-    assert form.height() >= form.heightForWidth(form.width())
+    assert form.problem.height() >= form.problem.heightForWidth(form.problem.width())
+    assert form.scroller.verticalScrollBar().maximum() == 0
 
 
 def test_a_task_opened_from_another_frame_is_marked_but_not_dimmed(user, explainer, comparison):
