@@ -45,11 +45,8 @@ class RunDialog(QDialog):
         self.start = buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole)
         self.start.setDefault(True)
         changes = [field.textChanged for field in (self.games, self.methods, self.folder)]
-        for signal in (
-            *changes,
-            self.protocol.currentTextChanged,
-            self.states.valueChanged,
-        ):
+        changes += [self.protocol.currentTextChanged, self.states.valueChanged, self.cores.valueChanged]
+        for signal in changes:
             signal.connect(self._show_cost)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from core.study.leaderboard import load_leaderboard
 from tests.support.boards import STANDARD, record
 from workbench.app import dialogs
 from workbench.app.explainer.model import Explainer
@@ -78,7 +79,29 @@ def test_a_shipped_leaderboard_is_shown_at_first_and_needs_no_records(new_user, 
     assert [row[0] for row in texts(panel.table.tasks)] == ["a", "<b>"]
 
 
-def test_a_new_run_starts_small_and_says_how_many_jobs_it_is(new_user, shipped):
+def test_every_leaderboard_that_really_ships_is_offered_and_opens(new_user):
+    user, paths = new_user(), list(leaderboard.SHIPPED.iterdir())
+    panel = panel_of(user)
+    assert panel.boards.count() == len(paths) > 0
+    assert panel.table.isVisible()
+    for path in paths:
+        panel.boards.activated.emit(panel.boards.findText(f"{path.stem} (included)"))
+        user.settle()
+        assert [row[0] for row in texts(panel.table.ranking)] == [
+            row.title for row in load_leaderboard(path).methods
+        ]
+
+
+@pytest.mark.parametrize("last", ["gone", "x" * 300], ids=["gone", "out of reach"])
+def test_a_remembered_leaderboard_that_is_lost_gives_way_to_one_that_ships(new_user, shipped, tmp_path, last):
+    (shipped / "standard.json").write_text(BOARD.to_json())
+    user = new_user()
+    user.context.settings.setValue("leaderboard", str(tmp_path / last))
+    assert panel_of(user).boards.currentText() == "standard (included)"
+    assert user.window.findChild(QMessageBox, "error") is None
+
+
+def test_a_new_run_starts_small_and_says_how_long_it_is(new_user, shipped):
     panel = panel_of(new_user())
     panel.new_run.click()
     dialog = panel.dialog
@@ -86,6 +109,11 @@ def test_a_new_run_starts_small_and_says_how_many_jobs_it_is(new_user, shipped):
     dialog.games.setText("core")
     dialog.states.setValue(2)
     assert dialog.cost.text().startswith("96 jobs")
+    assert "long run" not in dialog.cost.text()
+    dialog.games.setText("study")
+    dialog.methods.clear()
+    dialog.cores.setValue(1)
+    assert dialog.cost.text().endswith("This is a long run. Allow 24 minutes to 4 hours on 1 core.")
     dialog.methods.setText("limes")
     assert "did you mean 'lime'" in dialog.cost.text()
     assert not dialog.start.isEnabled()

@@ -1,5 +1,6 @@
 """Leaderboards in the window: open one, run one, and go to the task behind a score."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,9 @@ from workbench.batch.sources import rebuild_task
 from workbench.explaining import list_methods
 
 SHIPPED = Path(resources.__file__).with_name("leaderboards")
+_SECONDS_A_JOB = 0.4, 4
+"""On average, from the published protocol's few causes to the standard one's 128."""
+_LONG_RUN = 15 * 60
 _EMPTY = (
     "A leaderboard ranks explanation methods by how well they agree with the exact truth.\n\n"
     "Start one with New run, or open a folder that “vcs-workbench score” has written."
@@ -62,12 +66,12 @@ class LeaderboardPanel(Panel):
         if self._seen:
             return
         self._seen = True
-        shipped = [*SHIPPED.glob("*.json"), *(file.parent for file in SHIPPED.glob(f"*/{BOARD_FILE}"))]
-        shipped.sort(key=lambda path: (path.stem != "standard", path))
+        shipped = sorted(SHIPPED.glob("*.json"), key=lambda path: (path.stem != "standard", path))
         for path in shipped:
             self._list(path)
         last = str(self.context.settings.value("leaderboard", ""))
-        if last and (Path(last).is_file() or Path(last, BOARD_FILE).is_file()):
+        # Path.is_file would raise where the folder has since been closed to the user.
+        if last and any(map(os.path.isfile, (last, Path(last, BOARD_FILE)))):
             self.open(Path(last))
         elif shipped:
             self.open(shipped[0])
@@ -98,7 +102,7 @@ class LeaderboardPanel(Panel):
         """Its place among the choices, which it joins if it is new."""
         path = path.absolute()
         if self.boards.findData(str(path)) < 0:
-            name = f"{path.stem} (included)" if path.parent == SHIPPED else f"{path.parent.name}/{path.name}"
+            name = f"{path.stem} (included)" if path.parent == SHIPPED else str(Path(*path.parts[-2:]))
             self.boards.addItem(name, str(path))
             self.boards.show()
         return self.boards.findData(str(path))
@@ -166,7 +170,16 @@ def _cost(options: dict[str, Any]) -> str:
     from workbench.batch.running import count_jobs  # Slow to import.
 
     states, entrants = count_jobs(*(options[name] for name in ("games", "methods", "protocol", "states")))
+    jobs, cores = states * entrants, options["jobs"]
+    least, most = (jobs * seconds / cores for seconds in _SECONDS_A_JOB)
+    time = "a minute or so" if most < 120 else f"{_roughly(least)} to {_roughly(most)}"
     return (
-        f"{counted(states * entrants, 'job')}: one for each of the leaderboard's {entrants} rows, on "
-        f"{counted(states, 'state')}. Most take a few seconds on one core."
+        f"{counted(jobs, 'job')}: one for each of the leaderboard's {entrants} rows, on "
+        f"{counted(states, 'state')}. {'This is a long run. ' if most > _LONG_RUN else ''}"
+        f"Allow {time} on {counted(cores, 'core')}."
     )
+
+
+def _roughly(seconds: float) -> str:
+    minutes = max(round(seconds / 60), 1)
+    return counted(minutes, "minute") if minutes < 120 else counted(round(minutes / 60), "hour")
