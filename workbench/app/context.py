@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow
 from core.debugger.debugger import Debugger
 from core.errors import Cancelled, WorkbenchError
 from core.progress import Progress
+from core.rom import Rom, load_rom
 from core.study.study import Study
 from core.timeline.edits import Position
 from sessions.session import Session
@@ -88,6 +89,14 @@ class Context(QObject):
         """The games and files last opened or saved. QSettings gives a list of one back as a string."""
         stored = self.settings.value("recent") or []
         return [str(each) for each in (stored if isinstance(stored, list) else [stored])]
+
+    def source_of(self, rom: Rom) -> str | None:
+        """The id or the recent file that still loads a ROM."""
+        for source in filter(None, (rom.game.id, *self.recent)):
+            with suppress(WorkbenchError):
+                if load_rom(source).md5 == rom.md5:
+                    return source
+        return None
 
     def mark_modified(self) -> None:
         """For whoever changes `studies`. The debugger keeps track of its own work."""

@@ -189,11 +189,14 @@ class Documents(QObject):
         context = self._context
         if not copy.claim():
             return context.notify("Another window has recovered that work.", error=True)
-        self.path, self._name, self._holds_rom = None, f"{copy.path.stem} (recovered)", False
+        self.path, self._name = None, f"{copy.path.stem} (recovered)"
+        # Saving deletes the copy, which must not take the last of a ROM with it.
+        self._holds_rom = holds_rom(copy.path) and context.source_of(session.rom) is None
         self.autosave.start_afresh(copy.path.stem, copy)
         context.open(session, debugger)
         context.mark_modified()
-        context.notify(" ".join(("Recovered. Save it to keep it.", *session.notices)))
+        kept = ["Its ROM is no longer in a file, so the session will hold it."] if self._holds_rom else []
+        context.notify(" ".join(("Recovered. Save it to keep it.", *kept, *session.notices)))
 
     def _remember(self, target: str) -> None:
         recent = list(dict.fromkeys([target, *self._context.recent]))

@@ -12,9 +12,24 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from core.rom import load_rom
-from sessions.file import load_session, save_session
+from sessions.file import holds_rom, load_session, save_session
 from sessions.session import Session
+from widgets.recovery_dialog import RecoveryDialog
 from workbench.app import autosave, dialogs
+from workbench.app.launch import open_window
+
+WORK_UNTIL_KILLED = """
+import sys
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from workbench.app import autosave, launch, window
+
+autosave._SECONDS = 0.05
+window.user_settings = lambda: QSettings(sys.argv[1], QSettings.Format.IniFormat)
+context = launch.open_window("breakout").context
+context.game_changed.connect(lambda: context.do(lambda it: it.bookmark("precious")))
+QApplication.exec()
+"""
 
 HOLD_A_LOCK = """
 import sys
@@ -77,6 +92,22 @@ def test_unsaved_work_is_copied_while_play_goes_on_and_never_to_the_users_file(
 
     user.trigger("save")
     qtbot.waitUntil(lambda: not any(folder.iterdir()), timeout=30_000)
+
+
+def test_the_next_start_offers_the_work_of_a_killed_window(new_user, folder, tmp_path, monkeypatch, qtbot):
+    with subprocess.Popen([sys.executable, "-c", WORK_UNTIL_KILLED, tmp_path / "window.ini"]) as process:
+        try:
+            qtbot.waitUntil(lambda: any(folder.glob("*/*.h5")), timeout=180_000)
+        finally:
+            process.kill()
+
+    user = new_user()
+    monkeypatch.setattr("workbench.app.window.Window", lambda _settings: user.window)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    open_window("pong").findChild(RecoveryDialog).recover.click()
+    user.settle()
+    marks = [mark.name for mark in user.debugger.bookmarks]
+    assert (user.debugger.rom.name, marks) == ("breakout", ["precious"])
 
 
 def test_a_copy_is_offered_only_once_its_process_is_dead(new_user, crashed):
@@ -155,6 +186,26 @@ def test_a_rom_that_is_only_inside_a_session_stays_there_and_in_its_copy(new_use
     assert load_session(*folder.glob("*/*.h5")).rom.image == rom.image
     user.trigger("save")
     assert load_session(path).rom.image == rom.image
+
+
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_recovered_work_holds_its_rom_only_if_the_file_has_changed(new_user, folder, tmp_path, rebuilt):
+    (own := tmp_path / "own.bin").write_bytes(image := load_rom("pong").image[:-1] + b"\x01")
+    user = new_user()
+    user.open(own)
+    user.trigger("bookmark")
+    copy_now(user)
+    shutil.copytree(next(folder.glob("*/*.h5")).parent, folder / "dead")
+    user.window.close()
+    if rebuilt:
+        own.write_bytes(image[:-1] + b"\x02")
+
+    later = new_user()
+    later.window.documents.offer_recovery().recover.click()
+    later.settle()
+    assert ("will hold it" in later.message) == rebuilt
+    later.window.documents.save_to(path := tmp_path / "work.h5")
+    assert (load_session(path).rom.image, holds_rom(path)) == (image, rebuilt)
 
 
 def test_work_done_while_another_game_loads_is_not_dropped_unasked(user, monkeypatch):

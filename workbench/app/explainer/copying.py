@@ -3,7 +3,6 @@
 from PySide6.QtGui import QGuiApplication
 
 from core.errors import WorkbenchError
-from core.rom import Rom, load_rom
 from core.study.study import Study
 from sessions.file import save_session
 from sessions.session import Session
@@ -19,7 +18,8 @@ def copy_as_python(context: Context) -> None:
     explainer = Explainer.of(context)
     if (study := explainer.study) is None:
         return context.notify("There is no task to copy yet.")
-    task, protocol, game = study.task, explainer.protocol, _game(study.task.rom, context)
+    task, protocol = study.task, explainer.protocol
+    game = context.source_of(task.rom) or f"{task.rom.name}.bin"  # Or else a name for the user to correct.
     found = [each.finding.explanation for each in explainer.shown_results().values() if each.study is study]
 
     def copy(making: list[str] | None) -> None:
@@ -42,14 +42,3 @@ def copy_as_python(context: Context) -> None:
         )
     else:
         copy(None)
-
-
-def _game(rom: Rom, context: Context) -> str:
-    """The id or the path that loads a ROM. Failing those, a file name for the user to correct."""
-    for source in (rom.game.id, *context.recent):
-        try:
-            if source and load_rom(source).md5 == rom.md5:
-                return str(source)
-        except WorkbenchError:
-            continue
-    return f"{rom.name}.bin"
