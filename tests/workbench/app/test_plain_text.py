@@ -1,14 +1,18 @@
 """Whatever a user types or calls a file is shown letter for letter."""
 
-import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QTextDocumentFragment
-from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
+from dataclasses import replace
 
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent, QKeySequence, QTextDocumentFragment
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QMessageBox, QToolTip, QWidget
+
+import workbench as wb
 from core.rom import load_rom
 from core.study.results import Extra
 from widgets.explainer.chart import Chart, Figure
 from workbench.app import dialogs
+from workbench.app.explainer.script import script
 
 MARKUP = "<b>x</b> & <img src=y>"
 
@@ -37,6 +41,37 @@ def test_no_label_or_tooltip_reads_a_name_as_markup(user):
     tips += [each.toolTip() for each in widgets if "src=y" in each.toolTip()]
     assert len(tips) > 2
     assert all(MARKUP in as_shown(tip) for tip in tips)
+
+
+def test_notes_and_bookmarks_stay_text_in_their_tooltips(user):
+    user.click_cell(49)
+    user.enter(user.panels["ram"].inspector.note, MARKUP)
+    user.context.do(lambda it: it.bookmark(MARKUP))
+    bar = user.window.transport.bar
+    spot = QPoint(round(bar.x_of(80)), 5)
+    QApplication.sendEvent(bar, QHelpEvent(QEvent.Type.ToolTip, spot, bar.mapToGlobal(spot)))
+    tips = [QToolTip.text(), user.grid.tip(49)]
+    QToolTip.hideText()
+    tips.append(user.show("events").table.model().index(0, 1).data(Qt.ItemDataRole.ToolTipRole))
+    assert [MARKUP in as_shown(tip) for tip in tips] == [True] * 3
+
+
+def test_a_question_about_unsaved_work_is_plain_text(qtbot, monkeypatch):
+    qtbot.addWidget(parent := QWidget())
+    asked = []
+    monkeypatch.setattr(
+        QMessageBox, "exec", lambda box: asked.append((box.textFormat(), box.text())) or dialogs.Answer.Cancel
+    )
+    dialogs.ask_to_save(parent, MARKUP)
+    assert [(format, MARKUP in text) for format, text in asked] == [(Qt.TextFormat.PlainText, True)]
+
+
+def test_a_sessions_text_does_not_become_code_in_a_copied_script():
+    task = wb.Task(wb.Console("pong"), [0])
+    parameters = {"x=print('from the file'), y": 1, "donors": 3}
+    made = replace(wb.explain("occlusion", task, baseline="zero"), parameters=parameters)
+    lines = script(task, [], [made], wb.load_protocol()).splitlines()
+    assert "    wb.explain('occlusion', task, seed=0, budget=15000, donors=3)," in lines
 
 
 def test_a_files_name_is_no_mnemonic_and_no_placeholder(new_user, tmp_path):

@@ -46,7 +46,9 @@ def script(task: Task, making: list[str], explanations: Iterable[Explanation], p
     for each in known:
         defaults = REGISTRY[each.method].defaults
         options = {"seed": each.seed, "budget": protocol.budget}
-        options |= {name: value for name, value in each.parameters.items() if value != defaults.get(name)}
+        # The names are the method's own, since those in a session could be any text, and so code.
+        given = {name: each.parameters.get(name, default) for name, default in defaults.items()}
+        options |= {name: value for name, value in given.items() if value != defaults[name]}
         lines.append(
             f"    wb.explain({each.method!r}, task, {', '.join(f'{k}={v!r}' for k, v in options.items())}),"
         )
