@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from core.actions import Action, Switches
@@ -184,6 +185,31 @@ def test_the_write_log_is_filtered_and_exported(user, tmp_path, monkeypatch):
     assert len(rows) == len(panel.table.rows) > 0
     assert {row["address"] for row in rows} == {"0xB1"}
     assert {"frame", "scanline", "cycle", "pc", "value"} <= set(rows[0])
+
+
+def test_the_keys_that_stellas_users_know_work_from_the_start(user, qtbot):
+    def press(keys):
+        qtbot.keySequence(user.window, QKeySequence(keys))
+        user.settle()
+        return user.debugger.position
+
+    assert [press(keys) for keys in ("F9", "Alt+Left", "Alt+Right", "Ctrl+T")] == [
+        (80, 0),
+        (20, 0),
+        (80, 0),
+        (80, 1),
+    ]
+    scanline = user.debugger.beam.scanline
+    press("Ctrl+L")
+    assert user.debugger.beam.scanline == scanline + 1
+    assert press("F11") == (80, 0)
+    press("F1")
+    press("F2")
+    switches = [Switches(edit.value) for edit in user.debugger.timeline.branch.edits]
+    assert switches == [Switches.SELECT, Switches(0), Switches.RESET, Switches(0)]
+    for playing in (True, False):
+        press("`")
+        assert user.context.playing == playing
 
 
 def test_stellas_keys_turn_save_and_find_into_steps(user, qtbot):
