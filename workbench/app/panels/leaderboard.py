@@ -8,6 +8,7 @@ from platformdirs import user_documents_path
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 import resources
+from core.files import is_folder
 from core.rerun.threads import thread_count
 from core.study.leaderboard import BOARD_FILE, GRAPH_ORACLE, ORACLE, Leaderboard, Origin, load_leaderboard
 from core.study.task import Task
@@ -70,8 +71,8 @@ class LeaderboardPanel(Panel):
         for path in shipped:
             self._list(path)
         last = str(self.context.settings.value("leaderboard", ""))
-        # Path.is_file would raise where the folder has since been closed to the user.
-        if last and any(map(os.path.isfile, (last, Path(last, BOARD_FILE)))):
+        file = Path(last, BOARD_FILE) if is_folder(last) else Path(last)
+        if os.path.isfile(file):  # noqa: PTH113 (Path's raises where a folder has been closed to the user)
             self.open(Path(last))
         elif shipped:
             self.open(shipped[0])
