@@ -8,6 +8,7 @@ from core.checks import cell_index
 from core.errors import WorkbenchError
 from core.hardware.machine import RAM_SIZE
 from core.hardware.registers import RIOT_NAMES, TIA_READ_NAMES, TIA_WRITE_NAMES
+from core.study.causes import Cause
 
 RAM_START = 0x80
 TIA_READS_START = 0x30
@@ -57,7 +58,7 @@ def parse_cell(cell: int | str) -> int:
 
 def format_cell(cell: int) -> str:
     """Both ways of writing a cell: `$B1 (49)`."""
-    return f"${RAM_START + cell:02X} ({cell})"
+    return str(Cause.ram(cell))
 
 
 def is_ram(address: int) -> bool:

@@ -190,10 +190,8 @@ class Breakpoints:
         for write in {"read": [False], "write": [True], "access": [False, True]}[point.kind]:
             if _only_goes_the_other_way(point.address or 0, write):
                 continue
-            address, accesses = (
-                int(canonical(point.address or 0, write)),
-                trace.writes if write else trace.reads,
-            )
+            address = int(canonical(point.address or 0, write))
+            accesses = trace.writes if write else trace.reads
             accesses = accesses[(accesses["address"] == address) & (accesses["row"] >= start)]
             rows, values = accesses["row"], accesses["value"].astype(np.int64)
             if is_ram(address) and (values == UNLISTED).any():

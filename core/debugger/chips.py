@@ -86,10 +86,8 @@ def _player(registers: list[int], side: int) -> Sprite:
 
 
 def _missile(registers: list[int], side: int) -> Sprite:
-    shown, size = (
-        registers[reg.ENAM0 + side] and not registers[reg.RESMP0 + side],
-        registers[reg.NUSIZ0 + side],
-    )
+    shown = registers[reg.ENAM0 + side] and not registers[reg.RESMP0 + side]
+    size = registers[reg.NUSIZ0 + side]
     return _sprite(registers, f"M{side}", reg.M0 + side, reg.COLUP0 + side, _bar(size, shown), size & 7)
 
 

@@ -292,10 +292,8 @@ def _load_kernels(spare: Console) -> None:
 def _plant(timeline: Timeline, play: Play) -> None:
     branches = [Branch(play.start, record.name, None, record.fork) for record in play.branches]
     for branch, record in zip(branches, play.branches, strict=True):
-        branch.parent, branch.reached = (
-            None if record.parent is None else branches[record.parent],
-            record.reached,
-        )
+        branch.parent = None if record.parent is None else branches[record.parent]
+        branch.reached = record.reached
         branch.rewrite(record.actions.tobytes(), record.edits)
         branch.recall(record.ram)
     timeline.branches = branches

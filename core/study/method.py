@@ -15,6 +15,7 @@ from core.checks import whole_number
 from core.errors import Cancelled, WorkbenchError, unknown_name
 from core.progress import Progress, quiet
 from core.study.arguments import as_numbers
+from core.study.leaderboard import GRAPH_ORACLE, ORACLE
 from core.study.parameters import Parameter, parameters_of
 from core.study.results import Attribution, Explanation, Extra, Graph
 from core.study.shared_runs import SharedRuns
@@ -170,7 +171,8 @@ def method(
         for name in {parameter.name for parameter in parameters}.intersection(_OPTIONS):
             raise WorkbenchError(f"The method {id} cannot have a parameter {name}: explain() uses that name.")
         # The same module may register an id again, as a notebook does whenever a cell is run.
-        if id == "oracle" or (id in REGISTRY and REGISTRY[id].function.__module__ != function.__module__):
+        elsewhere = id in REGISTRY and REGISTRY[id].function.__module__ != function.__module__
+        if elsewhere or id in (ORACLE, GRAPH_ORACLE):
             raise WorkbenchError(f"The method id {id!r} is already taken.")
         shown = title or id.replace("_", " ").capitalize()
         REGISTRY[id] = Method(id, shown, tradition, access, paper, version, parameters, function)

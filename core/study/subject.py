@@ -108,9 +108,8 @@ class Subject:
     ) -> NDArray[np.float64]:
         """The output for each row of `values`, (runs, causes), in which -1 leaves a cause alone."""
         progress = self._spend(len(np.asarray(values)), self.horizon)
-        chosen = self.causes if causes is None else tuple(map(as_cause, causes))
         y, derailed, vanished = self._shared.rerun(
-            self._task, values, chosen, clamp=clamp, threads=self._threads, progress=progress
+            self._task, values, self._chosen(causes), clamp=clamp, threads=self._threads, progress=progress
         )
         self._count(derailed, vanished)
         return y
@@ -122,7 +121,7 @@ class Subject:
         task = self._task
         replay = Replay(task.rom, task.state, task.actions[:frames])
         progress = self._spend(len(np.asarray(values)), len(replay.actions))
-        chosen, undisturbed = tuple(map(as_cause, causes or self.causes)), replay.undisturbed()
+        chosen, undisturbed = self._chosen(causes), replay.undisturbed()
         batches = replay.run(
             chosen, values, lambda runs: runs, history=True, threads=self._threads, progress=progress
         )
@@ -167,6 +166,9 @@ class Subject:
             self._bill(1, self.horizon)
         twin, bill = Twin(self._task, rule, baseline, self._threads), partial(self._bill, frames=self.horizon)
         return MeteredTwin(twin, self._threads, bill, self._count)
+
+    def _chosen(self, causes: Sequence[Cause | int] | None) -> tuple[Cause, ...]:
+        return self.causes if causes is None else tuple(map(as_cause, causes))
 
     def _need(self, access: Access) -> None:
         if access not in self._access:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from core.actions import Switches
 from core.console import Console
+from core.study.causes import Cause
 from core.timeline.registers import write_register
 
 
@@ -38,7 +39,7 @@ class Edit(NamedTuple):
     register: str = ""
 
     def __str__(self) -> str:
-        cell = f"${0x80 + self.cell:02X} ({self.cell})"
+        cell = Cause.ram(self.cell) if self.cell >= 0 else None
         switches = Switches(self.value) if self.kind is EditKind.SWITCHES else ()
         return {
             EditKind.POKE: f"Poke {cell} to {format_byte(self.value)}",

@@ -107,6 +107,7 @@ def test_a_plugin_imports_its_neighbours(write):
         ("x = 1", "has no function marked with @wb.method"),
         (returning("0", "occlusion"), "id 'occlusion' is already taken"),
         (returning("0", "oracle"), "id 'oracle' is already taken"),
+        (returning("0", "oracle_graph"), "id 'oracle_graph' is already taken"),
         (returning("0", "a,b"), "made of letters, digits"),
         (returning("0").replace("wb.Access.NONE", "'all'"), "access of mine must be"),
         (returning("0").replace(", access=wb.Access.NONE", ""), "mine must declare its access"),

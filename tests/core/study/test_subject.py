@@ -29,6 +29,13 @@ def test_the_twin_does_not_lead_to_the_task():
     assert not any(isinstance(getattr(subject, name), wb.Task) for name in dir(subject) if name[0] != "_")
 
 
+@pytest.mark.parametrize("cells", [[0], [1, 0]])
+def test_causes_may_come_as_an_array(cells):
+    subject, values = Subject(formula(LINEAR, POINT), Access.INTERVENE), [[7] * len(cells)]
+    for rerun in (subject.rerun, subject.rerun_ram):
+        assert np.array_equal(rerun(values, np.array(cells)), rerun(values, cells))
+
+
 def test_reruns_and_gradients_draw_on_one_budget():
     subject = Subject(formula(LINEAR, POINT, horizon=3), Access.GRADIENT | Access.INTERVENE, budget=20)
     assert subject.rerun([POINT, [0] * 6]).tolist() == [158, 100]
