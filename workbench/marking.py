@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.errors import WorkbenchError
 from core.progress import Progress, part, quiet
 from core.study.leaderboard import ORACLE
 from core.study.protocol import Protocol
@@ -12,13 +13,17 @@ from oracle.oracle import Oracle
 from oracle.scoring import score
 from workbench.explaining import explain, find_method
 
+NAIVE = {"rule": "content"}
+"""The parameters of the second run of a protocol's `naive` methods."""
+
 
 def check_methods_of(protocol: Protocol) -> None:
     """A protocol is read before any plug-in, so the methods and parameters that it names are checked here."""
-    for method, parameters in protocol.parameters.items():
-        find_method(method).resolve(parameters)
-    for method in protocol.naive:
-        find_method(method).resolve({"rule": "content"})
+    for id, parameters in (*protocol.parameters.items(), *((id, NAIVE) for id in protocol.naive)):
+        try:
+            find_method(id).resolve(parameters)
+        except WorkbenchError as error:
+            raise WorkbenchError(f"In the protocol {protocol.name!r}, under {id!r}: {error}") from None
 
 
 def explain_under(protocol: Protocol, method: str, task: Task, **options: Any) -> Explanation:

@@ -34,6 +34,7 @@ def test_recording_depends_on_the_seed_alone():
         ("score --games pong --methods oclusion", "did you mean 'occlusion'"),
         ("score --games pong --protocol strandard", "did you mean 'standard'"),
         ("score --jobs 0", "--jobs"),
+        ("units --jobs 5000", "--jobs"),
         (f"score {'a' * 300}", "too long"),
         ("recrod pong --out x.h5", "did you mean 'record'"),
         ("scroe x.h5", "did you mean 'score'"),
@@ -50,10 +51,18 @@ def test_bad_input_gets_one_sentence_and_status_2(arguments, cause, capsys, tmp_
 
 
 @pytest.mark.parametrize("command", ["score --games pong", "explain pong"])
-def test_a_misspelt_method_in_a_protocol_is_not_passed_over(command, capsys, tmp_path):
-    (protocol := tmp_path / "mine.toml").write_text("[parameters]\noclusion = { donors = 1 }")
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("parameters.oclusion.donors = 1", "did you mean 'occlusion'"),
+        ("parameters.lime.samples = 'many'", "under 'lime': The parameter samples must be"),
+        ("naive = ['lime']", "under 'lime'"),
+    ],
+)
+def test_the_methods_of_a_protocol_are_checked(command, settings, cause, capsys, tmp_path):
+    (protocol := tmp_path / "mine.toml").write_text(settings)
     assert main([*command.split(), "--protocol", str(protocol)]) == 2
-    assert "did you mean 'occlusion'" in capsys.readouterr().err
+    assert cause in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

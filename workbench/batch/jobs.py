@@ -23,7 +23,7 @@ from workbench import __version__
 from workbench.batch.cache import Cache, Outcome
 from workbench.batch.examples import example_of
 from workbench.batch.sources import Source
-from workbench.marking import explain_under
+from workbench.marking import NAIVE, explain_under
 from workbench.plugins import Plugin, install_plugins
 
 
@@ -121,7 +121,7 @@ class _Bench:
         if not self._source.rom.image:
             stored = (finding.explanation for finding in reversed(study.findings))
             return next((each for each in stored if each.method == method), None)
-        rule = {"rule": "content"} if entrant.naive else {}
+        rule = NAIVE if entrant.naive else {}
         return explain_under(
             self._protocol, method, study.task, shared=shared, threads=self._oracle.threads, **rule
         )

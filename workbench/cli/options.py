@@ -20,7 +20,7 @@ Games = Annotated[
 Methods = Annotated[str | None, Option(metavar="A,B", help="Method ids; by default all.")]
 ProtocolName = Annotated[str, Option(metavar="NAME", help="'standard', 'published' or a TOML file.")]
 States = Annotated[int | None, Option(min=1, metavar="N", help="States per game; by default the protocol's.")]
-Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Cores to use; by default all.")]
+Jobs = Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Cores to use; by default all.")]
 Roms = Annotated[
     list[Path] | None, Option(metavar="FILE", help="A session's ROM, if it is not found. May be repeated.")
 ]
