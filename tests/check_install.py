@@ -50,7 +50,12 @@ class Stranger:
             self.run(f"score {name}.h5 --methods occlusion,grad_x_input --jobs 1 --out {name}"),
         ]
         rows = json.loads((self.home / name / "leaderboard.json").read_bytes())["methods"]
-        assert {row["id"] for row in rows if row["F"]} == {"oracle", "occlusion", "grad_x_input"}
+        assert {row["id"] for row in rows if row["F"]} == {
+            "oracle",
+            "oracle_graph",
+            "occlusion",
+            "grad_x_input",
+        }
         return compiled
 
     def photograph_window(self, picture):
