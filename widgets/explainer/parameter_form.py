@@ -10,6 +10,7 @@ from core.errors import WorkbenchError
 from core.study.method import Method
 from core.study.parameters import AUTOMATIC, Parameter
 from widgets.parts import (
+    GAP,
     MARGIN,
     STRETCH,
     button,
@@ -36,6 +37,7 @@ class ParameterForm(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.fields = {parameter.name: _field(parameter) for parameter in method.parameters}
         self.problem = label(role="error", wrap=True)
+        self.problem.hide()
         form = QFormLayout()
         for parameter in method.parameters:
             form.addRow(
@@ -55,14 +57,17 @@ class ParameterForm(QDialog):
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroller.setWidget(self._page)
+        for part in (self.scroller.viewport(), self._page):
+            part.setAutoFillBackground(False)
         fill(self, self.scroller, self.problem, buttons)
         self._show(method.defaults | dict(values))
         self._make_room(_WIDTH)
 
     def _make_room(self, width: int) -> None:
         """As high as all of it needs. What the window has no room for scrolls."""
-        around = self.heightForWidth(width) - self.scroller.sizeHint().height()
-        resize_within(self, self._parent, width, around + self._page.heightForWidth(width - 2 * MARGIN))
+        self.ensurePolished()
+        heights = [part.heightForWidth(width - 2 * MARGIN) for part in (self._page, self.problem)]
+        resize_within(self, self._parent, width, sum(heights) + self.run.sizeHint().height() + 4 * GAP)
 
     def _show(self, values: Mapping[str, Any]) -> None:
         for parameter in self._method.parameters:
@@ -78,6 +83,7 @@ class ParameterForm(QDialog):
             values = {name: self._method.parameter(name).parse(text) for name, text in texts.items()}
         except WorkbenchError as error:
             self.problem.setText(str(error))
+            self.problem.show()
             self._make_room(self.width())
         else:
             self.chosen.emit(values)

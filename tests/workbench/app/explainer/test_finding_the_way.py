@@ -72,6 +72,8 @@ def test_an_export_leaves_out_the_buttons_under_the_pointer(comparison, tmp_path
 def test_the_parameter_form_shows_no_markup_and_makes_room_for_a_problem(user, explainer):
     form = edit_parameters(user.context, "occlusion")
     assert not any("`" in each.text() for each in form.findChildren(QLabel))
+    QApplication.processEvents()
+    assert form.scroller.verticalScrollBar().maximum() == 0
     form.fields["donors"].setText("-3")
     form.run.click()
     QApplication.processEvents()
