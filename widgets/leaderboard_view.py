@@ -9,7 +9,7 @@ from widgets.score_table import Cell, ScoreTable, score_cell
 
 _RANKING = ["Method", "Form", "Family", "F", "95% interval", "S", "M", "Verdict", "Frames", "Failed"]
 _TASKS = ["Game", "State", "Regime", "F", "S", "M", "Output"]
-_BEFORE_GAMES = ["Method", "Form"]
+_BEFORE_GAMES = ["Form"]
 
 
 class LeaderboardView(QSplitter):
@@ -38,7 +38,8 @@ class LeaderboardView(QSplitter):
     def show_board(self, board: Leaderboard) -> None:
         self.board, games = board, board.games
         self.ranking.show_cells(_RANKING, [_ranked(row) for row in board.methods])
-        self.by_game.show_cells([*_BEFORE_GAMES, *games], [_by_game(row, games) for row in board.methods])
+        rows, titles = [_by_game(row, games) for row in board.methods], [row.title for row in board.methods]
+        self.by_game.show_cells([*_BEFORE_GAMES, *games], rows, titles)
         self._origins = []
         self.tasks.show_cells([], [])
         self._caption.setText("Select a cell to list its tasks, or double-click it to explain the first.")
@@ -56,6 +57,8 @@ class LeaderboardView(QSplitter):
         origins = records if board.records else board.tasks
         self._method, self._origins = row.id, [origin for origin in origins if origin.game in games]
         self.tasks.show_cells(_TASKS, [_task(origin, records.get(origin)) for origin in self._origins])
+        for measure in "FSM":  # A dash would say that they are undefined.
+            self.tasks.setColumnHidden(_TASKS.index(measure), not board.records)
         self._caption.setText(f"The tasks of {row.title}. Double-click one to open it in the explainer.")
 
     def _request(self, place: int) -> None:
@@ -81,7 +84,7 @@ def _ranked(row: LeaderboardRow) -> list[Cell]:
 
 def _by_game(row: LeaderboardRow, games: list[str]) -> list[Cell]:
     scores = (score_cell(getattr(row.games.get(game), "F", None), shaded=True) for game in games)
-    return [Cell(row.title), Cell(row.form), *scores]
+    return [Cell(row.form), *scores]
 
 
 def _task(origin: Origin, record: Record | None) -> list[Cell]:

@@ -48,16 +48,22 @@ class ScoreTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.horizontalHeader().setHighlightSections(False)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setHighlightSections(False)
+        self.setCornerButtonEnabled(False)
         self.horizontalHeader().setSortIndicatorClearable(True)
         self.selectionModel().currentChanged.connect(lambda index: self._tell(self.cell_selected, index))
         self.clicked.connect(lambda index: self._tell(self.cell_selected, index))
         self.doubleClicked.connect(lambda index: self._tell(self.cell_activated, index))
 
-    def show_cells(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+    def show_cells(
+        self, headings: Sequence[str], rows: Sequence[Sequence[Cell]], titles: Sequence[str] = ()
+    ) -> None:
+        """The rows' `titles` stay in sight while a wide table scrolls."""
         self._cells.beginResetModel()
-        self._cells.headings, self._cells.rows = headings, rows
+        self._cells.headings, self._cells.rows, self._cells.titles = headings, rows, titles
         self._cells.endResetModel()
+        self.verticalHeader().setVisible(bool(titles))
         self.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
         self.resizeColumnsToContents()
 
@@ -81,7 +87,8 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         inner = QStyleOptionViewItem(option)
         inner.rect = option.rect.adjusted(1, 1, -1, -1)
-        inner.state &= ~QStyle.StateFlag.State_Selected
+        inner.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver)
+        painter.fillRect(option.rect, theme().panel)  # The view has already shaded what is under the pointer.
         super().paint(painter, inner, index)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setPen(theme().text)
@@ -90,6 +97,7 @@ class _Delegate(QStyledItemDelegate):
 
 class _Model(QAbstractTableModel):
     headings: Sequence[str] = ()
+    titles: Sequence[str] = ()
     rows: Sequence[Sequence[Cell]] = ()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -99,8 +107,8 @@ class _Model(QAbstractTableModel):
         return len(self.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
-            return None
+        if orientation == Qt.Orientation.Vertical:
+            return self.titles[section] if self.titles and role == _Role.DisplayRole else None
         if role == _Role.TextAlignmentRole and self.rows:
             return self.data(self.index(0, section), role)
         return self.headings[section] if role == _Role.DisplayRole else None

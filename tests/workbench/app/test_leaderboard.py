@@ -54,9 +54,11 @@ def test_a_folder_is_shown_sorted_and_remembered(new_user, shipped, tmp_path, mo
     view = panel.table
     assert [(row[3], row[-1]) for row in texts(view.ranking)] == [("0.250", "0 of 2"), ("0.125", "1 of 2")]
     view.tabs.setCurrentWidget(view.by_game)
-    view.by_game.sortByColumn(3, Qt.SortOrder.AscendingOrder)
-    assert texts(view.by_game) == [["RISE", "map", "0.125", "–"], ["LIME", "map", "0.750", "-0.250"]]
-    click(user, view.by_game, 0, 3)
+    view.by_game.sortByColumn(2, Qt.SortOrder.AscendingOrder)
+    assert texts(view.by_game) == [["map", "0.125", "–"], ["map", "0.750", "-0.250"]]
+    assert [view.by_game.model().headerData(at, Qt.Orientation.Vertical) for at in (0, 1)] == ["RISE", "LIME"]
+    click(user, view.by_game, 0, 2)
+    assert not view.tasks.isColumnHidden(3)
     assert texts(view.tasks) == [["<b>", "0", "position", "–", "–", "–", "position — It broke."]]
 
     panel.open(shipped)
@@ -77,6 +79,7 @@ def test_a_shipped_leaderboard_is_shown_at_first_and_needs_no_records(new_user, 
     assert [panel.boards.itemText(at) for at in (0, 1)] == ["standard (included)", "published (included)"]
     click(user, panel.table.ranking, 0, 3)
     assert [row[0] for row in texts(panel.table.tasks)] == ["a", "<b>"]
+    assert [at for at in range(7) if panel.table.tasks.isColumnHidden(at)] == [3, 4, 5]
 
 
 def test_every_leaderboard_that_really_ships_is_offered_and_opens(new_user):
@@ -113,7 +116,7 @@ def test_a_new_run_starts_small_and_says_how_long_it_is(new_user, shipped):
     dialog.games.setText("study")
     dialog.methods.clear()
     dialog.cores.setValue(1)
-    assert dialog.cost.text().endswith("This is a long run. Allow 24 minutes to 4 hours on 1 core.")
+    assert dialog.cost.text().endswith("\nThis is a long run. Allow 24 minutes to 4 hours on 1 core.")
     dialog.methods.setText("limes")
     assert "did you mean 'lime'" in dialog.cost.text()
     assert not dialog.start.isEnabled()
@@ -146,7 +149,7 @@ def test_a_run_is_cancelled_and_resumed_and_its_cell_opens_with_the_same_score(n
     view = panel.table
     view.tabs.setCurrentWidget(view.by_game)
     place, row = next(each for each in enumerate(view.board.methods) if each[1].id == "random")
-    click(user, view.by_game, place, 2)
+    click(user, view.by_game, place, 1)
     user.qtbot.keyClick(view.by_game, Qt.Key.Key_Return)
     user.settle()
     explainer = Explainer.of(user.context)

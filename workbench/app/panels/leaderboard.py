@@ -176,11 +176,11 @@ def _cost(options: dict[str, Any]) -> str:
     time = "a minute or so" if most < 120 else f"{_roughly(least)} to {_roughly(most)}"
     return (
         f"{counted(jobs, 'job')}: one for each of the leaderboard's {entrants} rows, on "
-        f"{counted(states, 'state')}. {'This is a long run. ' if most > _LONG_RUN else ''}"
+        f"{counted(states, 'state')}.\n{'This is a long run. ' if most > _LONG_RUN else ''}"
         f"Allow {time} on {counted(cores, 'core')}."
     )
 
 
 def _roughly(seconds: float) -> str:
     minutes = max(round(seconds / 60), 1)
-    return counted(minutes, "minute") if minutes < 120 else counted(round(minutes / 60), "hour")
+    return counted(minutes, "minute") if minutes < 90 else counted(round(minutes / 60), "hour")

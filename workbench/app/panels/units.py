@@ -20,7 +20,10 @@ from workbench.app.worker import Job
 from workbench.batch.units import facts, parameters_for, run_units
 from workbench.explaining import list_methods
 
-_HOW = "Point at a cell for its figures. Click it to see that cartridge in the explainer, with the answer."
+_HOW = (
+    "Run all fills the matrix. Point at a cell for its figures. "
+    "Click it to see that cartridge in the explainer, with the answer."
+)
 _DETAIL_LETTERS = 38
 
 
