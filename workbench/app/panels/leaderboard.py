@@ -25,7 +25,7 @@ from workbench.explaining import list_methods
 
 SHIPPED = Path(resources.__file__).with_name("leaderboards")
 _SECONDS_A_JOB = 0.4, 4
-"""On average, from the published protocol's few causes to the standard one's 128."""
+"""From the published protocol's mean to the standard one's, about 1.5, on a much slower machine."""
 _LONG_RUN = 15 * 60
 _EMPTY = (
     "A leaderboard ranks explanation methods by how well they agree with the exact truth.\n\n"
