@@ -18,6 +18,7 @@ from sessions.fields import read_field
 MOST_BYTES = 2 << 30
 """The most that a file's arrays may declare, all together."""
 
+_LAYOUT = "v108"  # HDF5 1.8: the first with checksums on attributes, and the newest that readers need.
 _BEST_RATIO = 1032  # Of gzip. An array that declares more than this for each stored byte is not in the file.
 _SMALLEST_CHUNK = 16  # With its entry in the index, in bytes.
 _HARMLESS = 1 << 16  # So many stored bytes cannot unpack into much.
@@ -37,7 +38,7 @@ class Format:
     @contextmanager
     def writing(self, memory: io.BytesIO) -> Iterator[h5py.File]:
         """A new file in memory. What `reading` would refuse is refused here, before it replaces anything."""
-        with h5py.File(memory, "w", libver="v108") as file:  # The first layout with checksums on attributes.
+        with h5py.File(memory, "w", libver=(_LAYOUT, _LAYOUT)) as file:
             file.attrs.update(format=self.id, version=self.version)
             try:
                 yield file
