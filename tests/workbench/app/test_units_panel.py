@@ -53,6 +53,28 @@ def test_the_units_baseline_does_not_follow_the_user_back_to_the_game(new_user):
     assert (explainer.parameters, explainer.horizon) == ({"occlusion": {"donors": 2}}, 15)
 
 
+def test_the_expected_answer_stands_only_beside_its_own_question(new_user):
+    user = new_user()
+    click(user, "occlusion", "coalition")
+    explainer, comparison = Explainer.of(user.context), user.panels["comparison"]
+    for output, shown in ((wb.RamByte(0), False), (explainer.task.output, True)):
+        explainer.ask(output)
+        user.settle()
+        assert (explainer.task.output, EXPECTED in comparison.panes) == (output, shown)
+
+
+def test_a_unit_that_is_left_before_it_shows_leaves_nothing_behind(new_user):
+    user, unit = new_user(), UNITS[0]
+    user.open("pong")
+    explainer = Explainer.of(user.context)
+    explainer.open(unit.task(), methods=["random"], expected=unit.expected("slope"), names={0: "input"})
+    explainer.ask_here()
+    user.settle()
+    assert explainer.task.rom.name == "pong"
+    assert EXPECTED not in user.panels["comparison"].panes
+    assert "input" not in explainer.names.values()
+
+
 def test_run_all_fills_the_matrix(new_user, monkeypatch):
     def run_a_corner(jobs, **reports):
         return wb.run_units(["bystander", "backup"], ["occlusion"], **reports)

@@ -1,6 +1,7 @@
 """What all the explainer's panels share: the present task, its study and its oracle."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -32,11 +33,11 @@ class Explainer(Answers):
 
     cause_selected = Signal()
 
-    expected: Attribution | None
     selected: int | None
     """A cause, by its place in the task."""
     pointed: tuple[int, int] | None
     """The pixel that was last clicked."""
+    _expected: Attribution | None
     _given_names: Names
     _wanted: Aim | None
     _moment: Task | None
@@ -76,6 +77,11 @@ class Explainer(Answers):
     def waiting(self) -> bool:
         """Whether changed pixels stand in for an object: the one asked for, or any that moves."""
         return self.task is not None and (self._wanted is None or self.absent is not None)
+
+    @property
+    def expected(self) -> Attribution | None:
+        """The answer that came with an opened task, for as long as that is what is asked."""
+        return self._expected if self._expected and self._expected.task == self.task else None
 
     @property
     def names(self) -> Names:
@@ -166,11 +172,12 @@ class Explainer(Answers):
         """
         self._context.set_playing(False)
         own = self._set_aside or (dict(self.parameters), self.horizon)
-        self._load(subject if isinstance(subject, Study) else self.shelf.study(subject))
+        study = subject if isinstance(subject, Study) else self.shelf.study(subject)
+        self._load(study)
         if parameters is not None:
             self._set_aside, self.parameters = own, parameters
         self.methods = [id for id in dict.fromkeys(methods or self.methods) if id != ORACLE]
-        self.expected, self._given_names = expected, names or {}
+        self._expected, self._given_names = expected and replace(expected, task=study.task), names or {}
         self.protocol = protocol or self.protocol
         self._context.workspace_requested.emit(WORKSPACE)
         self.changed.emit()
@@ -191,7 +198,7 @@ class Explainer(Answers):
         if self._set_aside:
             parameters, self.horizon = self._set_aside
             self.parameters, self._set_aside = dict(parameters), None
-        self.expected = self.selected = self.pointed = self._moment = self._place = None
+        self._expected = self.selected = self.pointed = self._moment = self._place = None
         self._given_names, self._wanted = {}, None
 
     def _start_afresh(self) -> None:
@@ -213,7 +220,7 @@ class Explainer(Answers):
         return self.live, debugger.timeline.branch.version, debugger.position
 
     def _moment_here(self) -> Task:
-        if self.foreign:
+        if self._moment and self._moment.rom.md5 != self._context.debugger.rom.md5:  # Shown yet or not.
             self._start_afresh()
         horizon = min(self.horizon, LIVE_HORIZON) if self.live else self.horizon
         self._place = self._here()
