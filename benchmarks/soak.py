@@ -1,6 +1,6 @@
 """Seeded random use of the whole window, which must not crash, deadlock or grow.
 
-    python -m benchmarks.soak [--minutes 30] [--seed 0] [--load 0.6]
+    python -m benchmarks.soak [--minutes 30] [--seed 0]
 
 Which actions are open to it depends on how far the workers have got, so a seed does not repeat a run exactly.
 """
@@ -8,7 +8,6 @@ Which actions are open to it depends on how far the workers have got, so a seed 
 import argparse
 import faulthandler
 import gc
-import os
 import sys
 import threading
 import time
@@ -36,12 +35,13 @@ MOST_GROWTH = 1.1
 class Soak:
     """Has a monkey act from the event loop, so that it can answer the dialogs that it opens."""
 
-    def __init__(self, monkey: Monkey, pause: float, load: float = float("inf")) -> None:
-        """Above `load`, in cores, the game is paused and jobs are cancelled until the mean is back."""
-        self.monkey, self._pause, self._load = monkey, pause, load
+    def __init__(self, monkey: Monkey, pause: float) -> None:
+        self.monkey, self._pause = monkey, pause
         self.faults: list[str] = []
         self.megabytes: list[float] = []
         """Resident, in each second."""
+        self.by_minute = Counter[int]()
+        """The actions, which show that flat memory is not that of an idle window."""
         self._cancelled_at: dict[Job, float] = {}
         monkey.on_new_window = self._watch
 
@@ -51,7 +51,7 @@ class Soak:
 
     def run(self, seconds: float = float("inf"), actions: float = float("inf")) -> None:
         """Until either is used up. The window is left open, with no dialog."""
-        monkey, loop, began, cpu_began = self.monkey, QEventLoop(), time.monotonic(), cpu_seconds()
+        monkey, loop, began = self.monkey, QEventLoop(), time.monotonic()
 
         def step() -> None:
             elapsed = time.monotonic() - began
@@ -63,11 +63,8 @@ class Soak:
             self._compare_ram()
             while len(self.megabytes) <= elapsed:
                 self.megabytes.append(psutil.Process().memory_info().rss / 2**20)
-            if monkey.window and monkey.at_ease and cpu_seconds() - cpu_began > self._load * (elapsed + 60):
-                monkey.window.context.set_playing(False)
-                monkey.window.status.cancel.click()
-            else:
-                monkey.act()
+            self.by_minute[int(elapsed // 60)] += 1
+            monkey.act()
 
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         QApplication.setQuitOnLastWindowClosed(False)
@@ -98,15 +95,12 @@ class Soak:
             time.sleep(1)
 
 
-def cpu_seconds() -> float:
-    return sum(os.times()[:4])
-
-
 def report(soak: Soak, warnings: Counter[str]) -> bool:
     """Print what happened, and tell whether all was well."""
     counts, memory = soak.monkey.counts, soak.megabytes
-    print(f"{counts.total():,} actions in {len(memory) / 60:.1f} minutes, on {cpu_seconds():.0f} s of CPU")
+    print(f"{counts.total():,} actions in {len(memory) / 60:.1f} minutes")
     print(", ".join(f"{kind} {count:,}" for kind, count in counts.most_common()))
+    print("Actions in each minute:", *(soak.by_minute[at] for at in range(max(soak.by_minute) + 1)))
     print("MB in each minute:", *(f"{median(memory[at : at + 60]):.0f}" for at in range(0, len(memory), 60)))
     third = max(len(memory) // 3, 1)
     middle, last = median(memory[-2 * third : -third] or memory), median(memory[-third:])
@@ -122,12 +116,11 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pause", type=float, default=0.05, help="seconds between actions")
-    parser.add_argument("--load", type=float, default=0.6, help="the most cores to use on average")
     options, warnings, app = parser.parse_args(), Counter[str](), QApplication([])
     faulthandler.enable()
     qInstallMessageHandler(lambda _kind, _where, text: warnings.update([text]))
     with TemporaryDirectory() as folder:
-        soak = Soak(Monkey(Path(folder), options.seed), options.pause, options.load)
+        soak = Soak(Monkey(Path(folder), options.seed), options.pause)
         sys.excepthook = lambda _kind, error, _trace: soak.note(error)
         sys.unraisablehook = threading.excepthook = lambda it: soak.note(it.exc_value)
         print(f"Seed {options.seed}, on {app.platformName()}")
