@@ -1,5 +1,6 @@
 """The window's questions and messages. All show plain text."""
 
+import re
 import traceback
 from pathlib import Path
 
@@ -48,14 +49,13 @@ def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") ->
         dialog.selectFile(save_as)
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    if path is None:
+    if (path := _chosen_in(dialog)) is None:
         return None
     context.settings.setValue("folder", str(path.parent))
-    if save_as and not path.suffix:
+    endings = re.findall(r"\*(\.\w+)", kinds)
+    if save_as and path.suffix.lower() not in endings:
         # A system's own dialog may ask about replacing only the name as it was typed.
-        path = path.with_suffix(Path(save_as).suffix)
+        path = path.with_name(path.name + endings[0])
         question, answers = f"{path.name} already exists. Replace it?", Answer.Yes | Answer.No
         if path.exists() and _ask(context.window, question, answers, Answer.No) != Answer.Yes:
             return None
@@ -63,10 +63,10 @@ def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") ->
 
 
 def ask_for_folder(context: Context, title: str) -> Path | None:
-    folder = QFileDialog.getExistingDirectory(
-        context.window, title, str(context.settings.value("folder", ""))
-    )
-    return Path(folder) if folder else None
+    dialog = QFileDialog(context.window, title, str(context.settings.value("folder", "")))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return _chosen_in(dialog)
 
 
 def show_keys(context: Context) -> None:
@@ -78,6 +78,13 @@ def show_keys(context: Context) -> None:
     fill(dialog, table, label("Edit ▸ Stella's keys makes Ctrl+S and Ctrl+F step.", "muted"))
     resize_within(dialog, context.window, 520, 560)
     dialog.show()
+
+
+def _chosen_in(dialog: QFileDialog) -> Path | None:
+    """The last, since Qt's own dialog also selects folders that a typed path has passed through."""
+    path = Path(dialog.selectedFiles()[-1]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
 
 
 def _ask(parent: QWidget, question: str, answers: Answer, default: Answer) -> Answer:

@@ -113,7 +113,7 @@ class Documents(QObject):
     def save_as(self) -> bool:
         self._context.set_playing(False)
         name = self.path.name if self.path else f"{self._name}.h5"
-        path = dialogs.ask_for_path(self._context, "Save the session", "Sessions (*.h5)", name)
+        path = dialogs.ask_for_path(self._context, "Save the session", "Sessions (*.h5 *.hdf5)", name)
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:

@@ -165,3 +165,17 @@ def test_an_ending_that_is_added_to_a_name_replaces_no_file_unasked(user, tmp_pa
         monkeypatch.setattr(dialogs, "_ask", lambda *_, answer=answer: answer)
         user.trigger("save_as")
         assert (old.read_bytes() == b"precious") == kept
+
+
+def test_a_name_with_a_dot_gets_its_ending_too(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+    for typed, saved in {"v1.2": "v1.2.h5", "a.H5": "a.H5", "b.hdf5": "b.hdf5"}.items():
+        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _, typed=typed: [str(tmp_path / typed)])
+        user.trigger("save_as")
+        assert (tmp_path / saved).is_file()
+
+
+def test_a_typed_folder_is_chosen_and_not_one_on_the_way_to_it(new_user, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(tmp_path), str(tmp_path / "mine")])
+    assert dialogs.ask_for_folder(new_user().context, "Open") == tmp_path / "mine"
