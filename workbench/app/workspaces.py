@@ -92,6 +92,7 @@ class Workspaces(QObject):
         if name not in WORKSPACES:
             name = "Debug" if self._window.screen().size().width() >= _NARROWEST_FOR_DEBUG else "Compact"
         self.name, self._previous = name, self._previous if name == self.name else self.name
+        self._settings.setValue("workspace", self.name)  # At once, in case the program is killed.
         self.choices.actions()[list(WORKSPACES).index(self.name)].setChecked(True)
         self.reset()
         if isinstance(state := self._settings.value(f"layout/{self.name}"), QByteArray):
@@ -100,7 +101,6 @@ class Workspaces(QObject):
 
     def remember(self) -> None:
         if self.name:
-            self._settings.setValue("workspace", self.name)
             self._settings.setValue(f"layout/{self.name}", self._window.saveState(len(self.docks)))
 
     def show_panel(self, id: str) -> None:

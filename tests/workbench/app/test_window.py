@@ -155,3 +155,9 @@ def test_the_window_says_when_the_console_is_being_compiled(new_user, qtbot):
     QApplication.processEvents()
     assert user.panels["screen"].screen.hint == COMPILING
     compiled.set()
+
+
+def test_the_workspace_is_remembered_without_waiting_for_the_window_to_close(new_user):
+    user = new_user()
+    user.window.workspaces.switch_to("Compare")
+    user.qtbot.waitUntil(lambda: "workspace=Compare" in Path(user.context.settings.fileName()).read_text())
