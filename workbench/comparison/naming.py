@@ -18,7 +18,10 @@ def game_title(rom: Rom) -> str:
 
 
 def cause_name(cause: Cause, names: Names) -> str:
-    return (cause.kind == "ram" and names.get(cause.index)) or str(cause)
+    """Where cells share a name, each gets its index too, as in a diagram."""
+    if cause.kind != "ram" or not (name := names.get(cause.index)):
+        return str(cause)
+    return f"{name} ({cause.index})" if [*names.values()].count(name) > 1 else name
 
 
 def output_name(output: Output, names: Names) -> str:

@@ -5,12 +5,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from core.study.leaderboard import load_leaderboard
+from core.study.protocol import load_protocol
+from oracle.oracle import Oracle
 from tests.support.boards import STANDARD, record
 from workbench.app import dialogs
 from workbench.app.explainer.model import Explainer
 from workbench.app.panels import leaderboard
 from workbench.batch.aggregation import aggregate
 from workbench.batch.writing import write_leaderboard
+from workbench.marking import explain_under
 
 BOARD = aggregate(
     [
@@ -63,7 +66,7 @@ def test_a_folder_is_shown_sorted_and_remembered(new_user, shipped, tmp_path, mo
 
     panel.open(shipped)
     user.settle()
-    assert "leaderboard.json" in user.window.findChild(QMessageBox, "error").text()
+    assert "Choose the folder that a run has written" in user.window.findChild(QMessageBox, "error").text()
     later = leaderboard.LeaderboardPanel(user.context)
     later.refresh()
     user.settle()
@@ -156,3 +159,48 @@ def test_a_run_is_cancelled_and_resumed_and_its_cell_opens_with_the_same_score(n
     assert user.window.workspaces.name == "Explain"
     assert row.F
     assert pytest.approx(row.F) == explainer.results["random"].finding.score.F
+
+
+def test_a_task_is_scored_as_on_its_leaderboard_whatever_the_user_has_chosen(user, shipped, monkeypatch):
+    explainer = Explainer.of(user.context)
+    explainer.methods, explainer.horizon = ["occlusion", "random"], 2
+    explainer.parameters["occlusion"] = {"donors": 2}
+    user.trigger("explain")
+    task, own, kept = explainer.task, explainer.shown_results(), [*user.context.studies]
+    protocol = replace(STANDARD, seed=7, swaps=20, parameters={"occlusion": {"donors": 1}})
+    monkeypatch.setattr(leaderboard, "rebuild_task", lambda *_: task)  # As from this very session.
+    view = panel_of(user).table
+    view.show_board(replace(BOARD, protocol=protocol))
+
+    for method in ("occlusion", "random"):
+        view.task_requested.emit(method, BOARD.tasks[0])
+        user.settle()
+        shown, expected = explainer.results[method].finding, explain_under(protocol, method, task)
+        assert explainer.methods == [method]
+        assert shown.explanation.values.tolist() == expected.values.tolist()
+        score = Oracle(task).score(expected, protocol)
+        assert (shown.score.F, shown.score.S, shown.score.M) == (score.F, score.S, score.M)
+    view.task_requested.emit("mine", BOARD.tasks[0])
+    user.settle()
+    assert "load its plug-in" in user.message
+    assert list(explainer.shown_results()) == ["oracle"]
+
+    explainer.ask_here()
+    user.settle()
+    assert (explainer.protocol, explainer.parameters) == (load_protocol(), {"occlusion": {"donors": 2}})
+    assert (explainer.shown_results(), user.context.studies) == (own, kept)
+
+
+def test_a_published_task_of_another_game_says_what_it_is(user):
+    view, explainer = panel_of(user).table, Explainer.of(user.context)
+    view.show_board(board := load_leaderboard(leaderboard.SHIPPED / "published.json"))
+    view.task_requested.emit("occlusion", next(each for each in board.tasks if each.game == "alien"))
+    user.settle()
+    comparison = user.show("comparison")
+    truth = comparison.panes["oracle"].card
+    assert explainer.results["occlusion"].finding.explanation.baseline == "zero"
+    assert "+17 and 0" in truth.notes[-1]
+    assert [bar.name for bar in truth.bars[:2]] == ["player.xy (52)", "player.xy (45)"]
+    assert comparison.here.text() == "Back to Pong"
+    user.open("breakout")
+    assert explainer.methods == ["occlusion", "saliency", "tuning"]

@@ -51,6 +51,7 @@ def test_the_units_baseline_does_not_follow_the_user_back_to_the_game(new_user):
     assert explainer.parameters["occlusion"]["baseline"] == [16] * 4
     explainer.ask_here()
     assert (explainer.parameters, explainer.horizon) == ({"occlusion": {"donors": 2}}, 15)
+    assert explainer.methods == ["occlusion", "saliency", "tuning"]
 
 
 def test_the_expected_answer_stands_only_beside_its_own_question(new_user):

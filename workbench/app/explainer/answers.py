@@ -41,6 +41,9 @@ class Answers(QObject):
     """Anything has changed: the task, results, problems or settings."""
     method_added = Signal(str)
 
+    _guest: Study | None
+    """A leaderboard's or a unit's, which the session keeps only if told to."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._context = context
@@ -127,7 +130,7 @@ class Answers(QObject):
 
     def note_gain(self) -> None:
         """Tell that something was added to `study`, so that the session has it to save."""
-        if self.study and not self.foreign and not self.live:
+        if self.study and self.study is not self._guest and not self.foreign and not self.live:
             self.shelf.keep(self.study, for_good=self._asked)
             if self.shelf.is_kept(self.study):
                 self._context.mark_modified()
@@ -136,6 +139,7 @@ class Answers(QObject):
         """Have the session hold on to the present study, or let it go."""
         self._asked = kept
         if kept:
+            self._guest = None
             self.note_gain()
         elif self.study in self.shelf.kept:
             self.shelf.kept.remove(self.study)
@@ -153,6 +157,7 @@ class Answers(QObject):
         self.problems: dict[str, str] = {}
         """Why a method has no result; under "", why the task has none."""
         self._asked = False
+        self._guest = None
 
     def _pose(self, make: Callable[[], Task], asked: bool, study: Study | None = None) -> None:
         """Making a task runs the game, whose kernels may have to be compiled, so it is a job too."""
@@ -172,7 +177,7 @@ class Answers(QObject):
         if asked or (self.task and type(self.task.output) is not type(task.output)):
             # These answer another question. Live ones are about to be replaced, and would only blink.
             self.results = {id: it for id, it in self.results.items() if self.live and id in QUICK_METHODS}
-        self.study = study or (Study(task) if self.live else self.shelf.study(task))
+        self.study = study or (Study(task) if self.live else self.shelf.study(task, self.protocol))
         self.aim, self._asked = aim, asked
         if self.oracle and (self.oracle.task.replay, self.oracle.task.causes) == (task.replay, task.causes):
             self.oracle = self.oracle.about(task.output)

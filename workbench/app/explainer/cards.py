@@ -73,13 +73,16 @@ def _truth_notes(study: Study) -> tuple[str, ...]:
     truth = next((each for each in reversed(study.truths) if each.lag is None), None)
     if truth is None:
         return ()
+    lost = _lost_runs(truth.derailed_share, truth.vanished_share)
+    if truth.protocol.measures == "published":
+        return lost, "The study's pokes: +17 and 0 for a cell"
     values = {"seen": "Values seen in held-out play", "all": "All 256 values"}.get(truth.protocol.values, "")
     runs = [
         f"{each.tried.sum():,} exact re-runs"
         for each in study.effects
         if each.values == truth.protocol.values
     ]
-    return *runs[:1], _lost_runs(truth.derailed_share, truth.vanished_share), values
+    return *runs[:1], lost, values
 
 
 def _lost_runs(derailed: float, vanished: float) -> str:

@@ -16,7 +16,7 @@ from widgets.explainer.card import Card
 from widgets.explainer.pane import Pane
 from widgets.explainer.sheet import Sheet
 from widgets.joystick import Joystick
-from widgets.parts import Readout, button, fill, label, row, tool
+from widgets.parts import Readout, button, fill, label, plain_menu_text, row, tool
 from workbench.app.context import Context
 from workbench.app.explainer.answers import Result
 from workbench.app.explainer.cards import blank_card, card, scale_for
@@ -25,11 +25,12 @@ from workbench.app.explainer.methods import edit_parameters
 from workbench.app.explainer.model import Explainer
 from workbench.app.panels.panel import Panel
 from workbench.comparison.answering import QUICK_METHODS
-from workbench.comparison.naming import cause_name, output_name, question
+from workbench.comparison.naming import cause_name, game_title, output_name, question
 from workbench.comparison.reading import EXPECTED, Reading, title_of
 from workbench.marking import ORACLE
 
 SCALES: dict[str, Scale] = {"Weights": "size", "Missed and invented": "difference", "Signs": "sign"}
+_HERE = "Ask at this frame"
 _HINT = "Click an object or a pixel, drag a region, or double-click a cell to ask about it."
 
 
@@ -54,7 +55,7 @@ class ComparisonPanel(Panel):
         self.zoom = tool("", "Zoom in on what is asked about", "search", checkable=True)
         self.compact = tool("Brief", "Show only pictures and scores, to fit more methods", checkable=True)
         self.resume = button("Run again", "Work out the results that are missing", explainer.resume)
-        self.here = button("Ask at this frame", "Move the question to where the game is", explainer.ask_here)
+        self.here = button(_HERE, "Move the question to where the game is", explainer.ask_here)
         self.skip = button("Skip ahead", "Play on until there is an object to explain", explainer.skip_ahead)
         self.export = export = export_button(context, "comparison", self.sheet.page, self.rows)
         export.menu().addAction(context.actions["copy_python"])
@@ -116,6 +117,7 @@ class ComparisonPanel(Panel):
             bool(explainer.problems and explainer.task) and not explainer.busy and not explainer.live
         )
         self.skip.setVisible(explainer.waiting and not stale and not self.context.playing)
+        self.here.setText(plain_menu_text(f"Back to {game}") if (game := self._other_game()) else _HERE)
         self.here.setVisible(
             self.context.ready
             and (explainer.foreign or (stale and not explainer.busy and not explainer.live))
@@ -209,13 +211,21 @@ class ComparisonPanel(Panel):
             self.readout.show_text(explainer.problems.get("", self._hint()))
             return
         cause, study = task.causes[self._hovered], explainer.study
-        facts = [" ".join(dict.fromkeys((cause_name(cause, explainer.names), str(cause))))]
+        name = explainer.names.get(cause.index) if cause.kind == "ram" else None
+        facts = [f"{name} {cause}" if name else str(cause)]
         facts.append(f"holds {task.values[self._hovered]}")
         if study and study.footprints:
             facts.append(f"footprint of {study.footprints.masks[self._hovered].sum():,} pixels")
         self.readout.show_text(" · ".join(facts))
 
+    def _other_game(self) -> str:
+        """The title of the open game, if the task is not about it."""
+        session = self.context.session
+        return game_title(session.rom) if session and self.explainer.foreign else ""
+
     def _hint(self) -> str:
+        if game := self._other_game():
+            return f"This task is from another game. The timeline is still that of {game}."
         if absent := self.explainer.absent:
             return f"Off screen, {output_name(absent, {})} cannot be read; changed pixels stand in."
         return (

@@ -82,6 +82,9 @@ class MethodsPanel(Panel):
 
     def _toggle(self, id: str, chosen: bool) -> None:
         self.explainer.set_methods([each for each in self.explainer.methods if each != id] + [id] * chosen)
+        if chosen and self.filter.text():  # It has been found, and the others come back into sight.
+            self.filter.clear()
+            self.list.scrollToItem(self.list.items_by_id[id])
 
     def _show_chosen(self) -> None:
         if self._chosen != self.explainer.methods:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from PySide6.QtCore import Signal
 
@@ -25,6 +25,15 @@ WORKSPACE = "Explain"
 LIVE_HORIZON = 2
 
 
+class _Choices(NamedTuple):
+    """The user's own, while a task that brings its own is on show."""
+
+    methods: list[str]
+    parameters: dict[str, dict[str, Any]]
+    horizon: int
+    protocol: Protocol
+
+
 class Explainer(Answers):
     """Get it with `Explainer.of(context)`. A panel calls `catch_up` in its `refresh`.
 
@@ -42,7 +51,7 @@ class Explainer(Answers):
     _wanted: Aim | None
     _moment: Task | None
     _place: tuple | None
-    _set_aside: tuple[dict[str, dict[str, Any]], int] | None = None
+    _set_aside: _Choices | None = None
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -137,7 +146,7 @@ class Explainer(Answers):
         if frames == self.horizon:
             return
         self.horizon, task, aim = frames, self.task, self.aim
-        if task and aim and (self.stale or self.foreign) and not self.live:
+        if task and aim and (self.stale or self.foreign or self._set_aside) and not self.live:
             self._moment = moment = with_horizon(task, frames)
             self._pose(lambda: aim.task(moment), asked=False)
         else:
@@ -168,15 +177,22 @@ class Explainer(Answers):
     ) -> None:
         """Bring up the explainer on a task or a study of any game. An `expected` answer gets a pane too.
 
-        `parameters`, by method, hold for this task alone: the user's own settings come back afterwards.
+        With `methods`, the task is a guest: it is worked out afresh under the `protocol` and the `parameters`
+        alone, and the user's own choices come back afterwards.
         """
         self._context.set_playing(False)
-        own = self._set_aside or (dict(self.parameters), self.horizon)
-        study = subject if isinstance(subject, Study) else self.shelf.study(subject)
+        self._restore_choices()
+        own = _Choices(self.methods, dict(self.parameters), self.horizon, self.protocol)
+        if isinstance(subject, Study):
+            study = subject
+        else:
+            study = (
+                self.shelf.study(subject, protocol or load_protocol()) if methods is None else Study(subject)
+            )
         self._load(study)
-        if parameters is not None:
-            self._set_aside, self.parameters = own, parameters
-        self.methods = [id for id in dict.fromkeys(methods or self.methods) if id != ORACLE]
+        if methods is not None:
+            self._set_aside, self._guest, self.parameters = own, study, parameters or {}
+            self.methods = [id for id in dict.fromkeys(methods) if id != ORACLE]
         self._expected, self._given_names = expected and replace(expected, task=study.task), names or {}
         self.protocol = protocol or self.protocol
         self._context.workspace_requested.emit(WORKSPACE)
@@ -195,11 +211,14 @@ class Explainer(Answers):
 
     def _clear(self) -> None:
         super()._clear()
-        if self._set_aside:
-            parameters, self.horizon = self._set_aside
-            self.parameters, self._set_aside = dict(parameters), None
+        self._restore_choices()
         self._expected = self.selected = self.pointed = self._moment = self._place = None
         self._given_names, self._wanted = {}, None
+
+    def _restore_choices(self) -> None:
+        if self._set_aside:
+            self.methods, self.parameters, self.horizon, self.protocol = self._set_aside
+            self._set_aside, self.results = None, {}
 
     def _start_afresh(self) -> None:
         self._clear()
@@ -222,6 +241,7 @@ class Explainer(Answers):
     def _moment_here(self) -> Task:
         if self._moment and self._moment.rom.md5 != self._context.debugger.rom.md5:  # Shown yet or not.
             self._start_afresh()
+        self._restore_choices()
         horizon = min(self.horizon, LIVE_HORIZON) if self.live else self.horizon
         self._place = self._here()
         self._moment = moment_of(self._context.debugger, horizon, self._context.joystick)

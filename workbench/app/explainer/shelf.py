@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from core.study.protocol import Protocol
 from core.study.study import Study
 from core.study.task import Task
 
@@ -17,9 +18,12 @@ class Shelf:
         self.passing: Study | None = None
         self._recent: deque[Study] = deque(maxlen=_RECENT)
 
-    def study(self, task: Task) -> Study:
-        """The study of a task, which is new if there is none."""
-        found = next((each for each in (*self.kept, *self._recent) if each.task == task), None)
+    def study(self, task: Task, protocol: Protocol) -> Study:
+        """The study of a task, which is new if there is none, or only one marked under another protocol."""
+        alike = (each for each in (*self.kept, *self._recent) if each.task == task)
+        found = next(
+            (each for each in alike if not each.truths or each.truths[-1].protocol == protocol), None
+        )
         if found is None:
             self._recent.append(found := Study(task))
         return found

@@ -8,6 +8,7 @@ from platformdirs import user_documents_path
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 import resources
+from core.errors import WorkbenchError
 from core.files import is_folder
 from core.rerun.threads import thread_count
 from core.study.leaderboard import BOARD_FILE, GRAPH_ORACLE, ORACLE, Leaderboard, Origin, load_leaderboard
@@ -87,7 +88,7 @@ class LeaderboardPanel(Panel):
         self._stop_fetching()
         self._fetch = self.context.worker.start(
             "Opening the leaderboard",
-            lambda _: load_leaderboard(path),
+            lambda _: _load(path),
             lambda board: self._show(board, path),
             complain,
         )
@@ -156,7 +157,10 @@ class LeaderboardPanel(Panel):
             task, installed = made
             Explainer.of(self.context).open(task, methods=installed, protocol=board.protocol)
             if not installed and method not in (ORACLE, GRAPH_ORACLE):
-                self.context.notify(f"The method {method} is not installed, so only its task is shown.")
+                self.context.notify(
+                    f"Only the truth is shown. To run {method}, load its plug-in with + under Methods; "
+                    "an imported explanation cannot be run again."
+                )
 
         self._stop_fetching()
         self._fetch = self.context.worker.start(f"Playing {origin.game} up to the task", work, show)
@@ -165,6 +169,15 @@ class LeaderboardPanel(Panel):
         """The latest request wins."""
         if self._fetch:
             self._fetch.cancel()
+
+
+def _load(path: Path) -> Leaderboard:
+    if is_folder(path) and not os.path.lexists(path / BOARD_FILE):
+        raise WorkbenchError(
+            f"There is no {BOARD_FILE} in {str(path)!r}. Choose the folder that a run has written: "
+            "the Folder of New run, or the --out of “vcs-workbench score”."
+        )
+    return load_leaderboard(path)
 
 
 def _cost(options: dict[str, Any]) -> str:

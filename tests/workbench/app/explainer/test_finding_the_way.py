@@ -90,3 +90,12 @@ def test_a_task_opened_from_another_frame_is_marked_but_not_dimmed(user, explain
     explainer.set_following(False)
     user.trigger("frame")
     assert (pane.heading.badge, pane.stale) == ("Stale: frame 80", True)
+
+
+def test_ticking_a_method_that_was_searched_for_brings_back_the_others(user, explainer):
+    panel = user.show("methods")
+    panel.filter.setText("random")
+    assert panel.list.items_by_id["saliency"].isHidden()
+    panel.list.items_by_id["random"].setCheckState(Qt.CheckState.Checked)
+    assert explainer.methods == ["occlusion", "random"]
+    assert not panel.list.items_by_id["saliency"].isHidden()
