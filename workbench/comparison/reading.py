@@ -29,12 +29,15 @@ class Reading:
     """Each cause's weight over the sum of the absolute weights."""
     true: Shares | None
     """The same of the truth, if that is known."""
+    leaves_out_output: bool = False
+    """Whether the output is itself one of the causes, and the protocol gives it no share."""
 
     @classmethod
     def of(cls, study: Study, explanation: Explanation, protocol: Protocol) -> Self:
         truth = study.truth(protocol, explanation.lag if isinstance(explanation, Graph) else None)
-        true = None if truth is None else _shares(truth.values, study.task)
-        return cls(study, explanation, _shares(explanation.values, study.task), true)
+        left_out = [own and protocol.measures != "published" for own in _is_output(study.task)]
+        true = None if truth is None else _shares(truth.values, left_out)
+        return cls(study, explanation, _shares(explanation.values, left_out), true, any(left_out))
 
     @property
     def shares(self) -> Shares:
@@ -44,11 +47,6 @@ class Reading:
     def difference(self) -> Shares:
         """Above zero where weight was invented, and below where it was missed."""
         return 0 * self.signed if self.true is None else self.shares - self.true
-
-    @property
-    def leaves_out_output(self) -> bool:
-        """Whether the output is itself one of the causes, and so has no share."""
-        return any(_is_output(self.study.task))
 
     def top(self, count: int) -> list[int]:
         """The strongest causes. The last two places go to those that were missed most, if any were."""
@@ -65,14 +63,14 @@ def title_of(method: str) -> str:
     return REGISTRY[method].title if method in REGISTRY else titles.get(method, method)
 
 
-def _shares(values: NDArray[np.float64], task: Task) -> Shares:
-    """A graph credits a cause with its outgoing edges. As in scoring, a RAM output's own cell is left out."""
+def _shares(values: NDArray[np.float64], left_out: list[bool]) -> Shares:
+    """A graph credits a cause with its outgoing edges. A map loses the causes that are not scored."""
     weights = np.array(values, float) / (np.abs(values).max() or 1)
     if weights.ndim == 2:
         np.fill_diagonal(weights, 0)
         weights = np.abs(weights).sum(axis=1)
     else:
-        weights[_is_output(task)] = 0
+        weights[left_out] = 0
     return weights / (np.abs(weights).sum() or 1)
 
 

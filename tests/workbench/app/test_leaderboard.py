@@ -194,9 +194,13 @@ def test_a_task_is_scored_as_on_its_leaderboard_whatever_the_user_has_chosen(use
 def test_a_published_task_of_another_game_says_what_it_is(user):
     view, explainer = panel_of(user).table, Explainer.of(user.context)
     view.show_board(board := load_leaderboard(leaderboard.SHIPPED / "published.json"))
-    view.task_requested.emit("occlusion", next(each for each in board.tasks if each.game == "alien"))
+    pixels, cell = (each for each in board.tasks if each.game == "alien")
+    view.task_requested.emit("occlusion", cell)
     user.settle()
     comparison = user.show("comparison")
+    assert [bar.name for bar in comparison.panes["oracle"].card.bars] == ["rocket.xy (60)"]  # Its own cell.
+    view.task_requested.emit("occlusion", pixels)
+    user.settle()
     truth = comparison.panes["oracle"].card
     assert explainer.results["occlusion"].finding.explanation.baseline == "zero"
     assert "+17 and 0" in truth.notes[-1]
