@@ -29,9 +29,9 @@ def expected_gradients(
 ) -> Attribution:
     """Integrate gradients from many baselines, with one random point on the path from each.
 
-    Captum's `GradientShap` is the same algorithm, but draws from numpy's global generator, which
-    cannot be seeded for one thread alone.
+    It is the same algorithm as Captum's `GradientShap`.
     """
+    # Captum draws from numpy's global generator, which cannot be seeded for one thread alone.
     samples = samples or affordable(subject.runs_left(), 1, most=64)
     subject.expect(samples)
     warn_if_few(subject, samples, 16, "samples")

@@ -28,9 +28,9 @@ def occlusion(
     """Replace one cause at a time, and see how far the output moves.
 
     It misses a cause that already holds the baseline, and one with a redundant partner. With `signed` it
-    equals Captum's `FeatureAblation`, which is not used because it would re-run the causes that cannot
-    differ, and because a live overlay should not wait for torch to load.
+    equals Captum's `FeatureAblation`.
     """
+    # Captum would re-run the causes that cannot differ, and make a live overlay wait for torch to load.
     runs = subject.runs_left()
     rows, words = baselines(subject, baseline, donors or 8, most_changes=math.inf if donors else runs)
     games = [Game(subject, row, share) for row, share in zip(rows, shares(subject, rows, runs), strict=True)]
