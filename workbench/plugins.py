@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -13,14 +14,27 @@ from core.files import PathLike
 from core.study.arguments import as_path
 from core.study.method import REGISTRY, Method, describe_failure
 from workbench.explaining import REGISTRY_LOCK, list_methods
+from workbench.neighbours import Neighbour, neighbours_of, provide
+from workbench.shadowing import HOME
 
 
 @dataclass(frozen=True)
 class Plugin:
-    """A file as it was when loaded. It carries its source, so a worker needs no access to the file."""
+    """A file as it was when loaded. It carries its sources, so a worker needs no access to the files."""
 
     path: Path
     source: bytes = field(repr=False)
+    neighbours: tuple[Neighbour, ...]
+
+    @classmethod
+    def read(cls, path: Path) -> "Plugin":
+        source = path.read_bytes()
+        return cls(path, source, neighbours_of(source, path.parent))
+
+    @property
+    def digest(self) -> str:
+        sources = [self.source, *((each.module, each.source) for each in self.neighbours)]
+        return sha256(repr(sources).encode()).hexdigest()
 
     @property
     def module(self) -> str:
@@ -39,7 +53,7 @@ def load_plugin(path: PathLike) -> list[Method]:
     """Run a Python file, and return the methods that it registers. Loading it again replaces them."""
     file = as_path(path).resolve()
     try:
-        plugin = Plugin(file, file.read_bytes())
+        plugin = Plugin.read(file)
     except OSError as error:
         raise WorkbenchError(f"The plug-in {os.fspath(path)!r} cannot be read: {error.strerror}.") from None
     _install(plugin)
@@ -49,6 +63,19 @@ def load_plugin(path: PathLike) -> list[Method]:
 def loaded_plugins() -> tuple[Plugin, ...]:
     """What to send to another process, for `install_plugins`."""
     return tuple(_LOADED.values())
+
+
+def code_digest(method: Method) -> str:
+    """Of the files that a user's method is written in. A built-in one has only its version."""
+    module = method.function.__module__
+    for plugin in loaded_plugins():
+        if module in (plugin.module, *(each.module for each in plugin.neighbours)):
+            return plugin.digest
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if file and not (path := Path(file).resolve()).is_relative_to(HOME / "methods"):
+        with suppress(OSError):
+            return Plugin.read(path).digest
+    return ""
 
 
 def install_plugins(plugins: Iterable[Plugin]) -> None:
@@ -70,6 +97,7 @@ def _install(plugin: Plugin) -> None:
         except BaseException:
             REGISTRY.clear()
             REGISTRY.update(before)
+            provide(each for loaded in _LOADED.values() for each in loaded.neighbours)
             raise
         _LOADED[plugin.path] = plugin
 
@@ -79,6 +107,7 @@ def _run(plugin: Plugin) -> None:
     module.__file__ = str(plugin.path)
     if str(plugin.path.parent) not in sys.path:
         sys.path.append(str(plugin.path.parent))  # For its neighbours. Last, so that they hide nothing.
+    provide(plugin.neighbours)
     try:
         exec(compile(plugin.source, plugin.path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:

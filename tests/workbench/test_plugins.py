@@ -98,6 +98,34 @@ def test_a_plugin_imports_its_neighbours(write):
     assert wb.explain("mine", formula(LINEAR)).values.tolist() == [3] * 6
 
 
+def test_a_plugins_digest_covers_what_it_imports_and_nothing_else(write, tmp_path):
+    (tmp_path / "kit" / "deep").mkdir(parents=True)
+    write("from .deep import near", "kit/__init__.py")
+    write("from .. import far", "kit/deep/near.py")
+    write("import importlib\ndef weight(): return importlib.import_module('kit_end').WEIGHT", "kit/far.py")
+    write("raise SystemExit('An installed module comes first.')", "colorsys.py")
+    plugin = write("import colorsys, kit\n" + returning("[kit.far.weight()] * 6"))
+
+    def after_writing(source, name):
+        write(source, name)
+        [mine] = wb.load_plugin(plugin)
+        return wb.explain(mine, formula(LINEAR)).values[0], plugins.code_digest(mine)
+
+    first, second = (after_writing(f"WEIGHT = {weight}", "kit_end.py") for weight in (1, 2))
+    assert (first[0], second[0], first[1] == second[1]) == (1, 2, False)
+    assert after_writing("", "unrelated.py") == second
+    assert {plugins.code_digest(each) for each in wb.list_methods() if each.id != "mine"} == {""}
+
+
+def test_a_method_in_an_imported_module_has_a_digest_too(write, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    write(returning("0"), "own_module.py")
+    __import__("own_module")
+    before = plugins.code_digest(REGISTRY["mine"])
+    write(returning("1"), "own_module.py")
+    assert plugins.code_digest(REGISTRY["mine"]) != before
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [
@@ -146,10 +174,13 @@ def test_a_bad_method_fails_with_a_clear_message(write, expression, message):
         wb.explain("mine", formula(LINEAR))
 
 
-def test_a_worker_process_needs_no_access_to_the_file(write):
-    file = write(EXAMPLE)
-    wb.load_plugin(file)
-    file.unlink()
+def test_a_worker_process_needs_no_access_to_the_files(write, tmp_path):
+    (tmp_path / "far_away").mkdir()
+    files = [write("from far_away import part\n" + EXAMPLE), write("", "far_away/part.py")]
+    wb.load_plugin(files[0])
+    for file in files:
+        file.unlink()
+    (tmp_path / "far_away").rmdir()
     fresh, sent = multiprocessing.get_context("spawn"), (plugins.loaded_plugins(),)
     with ProcessPoolExecutor(1, fresh, plugins.install_plugins, sent) as pool:
         assert pool.submit(wb.explain, "nudge", formula(LINEAR)).result().values.tolist() == SLOPES

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from hashlib import sha256
 
 from core.errors import WorkbenchError
 from core.files import PathLike
@@ -22,7 +21,7 @@ from workbench.batch.sources import Source, find_sources, with_defaults
 from workbench.batch.writing import writable_folder, write_leaderboard
 from workbench.explaining import find_method, list_methods
 from workbench.marking import check_methods_of
-from workbench.plugins import loaded_plugins
+from workbench.plugins import code_digest, loaded_plugins
 
 _CLUSTER_LANES = 256
 
@@ -138,10 +137,7 @@ def _entrants(ids: Sequence[str], protocol: Protocol) -> list[Entrant]:
                 f"Worker processes cannot see the method {typed}, which is in no file: "
                 "put it in one, and call load_plugin()."
             )
-    code = {
-        each.id: sha256(plugin.source).hexdigest() for plugin in loaded_plugins() for each in plugin.methods
-    }
-    ranked = [Entrant(each.id, each.version, code=code.get(each.id, "")) for each in chosen]
+    ranked = [Entrant(each.id, each.version, code=code_digest(each)) for each in chosen]
     naive = [replace(each, naive=True) for each in ranked if each.method in protocol.naive]
     return [Entrant(ORACLE), Entrant(GRAPH_ORACLE), *ranked, *naive]
 
