@@ -1,22 +1,30 @@
 """Sessions made from seeded play."""
 
+import os
 from dataclasses import replace
 from itertools import islice
+from operator import eq
+from pathlib import Path
 
 from core.autoplay import seeded_actions
 from core.checks import whole_number
 from core.debugger.debugger import Debugger
+from core.debugger.play import Play
+from core.errors import WorkbenchError
 from core.files import PathLike
 from core.progress import Progress, quiet
 from core.rom import Rom
 from core.study.arguments import check_progress
+from core.study.causes import RAM_CAUSES
 from core.study.protocol import load_protocol
 from core.study.study import Study
 from core.study.task import Task
+from core.timeline.edits import EditKind, Position
 from oracle.default_tasks import tasks_at
+from sessions.file import load_session
 from sessions.session import Session
 
-MOST_FRAMES = 1_000_000
+MOST_FRAMES, MOST_SEED = 1_000_000, 2**32 - 1
 
 
 def record(
@@ -25,7 +33,7 @@ def record(
     """Play random actions, starting again at game over, and set the standard protocol's tasks at the end."""
     check_progress(progress)
     frames = whole_number(frames, "The number of frames", 0, MOST_FRAMES)
-    protocol = replace(load_protocol(), seed=whole_number(seed, "The seed", 0, 2**32 - 1))
+    protocol = replace(load_protocol(), seed=whole_number(seed, "The seed", 0, MOST_SEED))
     debugger = Debugger(game)
     debugger.autoplay = seed
     debugger.run(frames, progress=progress)
@@ -34,3 +42,52 @@ def record(
     next_actions = islice(seeded_actions(debugger.rom.game, seed), frames, frames + protocol.horizon)
     tasks = tasks_at(Task(debugger.console, next_actions), protocol)
     return Session(debugger.rom, [Study(task) for task in tasks], play=debugger.export())
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse to lose a file, unless it holds no more than `record` can make again."""
+    if not os.path.isfile(path) or not path.stat().st_size:  # noqa: PTH113 (It never raises.)
+        return
+    way_out = "choose another name, or give --force to replace it"
+    try:
+        session = load_session(path)
+    except WorkbenchError:
+        raise WorkbenchError(f"{str(path)!r} exists, and does not open as a session; {way_out}.") from None
+    play = session.play
+    if not (play and _only_played(play, session.rom) and _only_default_tasks(session, play)):
+        raise WorkbenchError(f"The session {str(path)!r} holds work that would be lost; {way_out}.")
+
+
+def _only_played(play: Play, rom: Rom) -> bool:
+    branch, *others = play.branches
+    marks = (play.bookmarks, play.names, play.notes, play.watched, play.breakpoints, play.search[1:])
+    if others or any(marks) or play.autoplay is None or play.autoplay > MOST_SEED:
+        return False
+    if rom.image:  # Our own cartridges come with symbols.
+        fresh = Debugger(rom).export()
+        untouched = (play.start, play.symbols) == (fresh.start, fresh.symbols)
+    else:
+        untouched = not play.symbols
+    return (
+        untouched
+        and play.position == Position(len(branch.actions))
+        and all(edit.kind is EditKind.RESET for edit in branch.edits)
+        and all(map(eq, branch.actions, seeded_actions(rom.game, play.autoplay)))
+    )
+
+
+def _only_default_tasks(session: Session, play: Play) -> bool:
+    """Without the ROM, as after a cartridge was built again, their outputs cannot be checked."""
+    if any(each.findings or each.truths or each.effects or each.footprints for each in session.studies):
+        return False
+    protocol, frames = replace(load_protocol(), seed=play.autoplay or 0), play.position.frame
+    actions = tuple(
+        islice(seeded_actions(session.rom.game, protocol.seed), frames, frames + protocol.horizon)
+    )
+    tasks = [study.task for study in session.studies]
+    if any((task.actions, task.causes) != (actions, RAM_CAUSES) for task in tasks):
+        return False
+    if not tasks or not session.rom.image:
+        return True
+    defaults = tasks_at(Task(session.debugger().console, actions), protocol)
+    return all(task in defaults for task in tasks)

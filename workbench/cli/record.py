@@ -13,6 +13,7 @@ def record(
     frames: Annotated[int, Option(metavar="N", help="How many frames to play.")] = 600,
     seed: Annotated[int, Option(metavar="N", help="Decides the play and the tasks.")] = 0,
     embed_rom: Annotated[bool, Option("--embed-rom", help="Put the ROM into the file too.")] = False,
+    force: Annotated[bool, Option("--force", help="Replace the file even if it holds other work.")] = False,
 ) -> None:
     """Save seeded random play as a session, with default tasks."""
     from core.files import make_folder
@@ -20,6 +21,8 @@ def record(
     from sessions.file import save_session
     from workbench import recording
 
+    if not force:
+        recording.check_replaceable(as_path(out))
     with progress_bar("Playing") as progress:
         session = recording.record(game, frames, seed, progress=progress)
     for notice in session.rom.notices:
