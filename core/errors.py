@@ -20,8 +20,8 @@ class Cancelled(Exception):
     """Long work was stopped on request."""
 
 
-def unknown_name(kind: str, name: str, known: Iterable[str]) -> WorkbenchError:
-    """The error for a name that is not among the known ones, with the nearest as a hint."""
+def unknown_name(kind: str, name: str, known: Iterable[str], advice: str = "") -> WorkbenchError:
+    """The error for a name that is not among the known ones, with the nearest as a hint, or else advice."""
     name = str(name) if len(str(name)) <= _LONGEST_NAME else f"{str(name)[:_LONGEST_NAME]}..."
     by_folded = {each.casefold(): each for each in known}
     problem = f"There is no {kind} called {name!r}"
@@ -29,4 +29,4 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> WorkbenchError:
         return WorkbenchError(f"{problem}; did you mean {by_folded[nearest[0]]!r}?")
     if 0 < len(by_folded) <= 12:
         return WorkbenchError(f"{problem}; choose from {', '.join(by_folded.values())}.")
-    return WorkbenchError(f"{problem}.")
+    return WorkbenchError(f"{problem}; {advice}." if advice else f"{problem}.")

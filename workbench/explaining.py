@@ -43,7 +43,9 @@ def find_method(id: str | Method) -> Method:
     for absent in INAPPLICABLE:
         if absent.id == id:
             raise WorkbenchError(f"{absent.title} cannot apply to this machine: it {absent.reason}.")
-    raise unknown_name("method", id, known)
+    raise unknown_name(
+        "method", id, known, "'vcs-workbench methods' lists them, and --plugin loads a file of your own"
+    )
 
 
 def explain(method: str | Method, task: Task, **options: Any) -> Explanation:

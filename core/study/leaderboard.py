@@ -35,7 +35,7 @@ class Origin:
     """Which of the state's tasks."""
     regime: str = ""
     output: str = ""
-    """In words."""
+    """In words, which end with its horizon if that is not the protocol's."""
 
     @property
     def state(self) -> tuple[str, str, int]:
@@ -104,12 +104,12 @@ class Means:
     S: float | None
     M: float | None
     interval: Interval | None = None
-    """Of F; not given for a single game."""
+    """Of F; not given for a game, nor for a single state."""
 
 
 @dataclass(frozen=True)
 class LeaderboardRow:
-    """One method's means over all its records. Undefined scores are counted, and left out of the means."""
+    """One method's means over all its records. A failed task counts as 0; an undefined score is left out."""
 
     id: str
     title: str

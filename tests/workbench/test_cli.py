@@ -1,10 +1,12 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 import workbench as wb
+from tests.support.moving_game import MOVING_GAME
 from workbench.cli import main
 
 
@@ -16,6 +18,53 @@ def test_a_recorded_session_is_scored_into_a_leaderboard(tmp_path, capsys):
     assert rows["oracle"]["F"] == pytest.approx(1)
     assert rows["occlusion"]["F"] > 0.7 > rows["connectomics"]["F"] > 0.2 > rows["random"]["F"]
     assert f"{rows['occlusion']['F']:.3f}" in capsys.readouterr().out
+
+
+def test_an_interrupted_run_says_that_it_resumes(capsys, monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("workbench.batch.running.run_leaderboard", interrupted)
+    assert main(["score"]) == 130
+    assert capsys.readouterr().err.strip() == "Stopped; the same command resumes the run."
+
+
+@pytest.mark.parametrize("game", ["pong", "rally", "own.bin"])
+def test_recording_again_replaces_a_mere_recording(game, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own.bin").write_bytes(MOVING_GAME)
+    (out := tmp_path / "elsewhere.h5").touch()
+    assert main(["record", game, "--frames", "70", "--seed", "4", "--out", out.name]) == 0
+    (tmp_path / "own.bin").unlink()
+    assert main(["record", "pong", "--frames", "5", "--out", out.name]) == 0
+    assert (wb.load_session(out).play.position.frame, capsys.readouterr().err) == (5, "")
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda debugger, _: debugger.poke(49, 1),
+        lambda debugger, _: debugger.bookmark(),
+        lambda debugger, _: debugger.names.notes.update({49: "Mine."}),
+        lambda debugger, studies: (studies.clear(), debugger.run(30, action=5)),
+        lambda _, studies: studies.append(wb.Study(studies[0].task.replace(output=wb.ChangedPixels()))),
+        lambda _, studies: studies[0].findings.append(wb.Finding(wb.explain("random", studies[0].task))),
+    ],
+)
+def test_recording_loses_no_work(work, tmp_path, capsys):
+    session, out = wb.record("pong", 70), tmp_path / "mine.h5"
+    work(debugger := session.debugger(), session.studies)
+    wb.save_session(replace(session, play=debugger.export()), out)
+    before = out.read_bytes()
+    assert main(["record", "pong", "--out", str(out)]) == 2
+    assert ("holds work that would be lost" in capsys.readouterr().err, out.read_bytes()) == (True, before)
+
+
+def test_recording_replaces_another_file_only_by_force(tmp_path):
+    (out := tmp_path / "thesis.txt").write_text("Mine.")
+    command = ["record", "pong", "--frames", "5", "--out", str(out)]
+    assert (main(command), out.read_text("utf-8")) == (2, "Mine.")
+    assert (main([*command, "--force"]), wb.load_session(out).rom.name) == (0, "pong")
 
 
 def test_recording_depends_on_the_seed_alone():
@@ -32,6 +81,7 @@ def test_recording_depends_on_the_seed_alone():
         ("record pong", "--out"),
         ("score gone.h5", "no such file"),
         ("score --games pong --methods oclusion", "did you mean 'occlusion'"),
+        ("score --games pong --methods nudge", "'vcs-workbench methods' lists them, and --plugin"),
         ("score --games pong --protocol strandard", "did you mean 'standard'"),
         ("score --jobs 0", "--jobs"),
         ("units --jobs 5000", "--jobs"),

@@ -52,7 +52,8 @@ def test_plugins_take_part_in_other_processes_and_fail_alone(plugin, tmp_path, c
     results = results_in(tmp_path)
     assert [each["grade"] for each in results.values()] == ["error", "pass"] * 2
     assert results["one_step", "strobe"]["values"] == [0, 2, 1]
-    assert "broken failed on strobe: The method broken raised ZeroDivisionError" in capsys.readouterr().err
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("broken failed on weighted_sum, strobe: The method broken raised ZeroDivision")
 
 
 def test_the_units_tell_methods_apart():

@@ -21,6 +21,7 @@ from core.study.protocol import Protocol
 from core.study.subject import Access
 from resources.study import PublishedRow, published_contrasts, published_rows
 from workbench.batch.bootstrap import Bootstrap, state_means
+from workbench.batch.failures import with_zeros
 from workbench.explaining import list_methods
 
 PASS_MARK = 0.5
@@ -39,9 +40,9 @@ def aggregate(
     names.pop(protocol.digest, None)
     for other in names.values():
         raise WorkbenchError(f"Records of another protocol ({other}) cannot join those of {protocol.name}.")
-    bootstrap = Bootstrap(records, protocol.seed)
-    ranked = _grouped((record for record in records if not record.naive), lambda record: record.method)
-    naive = _grouped((record for record in records if record.naive), lambda record: record.method)
+    bootstrap, counted = Bootstrap(records, protocol.seed), with_zeros(records)
+    ranked = _grouped((record for record in counted if not record.naive), lambda record: record.method)
+    naive = _grouped((record for record in counted if record.naive), lambda record: record.method)
     rows = [_row(own, protocol, bootstrap, (examples or {}).get(method)) for method, own in ranked.items()]
     rows.sort(key=lambda row: (row.form == "graph", row.F is None, -(row.F or 0), row.family != "oracle"))
     return Leaderboard(
@@ -82,6 +83,7 @@ def _row(
     records: list[Record], protocol: Protocol, bootstrap: Bootstrap, example: Example | None
 ) -> LeaderboardRow:
     method, scored = records[0].method, [record for record in records if record.score]
+    finished = [record for record in scored if not record.error]
     titles = {each.id: each.title for each in list_methods()} | _ORACLE_TITLES
     F, S, M = means = [_mean(scored, measure) for measure in "FSM"]
     intervals = {measure: bootstrap.interval(bootstrap.means(scored, measure)) for measure in "FSM"}
@@ -99,11 +101,11 @@ def _row(
         M=M,
         intervals={measure: interval for measure, interval in intervals.items() if interval},
         verdict=all(mean is not None and mean >= PASS_MARK for mean in means),
-        frames=round(fmean([record.cost.frames for record in scored] or [0]), 1),
-        seconds=round(fmean([record.cost.seconds for record in scored] or [0]), 3),
+        frames=round(fmean([record.cost.frames for record in finished] or [0]), 1),
+        seconds=round(fmean([record.cost.seconds for record in finished] or [0]), 3),
         tasks=len(records),
-        undefined=sum(_mean([record], "F") is None for record in scored),
-        failed=len(records) - len(scored),
+        undefined=sum(_mean([record], "F") is None for record in finished),
+        failed=len(records) - len(finished),
         regimes={name: _means(own, bootstrap) for name, own in _grouped(scored, lambda r: r.regime).items()},
         games={name: _means(own) for name, own in _grouped(scored, lambda r: r.origin.game).items()},
         beside={name: round(fmean(values), 4) for name, values in beside.items()},

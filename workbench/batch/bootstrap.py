@@ -38,16 +38,21 @@ class Bootstrap:
             self._weights[:, columns] = rng.multinomial(drawn * len(columns), chances)
 
     def means(self, records: Iterable[Record], measure: str) -> NDArray[np.float64]:
-        """The mean of F, S or M in each resample; NaN in one that drew none of these records."""
+        """The mean of F, S or M in each resample; NaN in one that drew none of these records.
+
+        It is NaN in all if the records are of a single state, which tells nothing of how states vary.
+        """
         sums, counts = np.zeros((2, len(self._column)))
         for state, mean in state_means(records, measure).items():
             sums[self._column[state]], counts[self._column[state]] = mean, 1
+        if counts.sum() < 2:
+            return np.full(RESAMPLES, np.nan)
         with np.errstate(invalid="ignore"):
             return self._weights @ sums / (self._weights @ counts)
 
     def interval(self, resampled: NDArray[np.float64]) -> Interval | None:
         """None where there is nothing to resample."""
-        if len(self._column) < 2 or np.isnan(resampled).all():
+        if np.isnan(resampled).all():
             return None
         low, high = np.nanpercentile(resampled, [2.5, 97.5]).round(4).tolist()
         return low, high

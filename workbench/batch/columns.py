@@ -27,6 +27,12 @@ def flat_row(row: LeaderboardRow) -> dict[str, Any]:
     return flat | {f"F_{regime}": means.F for regime, means in row.regimes.items()} | dict(row.beside)
 
 
+def citable(flat: dict[str, Any], protocol: Protocol) -> dict[str, Any]:
+    """With four decimals throughout, and with the protocol that the figures hold under."""
+    rounded = {name: round(value, 4) + 0.0 for name, value in flat.items() if isinstance(value, float)}
+    return flat | rounded | {"protocol": protocol.name, "protocol_digest": protocol.digest}
+
+
 def flat_record(record: Record) -> dict[str, Any]:
     return {
         "method": record.method,

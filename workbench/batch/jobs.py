@@ -16,7 +16,6 @@ from core.study.shared_runs import SharedRuns
 from core.study.study import Study
 from core.study.truth import Truth
 from oracle.beside import curve_areas, full_truth
-from oracle.default_tasks import regime_of
 from oracle.oracle import Oracle
 from oracle.scoring import score
 from workbench import __version__
@@ -35,7 +34,7 @@ class Entrant:
     version: int = 1
     naive: bool = False
     code: str = ""
-    """The hash of its plug-in, so that editing that is noticed."""
+    """The hash of a user's sources, so that editing them is noticed."""
 
 
 @dataclass(frozen=True)
@@ -88,17 +87,15 @@ class _Bench:
         records: list[Record] = []
         examples: list[Example] = []
         graphs: list[np.ndarray] = []
+        repeats: set[int] = set()
         for index, study in enumerate(self._studies):
-            output = study.task.output
-            regime = regime_of(output, self._protocol)
-            origin = replace(self._source.origin, index=index, regime=regime, output=str(output))
-            record = job.record(entrant, origin)
+            record = job.record(entrant, self._source.origin_of(index, study.task, self._protocol))
             try:
                 if (explanation := self._explain(entrant, index, shared)) is None:
                     continue
                 if isinstance(explanation, Graph):
                     if any(np.array_equal(explanation.values, earlier) for earlier in graphs):
-                        continue  # It does not depend on the output, and neither does its truth.
+                        repeats.add(index)  # It does not depend on the output, and neither does its truth.
                     graphs.append(explanation.values)
                 record, truth = self._marked(record, explanation)
                 if record.score and record.score.F is not None and not examples:
@@ -107,6 +104,8 @@ class _Bench:
             except Exception as error:
                 record = replace(record, error=_in_words(error))
             records.append(record)
+        if not any(record.error for record in records):  # Else each task must weigh as much as a failed one.
+            records = [record for record in records if record.origin.index not in repeats]
         return Outcome(tuple(records), *examples)
 
     def _explain(self, entrant: Entrant, index: int, shared: SharedRuns) -> Explanation | None:

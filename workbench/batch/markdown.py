@@ -9,6 +9,12 @@ from workbench.batch.aggregation import comparable_rows, regimes_of
 Rows = list[list[str]]
 """The first holds the headings."""
 
+_FAILED = "A task on which a method failed counts as 0."
+_ANOTHER_PROTOCOL = (
+    "The study measured its gaps under another protocol, in which *content* is a RAM cell, "
+    "so they do not compare with these."
+)
+
 
 def as_markdown(board: Leaderboard) -> str:
     sections = {
@@ -17,24 +23,34 @@ def as_markdown(board: Leaderboard) -> str:
         "Family gaps in F": _gaps(board.gaps),
         "Failures": _failures(board),
     }
-    blocks = ["# Leaderboard", _escaped(f"{board.summary}. VCS Workbench {board.workbench_version}.")]
+    unlike = not comparable_rows(board.protocol) and any(gap.published is not None for gap in board.gaps)
+    notes = {"Methods": _FAILED * bool(board.failures), "Family gaps in F": _ANOTHER_PROTOCOL * unlike}
+    source = (
+        f"{board.summary}. Protocol digest {board.protocol.digest}, seed {board.protocol.seed}. "
+        f"VCS Workbench {board.workbench_version}, emulator revision {board.emulator_revision}."
+    )
+    blocks = ["# Leaderboard", _escaped(source)]
     for title, (headings, *rows) in sections.items():
         lines = [
             f"| {' | '.join(map(_escaped, row))} |" for row in (headings, ["---"] * len(headings), *rows)
         ]
-        blocks += [f"## {title}", "\n".join(lines)] if rows else []
-    return "\n\n".join(blocks) + "\n"
+        blocks += [f"## {title}", "\n".join(lines), notes.get(title, "")] if rows else []
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def ranking(board: Leaderboard) -> Rows:
-    """Under the study's measures, its F stands beside ours."""
+    """Under the study's measures, its F stands beside ours. Failures get a column if there are any."""
     theirs = comparable_rows(board.protocol)
-    table = [["method", "form", "family", "F", "95% interval", "S", "M", "verdict", "frames", "study's F"]]
+    headings = ["method", "form", "family", "F", "95% interval", "S", "M", "verdict", "failed", "frames"]
+    table = [[*headings, "study's F"]]
     for row in board.methods:
         scores = [_number(row.F), _span(row.intervals.get("F")), _number(row.S), _number(row.M)]
         verdict, their_F = "pass" if row.verdict else "fail", getattr(theirs.get(row.id), "F", None)
-        table.append([row.id, row.form, row.family, *scores, verdict, f"{row.frames:,.0f}", _number(their_F)])
-    return table if theirs else [row[:-1] for row in table]
+        counts = [f"{row.failed} of {row.tasks}" if row.failed else "-", f"{row.frames:,.0f}"]
+        table.append([row.id, row.form, row.family, *scores, verdict, *counts, _number(their_F)])
+    wanted = {"failed": bool(board.failures), "study's F": bool(theirs)}
+    shown = [place for place, heading in enumerate(table[0]) if wanted.get(heading, True)]
+    return [[row[place] for place in shown] for row in table]
 
 
 def _by_regime(board: Leaderboard) -> Rows:
@@ -62,10 +78,12 @@ def _gaps(gaps: Iterable[Gap]) -> Rows:
 
 
 def _failures(board: Leaderboard) -> Rows:
-    return [
-        ["method", "game", "session", "error"],
-        *([each.method, each.origin.game, each.origin.session, str(each.error)] for each in board.failures),
-    ]
+    table = [["method", "game", "session", "state", "task", "error"]]
+    for each in board.failures:
+        method, origin = each.method + ", naive" * each.naive, each.origin
+        task = [origin.game, origin.session, str(origin.episode), origin.output or "all"]
+        table.append([method, *task, str(each.error)])
+    return table
 
 
 def _number(value: float | None) -> str:

@@ -1,5 +1,6 @@
 """Where a run's states come from: games and sessions."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from core.study.leaderboard import Origin
 from core.study.protocol import Protocol, load_protocol
 from core.study.study import Study
 from core.study.task import Task
-from oracle.default_tasks import game_tasks, tasks_at
+from oracle.default_tasks import game_tasks, regime_of, tasks_at
 from oracle.published import check_studied
 from resources.study import expand_groups
 from sessions.file import SUFFIXES, load_session
@@ -42,6 +43,18 @@ class Source:
         if self.origin.episode >= len(states):
             raise WorkbenchError(f"The session {self.origin.session!r} no longer holds that task.")
         return states[self.origin.episode]
+
+    def origin_of(self, index: int, task: Task, protocol: Protocol) -> Origin:
+        """A session's task keeps its own horizon, which its words give if the protocol has another."""
+        words = str(task.output)
+        if self.origin.session and task.horizon != protocol.horizon:
+            words += f", {task.horizon} frame{'s' * (task.horizon != 1)} later"
+        return replace(self.origin, index=index, regime=regime_of(task.output, protocol), output=words)
+
+
+def horizon_of(origin: Origin, protocol: Protocol) -> int:
+    own = re.search(r", (\d+) frames? later$", origin.output)
+    return int(own[1]) if own else protocol.horizon
 
 
 def with_defaults(
@@ -132,8 +145,9 @@ def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None 
         found = find_rom(origin.rom_md5) if rom is None else load_rom(rom)
     if found is None or found.md5 != origin.rom_md5:
         raise WorkbenchError(f"This task needs the ROM of {origin.game} (MD5 {origin.rom_md5}).")
-    for study in Source(origin, "", found).studies(protocol)[origin.index :][:1]:
-        if str(study.task.output) == origin.output:
+    source = Source(origin, "", found)
+    for study in source.studies(protocol)[origin.index :][:1]:
+        if source.origin_of(origin.index, study.task, protocol).output == origin.output:
             return study.task
     raise WorkbenchError(f"The task about {origin.output} in {origin.game} can no longer be made.")
 

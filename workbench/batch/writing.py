@@ -11,7 +11,7 @@ from core.plain import json_lines
 from core.study.arguments import as_path
 from core.study.leaderboard import BOARD_FILE, RECORDS_FILE, Leaderboard, load_leaderboard
 from core.study.unit_matrix import UNITS_FILE, UnitMatrix, load_units
-from workbench.batch.columns import as_csv, as_hdf5, flat_record, flat_row
+from workbench.batch.columns import as_csv, as_hdf5, citable, flat_record, flat_row
 from workbench.batch.markdown import as_markdown
 from workbench.batch.report.page import render_report, render_units
 
@@ -37,7 +37,7 @@ def write_leaderboard(board: Leaderboard, folder: Path) -> None:
         RECORDS_FILE: json_lines({"records": [asdict(record) for record in board.records]}),
         BOARD_FILE: board.to_json(),
         "records.csv": as_csv(records),
-        "leaderboard.csv": as_csv(rows),
+        "leaderboard.csv": as_csv([citable(row, board.protocol) for row in rows]),
         "leaderboard.md": as_markdown(board),
         "leaderboard.h5": as_hdf5(board.protocol, {"methods": rows, "records": records}),
         _REPORT_FILE: render_report(board, _units_in(folder)),

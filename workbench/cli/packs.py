@@ -42,7 +42,7 @@ def pack(
 
 
 def score_pack(
-    pack: Annotated[Path, Argument(metavar="PACK", help="A folder that 'pack' has made.")],
+    pack: Annotated[Path, Argument(metavar="PACK", help="A folder that 'pack' has made, or its truths.h5.")],
     explanations: Annotated[
         list[Path], Argument(metavar="FILE", help="CSV, JSON or NPZ files, one for each method.")
     ],

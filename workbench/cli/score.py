@@ -15,7 +15,7 @@ from workbench.cli.options import (
     listed,
     load_plugins,
 )
-from workbench.cli.terminal import FAILURES_SHOWN, complain, print_table, progress_bar
+from workbench.cli.terminal import FAILURES_SHOWN, complain, if_interrupted, print_table, progress_bar
 
 if TYPE_CHECKING:
     from core.study.leaderboard import Leaderboard
@@ -39,10 +39,11 @@ def score(
 
     With no sessions or games, it takes one state of each of six games, or under 'published' of all 42.
     """
+    from workbench.batch.failures import summaries
     from workbench.batch.running import run_leaderboard
 
     load_plugins(plugin)
-    with progress_bar("Scoring") as progress:
+    with if_interrupted("Stopped; the same command resumes the run."), progress_bar("Scoring") as progress:
         board = run_leaderboard(
             out,
             sessions=sessions or (),
@@ -57,10 +58,10 @@ def score(
             notify=complain,
         )
     print_ranking(board, out)
-    for record in board.failures[:FAILURES_SHOWN]:
-        complain(f"{record.method} failed on {record.origin.session or record.origin.game}: {record.error}")
-    if len(board.failures) > FAILURES_SHOWN:
-        complain(f"All {len(board.failures)} failures are listed in {out / 'leaderboard.md'}.")
+    for line in summaries(board.failures)[:FAILURES_SHOWN]:
+        complain(line)
+    if board.failures:
+        complain(f"A failed task counts as 0. Every failure is listed in {out / 'leaderboard.md'}.")
     return 1 if board.failures else 0
 
 

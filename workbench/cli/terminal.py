@@ -41,6 +41,15 @@ def complain(message: str) -> None:
 
 
 @contextmanager
+def if_interrupted(message: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain(message)
+        raise
+
+
+@contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """A bar with the time remaining. A log gets a line now and then in its place."""
     console = Console(stderr=True)

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -39,7 +40,10 @@ def units(
     lessons = [(letters[unit.id], unit.id, unit.lesson) for unit in matrix.units]
     print_table(("", "unit", "what it asks"), lessons, text_columns=3)
     print(f"Written to {out}.")
-    failures = [each for each in matrix.results if each.grade == "error"]
-    for failure in failures[:FAILURES_SHOWN]:
-        complain(f"{failure.method} failed on {failure.unit}: {failure.note}")
+    failures = defaultdict(list)
+    for each in matrix.results:
+        if each.grade == "error":
+            failures[each.method, each.note].append(each.unit)
+    for (method, error), where in list(failures.items())[:FAILURES_SHOWN]:
+        complain(f"{method} failed on {', '.join(where)}: {error}")
     return 1 if failures else 0

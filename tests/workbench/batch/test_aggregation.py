@@ -8,11 +8,12 @@ import h5py
 import pytest
 
 import workbench as wb
-from core.study.leaderboard import load_leaderboard
+from core.study.leaderboard import Origin, load_leaderboard
 from tests.support.boards import STANDARD, record
 from workbench.batch.aggregation import aggregate
 from workbench.batch.columns import as_csv, as_hdf5, flat_record
 from workbench.batch.markdown import as_markdown
+from workbench.batch.report import figures
 from workbench.batch.writing import write_leaderboard
 
 
@@ -56,7 +57,9 @@ def test_every_file_holds_the_results_and_names_stay_text(tmp_path):
     assert load_leaderboard(tmp_path / "leaderboard.json") == replace(board, records=())
     first, _ = csv.DictReader((tmp_path / "records.csv").read_text("utf-8").splitlines())
     assert (first["game"], first["F"], first["protocol_digest"]) == ("'=<b>|é", "0.25", STANDARD.digest)
-    assert r"| rise | =\<b\>\|é |  | It broke. |" in (tmp_path / "leaderboard.md").read_text("utf-8")
+    assert r"| rise | =\<b\>\|é |  | 0 | position | It broke. |" in (tmp_path / "leaderboard.md").read_text(
+        "utf-8"
+    )
     with h5py.File(tmp_path / "leaderboard.h5") as file:
         assert (file["methods/id"][0], file["records/F"][0]) == (b"lime", 0.25)
 
@@ -97,3 +100,57 @@ def test_a_disk_that_fills_up_leaves_the_whole_of_the_earlier_leaderboard(tmp_pa
     with pytest.raises(wb.WorkbenchError, match="no space left"):
         write_leaderboard(board(1), tmp_path)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def failure(method, game, **where):
+    return replace(record(method, game, None, **where), score=None, error="It broke.")
+
+
+def test_a_failed_task_counts_as_zero_wherever_the_truth_is_defined():
+    truths = {"position": 1.0, "content": 1.0, "ram": 1.0, "other": None}
+    records = [record("oracle", "a", F, regime=regime) for regime, F in truths.items()]
+    records += [record("lime", "a", 0.9), *(failure("lime", "a", regime=each) for each in [*truths][1:])]
+    records += [replace(failure("saliency", "a"), origin=Origin("a", "md5 of a"))]
+    records += [failure(method, "unplayable") for method in ("oracle", "lime")]
+    board = aggregate(records, STANDARD)
+    oracle, lime, crashed = board.methods
+    assert (oracle.F, lime.F, lime.verdict, lime.failed, lime.tasks) == (1, pytest.approx(0.3), False, 4, 5)
+    assert {name: means.F for name, means in crashed.regimes.items()} == dict.fromkeys(truths, 0) | {
+        "other": None
+    }
+    assert (board.gaps[0].gap, board.records) == (pytest.approx(0.3), tuple(records))
+    assert "| fail | 4 of 5 |" in as_markdown(board)
+    assert "failed" not in as_markdown(aggregate(records[:5], STANDARD))
+
+
+def test_a_graph_method_that_fails_stays_among_the_graphs():
+    graphs = [replace(record("oracle_graph", game, 1.0), form="graph") for game in "ab"]
+    mine = [replace(record("mine", "a", 0.8), form="graph"), failure("mine", "b", regime="ram")]
+    board = aggregate([*graphs, *mine, failure("granger", "a")], STANDARD)
+    assert [(row.id, row.form, row.F, [*row.regimes]) for row in board.methods[1:]] == [
+        ("mine", "graph", 0.4, ["graph"]),
+        ("granger", "graph", 0, ["graph"]),
+    ]
+
+
+def test_a_regime_of_one_state_has_no_interval():
+    records = [
+        record(method, game, F + lead, regime=regime)
+        for method, F in (("lime", 0.43846), ("saliency", 0.1))
+        for game, regime, lead in (("a", "position", 0), ("b", "position", 0.1), ("b", "ram", 0))
+    ]
+    board = aggregate(records, STANDARD)
+    assert {gap.regime for gap in board.gaps if not gap.interval} == {"ram"}
+    assert [bool(means.interval) for means in board.methods[0].regimes.values()] == [True, False]
+
+
+@pytest.mark.parametrize("name", ["standard", "published"])
+def test_the_tables_can_be_cited(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "draw_all", lambda _board: {})
+    protocol = wb.load_protocol(name)
+    records = [record(id, "a", 1 - 1e-15, protocol=protocol) for id in ("occlusion", "saliency")]
+    write_leaderboard(aggregate(records, protocol), tmp_path)
+    row, _ = csv.DictReader((tmp_path / "leaderboard.csv").read_text("utf-8").splitlines())
+    assert (row["F"], row["protocol"], row["protocol_digest"]) == ("1.0", name, protocol.digest)
+    page = (tmp_path / "leaderboard.md").read_text("utf-8")
+    assert (protocol.digest in page, "another protocol" in page) == (True, name == "standard")

@@ -15,6 +15,7 @@ import workbench as wb
 from core.study.method import REGISTRY
 from tests.support.boards import STANDARD, record
 from tests.support.moving_game import MOVING_GAME
+from workbench import plugins
 from workbench.batch import jobs, scheduling
 from workbench.batch.cache import Cache, Outcome
 from workbench.batch.packs.exporting import export_pack
@@ -120,3 +121,49 @@ def test_two_roms_of_one_name_are_two_games(tmp_path):
     hashes = dict.fromkeys(each.rom.md5[:6] for each in sources if each.rom.name == "pong")
     assert {each.origin.game for each in sources} == {"boxing", *(f"pong ({md5})" for md5 in hashes)}
     assert len(hashes) == 2
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Loads a plug-in with the method "mine", whose body is given."""
+
+    def load(body):
+        head = "import numpy as np, workbench as wb\n@wb.method('mine', access=wb.Access.NONE)\n"
+        (tmp_path / "my.py").write_text(f"{head}def mine(subject):\n{body}")
+        wb.load_plugin(tmp_path / "my.py")
+
+    monkeypatch.setattr(plugins, "_LOADED", {})
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield load
+    del REGISTRY["mine"]
+
+
+def test_editing_a_file_that_a_plugin_imports_runs_it_again(run, load, tmp_path):
+    def M(factor):
+        (tmp_path / "its_factor.py").write_text(f"FACTOR = {factor}")
+        load(" import its_factor\n return its_factor.FACTOR * subject.values")
+        return next(row for row in run(methods="mine").methods if row.id == "mine").M
+
+    assert M(1) > M(0) == 0
+
+
+def test_a_graph_that_repeats_weighs_as_much_as_the_task_on_which_it_failed(run, load, tmp_path):
+    (protocol := tmp_path / "short.toml").write_text("horizon = 2\nswaps = 20\nbeside = []\nstates = 1")
+    load(" mine.calls = getattr(mine, 'calls', 0) + 1\n assert mine.calls < 3\n return np.tri(128)")
+    board = run(methods="mine", protocol=protocol)
+    row, first = board.methods[-1], board.records[-3]
+    assert (row.id, row.form, row.failed, row.tasks) == ("mine", "graph", 1, 3)
+    assert row.S == pytest.approx(first.score.S * 2 / 3) != 0
+
+
+def test_a_sessions_task_says_its_own_horizon(run, tmp_path):
+    task = wb.Task(wb.Console("pong"), [0] * 3, wb.RamByte(0), causes=range(9))
+    wb.save_session(wb.Session(task.rom, [wb.Study(task)]), tmp_path / "own.h5")
+    board = run(games=(), sessions=tmp_path / "own.h5")
+    [origin] = board.tasks
+    assert (origin.output, wb.rebuild_task(origin, board.protocol)) == (
+        f"{task.output}, 3 frames later",
+        task,
+    )
+    report = " ".join((tmp_path / "report.html").read_text("utf-8").split())
+    assert ("game 3 frames later" in report, "15 frames" in report) == (True, False)

@@ -1,3 +1,4 @@
+import csv
 import json
 from zipfile import ZipFile
 
@@ -12,7 +13,7 @@ from core.study.truth import Truth
 from tests.support.boards import STANDARD, record
 from workbench.batch.packs.entries import read_entries
 from workbench.batch.packs.marking import score_pack
-from workbench.batch.packs.truths import PackedTask, truths_file
+from workbench.batch.packs.truths import PackedTask, load_truths, truths_file
 from workbench.cli import main
 
 CAUSES = (Cause.ram(0), Cause.ram(49), Cause.tia("COLUBK"))
@@ -147,7 +148,14 @@ def test_a_pack_gives_the_score_that_the_oracle_gives(tmp_path):
     said = wb.Attribution(np.array(weights[f"pong-0-{first.origin.regime}"]), task=task)
     assert first.score.F
     assert wb.Oracle(task).score(said, protocol=protocol) == first.score
-    assert len((tmp_path / "pack/template.csv").read_text("utf-8").splitlines()) == 1 + 128 * len(weights)
+    lines = (tmp_path / "pack/template.csv").read_text("utf-8").splitlines()
+    assert len(lines) == 1 + 128 * len(weights)
+    assert [*csv.reader(lines)][50] == [f"pong-0-{first.origin.regime}", str(task), "49", "ball_x", ""]
+    (tmp_path / "filled.csv").write_text("\n".join([*lines[:50], lines[50] + "0.5", *lines[51:]]))
+    [filled] = read_entries(tmp_path / "filled.csv", load_truths(pack))["filled"].values()
+    assert (filled[49], filled.sum()) == (0.5, 0.5)
+    with pytest.raises(wb.WorkbenchError, match=r"give its truths\.h5, or its folder"):
+        score_pack(f"{pack}/tasks.h5", [mine], out)
 
 
 def test_a_published_pack_asks_for_the_graph_that_it_marks_and_spares_a_filled_template(tmp_path):

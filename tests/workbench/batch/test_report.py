@@ -137,3 +137,14 @@ def test_many_games_fit_the_page_and_a_methods_warnings_are_counted(tmp_path, mo
     assert "<i>8: −0.256" in report.all("title")
     assert "<i>Too few samples. 2" in report.text
     assert "Leaderboard: </title><i> · VCS Workbench" in report.text
+
+
+def test_a_methods_page_has_its_errors_and_the_published_names(tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "draw_all", lambda _board: {})
+    failed = [replace(record("lime", game, None), score=None, error="It broke.") for game in "ab"]
+    origin = replace(failed[0].origin, rom_md5=wb.Console("pong").rom.md5, output="RAM cell $B6 (54)")
+    example = Example(origin, ("$B1 (49)", "$80 (0)"), (1.0, 0.5), (1.0, 0.5), 0.5)
+    text = Report(aggregate([record("lime", "c", 0.5), *failed], STANDARD, {"lime": example}), tmp_path).text
+    assert "It broke. a, state 0 position 2" in text.partition("What it does")[0]
+    for words in ("had 2 failures", "$B1 (49) ball_x 1.000", "$80 (0) 0.500", "$B6 (54) ball_y?"):
+        assert words in text

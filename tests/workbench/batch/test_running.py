@@ -108,10 +108,11 @@ def test_methods_that_raise_or_crash_fail_alone(tmp_path):
     arguments = command(tmp_path, ["raises", "crashes", "random"], "--plugin", plugin, "--games", "pong")
     run = subprocess.run(arguments, capture_output=True, text=True)
     assert run.returncode == 1
-    assert "ZeroDivisionError in line 6 of faulty.py" in run.stderr
-    assert "crashes failed on pong: Its worker process died" in run.stderr
+    assert run.stderr.count("ZeroDivisionError in line 6 of faulty.py") == 1
+    assert "raises failed 2 times, first on pong, state 0, the " in run.stderr
+    assert "crashes failed on pong, state 0, every task: Its worker process died" in run.stderr
     failed = {row.id: row.failed for row in load_leaderboard(tmp_path).methods}
-    assert (failed["raises"], failed["crashes"], failed["random"]) == (2, 1, 0)
+    assert (failed["raises"], failed["crashes"], failed["random"]) == (2, 2, 0)
 
 
 def test_a_cluster_outlives_one_of_its_two_workers(tmp_path, stalling, reference):

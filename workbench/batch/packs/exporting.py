@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -17,17 +16,18 @@ from core.files import PathLike, write_together
 from core.progress import Progress, quiet
 from core.rom import Rom
 from core.state import REVISION
+from core.study.causes import Cause
 from core.study.leaderboard import Origin, Provenance
 from core.study.protocol import Protocol
 from core.study.recordings import recorded_output, recordings
 from core.study.results import node_name
 from core.study.task import Task
 from oracle.beside import full_truth
-from oracle.default_tasks import regime_of
 from oracle.oracle import Oracle
+from resources.labels import cell_names
 from sessions.fields import write_array, write_field
 from workbench import __version__
-from workbench.batch.packs.truths import TRUTHS_FILE, VERSION, PackedTask, truths_file
+from workbench.batch.packs.truths import TASKS_FORMAT, TRUTHS_FILE, VERSION, PackedTask, truths_file
 from workbench.batch.sources import Source, find_sources, with_defaults
 from workbench.batch.writing import writable_folder
 
@@ -58,8 +58,9 @@ def export_pack(
     folder, memory = writable_folder(out), io.BytesIO()
     made_by = Provenance(rules.name, rules.digest, rules.seed, 1, __version__, REVISION)
     packed, states_of = [], Counter[str]()
+    rows: list[tuple[object, ...]] = [("task", "question", "cause", "name", "weight")]
     with h5py.File(memory, "w") as file:
-        file.attrs.update(format="vcs-workbench pack tasks", version=VERSION, protocol=rules.name)
+        file.attrs.update(format=TASKS_FORMAT.id, version=VERSION, protocol=rules.name)
         for done, source in enumerate(sources):
             progress(done / len(sources))
             game = re.sub(r"[^a-z0-9]+", "_", source.rom.name.lower())
@@ -69,7 +70,9 @@ def export_pack(
                 truth = full_truth(oracle, rules, its_lag)
                 packed.append(PackedTask(f"{state}-{name}", origin, made_by, oracle.task.causes, truth))
                 _write_task(file, packed[-1], oracle.task)
-    files = {"tasks.h5": memory.getvalue(), TRUTHS_FILE: truths_file(packed), _TEMPLATE: _template(packed)}
+                if its_lag is None:  # Nobody fills in the thousands of possible edges of a graph.
+                    rows += _blank_rows(packed[-1].id, oracle.task)
+    files = {"tasks.h5": memory.getvalue(), TRUTHS_FILE: truths_file(packed), _TEMPLATE: _template(rows)}
     if _is_filled_in(folder / _TEMPLATE):
         notify(f"{_TEMPLATE} has been filled in, so it is left as it is.")
         del files[_TEMPLATE]
@@ -85,9 +88,9 @@ def _questions(
     tasks = [study.task for study in source.studies(protocol)]
     oracle, seen, origins = Oracle(tasks[0], threads), Counter[str](), []
     for index, task in enumerate(tasks):
-        regime = regime_of(task.output, protocol)
+        origins.append(source.origin_of(index, task, protocol))
+        regime = origins[-1].regime
         seen[regime] += 1
-        origins.append(replace(source.origin, index=index, regime=regime, output=str(task.output)))
         name = regime if seen[regime] == 1 else f"{regime}{seen[regime]}"
         yield name, origins[-1], oracle.about(task.output), None
     yield "graph", origins[0], oracle, lag
@@ -122,9 +125,13 @@ def _is_filled_in(template: Path) -> bool:
     return template.is_file() and any(row[-1:] != b"," for row in template.read_bytes().splitlines()[1:])
 
 
-def _template(tasks: Sequence[PackedTask]) -> bytes:
-    """Without graphs, whose thousands of possible edges nobody fills in."""
+def _blank_rows(id: str, task: Task) -> list[tuple[object, ...]]:
+    """The question and the published name are for the person who fills them in."""
+    question, names = str(task), {Cause.ram(cell): name for cell, name in cell_names(task.rom.md5).items()}
+    return [(id, question, node_name(cause), names.get(cause, ""), "") for cause in task.causes]
+
+
+def _template(rows: Sequence[tuple[object, ...]]) -> bytes:
     text = io.StringIO()
-    rows = [(task.id, node_name(cause), "") for task in tasks if task.form == "map" for cause in task.causes]
-    csv.writer(text).writerows([("task", "cause", "weight"), *rows])
-    return text.getvalue().encode()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode(errors="replace")

@@ -2,12 +2,15 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import h5py
 
 from core.debugger.addresses import RAM_START
+from core.errors import WorkbenchError
 from core.files import PathLike, is_folder
 from core.study.arguments import as_path
 from core.study.causes import Cause
@@ -20,6 +23,7 @@ from sessions.studies import check_truth, read_causes, write_causes
 
 TRUTHS_FILE, VERSION = "truths.h5", 1
 _FORMAT = Format("vcs-workbench pack truths", VERSION, "pack")
+TASKS_FORMAT = Format("vcs-workbench pack tasks", VERSION, "pack")
 
 
 @dataclass(frozen=True)
@@ -65,10 +69,20 @@ def truths_file(tasks: Sequence[PackedTask]) -> bytes:
 def load_truths(pack: PathLike) -> list[PackedTask]:
     """From a pack's folder, or from its file of truths alone."""
     path = as_path(pack)
+    if _holds_tasks(path):
+        raise WorkbenchError(
+            f"{path.name!r} holds a pack's tasks without their truths; give its {TRUTHS_FILE}, or its folder."
+        )
     with _FORMAT.reading(path / TRUTHS_FILE if is_folder(path) else path) as file:
         if not len(file):
             raise ValueError("it has no tasks")
         return list(map(_read_task, numbered(file)))
+
+
+def _holds_tasks(path: Path) -> bool:
+    with suppress(WorkbenchError), TASKS_FORMAT.reading(path):
+        return True
+    return False
 
 
 def _read_task(group: h5py.Group) -> PackedTask:

@@ -7,11 +7,14 @@ from math import isqrt
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from core.study.leaderboard import Leaderboard, Record
+from core.study.causes import Cause
+from core.study.leaderboard import Leaderboard, Origin, Record
 from core.study.method import Method
 from core.study.unit_matrix import GRADES, MARKS, UnitMatrix, in_words
+from resources.labels import cell_names
 from workbench.batch.aggregation import comparable_rows, regimes_of
 from workbench.batch.report import figures
+from workbench.batch.sources import horizon_of
 from workbench.explaining import list_methods
 
 
@@ -25,6 +28,8 @@ def render_report(board: Leaderboard, units: UnitMatrix | None = None) -> str:
         known={each.id: each for each in list_methods()},
         theirs=comparable_rows(board.protocol),
         remarks=_remarks(board.records),
+        errors=_errors(board.failures),
+        horizons=sorted({horizon_of(origin, board.protocol) for origin in board.tasks}),
         colours=figures.family_colours(board),
         figures=figures.draw_all(board),
     )
@@ -45,7 +50,7 @@ def _templates(units: UnitMatrix | None) -> Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(
-        number=_number, paragraphs=_paragraphs, grid_width=_grid_width, in_words=in_words
+        number=_number, paragraphs=_paragraphs, grid_width=_grid_width, in_words=in_words, named=_named
     )
     templates.globals.update(units=units, grades=GRADES, marks=MARKS)
     return templates
@@ -58,6 +63,22 @@ def _remarks(records: Iterable[Record]) -> dict[str, Counter[str]]:
         if record.score and not record.naive:
             remarks[record.method].update(filter(None, (*record.warnings, record.score.reason)))
     return remarks
+
+
+def _errors(failures: Iterable[Record]) -> dict[str, dict[str | None, list[Origin]]]:
+    """For each method, where it met each error."""
+    errors: dict[str, dict[str | None, list[Origin]]] = defaultdict(dict)
+    for record in failures:
+        if not record.naive:
+            errors[record.method].setdefault(record.error, []).append(record.origin)
+    return errors
+
+
+def _named(text: str, origin: Origin) -> str:
+    """Each cell in the text is followed by its published name, if it has one."""
+    for cell, name in cell_names(origin.rom_md5).items():
+        text = text.replace(str(Cause.ram(cell)), f"{Cause.ram(cell)} {name}")
+    return text
 
 
 def _number(value: float | None, decimals: int = 3) -> str:
