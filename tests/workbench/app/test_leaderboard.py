@@ -55,10 +55,10 @@ def test_a_folder_is_shown_sorted_and_remembered(new_user, shipped, tmp_path, mo
     monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: tmp_path)
     user.click(panel.browse)
     view = panel.table
-    assert [(row[3], row[-1]) for row in texts(view.ranking)] == [("0.250", "0 of 2"), ("0.125", "1 of 2")]
+    assert [(row[3], row[-1]) for row in texts(view.ranking)] == [("0.250", "0 of 2"), ("0.062", "1 of 2")]
     view.tabs.setCurrentWidget(view.by_game)
-    view.by_game.sortByColumn(2, Qt.SortOrder.AscendingOrder)
-    assert texts(view.by_game) == [["map", "0.125", "–"], ["map", "0.750", "-0.250"]]
+    view.by_game.sortByColumn(1, Qt.SortOrder.AscendingOrder)
+    assert texts(view.by_game) == [["map", "0.125", "0.000"], ["map", "0.750", "-0.250"]]
     assert [view.by_game.model().headerData(at, Qt.Orientation.Vertical) for at in (0, 1)] == ["RISE", "LIME"]
     click(user, view.by_game, 0, 2)
     assert not view.tasks.isColumnHidden(3)
