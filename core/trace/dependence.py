@@ -9,7 +9,7 @@ from core.trace.chips import link_read, store
 from core.trace.nodes import ADDRESS, MOST_SCOPES, TIMING, VALUE, link, new_node, new_result
 from core.trace.places import CLOCK, FLAGS, INDEXED_BY, NOWHERE, PLACES, READ_MASK, WRITE_MASK, ZERO, A
 
-MOST_NODES_PER_ROW = 12
+MOST_NODES_PER_ROW = 3 * 11  # BRK pushes three bytes. With the stack in the TIA, one may strobe HMOVE.
 _STACK = 0x100
 _UNTIL_RETURN, _UNTIL_JUMP = -2, -3  # A scope's `until` is one of these, or a place in the ROM.
 

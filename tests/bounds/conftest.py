@@ -5,11 +5,13 @@ import sys
 import pytest
 from numba import config
 
-from core.hardware.intrinsics import LANES, stencil, word_at
+from core.hardware.intrinsics import LANES, stencil, word_at, word_of
 from core.hardware.jit import inline
+from core.hardware.machine import STATE
 from core.twin.masks import BLOCK, following, unequal
 
 collect_ignore_glob = [] if config.BOUNDSCHECK else ["test_*.py"]
+STATE_WORDS = STATE.itemsize // 8
 
 
 @inline
@@ -24,6 +26,13 @@ def checked_word_at(table, index):
     if index < 0 or index + 8 > len(table):
         raise IndexError("a word is out of bounds")
     return word_at(table, index)
+
+
+@inline
+def checked_word_of(state, index):
+    if index < 0 or index >= STATE_WORDS:
+        raise IndexError("a word is beyond the state")
+    return word_of(state, index)
 
 
 @inline
@@ -43,7 +52,7 @@ def checked_following(shadows, first, node):
 @pytest.fixture(scope="session", autouse=True)
 def checked_intrinsics():
     """numba cannot see into our raw loads and stores, so kernels get versions that check themselves."""
-    for name in ("stencil", "word_at", "unequal", "following"):
+    for name in ("stencil", "word_at", "word_of", "unequal", "following"):
         raw, checked = globals()[name], globals()[f"checked_{name}"]
         for module in [module for path, module in sys.modules.items() if path.startswith("core.")]:
             if vars(module).get(name) is raw:

@@ -6,8 +6,10 @@ from numba import njit
 from numba.core.extending import _Intrinsic
 
 from core.hardware import intrinsics, painter, shapes
+from core.hardware.decoding import OPCODE, decode
 from core.hardware.jit import inline, outline
-from core.hardware.machine import MACHINE, RAM_SIZE, WIDTH
+from core.hardware.machine import MACHINE, MAX_ROM, RAM_SIZE, WIDTH
+from core.twin import masks
 
 
 def kernel(function):
@@ -48,5 +50,13 @@ def test_a_word_beyond_a_table_is_caught():
 
 def test_no_other_intrinsic_takes_an_index():
     """A new one that does needs a checked version in `conftest.py`."""
-    unchecked = {name for name, each in vars(intrinsics).items() if isinstance(each, _Intrinsic)}
-    assert unchecked == {"assign", "local_copy", "switch_on_opcode"}
+    members = vars(intrinsics) | vars(masks)
+    unchecked = {name for name, each in members.items() if isinstance(each, _Intrinsic)}
+    assert unchecked == {"assign", "local_copy", "switch_on_opcode", "unlikely"}
+
+
+def test_every_handler_that_a_rom_can_name_exists():
+    """The hot loop jumps through their table unchecked."""
+    pairs = np.indices((256, 256), np.uint8).reshape(2, -1).T.ravel()
+    for rom in pairs.reshape(-1, MAX_ROM):
+        assert decode(np.pad(rom, (0, 8)), np.full(0x1000, 255, np.uint8)).max() < len(OPCODE)
