@@ -52,7 +52,7 @@ def test_no_other_intrinsic_takes_an_index():
     """A new one that does needs a checked version in `conftest.py`."""
     members = vars(intrinsics) | vars(masks)
     unchecked = {name for name, each in members.items() if isinstance(each, _Intrinsic)}
-    assert unchecked == {"assign", "local_copy", "switch_on_opcode", "unlikely"}
+    assert unchecked == {"assign", "local_copy", "switch_on_opcode", "trailing_zeros", "unlikely"}
 
 
 def test_every_handler_that_a_rom_can_name_exists():
