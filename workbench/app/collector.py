@@ -1,12 +1,15 @@
 """Garbage collection, on the UI thread alone."""
 
+import ctypes
 import gc
+import sys
 
 from PySide6.QtCore import QObject, QTimer
 
 from workbench.app.context import Context
 
 _EVERY_MS = 500
+_OLDEST = 2
 
 
 class Collector(QObject):
@@ -25,7 +28,15 @@ class Collector(QObject):
 
     def _collect(self) -> None:
         counts, limits = gc.get_count(), gc.get_threshold()
-        due = [age for age in range(3) if counts[age] > limits[age] or self._game_has_gone]
+        due = [age for age in range(_OLDEST + 1) if counts[age] > limits[age] or self._game_has_gone]
         if due and not gc.isenabled():
             self._game_has_gone = False
             gc.collect(due[-1])
+            if due[-1] == _OLDEST:
+                _give_back_free_memory()
+
+
+def _give_back_free_memory() -> None:
+    """glibc keeps what each thread has freed, which comes to hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
