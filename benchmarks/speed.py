@@ -7,7 +7,8 @@ so they need two idle cores. The exit status is 1 if a target is missed.
 import argparse
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
+from concurrent.futures import wait
+from functools import cache, partial
 from statistics import geometric_mean
 from time import perf_counter
 from typing import NamedTuple
@@ -20,15 +21,16 @@ from benchmarks.oracle_speed import race
 from benchmarks.start_up import seconds_to_playing_window
 from benchmarks.timing import Work, seconds, time_ratio
 from benchmarks.twin_cost import cost_ratio
+from workbench.batch.workers import local_lanes
 
 LAUNCH_SECONDS = 3
-TURNS = 3
+TURNS, SHORT_TURNS = 3, 5
 
 
 class Row(NamedTuple):
     title: str
     measure: Callable[[Moment], float]
-    target: float
+    target: float | None
     is_cost: bool = False
 
 
@@ -50,8 +52,32 @@ def oracle(moment: Moment) -> float:
     return theirs / ours
 
 
-def two_threads(work: Callable[..., Work], moment: Moment) -> float:
-    return time_ratio(work(moment, threads=1), work(moment, threads=2), TURNS, perf_counter)
+def two_threads(work: Callable[..., Work], turns: int, moment: Moment) -> float:
+    return time_ratio(work(moment, threads=1), work(moment, threads=2), turns, perf_counter)
+
+
+def two_processes(moment: Moment) -> float:
+    """What two cores give to work that shares nothing, which is the most that threads can gain here."""
+    with local_lanes(2, _half_batch) as lanes:
+
+        def in_turn() -> None:
+            for lane in lanes:
+                lane(moment.game).result()
+
+        def at_once() -> None:
+            wait([lane(moment.game) for lane in lanes])
+
+        at_once()
+        return time_ratio(in_turn, at_once, SHORT_TURNS, perf_counter)
+
+
+def _half_batch(game: str) -> None:
+    _prepared_half_batch(game)()
+
+
+@cache
+def _prepared_half_batch(game: str) -> Work:
+    return workloads.mixed_runs(Moment(game), scale=4)
 
 
 ROWS = (
@@ -67,8 +93,9 @@ ROWS = (
     Row("Exhaustive oracle", oracle, 10),
     Row("KernelSHAP", partial(against_ale, workloads.kernel_shap, workloads.kernel_shap_on_ale), 2.5),
     Row("Twin, cost in plain runs", lambda moment: cost_ratio(moment.game), 8, is_cost=True),
-    Row("Two threads, batch", partial(two_threads, partial(workloads.mixed_runs, scale=8)), 1.8),
-    Row("Two threads, oracle", partial(two_threads, workloads.exhaustive_oracle), 1.8),
+    Row("Two threads, batch", partial(two_threads, partial(workloads.mixed_runs, scale=8), SHORT_TURNS), 1.8),
+    Row("Two threads, oracle", partial(two_threads, workloads.exhaustive_oracle, TURNS), 1.8),
+    Row("Two processes, batch", two_processes, None),
 )
 GROWING: dict[str, Callable[..., Work]] = {
     "Batch, one poke a run": workloads.poked_runs,
@@ -86,11 +113,11 @@ def print_targets(games: Sequence[str]) -> bool:
     for title, measure, target, is_cost in ROWS:
         ratios = list(map(measure, moments))
         mean = geometric_mean(ratios)
-        met.append(mean <= target if is_cost else mean >= target)
-        _print(title, float(target), mean, *ratios, "" if met[-1] else "missed")
+        met.append(target is None or (mean <= target if is_cost else mean >= target))
+        _print(title, target or "", mean, *ratios, "" if met[-1] else "missed")
     launch = seconds_to_playing_window()
     met.append(launch <= LAUNCH_SECONDS)
-    _print("Launch, seconds", float(LAUNCH_SECONDS), launch, "" if met[-1] else "missed")
+    _print("Launch, seconds", LAUNCH_SECONDS, launch, "" if met[-1] else "missed")
     return all(met)
 
 
