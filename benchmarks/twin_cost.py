@@ -6,15 +6,14 @@ pass, which is a batch of re-runs, is charged as those same plain runs.
 """
 
 import argparse
-from collections.abc import Callable
 from functools import partial
 from statistics import geometric_mean
-from time import process_time
 
 import numpy as np
 import torch
 
 from benchmarks.console_speed import GAMES
+from benchmarks.timing import seconds
 from core.rerun.kernel import UNSET
 from core.rom import load_rom
 from core.study.causes import Cause
@@ -55,19 +54,13 @@ def _cost(task: Task, turns: int) -> tuple[float, float]:
     # Runs do not share where a ROM byte is among the causes, even one that is left alone.
     causes, values = (*task.causes, Cause.rom(0)), np.tile([*task.values, UNSET], (BATCH, 1))
     works = (partial(task.rerun, values, causes, threads=1), partial(y.backward, retain_graph=True))
-    plain, backward = np.array([[_time(work) for work in works] for _ in range(1 + turns)])[1:].sum(axis=0)
+    plain, backward = np.array([list(map(seconds, works)) for _ in range(1 + turns)])[1:].sum(axis=0)
     return (plain + backward) / plain, turns * BATCH * task.horizon / (plain + backward)
 
 
 def _moment(game: str, horizon: int) -> Task:
     moment = live_moment(load_rom(game), load_protocol("standard"), 0)
     return moment.replace(actions=np.resize(moment.actions, horizon))
-
-
-def _time(work: Callable[[], object]) -> float:
-    start = process_time()
-    work()
-    return process_time() - start
 
 
 def main() -> None:

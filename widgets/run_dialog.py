@@ -1,6 +1,5 @@
 """Asks what a leaderboard run should cover."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
 from core.errors import WorkbenchError
+from core.study.arguments import as_path
 from widgets.parts import choice, fill, label, text_field
 
 _FIRST_GAME, _FIRST_METHODS = "pong", "occlusion, lime, saliency, tuning, random"
@@ -65,7 +65,7 @@ class RunDialog(QDialog):
             for field in (self.games, self.methods)
         )
         return {
-            "out": Path(os.path.expanduser(self.folder.text().strip())),  # noqa: PTH111 (Path's raises on "~odd")
+            "out": as_path(self.folder.text().strip()),
             "games": games,
             "methods": methods,
             "protocol": self.protocol.currentText().strip(),
