@@ -9,11 +9,13 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from resources.cartridges import UNIT_PREFIX, cartridge_file, cartridge_ids
 
 ALL_ACTIONS = tuple(range(18))
+Controller = Literal["joystick", "paddle", "driving", "keypad"]
+CONTROLLERS: tuple[Controller, ...] = get_args(Controller)
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ class Game:
     """Rows of the picture before any enlargement for PAL."""
     hmove_blanks: bool = True
 
-    paddles: bool = False
-    right_paddles: bool = False
+    controllers: tuple[Controller, Controller] = ("joystick", "joystick")
+    """What is plugged into the left port and into the right. Paddles come in pairs."""
     swap_ports: bool = False
     swap_paddles: bool = False
     paddle_max: int = 790_196
@@ -65,6 +67,14 @@ class Game:
 
     scheme: str | None = None
     """Unless it is the usual one of its size. It saves following the code."""
+
+    @property
+    def paddles(self) -> bool:
+        return self.controllers[0] == "paddle"
+
+    @property
+    def right_paddles(self) -> bool:
+        return self.controllers[1] == "paddle"
 
 
 RALLY = Game(

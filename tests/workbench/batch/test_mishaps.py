@@ -215,7 +215,7 @@ def test_packing_reads_a_session_no_more_often(tmp_path, opened):
 
 def test_a_roms_chosen_game_is_used_and_nothing_is_resumed_from_another(run):
     pong = wb.load_rom("pong")
-    chosen = replace(pong, game=replace(pong.game, paddles=False))
+    chosen = replace(pong, game=replace(pong.game, controllers=("joystick", "joystick")))
     run()
     notices = []
     run(games=[chosen], notify=notices.append)

@@ -13,7 +13,7 @@ def lines(rig):
 
 
 def with_paddles(resistance, program="NOP", **properties):
-    rig = Rig(program, paddles=True, **properties)
+    rig = Rig(program, controllers=("paddle", "joystick"), **properties)
     rig.machine["controllers"]["paddles"] = resistance, resistance, UNPLUGGED, UNPLUGGED
     return rig
 
