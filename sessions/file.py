@@ -11,6 +11,7 @@ from core.support.checks import as_path
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike, deferred_interrupt, write_atomically
 from core.vcs.console.state import REVISION
+from core.vcs.debugger.play import names_for
 from core.vcs.rom.rom import Rom
 from sessions.cartridge import missing_notice, read_rom, write_rom
 from sessions.fields import member, numbered, read_field
@@ -77,8 +78,9 @@ def load_session(path: PathLike, rom: Rom | PathLike | None = None) -> Session:
     path = as_path(path)
     with FORMAT.reading(path) as file:
         found = read_rom(member(file, "rom"), path, rom)
-        studies = [read_study(group, found) for group in numbered(file.get("studies", ()))]
         play = read_play(file["play"], found) if "play" in file else None
+        names = names_for(found, play) if play else None
+        studies = [read_study(group, found, names) for group in numbered(file.get("studies", ()))]
         return Session(found, studies, tuple(_notices(file, found)), play)
 
 

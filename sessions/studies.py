@@ -10,6 +10,7 @@ from core.study.causes import MAX_HORIZON
 from core.study.study import Finding, Study
 from core.study.truth import Effects, Footprints, Truth
 from core.support.errors import WorkbenchError
+from core.vcs.debugger.names import Names
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import GameOutput
@@ -45,9 +46,9 @@ def write_task(group: h5py.Group, task: GameTask) -> None:
     write_field(group, "question", str(task))
 
 
-def read_study(group: h5py.Group, rom: Rom) -> Study:
+def read_study(group: h5py.Group, rom: Rom, names: Names | None = None) -> Study:
     with blaming(group):
-        task = read_task(group, rom)
+        task = read_task(group, rom, names)
         findings = read_as(tuple[Finding, ...], group, "findings", ())
         footprints = read_as(Footprints | None, group, "footprints", None)
         study = Study(
@@ -85,11 +86,11 @@ def check_truth(truth: Truth, causes: int) -> None:
             raise WorkbenchError("A truth is not made of finite numbers from 0 up.")
 
 
-def read_task(group: h5py.Group, rom: Rom) -> GameTask:
+def read_task(group: h5py.Group, rom: Rom, names: Names | None = None) -> GameTask:
     actions = read_as(np.ndarray, group, "actions")[: MAX_HORIZON + 1]
     state, output = read_state(member(group, "state"), rom), read_as(GameOutput, group, "output")
     policy = Policy(name) if (name := read_as(str, group, "policy", "")) else None
-    task = GameTask.from_state(rom, state, actions, output, read_causes(group), policy)
+    task = GameTask.from_state(rom, state, actions, output, read_causes(group), policy, names)
     if not rom.available:  # These would be worked out by running the game.
         values = read_as(np.ndarray, group, "cause_values")
         check_arrays((len(task.causes),), values)

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from resources.colours import GROUND, INVENTED, MISSED, Scale, colours_of
 from widgets.common.painting import RIGHT, draw_text, elided
+from widgets.common.parts import plain_tip
 from widgets.common.theme import small_font, theme, tint
 
 _COLUMNS, _ROWS = 16, 8
@@ -20,6 +21,7 @@ class Bar(NamedTuple):
     name: str
     share: float
     true_share: float | None
+    tip: str = ""
 
 
 class CauseView(QWidget):
@@ -78,6 +80,12 @@ class CauseBars(CauseView):
     def show_bars(self, bars: tuple[Bar, ...]) -> None:
         self.bars = bars
         self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            cause = self._cause_at(QPointF(event.pos()))
+            self.setToolTip(next((plain_tip(it.tip) for it in self.bars if it.cause == cause and it.tip), ""))
+        return super().event(event)
 
     def areas(self) -> dict[int, QRectF]:
         pitch = self._pitch

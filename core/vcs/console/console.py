@@ -1,6 +1,7 @@
 """An Atari 2600 with a game in it."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,9 @@ from core.vcs.study.names import cause_in, cell_in
 from core.vcs.trace.recorder import INSTRUCTION, record_instructions
 from resources.palettes import palette
 
+if TYPE_CHECKING:
+    from core.vcs.debugger.names import Names
+
 
 class Console:
     """A console that matches ale-py 0.12.1 in RAM and screen, and starts where its `loadROM()` ends.
@@ -39,6 +43,7 @@ class Console:
         tv_format: "NTSC" or "PAL".
         frame: Frames played since the last reset.
         score: The sum of the rewards since the last reset.
+        names: Those of the debugger that it belongs to, if any. Tasks that start from it use them.
 
     Example:
         console = wb.Console("pong")
@@ -51,6 +56,7 @@ class Console:
         self.rom = load_rom(game, scheme, like)
         self._boot, self._rules = Boot(self.rom), Rules(self.rom.game)
         self.tv_format = self._boot.tv_format
+        self.names: Names | None = None
         self._played = played_actions(self.rom)
         self._machine = machine = self._boot.machine
         # Looking a field up takes longer than a scanline, so the busy ones are looked up once.
@@ -179,7 +185,7 @@ class Console:
         Example:
             console.poke(49, 120)
         """
-        self._ram[cell_in(self.rom, cell)] = byte(value)
+        self._ram[cell_in(self.rom, cell, self.names)] = byte(value)
         cpu = self._machine["cpu"]
         # ale-py's pokes go over the bus. Only a crashed program that is running in the TIA can tell.
         if is_tia(cpu["pc"].item()) and not self.mid_frame:
@@ -197,11 +203,11 @@ class Console:
         """
         if value is not None:
             self.poke(cell, value)
-        self._machine["clamped"][0, cell_in(self.rom, cell)] = True
+        self._machine["clamped"][0, cell_in(self.rom, cell, self.names)] = True
 
     def release(self, cell: int | str) -> None:
         """Let the game write a clamped cell again, given by its RAM index or name: `console.release(49)`."""
-        self._machine["clamped"][0, cell_in(self.rom, cell)] = False
+        self._machine["clamped"][0, cell_in(self.rom, cell, self.names)] = False
 
     @property
     def clamps(self) -> dict[int, int]:
@@ -217,7 +223,7 @@ class Console:
         Example:
             background = console.get(wb.Cause.tia("COLUBK"))
         """
-        return int(access(self._machine, *_site(self.rom, cause, "ram", "cpu", "tia", "riot", "rom"), -1))
+        return int(access(self._machine, *_site(self, cause, "ram", "cpu", "tia", "riot", "rom"), -1))
 
     def set(self, cause: GameCause | int | str, value: int) -> None:
         """Set a RAM cell or a register, with none of the side effects of the program's own writes.
@@ -229,7 +235,7 @@ class Console:
         Example:
             console.set(wb.Cause.cpu("X"), 0)
         """
-        access(self._machine, *_site(self.rom, cause, "ram", "cpu", "tia", "riot"), byte(value))
+        access(self._machine, *_site(self, cause, "ram", "cpu", "tia", "riot"), byte(value))
 
     def peek(self, address: int) -> int:
         """The byte that the CPU would read, without the side effects of reading.
@@ -292,8 +298,8 @@ def played_actions(rom: Rom) -> tuple[int, ...]:
     return tuple(action if action in rom.game.legal_actions else 0 for action in range(len(Action)))
 
 
-def _site(rom: Rom, cause: GameCause | int | str, *kinds: str) -> tuple[int, int]:
-    cause = cause_in(rom, cause)
+def _site(console: Console, cause: GameCause | int | str, *kinds: str) -> tuple[int, int]:
+    cause = cause_in(console.rom, cause, console.names)
     if cause.kind not in kinds:
         raise WorkbenchError(f"The cause {cause} can only be used in a task's re-runs.")
     return cause.site

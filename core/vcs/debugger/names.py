@@ -21,7 +21,7 @@ from core.vcs.debugger.addresses import (
 from core.vcs.debugger.symbols import Symbols, as_symbols, read_symbols, symbols_beside
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom
-from resources.labels import known_names
+from resources.labels import cell_names, known_names
 
 
 class Names:
@@ -150,7 +150,9 @@ class Names:
                 return address % RAM_SIZE
             if not _is_bare_hex(cell):
                 self._refuse_constant(cell)
-                raise unknown_name("cell", cell, self.cells().values())
+                if (labelled := self._labelled(cell)) is not None:
+                    return labelled
+                raise unknown_name("cell", cell, (self._labels() | self.cells()).values())
         return parse_cell(cell)
 
     def address(self, place: int | str) -> int:
@@ -160,6 +162,8 @@ class Names:
                 return address
             if not is_number(place) and not _is_bare_hex(place):
                 self._refuse_constant(place)
+                if (labelled := self._labelled(place)) is not None:
+                    return RAM_START + labelled
                 raise unknown_name("cell, register or symbol", place, self.all())
             if is_hex(place) or (is_number(place) and parse_number(place) >= RAM_SIZE):
                 return parse_number(place)
@@ -189,6 +193,14 @@ class Names:
     def _symbol_of(self, cell: int) -> str:
         address = RAM_START + cell
         return next(iter(self._symbols.at(address)), "") or self._symbols.later_byte(address, self._mask)
+
+    def _labels(self) -> dict[int, str]:
+        return cell_names(self._rom.game_md5) if self._rom else {}
+
+    def _labelled(self, name: str) -> int | None:
+        """The one cell that has this among the game's labels, which serve even where they are not shown."""
+        cells = [cell for cell, label in self._labels().items() if _fold(label) == _fold(name)]
+        return cells[0] if len(cells) == 1 else None
 
     def _refuse_constant(self, name: str) -> None:
         if (value := self.constant(name)) is not None:

@@ -64,7 +64,7 @@ class Stepper:
     def __init__(self, console: Console) -> None:
         self.timeline = Timeline(console)
         self.rom = console.rom
-        self.names = Names(self.rom)
+        self.names = self.timeline.console.names = Names(self.rom)
         self._tracer = Tracer(self.timeline)
         self.breakpoints = Breakpoints(self.rom, self.names, self._tracer)
         self.autoplay = None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, cast, get_args
 
 from core.study.causes import MAX_HORIZON, Cause
 from core.support.checks import whole_number
@@ -48,14 +48,18 @@ class GameCause(Cause):
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise unknown_name("kind of cause", str(self.kind), KINDS)
-        if not isinstance(self.index, Integral) or self.index not in _INDICES[self.kind]:
+        known = isinstance(self.index, Integral) and self.index in _INDICES[self.kind]
+        if not known and not self.by_name:
             raise WorkbenchError(f"There is no cause of kind {self.kind!r} with index {self.index!r}.")
         whole_number(self.frame, "A cause's frame", 0, MAX_HORIZON - 1)
 
     @classmethod
-    def ram(cls, cell: int) -> Self:
-        """A cell by its index, 0 to 127: `wb.Cause.ram(49)` is the one at address $B1."""
-        return cls("ram", cell_index(cell))
+    def ram(cls, cell: int | str) -> Self:
+        """A cell by its index, 0 to 127: `wb.Cause.ram(49)` is the one at address $B1.
+
+        A name, as in `wb.Cause.ram("ball_x")`, is looked up by the task or console that is given the cause.
+        """
+        return cls("ram", cast(int, cell) if isinstance(cell, str) else cell_index(cell))
 
     @classmethod
     def cpu(cls, register: str) -> Self:
@@ -83,6 +87,11 @@ class GameCause(Cause):
         return cls("input", 0, frame)
 
     @property
+    def by_name(self) -> bool:
+        """Whether it is a cell whose `index` is still a name: `wb.Cause.ram("ball_x").by_name`."""
+        return self.kind == "ram" and isinstance(self.index, str)
+
+    @property
     def size(self) -> int:
         """How many values it can take."""
         return len(Action) if self.kind == "input" else 256
@@ -100,7 +109,7 @@ class GameCause(Cause):
         if self.kind == "input":
             return f"input {self.frame}"
         if self.kind == "ram":
-            name = f"${0x80 + self.index:02X} ({self.index})"
+            name = str(self.index) if self.by_name else f"${0x80 + self.index:02X} ({self.index})"
         else:
             name = f"ROM ${self.index:04X}" if self.kind == "rom" else REGISTERS[self.kind][self.index]
         return f"{name} at frame {self.frame}" if self.frame else name

@@ -7,8 +7,10 @@ from typing import Literal, get_args
 from core.study.display import BarChart, ResultView, ShownResult
 from core.support.errors import WorkbenchError
 from core.vcs.console.objects import OBJECT_NAMES, OBJECT_TITLES
+from core.vcs.debugger.addresses import is_number, parse_cell
 from core.vcs.rom.rom import RomSource, load_rom
 from core.vcs.study.causes import GameCause, cell_index
+from core.vcs.study.names import cell_in
 from resources.labels import known_names, published_names
 
 Role = Literal["position", "velocity", "colour", "score", "counter"]
@@ -31,10 +33,11 @@ class Label:
     """A name for a RAM cell. Its words are a claim that can be tested: "ball_x" says an x position.
 
     Args:
-        cell: A RAM index, 0 to 127.
+        cell: A RAM index, 0 to 127, an address as text ("$B1"), or a name that it has in `game`.
         name: Any text that is not blank. `role`, `axis` and `object` are read from it.
         source: Who says so, such as "AtariARI".
         note: Free text.
+        game: Whatever `load_rom` takes. It is needed only to look a name up, and is not kept.
 
     Example:
         label = wb.Label(58, "BL_x_velocity")
@@ -46,8 +49,10 @@ class Label:
     source: str = ""
     note: str = ""
 
-    def __post_init__(self) -> None:
-        self.__dict__["cell"] = cell_index(self.cell)
+    def __init__(
+        self, cell: int | str, name: str, source: str = "", note: str = "", *, game: RomSource | None = None
+    ) -> None:
+        self.__dict__.update(cell=_index_of(cell, game), name=name, source=source, note=note)
         if not isinstance(self.name, str) or not self.name.strip():
             raise WorkbenchError(f"The label of {GameCause.ram(self.cell)} needs a name, not {self.name!r}.")
         if not isinstance(self.source, str) or not isinstance(self.note, str):
@@ -156,6 +161,14 @@ def known_labels(game: RomSource) -> list[Label]:
         assert (label.cell, label.name, label.source) == (1, "frame_counter", "measured by the workbench")
     """
     return [Label(*known) for known in known_names(load_rom(game).game_md5).values()]
+
+
+def _index_of(cell: int | str, game: RomSource | None) -> int:
+    if game is not None:
+        return cell_in(load_rom(game), cell)
+    if isinstance(cell, str) and not is_number(cell):
+        raise WorkbenchError(f"To label the cell that is called {cell!r}, say in which game: game='pong'.")
+    return parse_cell(cell) if isinstance(cell, str) else cell_index(cell)
 
 
 def object_title(name: str) -> str:

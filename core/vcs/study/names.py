@@ -1,5 +1,6 @@
 """Cells by the names that a game's symbols and labels give them."""
 
+from dataclasses import replace
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -8,47 +9,57 @@ from cachetools import LRUCache, cached
 from core.support.errors import WorkbenchError, unknown_name
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import RAM_CAUSES, GameCause, as_cause, cell_index
-from resources.labels import published_names
+from resources.labels import cell_names, published_names
 
 if TYPE_CHECKING:
     from core.vcs.debugger.names import Names
 
 
-def cell_in(rom: Rom, cell: Any) -> int:
-    """The RAM index of a cell that is given by its index, its name, or its address as text ("$B1")."""
-    return _known(rom).cell(cell) if isinstance(cell, str) else cell_index(cell)
+def cell_in(rom: Rom, cell: Any, names: "Names | None" = None) -> int:
+    """The RAM index of a cell that is given by its index, its name, or its address as text ("$B1").
+
+    `names` are a debugger's or a session's, and come before the game's own.
+    """
+    if not isinstance(cell, str):
+        return cell_index(cell)
+    return (_KnownCells(rom, names) if names else _known(rom)).cell(cell)
 
 
-def cause_in(rom: Rom, cause: Any) -> GameCause:
+def cause_in(rom: Rom, cause: Any, names: "Names | None" = None) -> GameCause:
     """Like `as_cause`, and text is a cell."""
-    return as_cause(cell_in(rom, cause) if isinstance(cause, str) else cause)
+    if isinstance(cause, GameCause) and cause.by_name:
+        return replace(cause, index=cell_in(rom, cause.index, names))
+    return as_cause(cell_in(rom, cause, names) if isinstance(cause, str) else cause)
 
 
-def name_in(rom: Rom, cause: GameCause) -> str:
+def name_in(rom: Rom, cause: GameCause, names: "Names | None" = None) -> str:
     """A cell's name; "" if it has none, or if the cause is no cell."""
-    return _known(rom).shown.get(cause.index, "") if cause.kind == "ram" else ""
+    if cause.kind != "ram":
+        return ""
+    if names:
+        return names.of_cell(cause.index) or _known(rom).labels.get(cause.index, "")
+    return _known(rom).shown.get(cause.index, "")
 
 
 class _KnownCells:
     """The names that are shown come first. A published name still serves where another is shown for it."""
 
-    def __init__(self, rom: Rom) -> None:
-        from core.vcs.debugger.play import names_for  # The debugger is built on the console.
-
+    def __init__(self, rom: Rom, names: "Names") -> None:
         self._rom = rom  # Keeps its id, which is the cache's key, from being used again.
-        self._names: Names = names_for(rom)
-        self.shown = self._names.cells()
+        self._names, self.labels = names, cell_names(rom.game_md5)
+        self.shown = self.labels | names.cells()
         self._cells: dict[str, set[int]] = {}
         for cell, name in self.shown.items():
             self._cells.setdefault(_folded(name), set()).add(cell)
         taken = set(self._cells)
-        for cell, name, *_ in published_names(rom.game_md5):
+        for cell, name, *_ in (*self.labels.items(), *published_names(rom.game_md5)):
             if _folded(name) not in taken:
                 self._cells.setdefault(_folded(name), set()).add(cell)
 
     def cell(self, name: str) -> int:
+        own = [cell for cell, given in self._names.own.items() if _folded(given) == _folded(name)]
         exact = [cell for cell, shown in self.shown.items() if shown == name]
-        cells = exact or sorted(self._cells.get(_folded(name), ()))
+        cells = own or exact or sorted(self._cells.get(_folded(name), ()))
         if len(cells) > 1:
             places = ", ".join(str(RAM_CAUSES[cell]) for cell in cells)
             raise WorkbenchError(
@@ -66,7 +77,9 @@ class _KnownCells:
 @cached(LRUCache(8), key=id, lock=Lock())
 def _known(rom: Rom) -> _KnownCells:
     """A symbol file is read once for each loading of its ROM."""
-    return _KnownCells(rom)
+    from core.vcs.debugger.play import names_for  # The debugger is built on the console.
+
+    return _KnownCells(rom, names_for(rom))
 
 
 def _folded(name: str) -> str:

@@ -1,9 +1,9 @@
 """A game as a `System`. A step is a frame, the layer is RAM, and the gradients are the twin's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,6 +27,9 @@ from core.vcs.study.policies import Policy
 from core.vcs.study.recordings import RecordedPlay, recorded_output, recordings
 from core.vcs.twin.cost import gradient_cost, ram_gradient_cost
 
+if TYPE_CHECKING:
+    from core.vcs.debugger.names import Names
+
 _REACH = np.add.outer(abs(np.arange(-2, 3)), abs(np.arange(-2, 3))) <= 2
 _MARGIN = 12
 
@@ -38,6 +41,8 @@ class GameSystem(System):
     replay: Replay
     policy: Policy | None = None
     """What plays its recordings; None for random play."""
+    names: "Names | None" = field(default=None, compare=False, repr=False)
+    """The user's, if it came from a debugger or a session."""
     most_values = 256
     layer = RAM_CAUSES
 
@@ -96,10 +101,10 @@ class GameSystem(System):
         return Reruns(*map(np.concatenate, zip(*batches, strict=True)))
 
     def as_cause(self, cause: Any) -> Cause:
-        return cause_in(self.replay.rom, cause)
+        return cause_in(self.replay.rom, cause, self.names)
 
     def name_of(self, cause: GameCause) -> str:
-        return name_in(self.replay.rom, cause)
+        return name_in(self.replay.rom, cause, self.names)
 
     def as_donor(self, values: object) -> Self | None:
         if not isinstance(values, State):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from core.study.causes import MAX_HORIZON
 from core.study.task import Task
@@ -21,6 +21,9 @@ from core.vcs.study.own_outputs import OwnOutput
 from core.vcs.study.policies import Policy, as_policy
 from core.vcs.study.system import GameSystem
 
+if TYPE_CHECKING:
+    from core.vcs.debugger.names import Names
+
 DEFAULT_ACTIONS = (0,) * 15
 DEFAULT_OUTPUT = ChangedPixels()
 
@@ -29,7 +32,7 @@ class GameTask(Task):
     """A state between two frames, the actions that follow, the causes in question and one output.
 
     Args:
-        console: Its present state is copied, so it may play on.
+        console: Its present state is copied, so it may play on. A debugger's brings the user's names.
         actions: One for each frame up to the horizon, at most 3,600.
         output: The number to explain, such as `ObjectX("BL")` or `RamByte(54)`; a `wb.output` or its name.
         causes: `Cause`s, RAM indices or cells' names; by default all 128 cells.
@@ -53,7 +56,7 @@ class GameTask(Task):
     ) -> None:
         if not isinstance(console, Console):
             raise WorkbenchError(f"A task starts from a Console, not from a {type(console).__name__}.")
-        self._fill(console.rom, console.save(), actions, output, causes, policy)
+        self._fill(console.rom, console.save(), actions, output, causes, policy, console.names)
 
     @classmethod
     def from_state(
@@ -64,20 +67,23 @@ class GameTask(Task):
         output: GameOutput | str = DEFAULT_OUTPUT,
         causes: Iterable[GameCause | int | str] | None = None,
         policy: Policy | str | None = None,
+        names: "Names | None" = None,
     ) -> Self:
         """A task that starts from a saved state of this ROM. The other arguments are as for `Task`.
+
+        With `names`, such as `debugger.names`, it takes and shows the user's names for cells.
 
         Example:
             task = wb.Task.from_state(console.rom, console.save(), [0] * 5, wb.RamByte(49))
         """
         task = cls.__new__(cls)
-        task._fill(rom, state, actions, output, causes, policy)
+        task._fill(rom, state, actions, output, causes, policy, names)
         return task
 
     def replace(self, **changes: Any) -> Self:
         """With other `actions`, `output`, `causes` or `policy`: `task.replace(output=wb.ObjectY("BL"))`."""
         kept: dict[str, Any] = {"actions": self.actions, "output": self.output, "causes": self.causes}
-        kept["policy"] = self.system.policy
+        kept |= {"policy": self.system.policy, "names": self.system.names}
         return self.from_state(self.rom, self.state, **kept | changes)
 
     def _fill(
@@ -88,6 +94,7 @@ class GameTask(Task):
         output: GameOutput | str,
         causes: Iterable[GameCause | int | str] | None,
         policy: Policy | str | None,
+        names: "Names | None",
     ) -> None:
         check_state(state, rom)
         if state.mid_frame:
@@ -100,7 +107,7 @@ class GameTask(Task):
                 "Mark a function of your own with @wb.output, and load its file."
             )
         if isinstance(output, RamByte) and isinstance(output.cell, str):
-            output = replace(output, cell=cell_in(rom, output.cell))
+            output = replace(output, cell=cell_in(rom, output.cell, names))
         output.check(state.buffers.shape[1])
         if isinstance(actions, str) or not isinstance(actions, Iterable):
             raise WorkbenchError(
@@ -109,8 +116,8 @@ class GameTask(Task):
         played = tuple(map(action_number, at_most(actions, MAX_HORIZON, "actions")))
         whole_number(len(played), "The number of actions", 1, MAX_HORIZON)
         given = RAM_CAUSES if causes is None else listed(causes, what="causes")
-        chosen = tuple(cause_in(rom, each) for each in given)
-        super().__init__(GameSystem(Replay(rom, state, played), as_policy(policy)), output, chosen)
+        chosen = tuple(cause_in(rom, each, names) for each in given)
+        super().__init__(GameSystem(Replay(rom, state, played), as_policy(policy), names), output, chosen)
         for cause in chosen:
             check_reach(cause, rom, len(played))
             if cause.frame and cause.kind != "input":
@@ -118,7 +125,9 @@ class GameTask(Task):
 
     def __str__(self) -> str:
         frames = "1 frame" if self.horizon == 1 else f"{self.horizon} frames"
-        return f"In {self.system}, what decides {self.output} {frames} later?"
+        name = (cell := self.output.cause) and self.system.name_of(cast(GameCause, cell))
+        output = f"{name}, cell {cell}," if name else self.output
+        return f"In {self.system}, what decides {output} {frames} later?"
 
     @property
     def replay(self) -> Replay:

@@ -27,7 +27,7 @@ from core.support.errors import WorkbenchError
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.machine import MAX_ROM
 from core.vcs.study.causes import RAM_CAUSES, GameCause, as_cause
-from core.vcs.study.names import cause_in
+from core.vcs.study.system import GameSystem
 from core.vcs.study.task import GameTask
 from core.vcs.trace.nodes import KINDS, VALUE, backward_pass_by_kind, forward_pass, scatter
 from core.vcs.trace.places import DRAWN, JOYSTICK, PADDLE, PLACES, PLACES_OF, SHAPED_BY, TIA, TIA_CAUSES, A
@@ -115,7 +115,7 @@ def dataflow_graph(task: GameTask, lag: int = 1) -> DataFlowGraph:
     """
     lag = whole_number(lag, f"The lag, with a horizon of {task.horizon},", 1, task.horizon)
     causes = (*task.causes, *RAM_CAUSES, *map(GameCause.input, range(lag)), *TIA_CAUSES)
-    flow = _Flow(Recording(task.replay.first(lag)), tuple(dict.fromkeys(causes)))
+    flow = _Flow(Recording(task.replay.first(lag)), tuple(dict.fromkeys(causes)), task.system)
     values = np.zeros((len(task.causes), len(task.causes)))
     values[tuple(flow.edges(len(values)).T)] = 1
     return DataFlowGraph(values, lag=lag, flow=flow, method="dataflow", task=task)
@@ -127,8 +127,8 @@ class _Flow:
     A flow starts at an *origin*: a place as a frame begins or, numbered after those, a cause in the ROM.
     """
 
-    def __init__(self, recording: Recording, causes: tuple[GameCause, ...]) -> None:
-        self.causes, self._recording = causes, recording
+    def __init__(self, recording: Recording, causes: tuple[GameCause, ...], system: GameSystem) -> None:
+        self.causes, self._recording, self._system = causes, recording, system
         self._indices = {cause.node: index for index, cause in enumerate(causes)}
         self._offsets = [cause.index for cause in causes if cause.kind == "rom"]
         self._origin_at = np.full(MAX_ROM + _LONGEST_INSTRUCTION, _NO_ORIGIN)
@@ -158,7 +158,7 @@ class _Flow:
         name = node if isinstance(node, str) else as_cause(node).node
         if name not in self._indices:
             with suppress(WorkbenchError):  # It may be a cell's name.
-                name = cause_in(self._recording.rom, node).node
+                name = self._system.as_cause(node).node
         if name not in self._indices:
             raise WorkbenchError(f"This graph has no node {name!r}.")
         return self._indices[name]

@@ -94,7 +94,7 @@ def why_pixel(task: GameTask, x: int, y: int, *, names: Names | None = None) -> 
         x: The column, from 0 to 159.
         y: The row, from 0 at the top.
         names: Names for addresses in the instructions' text, such as `debugger.names`. By default they
-            are the symbols of the file beside the ROM.
+            are the task's, or else the symbols of the file beside the ROM.
 
     Example:
         print(wb.why_pixel(task, 80, 100))
@@ -116,7 +116,7 @@ def why_pixel(task: GameTask, x: int, y: int, *, names: Names | None = None) -> 
     machine = recording.machine(last, before)[0]
     registers, winner = machine["tia"]["registers"].tolist(), int(winners(covering))
 
-    named = names or Names(task.rom)
+    named = names or task.system.names or Names(task.rom)
 
     @cache
     def frame_of(number: int) -> Frame:

@@ -69,7 +69,7 @@ class Derivatives(ForwardPass):
             if frame is not None:
                 frames[whole_number(frame, "The frame", 0, self.task.horizon - 1)] = True
             return self._slopes.screen_in_button(point, BUTTONS.index(cause), frames)
-        chosen = cause_in(self.task.rom, cause)
+        chosen = cause_in(self.task.rom, cause, self.task.system.names)
         if frame is not None:
             raise WorkbenchError(f"Only a button takes a frame; {chosen} is set at the task's start.")
         if chosen not in self.task.causes:

@@ -4,9 +4,10 @@ from PySide6.QtCore import QObject, Signal
 
 from core.study.results import Attribution
 from core.study.study import Study
+from core.vcs.debugger.names import Names as UsersNames
 from core.vcs.debugger.play import names_for
 from core.vcs.study.task import GameTask
-from resources.labels import cell_names
+from resources.labels import cell_names, known_names
 from workbench.app.common.context import Context
 from workbench.app.explainer.choices import Choices
 from workbench.comparison.asking import TrackedOutput, moment_of
@@ -76,13 +77,22 @@ class CurrentTask(QObject):
     @property
     def names(self) -> Names:
         """The user's own names come before the game's labels."""
-        context, task = self._context, self.task
-        names = {**(cell_names(task.rom.game_md5) if task else {}), **self.given_names}
+        task, users = self.task, self._users_names()
+        labels = cell_names(task.rom.game_md5) if task else {}
+        return {**labels, **self.given_names, **(users.cells() if users else {})}
+
+    def source_of(self, cell: int) -> str:
+        """Where a cell's name in `names` came from."""
+        if (users := self._users_names()) and (source := users.source_of(cell)):
+            return source
+        known = known_names(self.task.rom.game_md5).get(cell) if self.task else None
+        return known.source if known and cell not in self.given_names else "the opened task"
+
+    def _users_names(self) -> UsersNames | None:
+        session = self._context.session
         if self.in_debugger:
-            names |= context.debugger.names.cells()
-        elif not self.foreign and context.session and context.session.play:
-            names |= names_for(context.session.rom, context.session.play).cells()
-        return names
+            return self._context.debugger.names
+        return names_for(session.rom, session.play) if not self.foreign and session and session.play else None
 
     def select_cause(self, index: int | None) -> None:
         """A RAM cell is selected in the debugger too."""

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QGuiApplication, QHelpEvent, QImage
 
 import workbench as wb
 from workbench.app.common import dialogs
@@ -50,6 +50,20 @@ def test_selecting_a_cause_plots_the_effect_of_every_value(user, explainer, comp
     assert plotted == pytest.approx(
         wb.Oracle(explainer.current.task.replace(causes=[BALL_X])).effects().delta[0]
     )
+
+
+def test_a_bar_tells_where_its_name_came_from(user, explainer, comparison):
+    def tip():
+        bars = comparison.panes["oracle"].bars
+        point = bars.areas()[BALL_X].center().toPoint()
+        QGuiApplication.sendEvent(bars, QHelpEvent(QEvent.Type.ToolTip, point, bars.mapToGlobal(point)))
+        return bars.toolTip()
+
+    assert "Source of the name: AtariARI" in tip()
+    user.context.do(lambda it: it.names.rename(BALL_X, "mine"))
+    user.settle()
+    assert "mine, cell $B1 (49)" in tip()
+    assert "Source of the name: you" in tip()
 
 
 def test_curves_and_every_style_of_extra_are_plotted(user, explainer):

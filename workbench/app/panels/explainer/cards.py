@@ -1,5 +1,6 @@
 """Lays a result out for a pane."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from core.reporting.verdict import Verdict
 from core.study.method import ORACLE
 from core.study.results import Attribution, Score
 from core.study.study import Study
+from core.vcs.study.causes import GameCause
 from oracle.protocols import measures_of
 from resources.colours import Scale
 from widgets.explainer.causes import Bar, CauseBars
@@ -25,7 +27,12 @@ def blank_card(study: Study | None, tracked: TrackedOutput | None, words: Verdic
 
 
 def card(
-    compared: CauseComparison, tracked: TrackedOutput, score: Score | None, names: Names, scale: Scale
+    compared: CauseComparison,
+    tracked: TrackedOutput,
+    score: Score | None,
+    names: Names,
+    scale: Scale,
+    source_of: Callable[[int], str],
 ) -> Card:
     study, method, causes = compared.study, compared.explanation.method, compared.study.task.causes
     shown = shown_shares(compared, scale)
@@ -37,7 +44,13 @@ def card(
         footprints=footprints.masks if footprints else None,
         cells={each.index: (at, shown[at]) for at, each in enumerate(causes) if each.kind == "ram"},
         bars=tuple(
-            Bar(at, cause_name(causes[at], names), compared.shares[at], None if true is None else true[at])
+            Bar(
+                at,
+                cause_name(causes[at], names),
+                compared.shares[at],
+                None if true is None else true[at],
+                _tip(causes[at], names, source_of),
+            )
             for at in compared.top(CauseBars.ROWS)
         ),
         score=score,
@@ -52,6 +65,12 @@ def scale_for(method: str, scale: Scale) -> Scale:
 
 def shown_shares(compared: CauseComparison, scale: Scale) -> Shares:
     return {"size": compared.shares, "sign": compared.signed, "difference": compared.difference}[scale]
+
+
+def _tip(cause: GameCause, names: Names, source_of: Callable[[int], str]) -> str:
+    if cause.kind != "ram" or cause.index not in names:
+        return str(cause)
+    return f"{names[cause.index]}, cell {cause}\nSource of the name: {source_of(cause.index)}"
 
 
 def _notes(compared: CauseComparison) -> tuple[str, ...]:

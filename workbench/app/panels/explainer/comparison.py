@@ -136,7 +136,9 @@ class ComparisonPanel(ExplainerPanel):
             return blank_card(self.current.study, self.current.tracked, self._excuse(method))
         explanation = replace(result.finding.explanation, method=method)
         compared = CauseComparison.of(result.study, explanation, self.choices.protocol)
-        return card(compared, result.tracked, result.finding.score, self.current.names, scale)
+        return card(
+            compared, result.tracked, result.finding.score, self.current.names, scale, self.current.source_of
+        )
 
     def _excuse(self, method: str) -> Verdict:
         if method in self.answers.failures:
