@@ -24,7 +24,7 @@ from core.vcs.trace.recorder import INSTRUCTION, record_instructions
 from resources.palettes import palette
 
 if TYPE_CHECKING:
-    from core.vcs.debugger.names import Names
+    from core.vcs.study.names import Names
 
 
 class Console:

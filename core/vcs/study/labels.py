@@ -7,10 +7,9 @@ from typing import Literal, get_args
 from core.study.display import BarChart, ResultView, ShownResult
 from core.support.errors import WorkbenchError
 from core.vcs.console.objects import OBJECT_NAMES, OBJECT_TITLES
-from core.vcs.debugger.addresses import is_number, parse_cell
 from core.vcs.rom.rom import RomSource, load_rom
-from core.vcs.study.causes import GameCause, cell_index
-from core.vcs.study.names import cell_in
+from core.vcs.study.causes import GameCause
+from core.vcs.study.names import cell_at, cell_in
 from resources.labels import known_names, published_names
 
 Role = Literal["position", "velocity", "colour", "score", "counter"]
@@ -52,7 +51,8 @@ class Label:
     def __init__(
         self, cell: int | str, name: str, source: str = "", note: str = "", *, game: RomSource | None = None
     ) -> None:
-        self.__dict__.update(cell=_index_of(cell, game), name=name, source=source, note=note)
+        index = cell_at(cell) if game is None else cell_in(load_rom(game), cell)
+        self.__dict__.update(cell=index, name=name, source=source, note=note)
         if not isinstance(self.name, str) or not self.name.strip():
             raise WorkbenchError(f"The label of {GameCause.ram(self.cell)} needs a name, not {self.name!r}.")
         if not isinstance(self.source, str) or not isinstance(self.note, str):
@@ -161,14 +161,6 @@ def known_labels(game: RomSource) -> list[Label]:
         assert (label.cell, label.name, label.source) == (1, "frame_counter", "measured by the workbench")
     """
     return [Label(*known) for known in known_names(load_rom(game).game_md5).values()]
-
-
-def _index_of(cell: int | str, game: RomSource | None) -> int:
-    if game is not None:
-        return cell_in(load_rom(game), cell)
-    if isinstance(cell, str) and not is_number(cell):
-        raise WorkbenchError(f"To label the cell that is called {cell!r}, say in which game: game='pong'.")
-    return parse_cell(cell) if isinstance(cell, str) else cell_index(cell)
 
 
 def object_title(name: str) -> str:

@@ -12,7 +12,7 @@ from core.vcs.study.causes import RAM_CAUSES, GameCause, as_cause, cell_index
 from resources.labels import cell_names, published_names
 
 if TYPE_CHECKING:
-    from core.vcs.debugger.names import Names
+    from core.vcs.debugger.names import Names as Names
 
 
 def cell_in(rom: Rom, cell: Any, names: "Names | None" = None) -> int:
@@ -23,6 +23,17 @@ def cell_in(rom: Rom, cell: Any, names: "Names | None" = None) -> int:
     if not isinstance(cell, str):
         return cell_index(cell)
     return (_KnownCells(rom, names) if names else _known(rom)).cell(cell)
+
+
+def cell_at(cell: Any) -> int:
+    """Like `cell_in` with no game, and so with no names."""
+    if not isinstance(cell, str):
+        return cell_index(cell)
+    from core.vcs.debugger.addresses import is_number, parse_cell
+
+    if not is_number(cell):
+        raise WorkbenchError(f"To find the cell that is called {cell!r}, say in which game, with game=.")
+    return parse_cell(cell)
 
 
 def cause_in(rom: Rom, cause: Any, names: "Names | None" = None) -> GameCause:

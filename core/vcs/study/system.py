@@ -28,7 +28,7 @@ from core.vcs.study.recordings import RecordedPlay, recorded_output, recordings
 from core.vcs.twin.cost import gradient_cost, ram_gradient_cost
 
 if TYPE_CHECKING:
-    from core.vcs.debugger.names import Names
+    from core.vcs.study.names import Names
 
 _REACH = np.add.outer(abs(np.arange(-2, 3)), abs(np.arange(-2, 3))) <= 2
 _MARGIN = 12

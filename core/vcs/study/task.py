@@ -22,7 +22,7 @@ from core.vcs.study.policies import Policy, as_policy
 from core.vcs.study.system import GameSystem
 
 if TYPE_CHECKING:
-    from core.vcs.debugger.names import Names
+    from core.vcs.study.names import Names
 
 DEFAULT_ACTIONS = (0,) * 15
 DEFAULT_OUTPUT = ChangedPixels()
