@@ -70,7 +70,8 @@ class Boot:
 
     def _plug_paddles(self, resistance: int) -> None:
         left = resistance if self._rom.game.paddles else UNPLUGGED
-        right = 0 if self._rom.game.right_paddles else UNPLUGGED
+        right = 0 if self._rom.game.right_paddles else UNPLUGGED  # As in ale-py, until a player turns them.
+        self.machine["controllers"]["swcha"] = 0xFF
         self.machine["controllers"]["paddles"] = left, left, right, right
 
     def _system_reset(self) -> None:

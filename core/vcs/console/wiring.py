@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.support.errors import WorkbenchError
+from core.vcs.console.ports import wire_ports
 from core.vcs.hardware.cartridge import cartridge
-from core.vcs.hardware.controllers import PADDLE_MIN
 from core.vcs.hardware.cpu.decoding import decode
 from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, MACHINE, MAX_ROM, PIXELS
 from core.vcs.rom.rom import Rom
@@ -51,9 +51,8 @@ def build_machine(rom: Rom, tv_format: str) -> Machine:
     wiring["first_hot_spot"], wiring["banks"] = scheme.hot_spots.start, len(scheme.hot_spots)
     wiring["superchip"] = rom.scheme.endswith("SC")
     wiring["writes_switch_banks"] = rom.scheme != "F4SC"  # There, ale-py heeds only reads.
-    wiring["hmove_blanks"], wiring["swap_ports"] = game.hmove_blanks, game.swap_ports
-    wiring["player_paddle"] = game.swap_paddles if game.paddles else -1
-    wiring["paddle_min"], wiring["paddle_max"] = PADDLE_MIN, game.paddle_max
+    wiring["hmove_blanks"] = game.hmove_blanks
+    wire_ports(wiring, game)
 
     height = screen_height(rom, tv_format)
     wiring["pal"], wiring["first_line"], wiring["height"] = tv_format == "PAL", game.first_line, height

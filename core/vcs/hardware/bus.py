@@ -70,7 +70,7 @@ def _write_chip(m: Record, address: int, value: int, cycle: int) -> None:
     if address & 0x1000:
         cartridge.write(m, address, value)
     else:
-        write_riot(m.riot, address, value, cycle)
+        write_riot(m, address, value, cycle)
 
 
 @noinline

@@ -79,7 +79,7 @@ RIOT = _record(
 CONTROLLERS = _record(
     ("paddles", "i4", 4),  # Resistances; negative where no paddle is plugged in.
     ("swcha", "i2"),
-    ("triggers", "i2", 2),  # INPT4 and INPT5.
+    ("triggers", "i2", 2),  # INPT4 and INPT5 in bit 7; see `press`.
 )
 
 DPC = _record(
@@ -119,8 +119,12 @@ WIRING = _record(
     ("overflow_at", "i4"),
     ("pal", "?"),
     ("hmove_blanks", "?"),
-    ("swap_ports", "?"),
-    ("player_paddle", "i1"),  # Negative for a joystick.
+    ("ports", "i1", 2),  # The kind of controller in each; see `controllers.py`.
+    ("seats", "i1", 4),  # For each player, twice the port plus the paddle of its pair; negative for nobody.
+    ("swap_ports", "?"),  # Whether the first player is on the right.
+    ("player_paddle", "i1"),  # The first player's; negative for any other controller.
+    ("lasting_lines", "i2"),  # The bits of SWCHA that outlast a frame: a wheel's code and a keypad's rows.
+    ("keypad_lines", "i2"),
     ("paddle_min", "i4"),
     ("paddle_max", "i4"),
     ("scheme", "i4"),

@@ -3,6 +3,7 @@
 from numba import int64
 
 from core.support.jit import Record, inline
+from core.vcs.hardware.controllers import scan_keypads
 
 _SHIFTS = (0, 3, 6, 10)
 
@@ -19,7 +20,7 @@ def read_riot(m: Record, address: int, cycle: int) -> int:
 def peek_riot(m: Record, address: int, cycle: int) -> int:
     riot = m.riot
     if (address & 4) == 0:
-        port, swcha = address & 3, m.controllers.swcha
+        port, swcha = address & 3, m.controllers.swcha | (m.wiring.keypad_lines & ~riot.swacnt)
         return int64(swcha if port == 0 else riot.swacnt if port == 1 else riot.switches * (port == 2))
     remaining = cycles_to_expiry(riot, cycle)
     if address & 1:
@@ -37,11 +38,17 @@ def cycles_to_expiry(riot: Record, cycle: int) -> int:
 
 
 @inline
-def write_riot(riot: Record, address: int, value: int, cycle: int) -> None:
+def write_riot(m: Record, address: int, value: int, cycle: int) -> None:
+    """ale-py ignores writes to SWCHA. Here they reach the rows of a keypad, and no other controller."""
+    riot, rows = m.riot, m.wiring.keypad_lines
     if (address & 0x14) == 0x14:
         load_timer(riot, value, _SHIFTS[address & 3], cycle)
     elif (address & 7) == 1:
         riot.swacnt = value
+    elif (address & 7) == 0:
+        m.controllers.swcha = (m.controllers.swcha & ~rows) | (value & rows)
+    if rows:
+        scan_keypads(m)
 
 
 @inline

@@ -27,6 +27,8 @@ def link_read(builder: Record, nodes: np.ndarray, node: int, address: int, byte:
                 link(nodes, node, builder.last_def[DRAWN + index], kind)
     elif place != NOWHERE:
         link(nodes, node, builder.last_def[place], kind)
+        if builder.keypad and (place == places.JOYSTICK or place == places.PADDLE):
+            link(nodes, node, builder.last_def[places.SWACNT], kind)
 
 
 @inline
@@ -51,7 +53,10 @@ def store(builder: Record, nodes: np.ndarray, node: int, address: int, byte: int
         if not builder.clamped[address & 0x7F]:
             _put(builder, nodes, node, address & 0x7F)
     elif not (address & 0x1000):
-        if (address & 0x14) == 0x14 or (address & 7) == 1:
+        if builder.keypad and (address & 6) == 0:  # SWCHA and SWACNT together choose the rows.
+            link(nodes, node, builder.last_def[places.SWACNT], VALUE)
+            _put(builder, nodes, node, places.SWACNT)
+        elif (address & 0x14) == 0x14 or (address & 7) == 1:
             _put(builder, nodes, node, places.TIMER if address & 4 else places.SWACNT)
     elif builder.superchip and (address & 0xF80) == 0:
         _put(builder, nodes, node, places.SUPERCHIP + (address & 0x7F))

@@ -40,6 +40,7 @@ BUILDER = np.dtype(
         ("clamped", "i1", 128),
         ("superchip", "?"),
         ("dpc", "?"),
+        ("keypad", "?"),
         ("tia", "i2", 64),  # The bytes last written.
         ("spent", "i1", 5),  # Motion registers that are zero, and that an HMOVE has already accounted for.
         # A stack of regions: calls, and branches whose paths have not reconverged. Entry 0 is neither.

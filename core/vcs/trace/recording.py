@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.vcs.console.console import played_actions
+from core.vcs.console.controls import played_words
 from core.vcs.console.state import chip_view
 from core.vcs.console.wiring import Machine
 from core.vcs.hardware.cartridge.cartridge import DPC
@@ -36,8 +36,7 @@ class Recording:
 
     def __init__(self, replay: Replay, first: int = 0) -> None:
         self.rom, self.frames = replay.rom, range(first, len(replay.actions))
-        played = played_actions(replay.rom)
-        self._actions = [played[action] for action in replay.actions]
+        self._actions = played_words(replay.rom.game, replay.actions).tolist()
         self._origin = replay.machine()
         machine = self._origin.copy()
         for action in self._actions[:first]:
@@ -68,6 +67,7 @@ class Recording:
         builder["clamped"], builder["tia"] = machine["clamped"], machine["tia"]["registers"]
         wiring = machine["wiring"]
         builder["superchip"], builder["dpc"] = wiring["superchip"], wiring["scheme"] == DPC
+        builder["keypad"] = wiring["keypad_lines"] != 0
         rows = self._record(machine, frame, limit)
         nodes = np.zeros(PLACES + 2 * len(rows), NODE)
         nodes["place"] = NOWHERE

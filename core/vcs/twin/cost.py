@@ -6,9 +6,11 @@ They are constants, so that a method's bill is the same on every computer. The t
 """
 
 from math import ceil
+from typing import Any
 
 from core.study.task import Task
 from core.support.errors import unknown_name
+from core.vcs.console.ports import held_controllers
 
 RULES = ("secant", "exact", "content", "guided", "deeplift")
 
@@ -24,7 +26,20 @@ def gradient_cost(task: Task, rule: str) -> int:
     check_rule(rule)
     if rule == "exact":
         return ceil(_EXACT_BASE + _EXACT_PER_CAUSE * len(task.causes))
-    return _TRACED + max(len(task.causes) - _TRACED_UP_TO, 0) // _CAUSES_PER_RUN
+    traced = _TRACED + max(len(task.causes) - _TRACED_UP_TO, 0) // _CAUSES_PER_RUN
+    measured = len(measured_columns(task))
+    return traced + (measured and ceil(_EXACT_BASE + _EXACT_PER_CAUSE * measured))
+
+
+def traces_buttons(task: Any) -> bool:
+    """Tangents follow the first player's joystick or paddle, and no other control."""
+    return held_controllers(task.rom.game)[0] != "driving"
+
+
+def measured_columns(task: Any) -> list[int]:
+    """The causes that no tangent follows, and whose slopes every rule therefore measures by re-runs."""
+    inputs = [(column, cause) for column, cause in enumerate(task.causes) if cause.kind == "input"]
+    return [column for column, cause in inputs if cause.index or not traces_buttons(task)]
 
 
 def ram_gradient_cost(task: Task, rule: str) -> int:

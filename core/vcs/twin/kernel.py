@@ -33,15 +33,15 @@ _COMMON = ~op.UNDOCUMENTED & (
 
 
 @entry
-def trace_frames(workspace: np.ndarray, inputs: np.ndarray, played: np.ndarray) -> int:
+def trace_frames(workspace: np.ndarray, inputs: np.ndarray) -> int:
     """Play a frame for each row of `inputs`, or as many as the tape is sure to hold. Returns how many.
 
-    A row is an action, the two that a step up and a step down of some node would make it, and that node.
+    A row is an input word, the two that a step up and down of some node would make it, and that node.
     """
     t = workspace[0]
     t.rows = frame = 0
     while frame < len(inputs) and t.rows + FRAME_ROWS <= TAPE_ROWS:
-        action, above, below = played[inputs[frame, 0]], played[inputs[frame, 1]], played[inputs[frame, 2]]
+        action, above, below = inputs[frame, 0], inputs[frame, 1], inputs[frame, 2]
         propagate_action(t.machine, t, action, above, below, inputs[frame, 3])
         _trace_frame(t.machine, t, action)
         frame += 1

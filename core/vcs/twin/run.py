@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.support.jit import entry
-from core.vcs.console.console import played_actions
+from core.vcs.console.controls import CONTROLS, FIRST, played_words
 from core.vcs.console.state import chip_view
 from core.vcs.hardware.intrinsics import assign
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS, PIXELS, STATE
@@ -32,9 +32,16 @@ class Start:
 
     def __init__(self, task: GameTask, rule: int) -> None:
         self.task, self.rule = task, rule
-        self.played = np.array(played_actions(task.rom))
+        self._inputs = [(column, cause) for column, cause in enumerate(task.causes) if cause.kind == "input"]
         self.sites = np.array([cause.site for cause in task.causes])
         self.machine = task.replay.machine()
+
+    def words(self, values: Integers) -> Integers:
+        """The input of each frame, once the causes have these values."""
+        words = np.array(self.task.actions, np.int64)
+        for column, cause in self._inputs:
+            words[cause.frame] = CONTROLS[cause.index].put(words[cause.frame], values[column])
+        return words
 
 
 class _ThreadWorkspace(threading.local):
@@ -61,6 +68,7 @@ class TracedRun:
         self.workspace, self.ram = _thread.workspace, _thread.ram
         settings = start.rule, start.task.horizon, view.detail, view.rows.start, view.rows.stop - 1
         _prepare(self.workspace, start.machine, start.sites, np.array(values), settings)
+        self._words = start.words(values)
         self.rows: list[np.ndarray] = []
         self._seeds: list[Integers] = []
         self._steps: list[Floats] = []
@@ -75,8 +83,11 @@ class TracedRun:
 
     def play(self, inputs: Integers) -> None:
         """A frame for each row: an action, what a step up and down of some node make it, and that node."""
+        words, self._words = self._words[: len(inputs), None], self._words[len(inputs) :]
+        inputs = inputs.astype(np.int64)
+        inputs[:, :3] = played_words(self._start.task.rom.game, FIRST.put(words, inputs[:, :3]))
         while len(inputs):
-            inputs = inputs[trace_frames(self.workspace, inputs, self._start.played) :]
+            inputs = inputs[trace_frames(self.workspace, inputs) :]
             self.rows.append(_thread.tape[: _thread.rows[0]].copy())
 
     def memory(self) -> tuple[Integers, Integers]:

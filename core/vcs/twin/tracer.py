@@ -11,13 +11,14 @@ from core.vcs.study.causes import GameCause
 from core.vcs.study.task import GameTask
 from core.vcs.twin import tangents
 from core.vcs.twin.buttons import BUTTONS, actions_of
+from core.vcs.twin.cost import measured_columns
 from core.vcs.twin.lists import append, finished, single
 from core.vcs.twin.points import neighbours
 from core.vcs.twin.run import Start, TracedRun, View
 from core.vcs.twin.tangents import RAM_SLOT, TIA_SLOT, pack
 from core.vcs.twin.tape import Integers, Tape, byte_secants
 
-_SLOT, _ROM, _INPUT, _NOWHERE = range(4)
+_SLOT, _ROM, _INPUT, _MEASURED, _NOWHERE = range(5)
 _LONGEST_SLOPE = 4
 _RAM_PLACES = np.array([(_SLOT, RAM_SLOT + cell, 0xFF) for cell in range(RAM_SIZE)])
 _REGISTER_SLOTS = {
@@ -36,6 +37,7 @@ class TangentTracer:
         self._start, self._baseline = Start(task, rule), baseline
         self._highest = np.array([cause.size - 1 for cause in task.causes])
         self._places = np.array([_place(cause) for cause in task.causes])
+        self._places[measured_columns(task), 0] = _MEASURED
         self._refused = [cause for cause in task.causes if _place(cause)[0] == _NOWHERE]
 
     def causes(self, values: Integers, actions: Integers, view: View) -> Tape:
@@ -113,5 +115,5 @@ def _seed_tangents(workspace: np.ndarray, inputs: np.ndarray, places: np.ndarray
             t.tangents[index] = single(t, term)
         elif where == _ROM:
             t.patched, t.rom[index] = True, finished(append(t, index, term))
-        else:
+        elif where == _INPUT:
             inputs[index, 1], inputs[index, 2], inputs[index, 3] = above, below, node
