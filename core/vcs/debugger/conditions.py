@@ -1,33 +1,37 @@
 """The conditions of breakpoints and watchpoints, such as `ball_x > $80 and scanline < 40`.
 
-A condition is parsed into numpy calls, and tested on many instructions at once. Nothing in it is run as code.
+They are `expressions` that also know the registers and the beam, and are tested on many instructions at once.
 """
 
-import re
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from core.support.errors import WorkbenchError, unknown_name
-from core.vcs.debugger.addresses import HARDWARE_ADDRESSES, NUMBER, is_hex, is_number, is_ram, parse_number
+from core.vcs.debugger.addresses import HARDWARE_ADDRESSES, READ_NAMES, is_number, is_ram
 from core.vcs.debugger.chips import FLAGS
+from core.vcs.debugger.expressions import Expression, Term
 from core.vcs.debugger.frame_trace import FrameTrace
 from core.vcs.debugger.names import Names
 from core.vcs.hardware.machine import CYCLES_PER_LINE, RAM_SIZE
-
-MOST_TOKENS = 200
+from core.vcs.hardware.registers import KEPT_BITS
 
 
 class Candidates(NamedTuple):
-    """The instructions to test, with the byte that each read or wrote if a watchpoint asks."""
+    """The instructions to test, with the byte that each read or wrote, and which hit each would be."""
 
     trace: FrameTrace
     rows: np.ndarray
     values: np.ndarray | None = None
+    hits: np.ndarray | None = None
 
+    def only(self, chosen: np.ndarray) -> "Candidates":
+        return Candidates(self.trace, *(None if each is None else each[chosen] for each in self[1:]))
 
-Term = Callable[[Candidates], Any]
+    def cells(self, indices: Any) -> np.ndarray:
+        if not np.ndim(indices):
+            return np.asarray(self.trace.cell_values(int(indices))[self.rows])
+        return self.trace.ram_at(self.rows, indices)
 
 
 def _column(name: str, shift: int = 0, mask: int = 0xFFFF) -> Term:
@@ -43,131 +47,94 @@ _VARIABLES: dict[str, Term] = {
     "cycle": lambda at: at.trace.rows["cycle"][at.rows].astype(np.int64) % CYCLES_PER_LINE,
     "value": lambda at: at.values,
 }
-
-# From the loosest to the tightest, as in Python: `x & 1 == 0` tests the bit.
-_LEVELS: tuple[dict[str, Callable[[Any, Any], Any]], ...] = (
-    {"or": np.logical_or, "||": np.logical_or},
-    {"and": np.logical_and, "&&": np.logical_and},
-    {
-        **dict.fromkeys(("==", "="), np.equal),
-        "!=": np.not_equal,
-        "<": np.less,
-        "<=": np.less_equal,
-        ">": np.greater,
-        ">=": np.greater_equal,
-    },
-    {"|": np.bitwise_or},
-    {"^": np.bitwise_xor},
-    {"&": np.bitwise_and},
-    {"<<": np.left_shift, ">>": np.right_shift},
-    {"+": np.add, "-": np.subtract},
-)
-_COMPARISONS = 2
-_TOKEN = re.compile(rf"(?:{NUMBER})(?!\w)|[\w.$@]+|\|\||&&|[=!<>]=|<<|>>|\S", re.IGNORECASE)
+_YIELDING: dict[str, Term] = {
+    "bank": lambda at: at.trace.banks[at.rows].astype(np.int64),
+    "clock": lambda at: 3 * _VARIABLES["cycle"](at),
+    "scanlines": lambda at: at.trace.line_count,
+    "hits": lambda at: at.hits,
+}
+"""A program may well have a `bank` of its own, and that comes first. `_bank` is always this one."""
+_TIMER = ("INTIM", "TIMINT")
 
 
-class Condition:
+class Condition(Expression):
     """Registers and cells have the values from before the instruction; `value` is the byte read or written.
 
-    A number from $80 to $FF in hex means that cell where it opens a comparison, and `[$B1]`, `[49]` and
-    `*$B1` do anywhere. `resolved` is the condition with its names replaced, so that it outlasts them.
+    `hits` counts the times that the rest of the condition has held, so `x == 0 and hits == 3` is the third
+    time that x is 0. `rest` is that part, if there is any.
     """
 
+    noun = "condition"
+
     def __init__(self, text: str, names: Names, has_value: bool = False) -> None:
-        self.text, self._names, self._has_value = text, names, has_value
-        self._tokens, self._next, self._opening = _TOKEN.findall(text), 0, True
-        if sum(token not in "[]" for token in self._tokens) > MOST_TOKENS:  # Resolving adds brackets.
-            raise WorkbenchError(f"A condition may have at most {MOST_TOKENS} parts.")
-        try:
-            self._term = self._expression(0)
-        except RecursionError:
-            raise WorkbenchError("This condition is nested too deeply.") from None
-        if self._peek():
-            raise self._unexpected()
-        self.resolved = " ".join(self._tokens)
+        self._names, self._has_value = names, has_value
+        super().__init__(text)
+        self.counts_hits = "_hits" in self._tokens
+        self.rest: Condition | None = self
+        if self.counts_hits:
+            parts = [" ".join(part) for part in _conjuncts(self._tokens) if "_hits" not in part]
+            self.rest = Condition(" and ".join(parts), names, has_value) if parts else None
+
+    def values(self, candidates: Candidates) -> np.ndarray:
+        """Its value for each candidate."""
+        return np.broadcast_to(self._term(candidates), candidates.rows.shape)
 
     def holds(self, candidates: Candidates) -> np.ndarray:
         """A truth value for each candidate."""
-        return np.broadcast_to(np.not_equal(self._term(candidates), 0), candidates.rows.shape)
+        return np.asarray(self.values(candidates) != 0) if len(candidates.rows) else np.zeros(0, bool)
 
-    def _expression(self, level: int) -> Term:
-        if level == len(_LEVELS):
-            return self._operand()
-        if level == _COMPARISONS and self._peek() in ("not", "!"):
-            self._take()
-            negated = self._expression(level)
-            return lambda at: np.equal(negated(at), 0) * 1
-        left, compared = self._expression(level + 1), False
-        while self._peek() in _LEVELS[level]:
-            if compared:
-                raise WorkbenchError(f"Join the comparisons in {self.text!r} with 'and'.")
-            operation, self._opening = _LEVELS[level][self._take().lower()], level < _COMPARISONS
-            left, compared = _apply(operation, left, self._expression(level + 1)), level == _COMPARISONS
-        return left
+    def _cell_called(self, name: str) -> int | None:
+        address = None if is_number(name) else self._names.look_up(name)
+        is_cell = address is not None and is_ram(address) and self._names.constant(name) is None
+        return (address or 0) % RAM_SIZE if is_cell else None
 
-    def _operand(self) -> Term:
-        if not re.match(r"[\w.$@%(\[*-]", self._peek()):
-            raise self._unexpected()
-        token = self._take()
-        if token == "(":
-            return self._closed(self._expression(0), ")")
-        if token == "-":
-            self._opening = False
-            return _apply(np.subtract, lambda _: 0, self._operand())
-        if token in ("[", "*"):
-            if token == "[" and self._tokens[(at := self._next) + 1 : at + 2] == ["+"]:  # `[SCORE+2]`
-                self._tokens[at : at + 3] = ["".join(self._tokens[at : at + 3])]
-            cell = self._names.cell(self._take())
-            self._tokens[self._next - 1] = str(cell)
-            return self._closed(_cell(cell), "]") if token == "[" else _cell(cell)
-        if is_number(token):
-            number = parse_number(token)
-            is_cell = self._opening and is_hex(token) and number <= 0xFF and is_ram(number)
-            return _cell(number % RAM_SIZE) if is_cell else lambda _: number
-        return self._named(token)
+    def _cell_numbered(self, token: str) -> int:
+        return self._names.cell(token)
 
-    def _named(self, name: str) -> Term:
-        if name.lower() == "value" and not self._has_value:
+    def _variable(self, name: str) -> Term | None:
+        word = name.lower()
+        if word == "value" and not self._has_value:
             raise WorkbenchError("Only the condition of a watchpoint has a 'value'.")
-        if name.lower() in _VARIABLES:
-            return _VARIABLES[name.lower()]
-        if (constant := self._names.constant(name)) is not None:
-            self._tokens[self._next - 1] = str(constant)
-            return lambda _: constant
-        address = self._names.look_up(name)
-        if address is None:
-            raise unknown_name("register, cell or symbol", name, [*_VARIABLES, *self._names.all()])
-        if is_ram(address):
-            self._tokens[self._next - 1] = f"[ {address % RAM_SIZE} ]"
-            return _cell(address % RAM_SIZE)
-        if HARDWARE_ADDRESSES.get(name.upper()) == address:
-            raise WorkbenchError(f"A condition cannot read {name}; set a watchpoint on it and test 'value'.")
-        self._tokens[self._next - 1] = str(address)
-        return lambda _: address
+        if word.removeprefix("_") in _YIELDING and (word[0] == "_" or not self._is_taken(name)):
+            word = word.removeprefix("_")
+            at = self._next - (self._tokens[self._next - 1] == name)
+            self._tokens[at] = f"_{word}"
+            return _YIELDING[word]
+        return _VARIABLES.get(word)
 
-    def _closed(self, term: Term, bracket: str) -> Term:
-        if self._peek() != bracket:
-            raise WorkbenchError(f"The condition {self.text!r} lacks a {bracket!r}.")
-        self._take()
-        return term
+    def _is_taken(self, name: str) -> bool:
+        return self._names.look_up(name) is not None or self._names.constant(name) is not None
 
-    def _peek(self) -> str:
-        return str(self._tokens[self._next]).lower() if self._next < len(self._tokens) else ""
-
-    def _take(self) -> str:
-        if not self._peek():
-            raise self._unexpected()
-        self._next += 1
-        return str(self._tokens[self._next - 1])
-
-    def _unexpected(self) -> WorkbenchError:
-        problem = f"has an unexpected {self._tokens[self._next]!r}" if self._peek() else "ends too soon"
-        return WorkbenchError(f"The condition {self.text!r} {problem}.")
+    def _other(self, name: str) -> Term:
+        if (number := self._names.constant(name)) is None:
+            number = self._names.look_up(name)
+            if number is None:
+                known = [*_VARIABLES, *_YIELDING, *self._names.all()]
+                raise unknown_name("register, cell or symbol", name, known)
+            if HARDWARE_ADDRESSES.get(name.upper()) == number:
+                return _register(name.upper(), number)
+        self._rewrite(str(number))
+        return lambda _: number
 
 
-def _apply(operation: Callable[[Any, Any], Any], left: Term, right: Term) -> Term:
-    return lambda at: np.asarray(operation(left(at), right(at)), np.int64)
+def _register(name: str, address: int) -> Term:
+    if address in KEPT_BITS:
+        return lambda at: at.trace.register_values(address)[at.rows]
+    if address in READ_NAMES and name not in _TIMER:
+        return lambda at: at.trace.port_values(address)[at.rows]
+    raise WorkbenchError(f"A condition cannot read {name}; set a watchpoint on it and test 'value'.")
 
 
-def _cell(cell: int) -> Term:
-    return lambda at: at.trace.cell_values(cell)[at.rows]
+def _conjuncts(tokens: list[str]) -> list[list[str]]:
+    """The parts that must all hold."""
+    parts: list[list[str]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if not depth and token.lower() in ("or", "||"):
+            return [tokens]
+        if not depth and token.lower() in ("and", "&&"):
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts

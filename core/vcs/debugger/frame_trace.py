@@ -1,14 +1,18 @@
 """The instructions of one frame, and every access to memory that they made."""
 
 import copy
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 from cachetools import LRUCache, cachedmethod
 
-from core.vcs.debugger.addresses import RAM_START, canonical
+from core.vcs.console.console import Console
+from core.vcs.debugger.addresses import RAM_START, bank_size, canonical
+from core.vcs.hardware import registers as reg
 from core.vcs.hardware.cpu import opcodes as op
-from core.vcs.hardware.machine import CYCLES_PER_LINE
+from core.vcs.hardware.machine import CYCLES_PER_LINE, RAM_SIZE
 from core.vcs.timeline.playhead import Playhead, TraceSegment
 from core.vcs.timeline.timeline import Timeline
 
@@ -24,8 +28,10 @@ _THROUGH_POINTER = np.isin(op.MODE, (op.IZX, op.IZY))
 class FrameTrace:
     """Row n of `rows` is the instruction that runs from `Position(frame, n)`."""
 
-    def __init__(self, frame: int, segments: list[TraceSegment]) -> None:
-        self.frame, self._segments = frame, segments
+    def __init__(self, frame: int, segments: list[TraceSegment], spare: Console, action: int) -> None:
+        """`spare` is a console on which parts of the frame may be played again."""
+        self.frame, self._segments, self._spare, self._action = frame, segments, spare, action
+        self._ports: dict[int, np.ndarray] = {}
         parts = [segment.rows for segment in segments]
         self.rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
 
@@ -36,6 +42,23 @@ class FrameTrace:
     def scanlines(self) -> np.ndarray:
         """The scanline on which each instruction starts."""
         return np.asarray(self.rows["cycle"] // CYCLES_PER_LINE)
+
+    @cached_property
+    def banks(self) -> np.ndarray:
+        """The bank that each instruction lies in, or -1 outside the ROM."""
+        return np.asarray(self.rows["code"] // bank_size(self._spare.rom))
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """The cycle on which each instruction is over, before any wait for WSYNC."""
+        starts, opcodes = self.rows["cycle"], self._opcodes
+        fixed = starts + op.CYCLES[opcodes]  # A write never takes an extra cycle, and only writes can wait.
+        return np.where(op.ACCESS[opcodes] & op.WRITES, fixed, np.append(starts[1:], fixed[-1:]))
+
+    @property
+    def line_count(self) -> int:
+        """The scanlines of the whole frame."""
+        return int(self.ends[-1]) // CYCLES_PER_LINE if len(self) else 0
 
     @cached_property
     def writes(self) -> np.ndarray:
@@ -70,14 +93,62 @@ class FrameTrace:
 
     def cell_values(self, cell: int) -> np.ndarray:
         """What a cell holds before each instruction."""
+        return self.ram_at(np.arange(len(self)), np.full(len(self), cell))
+
+    def ram_at(self, rows: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """What each of these cells holds before the instruction that is given with it."""
+        values, start, span = np.empty(len(rows), np.int64), 0, len(self) + 1
+        in_ram = self.writes[self.writes["address"] // RAM_SIZE == 1]
+        for before, part in self._segments:
+            landed = in_ram[
+                (in_ram["row"] >= start) & ~np.isin(in_ram["address"] - RAM_START, [*before.clamps])
+            ]
+            # Sorted by cell and then by time, with what each cell starts with before its writes.
+            written = (landed["address"].astype(np.int64) - RAM_START) * span + landed["row"] + 1
+            keys = np.append(np.arange(RAM_SIZE) * span, written)
+            order, here = np.argsort(keys, kind="stable"), rows >= start
+            latest = np.searchsorted(keys[order], cells[here] * span + rows[here], "right") - 1
+            values[here] = np.append(before.ram, landed["value"])[order[latest]]
+            start += len(part)
+        return values
+
+    def register_values(self, register: int) -> np.ndarray:
+        """What a register of the TIA that keeps what is written to it holds before each instruction."""
+        clears = (self.writes["address"] == reg.HMCLR) & (reg.HMP0 <= register <= reg.HMBL)
+        writes = self.writes[(self.writes["address"] == register) | clears]
+        kept = writes["value"] & reg.KEPT_BITS[register] * (writes["address"] == register)
         values, start = np.empty(len(self), np.int64), 0
-        writes = self.writes[self.writes["address"] == RAM_START + cell]
-        for before, rows in self._segments:
-            stop = start + len(rows)
-            landed = writes[(writes["row"] >= start) & (cell not in before.clamps)]
-            held = np.append(before.ram[cell], landed["value"])
-            values[start:stop] = held[np.searchsorted(landed["row"], np.arange(start, stop))]
+        for before, part in self._segments:
+            later, stop = writes["row"] >= start, start + len(part)
+            held = np.append(before.chips["tia"]["registers"][0, register], kept[later])
+            values[start:stop] = held[np.searchsorted(writes["row"][later], np.arange(start, stop))]
             start = stop
+        return values
+
+    def port_values(self, address: int) -> np.ndarray:
+        """What a collision latch or an input would read as before each instruction.
+
+        The trace does not hold these. But between two writes that can clear them they change only one way,
+        so a few replays find each change by bisection.
+        """
+        if address not in self._ports:
+            clears = self.writes["row"][np.isin(self.writes["address"], (reg.CXCLR, reg.VBLANK))]
+            parts, start = [], 0
+            for segment in self._segments:
+                count = len(segment.rows)
+                cuts = np.concatenate([clears - start, clears - start + 1, [0, 1, count - 1]])
+                parts.append(_bisected(partial(self._peek, segment, address), cuts, count))
+                start += count
+            self._ports[address] = np.concatenate(parts)
+        return self._ports[address]
+
+    def _peek(self, segment: TraceSegment, address: int, rows: list[int]) -> list[int]:
+        self._spare.restore(segment.before)
+        values = []
+        for done, row in pairwise([0, *rows]):
+            if row > done:
+                self._spare.trace(self._action, row - done)
+            values.append(self._spare.peek(address))
         return values
 
     def _running(self, opcode: int) -> np.ndarray:
@@ -89,6 +160,17 @@ class FrameTrace:
 
     def _stack(self, at: np.ndarray, depth: int) -> np.ndarray:
         return np.asarray(_STACK | ((self.rows["sp"][at] + depth) & 0xFF))
+
+
+def _bisected(read: Callable[[list[int]], list[int]], cuts: np.ndarray, count: int) -> np.ndarray:
+    """All `count` values, given that they are the same between two cuts that have the same one."""
+    known, wanted = dict[int, int](), np.unique(cuts[(cuts >= 0) & (cuts < count)]).tolist()
+    while wanted:
+        known.update(zip(wanted, read(wanted), strict=True))
+        gaps = (pair for pair in pairwise(sorted(known)) if pair[1] - pair[0] > 1)
+        wanted = [(low + high) // 2 for low, high in gaps if known[low] != known[high]]
+    rows = sorted(known)
+    return np.repeat(np.array([known[row] for row in rows], np.int64), np.diff([*rows, count]))
 
 
 def _accesses(parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]], write: bool) -> np.ndarray:
@@ -104,8 +186,10 @@ class Tracer:
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._head = timeline, Playhead(copy.copy(timeline.console))
+        self._spare = copy.copy(timeline.console)
         self._traces: LRUCache = LRUCache(16)
 
     @cachedmethod(lambda self: self._traces, key=lambda self, frame: (self._timeline.branch.version, frame))
     def trace(self, frame: int) -> FrameTrace:
-        return FrameTrace(frame, self._head.trace(self._timeline.branch, frame))
+        branch = self._timeline.branch
+        return FrameTrace(frame, self._head.trace(branch, frame), self._spare, branch.actions[frame])

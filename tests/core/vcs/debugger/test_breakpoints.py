@@ -116,7 +116,7 @@ def test_conditions_see_clamps_and_edits_made_within_a_frame(toy):
         ("a 1", "unexpected '1'"),
         ("1 < a < 3", "with 'and'"),
         ("value > 1", "watchpoint"),
-        ("COLUBK == 3", "cannot read COLUBK"),
+        ("WSYNC == 3", "cannot read WSYNC"),
         ("[$31] == 1", "not in RAM"),
         ("(" * 190 + "1", "nested|lacks"),
         ("1+" * 1000 + "1", "at most"),
@@ -136,7 +136,7 @@ def test_a_watchpoint_that_can_never_fire_is_refused(toy):
         toy.breakpoints.watch("CXM0P", "write")
 
 
-PIECES = "a n frame value $80 $FFFFFFFF 999999999 %1 ( ) [ ] * - + << >> == < and or not ! & | ^ é ٣ $ 0x"
+PIECES = "word bcd bank hits / % a n frame value $80 $FFFFFFFF 999999999 %1 ( ) [ ] * - + << >> == < and or not ! & | ^ é ٣ $ 0x"
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
