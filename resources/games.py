@@ -6,6 +6,7 @@ starts and scores each game. An entry holds only what differs from the defaults 
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,7 @@ CONTROLLERS: tuple[Controller, ...] = get_args(Controller)
 
 @dataclass(frozen=True)
 class BootStep:
-    """One step on the way to a game's default mode."""
+    """One step on the way to a game's mode."""
 
     op: Literal["soft_reset", "select", "act"]
     frames: int = 0
@@ -28,7 +29,9 @@ class BootStep:
     actions: tuple[int, ...] = ()
     """The actions of one round, or those that follow each press."""
     until: str | None = None
-    """A condition on RAM, tested before each round. Without one there is a single round."""
+    """A condition on RAM and the mode ``M``, tested before each round. Without one there is one round."""
+    jitter: int = 0
+    """Towards a chosen mode, a press is longer by a random number of frames below this."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Game:
     first_line: int = 34
     height: int = 210
     """Rows of the picture before any enlargement for PAL."""
+    pal_height: int = 250
+    """What the usual 210 rows are enlarged to."""
     hmove_blanks: bool = True
 
     controllers: tuple[Controller, Controller] = ("joystick", "joystick")
@@ -54,6 +59,13 @@ class Game:
     legal_actions: tuple[int, ...] = ALL_ACTIONS
     minimal_actions: tuple[int, ...] = ALL_ACTIONS
 
+    modes: tuple[int, ...] = (0,)
+    """Its variations, by ale-py's numbers. The first is the default."""
+    difficulties: tuple[int, ...] = (0, 1, 2, 3)
+    """Bit 0 sets the left switch to A, and bit 1 the right."""
+    mode: int | None = None
+    difficulty: int | None = None
+    """With either of these chosen, the game starts as after ale-py's setters and one more reset."""
     mode_selection: tuple[BootStep, ...] = ()
     starting_actions: tuple[tuple[int, int], ...] = ()
     """Runs of (action, frames) that end a reset."""
@@ -67,6 +79,10 @@ class Game:
 
     scheme: str | None = None
     """Unless it is the usual one of its size. It saves following the code."""
+
+    @property
+    def played_mode(self) -> int:
+        return self.modes[0] if self.mode is None else self.mode
 
     @property
     def paddles(self) -> bool:
@@ -100,6 +116,17 @@ def game_called(id: str) -> Game:
     return next((game for game in (_games() | _own_games()).values() if game.id == id), game_for(""))
 
 
+def game_id(name: str) -> str | None:
+    """Of the known game that has this id or title, whatever the case and the punctuation."""
+    games = (_games() | _own_games()).values()
+    return next((game.id for game in games if _bare(name) in (_bare(game.id), _bare(game.title))), None)
+
+
+def game_ids() -> list[str]:
+    """Of all known games, ale-py's first."""
+    return sorted(game.id for game in _games().values()) + cartridge_ids()
+
+
 def md5_of_game(id: str) -> str | None:
     """The hash of a known game's ROM."""
     return next((md5 for md5, game in (_games() | _own_games()).items() if game.id == id), None)
@@ -118,6 +145,10 @@ def own_games() -> dict[str, Game]:
 def playable_games() -> dict[str, Game]:
     """What a list of games offers: those of ale-py, and Rally."""
     return known_games() | {md5: game for md5, game in _own_games().items() if game is RALLY}
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_\-.'*!:]", "", name).casefold()
 
 
 @cache

@@ -14,6 +14,7 @@ from core.support.errors import WorkbenchError
 from core.vcs.rom.image import md5_of
 from core.vcs.rom.rom import Rom, RomSource, find_rom, load_rom
 from core.vcs.rom.schemes import LAYOUTS, fit_to_scheme
+from core.vcs.rom.settings import RomSettings
 from resources.games import game_called
 from sessions.fields import read_as, write_array, write_field
 from sessions.hdf5 import blaming
@@ -21,10 +22,17 @@ from sessions.hdf5 import blaming
 _BUILD_FILES = (".asm", ".s", ".bas", ".sym", ".lst", ".lbl")
 
 
-def write_rom(group: h5py.Group, rom: Rom, session: Path, embed: bool) -> str | None:
-    """Returns why the ROM was embedded, if that was not asked for."""
+def name_rom(group: h5py.Group, rom: Rom) -> None:
+    """Which ROM it is, and how it is run."""
     for name, value in {"md5": rom.md5, "name": rom.name, "game": rom.game.id, "scheme": rom.scheme}.items():
         write_field(group, name, value)
+    if rom.settings:
+        write_field(group, "settings", str(rom.settings))
+
+
+def write_rom(group: h5py.Group, rom: Rom, session: Path, embed: bool) -> str | None:
+    """Returns why the ROM was embedded, if that was not asked for."""
+    name_rom(group, rom)
     reason = None
     if bundled := _bundled(rom.md5) or _bundled(md5_of(rom.image)):
         if bundled.md5 != rom.md5:  # The file was padded or trimmed.
@@ -40,12 +48,15 @@ def write_rom(group: h5py.Group, rom: Rom, session: Path, embed: bool) -> str | 
 
 
 def read_rom(group: h5py.Group, session: Path, given: RomSource | None) -> Rom:
-    """Wherever its image is found, it has the scheme and the game that it was saved with."""
+    """Wherever its image is found, it has the scheme, the game and the settings that it was saved with."""
     md5, name, game, scheme = (read_as(str, group, key) for key in ("md5", "name", "game", "scheme"))
     if not re.fullmatch("[0-9a-f]{32}", md5) or scheme not in LAYOUTS:
         raise ValueError("/rom has an impossible hash or scheme")
     way = read_as(str, group, "path", "")
-    saved = Rom(name, b"", md5, scheme, game_called(game), path=_file_at(way, session))
+    with blaming(group):
+        settings = RomSettings.parse(read_as(str, group, "settings", ""))
+        run_as = settings.applied_to(game_called(game))
+    saved = Rom(name, b"", md5, scheme, run_as, path=_file_at(way, session), settings=settings)
     if given is not None:
         found: Rom | None = _as_saved(given, saved) or load_rom(given)
         if found and found.md5 != md5:

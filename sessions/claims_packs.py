@@ -18,7 +18,7 @@ from core.support.errors import WorkbenchError
 from core.support.files import PathLike, deferred_interrupt
 from core.vcs.rom.rom import Rom
 from core.vcs.study.task import GameTask
-from sessions.cartridge import read_rom
+from sessions.cartridge import name_rom, read_rom
 from sessions.fields import member, numbered, read_as, write_field
 from sessions.hdf5 import blaming
 from sessions.packs import CLAIMS_FORMAT, output_in_play, truths_path, write_play
@@ -97,14 +97,7 @@ def claims_file(pack: ClaimsPack) -> bytes:
             write_problem(group := file.create_group(f"problems/{place}"), packed.problem)
             for name in ("id", "origin", "size"):
                 write_field(group, name, getattr(packed, name))
-            rom, named = packed.task.rom, group.create_group("rom")
-            for name, text in {
-                "md5": rom.md5,
-                "name": rom.name,
-                "game": rom.game.id,
-                "scheme": rom.scheme,
-            }.items():
-                write_field(named, name, text)
+            name_rom(group.create_group("rom"), packed.task.rom)
     return memory.getvalue()
 
 
@@ -118,6 +111,7 @@ def load_claims(pack: PathLike, find: Callable[[str, str], Rom | None] = lambda 
 
     def rom_of(group: h5py.Group) -> Rom:
         key = tuple(read_as(str, group, field) for field in ("name", "md5", "game", "scheme"))
+        key += (read_as(str, group, "settings", ""),)
         if key not in roms:
             roms[key] = read_rom(group, path, find(key[0], key[1]))
         return roms[key]

@@ -36,6 +36,8 @@ def write_state(group: h5py.Group, state: State, rom: Rom) -> None:
     tally = state.tally
     group.attrs.update(tv_format=state.tv_format, frame=state.frame, score=state.score)
     group.attrs.update(random_draws=state.random_draws)
+    if state.jitter_draws:
+        group.attrs.update(jitter_draws=state.jitter_draws)
     group.attrs.update(reward=tally.reward, lives=tally.lives, game_over=tally.game_over)
     write_field(group, "rule_memory", dict(zip(Rules(rom.game).memory_names, tally.memory, strict=True)))
     write_array(group, "frame_buffers", state.buffers)
@@ -48,7 +50,8 @@ def read_state(group: h5py.Group, rom: Rom) -> State:
     frame, score, draws, reward, lives = (
         read_as(int, group, name) for name in ("frame", "score", "random_draws", "reward", "lives")
     )
-    if tv_format not in ("NTSC", "PAL") or not 0 <= draws <= _MOST_DRAWS:
+    jitter_draws = read_as(int, group, "jitter_draws", 0)
+    if tv_format not in ("NTSC", "PAL") or not all(0 <= n <= _MOST_DRAWS for n in (draws, jitter_draws)):
         raise ValueError(f"{group.name} has an impossible TV format or count of random draws")
     buffers = member(group, "frame_buffers")
     if buffers.shape != (2, screen_height(rom, tv_format), WIDTH) or buffers.dtype != np.uint8:
@@ -59,7 +62,8 @@ def read_state(group: h5py.Group, rom: Rom) -> State:
         raise ValueError(f"{group.name} has switched to a bank that the cartridge lacks")
     remembered = tuple(memory.get(name, initial) for name, initial in rom.game.memory)
     tally = Tally(reward, lives, read_as(bool, group, "game_over"), remembered)
-    return State(rom.md5, tv_format, frame, score, tally, draws, chips.tobytes(), buffers[()].tobytes())
+    machine, variation = (chips.tobytes(), buffers[()].tobytes()), (rom.game.mode, rom.game.difficulty)
+    return State(rom.md5, tv_format, frame, score, tally, draws, *machine, *variation, jitter_draws)
 
 
 def _write_chips(group: h5py.Group, kind: str, record: np.ndarray) -> None:

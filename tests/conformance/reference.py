@@ -33,6 +33,17 @@ class Reference:
             path.write_bytes(game)
             self._ale.loadROM(str(path))
 
+    def choose(self, mode: int | None, difficulty: int | None) -> None:
+        if mode is not None:
+            self._ale.setMode(mode)
+        if difficulty is not None:
+            self._ale.setDifficulty(difficulty)
+        self._ale.reset_game()
+
+    @property
+    def variations(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        return tuple(self._ale.getAvailableModes()), tuple(self._ale.getAvailableDifficulties())
+
     def step(self, action: int) -> int:
         return self._ale.act(action)
 

@@ -27,14 +27,14 @@ def test_entries_are_immutable_throughout():
     assert len(set(GAMES.values())) == 108
     assert GAMES["casino"].starting_actions == ((0, 60), (1, 2))
     assert GAMES["pong"].mode_selection == (
-        BootStep("select", frames=2, until="R[0x16]==0"),
+        BootStep("select", frames=2, until="R[0x16]==M"),
         BootStep("soft_reset"),
     )
 
 
 def test_every_boot_condition_depends_on_ram():
     rams = [bytes([byte]) * 128 for byte in range(256)] + [b"\1" * 96 + bytes(32)]
-    conditions = {step.until for game in GAMES.values() for step in game.mode_selection} - {None}
-    for condition in conditions:
-        outcomes = {holds(condition, ram, ram, bytes(128)) for ram in rams}
-        assert outcomes == {True, False}, condition
+    for game in GAMES.values():
+        for condition in {step.until for step in game.mode_selection} - {None}:
+            outcomes = ({holds(condition, ram, ram, bytes(128), m) for ram in rams} for m in game.modes)
+            assert {True, False} in outcomes, condition

@@ -154,7 +154,8 @@ def test_what_is_laid_out_by_hand_has_gained_no_field():
         wb.Session: "rom studies notices play",
         wb.Study: "task findings truths effects footprints stored_screen",
         wb.Cause: "kind index frame",
-        wb.State: "rom_md5 tv_format frame score tally random_draws chip_bytes buffer_bytes",
+        wb.State: "rom_md5 tv_format frame score tally random_draws chip_bytes buffer_bytes "
+        "mode difficulty jitter_draws",
         Tally: "reward lives game_over memory",
         Play: "start branches branch position autoplay bookmarks names notes symbols watched "
         "breakpoints search",

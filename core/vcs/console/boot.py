@@ -18,15 +18,20 @@ _SYSTEM_SEED = 4753849
 _PROBE_FRAMES = 60
 _PAL_LINES = 285
 _MOST_ROUNDS = 300  # A poked or clamped game may never reach its default mode.
+_MOST_ROUNDS_TO_CHOICE = 1000  # Video Cube's last modes take 783.
+_ENVIRONMENT_SEED = 0
 
 
 class Boot:
-    """One console's starts. `draws` counts the words taken from ale-py's system random generator."""
+    """One console's starts. `draws` counts the words taken from ale-py's system random generator.
+
+    `jitter_draws` counts those of its other generator up to the last reset, in a game whose start needs them.
+    """
 
     def __init__(self, rom: Rom) -> None:
         self._rom, self._rules = rom, Rules(rom.game)
         self._tally = self._rules.start()
-        self.draws = 0
+        self.draws = self.jitter_draws = 0
         self.machine = build_machine(rom, "NTSC")
         self.machine["ram"] = self._draw(RAM_SIZE) & 0xFF
         self._draw(1)
@@ -36,8 +41,27 @@ class Boot:
         self.machine["riot"]["switches"] = SWCHB_AT_REST
         self._system_reset()
 
-    def reset_game(self) -> Tally:
-        """Restart the machine and bring the game to the start of play."""
+    def choose_variation(self) -> None:
+        """What comes before the first game, if a mode or a difficulty is chosen: ale-py's own first start."""
+        game = self._rom.game
+        if (game.mode, game.difficulty) != (None, None):
+            self._start(None)
+            hard = Switches.LEFT_DIFFICULTY_A, Switches.RIGHT_DIFFICULTY_A
+            moved = sum(switch for bit, switch in enumerate(hard) if (game.difficulty or 0) >> bit & 1)
+            self.machine["riot"]["switches"] = SWCHB_AT_REST ^ moved
+
+    def run_as(self, rom: Rom) -> None:
+        """Later starts are those of this ROM, which differs only in its variation."""
+        self._rom, self._rules = rom, Rules(rom.game)
+
+    def reset_game(self, played: int = 0) -> Tally:
+        """Restart the machine and bring the game to the start of play, `played` frames after the last."""
+        game = self._rom.game
+        if game.mode is not None and any(step.jitter for step in game.mode_selection):
+            self.jitter_draws += 2 * played
+        return self._start(game.mode)
+
+    def _start(self, mode: int | None) -> Tally:
         game = self._rom.game
         self._plug_paddles((PADDLE_MIN + game.paddle_max) // 2)
         self._system_reset()
@@ -45,7 +69,7 @@ class Boot:
         self._soft_reset()
         self._tally = self._rules.start()
         for step in game.mode_selection:
-            self._select_mode(step)
+            self._select_mode(step, mode)
         self._soft_reset()
         for action, count in game.starting_actions:
             if action == RESET_ACTION:
@@ -91,15 +115,18 @@ class Boot:
         cpu["sp"], cpu["nz"], cpu["pc"] = 0xFF, 1, _read_reset_vector(machine, self._rom)
         cpu["bus"] = cpu["pc"] >> 8
 
-    def _select_mode(self, step: BootStep) -> None:
-        before = self._memories()[0]
-        for _ in range(_MOST_ROUNDS if step.until else 1):
-            if step.until and holds(step.until, *self._memories(), before):
+    def _select_mode(self, step: BootStep, mode: int | None) -> None:
+        before, jitter = self._memories()[0], 0 if mode is None else step.jitter
+        mode, rounds = (
+            (self._rom.game.modes[0], _MOST_ROUNDS) if mode is None else (mode, _MOST_ROUNDS_TO_CHOICE)
+        )
+        for _ in range(rounds if step.until else 1):
+            if step.until and holds(step.until, *self._memories(), before, mode):
                 return
             if step.op == "soft_reset":
                 self._soft_reset()
             elif step.op == "select":
-                self._frames(step.frames, held=Switches.SELECT)
+                self._frames(step.frames + self._jitter(jitter, len(step.actions)), held=Switches.SELECT)
                 self._frames(1)
             for action in step.actions:
                 self._frames(0 if self._tally.game_over else 1, action)
@@ -122,7 +149,15 @@ class Boot:
 
     def _draw(self, count: int) -> np.ndarray:
         self.draws += count
-        return _system_words(1 << self.draws.bit_length())[self.draws - count : self.draws]
+        return _words(_SYSTEM_SEED, 1 << self.draws.bit_length())[self.draws - count : self.draws]
+
+    def _jitter(self, below: int, actions: int) -> int:
+        """Each of the actions that follow the press takes two more words."""
+        if not below:
+            return 0
+        word = _words(_ENVIRONMENT_SEED, 1 << self.jitter_draws.bit_length())[self.jitter_draws]
+        self.jitter_draws += 1 + 2 * actions
+        return int(word % below)
 
 
 def _read_reset_vector(machine: Machine, rom: Rom) -> int:
@@ -135,5 +170,5 @@ def _read_reset_vector(machine: Machine, rom: Rom) -> int:
 
 
 @cache
-def _system_words(count: int) -> np.ndarray:
-    return np.random.RandomState(_SYSTEM_SEED).randint(0, 1 << 32, count, dtype=np.uint32)
+def _words(seed: int, count: int) -> np.ndarray:
+    return np.random.RandomState(seed).randint(0, 1 << 32, count, dtype=np.uint32)

@@ -1,7 +1,7 @@
 """An Atari 2600 with a game in it."""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from core.vcs.hardware.bus import is_tia
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP, play
 from core.vcs.hardware.machine import OBJECTS, PIXELS
 from core.vcs.hardware.sites import INPUT, access, paint_pending
-from core.vcs.rom.rom import Rom, RomSource, load_rom
+from core.vcs.rom.rom import Rom, RomSource, load_rom, with_variation
 from core.vcs.study.causes import GameCause, byte
 from core.vcs.study.names import cause_in, cell_in
 from core.vcs.trace.recorder import INSTRUCTION, record_instructions
@@ -35,8 +35,8 @@ class Console:
 
     Args:
         game: The id of a bundled game, the path of a ROM or of a zip archive, a ROM's bytes, or a `Rom`.
-        scheme: How its banks are switched, such as "F8". By default its code tells.
-        like: A known game whose controller, start, rules and labels it gets.
+        settings: The fields of `RomSettings`, such as `scheme="F8"`, `like="breakout"` or `mode=4`. With a
+            mode or a difficulty, it starts as ale-py does after setting them and one more `reset_game()`.
 
     Attributes:
         rom: The cartridge, a `Rom`.
@@ -52,8 +52,8 @@ class Console:
         ball_x = console.ram[49]
     """
 
-    def __init__(self, game: RomSource, *, scheme: str | None = None, like: str | None = None) -> None:
-        self.rom = load_rom(game, scheme, like)
+    def __init__(self, game: RomSource, **settings: Any) -> None:
+        self.rom = load_rom(game, **settings)
         self._boot, self._rules = Boot(self.rom), Rules(self.rom.game)
         self.tv_format = self._boot.tv_format
         self.names: Names | None = None
@@ -64,6 +64,8 @@ class Console:
         self._buffers = machine["frames"][0, :, : screen_height(self.rom, self.tv_format)]
         self._jammed = machine["jammed"]
         self._page, self._swchb = machine["tia"]["page"], machine["riot"]["switches"]
+        self._boot.choose_variation()
+        self.frame = 0
         self.reset()
 
     def __repr__(self) -> str:
@@ -76,13 +78,13 @@ class Console:
         self.restore(state)
 
     def reset(self) -> None:
-        """Start a new game. RAM carries over, so one reset may differ from the next; clamps keep holding.
+        """Start a new game of the same mode. RAM carries over, so resets may differ; clamps keep holding.
 
         Example:
             if console.game_over:
                 console.reset()
         """
-        self._tally = self._boot.reset_game()
+        self._tally = self._boot.reset_game(self.frame)
         self.frame = 0
         self.score = 0
 
@@ -273,11 +275,12 @@ class Console:
     def save(self) -> State:
         """This moment as a `State`, for `restore` or for a task: `state = console.save()`."""
         chips, buffers = chip_view(self._machine).tobytes(), self._buffers.tobytes()
-        rom, draws = self.rom, self._boot.draws
-        return State(rom.md5, self.tv_format, self.frame, self.score, self._tally, draws, chips, buffers)
+        rom, boot = self.rom, self._boot
+        play = rom.md5, self.tv_format, self.frame, self.score, self._tally, boot.draws
+        return State(*play, chips, buffers, rom.game.mode, rom.game.difficulty, boot.jitter_draws)
 
     def restore(self, state: State) -> None:
-        """Go back to a saved moment exactly: its screen, its clamps and its whole future.
+        """Go back to a saved moment exactly: its screen, its clamps, its mode and its whole future.
 
         Args:
             state: From `save` of any console with the same ROM.
@@ -288,9 +291,12 @@ class Console:
             console.restore(state)
         """
         check_state(state, self.rom)
+        if (rom := with_variation(self.rom, state.mode, state.difficulty)) is not self.rom:
+            self.rom, self._rules = rom, Rules(rom.game)
+            self._boot.run_as(rom)
         state.load_into(self._machine)
         self.frame, self.score, self._tally = state.frame, state.score, state.tally
-        self._boot.draws = state.random_draws
+        self._boot.draws, self._boot.jitter_draws = state.random_draws, state.jitter_draws
 
 
 def played_actions(rom: Rom) -> tuple[int, ...]:
@@ -311,5 +317,8 @@ def check_state(state: State, rom: Rom) -> None:
     if state.rom_md5 != rom.md5:
         raise WorkbenchError(f"This state was saved with another ROM (MD5 {state.rom_md5}), not {rom.name}.")
     same_screen = state.buffers.shape[1] == screen_height(rom, state.tv_format)
-    if not same_screen or len(state.tally.memory) != len(rom.game.memory):
-        raise WorkbenchError(f"This state was saved while {rom.name} was run like another game.")
+    same_format = rom.game.tv_format in (None, state.tv_format)
+    if not (same_screen and same_format) or len(state.tally.memory) != len(rom.game.memory):
+        raise WorkbenchError(
+            f"This state was saved while {rom.name} was run like another game, or with other settings."
+        )

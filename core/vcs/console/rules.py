@@ -1,7 +1,7 @@
 """Score, lives and game over, read from RAM by each game's rules.
 
 Rules are package data (see `resources.games.Game`), never user input. They are Python
-expressions over console RAM ``R``, cartridge RAM ``SC`` and the functions in `_VOCABULARY`.
+expressions over console RAM ``R``, cartridge RAM ``SC``, the mode ``M`` and the functions in `_VOCABULARY`.
 After each frame, unless the game's ``only_if`` is false, its ``score`` is worked out and its
 ``rules``, a list of assignments, run in order. ``reward``, ``lives``, ``game_over`` and the
 names in the game's ``memory`` keep their values from frame to frame; other names do not.
@@ -44,12 +44,12 @@ class Rules:
         """The score that RAM shows, or None if the game keeps no score."""
         if self._game.score is None:
             return None
-        return int(_compile_expression(self._game.score)(ram, cartridge_ram, ram))
+        return int(_compile_expression(self._game.score)(ram, cartridge_ram, ram, self._game.played_mode))
 
 
-def holds(expression: str, ram: bytes, cartridge_ram: bytes, ram_before: bytes) -> bool:
+def holds(expression: str, ram: bytes, cartridge_ram: bytes, ram_before: bytes, mode: int = 0) -> bool:
     """Whether a boot step's condition is met. It knows `ram_before` as ``R0``."""
-    return bool(_compile_expression(expression)(ram, cartridge_ram, ram_before))
+    return bool(_compile_expression(expression)(ram, cartridge_ram, ram_before, mode))
 
 
 _DECIMAL = tuple(10 * (byte >> 4) + (byte & 15) for byte in range(256))
@@ -76,8 +76,8 @@ _VOCABULARY: dict[str, Any] = {
 
 
 @cache
-def _compile_expression(expression: str) -> Callable[[bytes, bytes, bytes], int]:
-    function: Callable[..., int] = eval(f"lambda R, SC, R0: {expression}", dict(_VOCABULARY))
+def _compile_expression(expression: str) -> Callable[[bytes, bytes, bytes, int], int]:
+    function: Callable[..., int] = eval(f"lambda R, SC, R0, M: {expression}", dict(_VOCABULARY))
     return function
 
 
@@ -93,7 +93,7 @@ def _compile_rules(game: Game) -> Callable[[Tally, bytes, bytes], Tally]:
         *game.rules,
         f"return Tally(reward, lives, bool(game_over), ({memory}))",
     ]
-    namespace = _VOCABULARY | {"Tally": Tally}
+    namespace = _VOCABULARY | {"Tally": Tally, "M": game.played_mode}
     exec(compile("\n    ".join(lines), f"<rules of {game.title}>", "exec"), namespace)
     advance: Callable[..., Tally] = namespace["advance"]
     return advance

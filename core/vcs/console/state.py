@@ -26,6 +26,9 @@ class State:
         random_draws: How many of ale-py's random numbers the resets have used.
         chip_bytes: The bytes of `chips`.
         buffer_bytes: Both frame buffers, since a short frame shows what was drawn two frames before.
+        mode: The one that was chosen, if any, which a reset starts again.
+        difficulty: Likewise.
+        jitter_draws: How many random numbers lie behind the choice of mode, in the one game that draws some.
 
     Example:
         state = console.save()
@@ -41,6 +44,9 @@ class State:
     random_draws: int = field(repr=False)
     chip_bytes: bytes = field(repr=False)
     buffer_bytes: bytes = field(repr=False)
+    mode: int | None = field(default=None, repr=False)
+    difficulty: int | None = field(default=None, repr=False)
+    jitter_draws: int = field(default=0, repr=False)
 
     @property
     def chips(self) -> np.ndarray:

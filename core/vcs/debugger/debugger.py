@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
 from core.vcs.console.console import Console
 from core.vcs.debugger.editing import Cell
@@ -27,6 +28,7 @@ class Debugger(Inspector):
 
     Args:
         game: Whatever `Console` takes, or a console, whose present state becomes frame 0.
+        settings: The fields of `RomSettings`, such as `mode=4`.
 
     Attributes:
         rom: The cartridge, a `Rom`.
@@ -46,8 +48,10 @@ class Debugger(Inspector):
         changed_cells = debugger.compare().changed_cells
     """
 
-    def __init__(self, game: RomSource | Console) -> None:
-        super().__init__(game if isinstance(game, Console) else Console(game))
+    def __init__(self, game: RomSource | Console, **settings: Any) -> None:
+        if isinstance(game, Console) and settings:
+            raise WorkbenchError("A console keeps its settings; give them to Console, or name the game.")
+        super().__init__(game if isinstance(game, Console) else Console(game, **settings))
         self.search = RamSearch(lambda: self.ram)
         self.bookmarks: list[Bookmark] = []
         self.watched: list[int] = []

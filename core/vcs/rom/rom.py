@@ -8,13 +8,23 @@ from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from core.support.errors import WorkbenchError, unknown_name
 from core.vcs.rom.files import is_zip, read_file, rom_in_zip
 from core.vcs.rom.image import md5_of, recognise
-from core.vcs.rom.schemes import scheme_called
+from core.vcs.rom.settings import RomSettings
 from resources.cartridges import cartridge_file, cartridge_ids
-from resources.games import Game, game_for, known_games, md5_of_game, own_games
+from resources.games import (
+    Game,
+    game_called,
+    game_for,
+    game_id,
+    game_ids,
+    known_games,
+    md5_of_game,
+    own_games,
+)
 
 _MOST_SHARE_PATCHED = 1 / 16
 
@@ -28,11 +38,12 @@ class Rom:
         image: The bytes, at exactly the size of the scheme.
         md5: The hash of the bytes as they were given.
         scheme: How its banks are switched, such as "F8".
-        game: What is known of the game: its rules, controller and picture.
+        game: What is known of the game: its rules, controller and picture, as the settings have them.
         notices: What the user should be told, such as that the image was padded.
         path: The file that it was read from, if any.
         rivals: Other schemes that it may have, where its code leaves doubt.
         resembles: The id of a known game that it differs from by a few bytes, unless it is run like one.
+        settings: The `RomSettings` that were chosen for it.
 
     Example:
         kilobytes = len(wb.load_rom("pong").image) // 1024
@@ -47,6 +58,7 @@ class Rom:
     path: Path | None = field(default=None, compare=False, repr=False)
     rivals: tuple[str, ...] = field(default=(), compare=False, repr=False)
     resembles: str = field(default="", compare=False, repr=False)
+    settings: RomSettings = field(default=RomSettings(), compare=False, repr=False)
 
     @property
     def available(self) -> bool:
@@ -58,27 +70,40 @@ class Rom:
         """The hash of the game that it is run as, by which labels are found: `console.rom.game_md5`."""
         return md5_of_game(self.game.id) or self.md5
 
+    @property
+    def inherited(self) -> RomSettings:
+        """The settings with which a patched or rebuilt image is run just as this one is."""
+        return replace(self.settings, scheme=self.scheme, like=self.game.id or None)
+
 
 RomSource = str | os.PathLike[str] | bytes | Rom
 """Whatever `load_rom` takes."""
 
 
-def load_rom(source: RomSource, scheme: str | None = None, like: str | None = None) -> Rom:
+def load_rom(source: RomSource, scheme: str | None = None, like: str | None = None, **settings: Any) -> Rom:
     """Load a cartridge, or raise a `WorkbenchError` that says why this is not one.
 
     Args:
         source: The id or title of a bundled game or one of ours, the path of a ROM or of a zip archive
-            that holds one, the bytes of either, or a `Rom`. A string that names a game means that game;
-            write "./pong" for a file of the same name.
+            that holds one, the bytes of either, or a `Rom`, which keeps the settings that are not given anew.
+            A string that names a game means that game; write "./pong" for a file of the same name.
         scheme: How its banks are switched, such as "F8" or "F6SC". By default its code tells.
         like: A known game whose controller, start, rules and labels it gets, as a patched copy needs.
+        settings: The other fields of `RomSettings`, such as `mode=4` or `controller="paddle"`.
 
     Example:
-        rom = wb.load_rom("Space Invaders")
-        patched = wb.load_rom(rom.image[:-1] + b"\\x01", scheme="4K", like="space_invaders")
+        rom = wb.load_rom("Space Invaders", mode=2)
+        patched = wb.load_rom(rom.image[:-1] + b"\\x01", **rom.inherited.keywords)
     """
-    scheme = None if scheme is None else scheme_called(scheme)
-    game = None if like is None else _game_like(like)
+    asked = RomSettings(scheme, like).changed(settings)
+    if isinstance(source, Rom) and not asked:
+        return source
+    rom = _load(source, asked.scheme, game_called(asked.like) if asked.like else None)
+    chosen = source.settings.changed(asked.keywords) if isinstance(source, Rom) else asked
+    return replace(rom, game=chosen.applied_to(rom.game), settings=chosen)
+
+
+def _load(source: RomSource, scheme: str | None, game: Game | None) -> Rom:
     if isinstance(source, Rom):
         return _reloaded(source, scheme, game)
     if isinstance(source, bytes | bytearray | memoryview):
@@ -89,6 +114,16 @@ def load_rom(source: RomSource, scheme: str | None = None, like: str | None = No
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~odd.bin")
     rom = _from_bytes(read_file(path), path.stem, repr(path.name), scheme, game)
     return replace(rom, path=path.absolute())
+
+
+def with_variation(rom: Rom, mode: int | None, difficulty: int | None) -> Rom:
+    """The ROM with just this choice of mode and difficulty, in which None is no choice."""
+    if (mode, difficulty) == (rom.game.mode, rom.game.difficulty):
+        return rom
+    game = RomSettings(mode=mode, difficulty=difficulty).applied_to(
+        replace(rom.game, mode=None, difficulty=None)
+    )
+    return replace(rom, game=game, settings=replace(rom.settings, mode=mode, difficulty=difficulty))
 
 
 def bundled_games() -> list[str]:
@@ -117,7 +152,7 @@ def _from_bytes(data: bytes, name: str, label: str, scheme: str | None, like: Ga
     image, scheme, game, notices, rivals = recognise(data, label, scheme)
     rom = Rom(game.id or name, image, md5_of(data), scheme, like or game, notices, rivals=rivals)
     count, game = (0, game) if game.id else _nearest_game(image) or (0, game)
-    if like and game.id and game != like:
+    if like and game.id and game.id != like.id:
         notice = f"{label} is run like {like.title}, as asked, but it is a version of {game.title}."
         return replace(rom, notices=(*notices, notice))
     if rom.game.id or not game.id:
@@ -166,32 +201,13 @@ def _xor(first: bytes, second: bytes) -> bytes:
     return (int.from_bytes(first) ^ int.from_bytes(second)).to_bytes(len(first))
 
 
-def _game_like(name: str) -> Game:
-    if isinstance(name, str) and (game := _game_named(name)):
-        return game
-    raise unknown_name("game", name, bundled_games() + cartridge_ids(), "'vcs-workbench games' lists them")
-
-
-def _game_named(name: str) -> Game | None:
-    games = (known_games() | own_games()).values()
-    return next((game for game in games if _bare(name) in (_bare(game.id), _bare(game.title))), None)
-
-
-def _file_of(game: Game) -> Path:
-    return cartridge_file(game.id) if game in own_games().values() else _bundled_folder() / f"{game.id}.bin"
-
-
 def _locate(name: str) -> Path:
-    if game := _game_named(name):
-        return _file_of(game)
+    if id := game_id(name):
+        return cartridge_file(id) if id in cartridge_ids() else _bundled_folder() / f"{id}.bin"
     looks_like_path = re.search(r"[/\\]|\.\w+$", name)
     if looks_like_path or os.path.lexists(name):
         return Path(name)
-    raise unknown_name("game or file", name, bundled_games() + cartridge_ids())
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\s_\-.'*!:]", "", name).casefold()
+    raise unknown_name("game or file", name, game_ids())
 
 
 def _bundled_folder() -> Path:
