@@ -14,7 +14,7 @@ from core.vcs.rom.rom import Rom
 Machine = np.ndarray
 """An array of one `MACHINE` record, which numba takes much faster than the record itself."""
 
-_NTSC_HEIGHT, _PAL_HEIGHT = 210, 250
+_NTSC_HEIGHT = 210
 _LAST_LINE = {"NTSC": 290, "PAL": 342}
 
 
@@ -63,7 +63,7 @@ def build_machine(rom: Rom, tv_format: str) -> Machine:
 
 
 def screen_height(rom: Rom, tv_format: str) -> int:
-    return _PAL_HEIGHT if tv_format == "PAL" and rom.game.height == _NTSC_HEIGHT else rom.game.height
+    return rom.game.pal_height if tv_format == "PAL" and rom.game.height == _NTSC_HEIGHT else rom.game.height
 
 
 def starting_segments(rom: Rom) -> np.ndarray:
