@@ -52,6 +52,8 @@ OUTPUT_CLASSES: dict[str, type] = {
     "ObjectX": outputs.ObjectX,
     "ObjectY": outputs.ObjectY,
     "Event": outputs.Event,
+    "Loudness": outputs.Loudness,
+    "Pitch": outputs.Pitch,
 }
 CLASSES: dict[str, type] = OUTPUT_CLASSES | {
     "OwnOutput": OwnOutput,

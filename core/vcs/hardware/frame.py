@@ -20,6 +20,7 @@ from core.vcs.hardware.machine import (
     WIDTH,
 )
 from core.vcs.hardware.tia.beam import settle
+from core.vcs.hardware.tia.sound import begin_sound, sound_until
 
 INSTRUCTIONS_PER_STEP = 25_000
 NO_PAUSE = 1 << 62
@@ -66,6 +67,7 @@ def begin_step(m: Record, action: int) -> None:
     press(m, action)
     if not m.tia.unfinished:
         _begin_frame(m)
+    begin_sound(m)
     m.mid_step = m.tia.unfinished = True
     m.faults |= STALLED
     m.cpu.left = 0 if m.jammed else INSTRUCTIONS_PER_STEP
@@ -101,6 +103,7 @@ def _begin_frame(m: Record) -> None:
 def end_step(m: Record) -> None:
     tia, line = m.tia, m.cpu.cycle // CYCLES_PER_LINE
     settle(m)
+    sound_until(m, m.cpu.cycle)
     m.mid_step = False
     # ale-py now reads all of RAM over the bus. Only a program that is running in the TIA can tell.
     m.cpu.bus = read(m, m.cpu, 0xFF) if is_tia(m.cpu.pc) else 0

@@ -15,6 +15,7 @@ CYCLES_PER_LINE = 76
 CLOCKS_PER_LINE = 228
 HBLANK = 68
 NEVER = 1 << 30
+MAX_SAMPLES = 6144  # In a step: a whole frame, and then the limit of instructions at 8 cycles each.
 
 # Signs that a program has derailed, in `faults`.
 JAMMED = 1
@@ -134,6 +135,16 @@ WIRING = _record(
     ("writes_switch_banks", "?"),
 )
 
+# See `tia/sound.py`.
+SOUND = _record(
+    ("on", "?"),
+    ("first", "i8"),  # The beat of the sound clock at which this step began.
+    ("count", "i8"),  # Its samples so far.
+    ("dividers", "i8", 2),  # Each channel's beats since its last tick.
+    ("shifters", "i8", 2),
+    ("levels", "u1", MAX_SAMPLES),  # Channel 0 in the low four bits, and channel 1 in the high.
+)
+
 MACHINE = _record(
     *_STATE_FIELDS,
     ("wiring", WIRING),
@@ -147,5 +158,6 @@ MACHINE = _record(
     ("handlers", "u1", MAX_ROM + 8),  # See `decoding.py`.
     ("frames", "u1", (2, MAX_HEIGHT, WIDTH)),
     ("objects", "u1", (MAX_HEIGHT, WIDTH)),  # See `painter.py`.
+    ("sound", SOUND),
     ("rom_read", "i1", MAX_ROM),  # 1 for each byte that went over the bus; see `decoding.watch`.
 )

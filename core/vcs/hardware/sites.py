@@ -14,6 +14,7 @@ from core.vcs.hardware.cpu.decoding import LEAVE
 from core.vcs.hardware.machine import MAX_ROM, WIDTH
 from core.vcs.hardware.riot import load_timer, peek_riot
 from core.vcs.hardware.tia.beam import settle, show_all
+from core.vcs.hardware.tia.sound import sound_until
 
 RAM, CPU, TIA, RIOT, ROM, INPUT = range(6)
 A, X, Y, SP, P, PCL, PCH = range(7)
@@ -35,8 +36,13 @@ def access(machine: np.ndarray, kind: int, index: int, value: int) -> int:
 
 @entry
 def paint_pending(machine: np.ndarray) -> None:
-    """Bring the picture and the collisions of a half-done frame up to the TIA's last access."""
-    settle(machine[0])
+    """Bring the picture and the collisions of a half-done frame up to the TIA's last access.
+
+    Its sound is brought up to the present cycle.
+    """
+    m = machine[0]
+    settle(m)
+    sound_until(m, m.cpu.cycle)
 
 
 @noinline

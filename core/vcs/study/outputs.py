@@ -13,6 +13,7 @@ from core.support.checks import at_most, whole_number
 from core.support.errors import WorkbenchError, unknown_name
 from core.vcs.console.objects import OBJECT_NAMES, OBJECT_TITLES, object_index
 from core.vcs.console.rules import Rules, Tally
+from core.vcs.console.tones import pitches, volumes
 from core.vcs.hardware.machine import COLLISIONS, MAX_HEIGHT, OBJECTS, PIXELS, WIDTH
 from core.vcs.hardware.tia.painter import COLLISION_PAIRS
 from core.vcs.rerun.batch import Runs
@@ -225,9 +226,55 @@ class Event(GameOutput):
         )
 
 
+@dataclass(frozen=True)
+class SoundOutput(GameOutput):
+    """A number that the sound registers give as they stand at the horizon, so no re-run makes samples."""
+
+    channel: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.channel is not None:
+            object.__setattr__(self, "channel", whole_number(self.channel, "The sound channel", 0, 1))
+
+    def __str__(self) -> str:
+        where = "" if self.channel is None else f" of channel {self.channel}"
+        return f"the {type(self).__name__.lower()}{where}"
+
+
+class Loudness(SoundOutput):
+    """The volume that the sound is set to, 0 to 15 for a channel. One that holds a steady level counts as 0.
+
+    Args:
+        channel: 0 or 1; by default the sum of both.
+
+    Example:
+        wb.Loudness()
+    """
+
+    def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
+        both = volumes(runs.ends["tia"]["registers"])
+        return both.sum(axis=1) if self.channel is None else both[:, self.channel]
+
+
+class Pitch(SoundOutput):
+    """How often the wave repeats, in Hz: the sound clock over AUDF + 1 and the wave's length. Silence is 0.
+
+    Args:
+        channel: 0 or 1; by default the louder, and channel 0 in a tie.
+
+    Example:
+        wb.Pitch(0)
+    """
+
+    def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
+        registers = runs.ends["tia"]["registers"]
+        channel = volumes(registers).argmax(axis=1) if self.channel is None else self.channel
+        return pitches(registers, runs.start.tv_format)[np.arange(len(runs)), channel]
+
+
 OUTPUTS: dict[str, type[GameOutput]] = {
     kind.__name__: kind
-    for kind in (RamByte, GameScore, Pixel, Region, ChangedPixels, ObjectX, ObjectY, Event)
+    for kind in (RamByte, GameScore, Pixel, Region, ChangedPixels, ObjectX, ObjectY, Event, Loudness, Pitch)
 }
 
 

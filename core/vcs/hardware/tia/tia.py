@@ -9,6 +9,7 @@ from core.vcs.hardware.intrinsics import unlikely
 from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, NEVER, STALLED
 from core.vcs.hardware.tia import beam
 from core.vcs.hardware.tia.motion import centre_missile, hmove, reset_missile_or_ball, reset_player
+from core.vcs.hardware.tia.sound import sound_until
 
 KEPT_BITS = lookup_table([reg.KEPT_BITS.get(register, 0) for register in range(64)], np.int16)
 
@@ -137,6 +138,8 @@ def _change(m: Record, register: int, value: int, cycle: int) -> None:
     tia, old = m.tia, m.tia.registers[register]
     if register <= reg.COLUBK:  # The painter reads VBLANK and the colours itself.
         beam.settle(m)
+    elif reg.AUDC0 <= register <= reg.AUDV1:
+        sound_until(m, cycle)
     tia.registers[register] = value
     if reg.PF0 <= register <= reg.PF2:
         beam.show_playfield(m)
