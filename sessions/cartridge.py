@@ -23,7 +23,8 @@ _BUILD_FILES = (".asm", ".s", ".bas", ".sym", ".lst", ".lbl")
 
 
 def name_rom(group: h5py.Group, rom: Rom) -> None:
-    """Which ROM it is, and how it is run."""
+    """Which ROM it is, and how it is run. Patches are kept with the states and the edits."""
+    rom = rom.original
     for name, value in {"md5": rom.md5, "name": rom.name, "game": rom.game.id, "scheme": rom.scheme}.items():
         write_field(group, name, value)
     if rom.settings:
@@ -32,7 +33,7 @@ def name_rom(group: h5py.Group, rom: Rom) -> None:
 
 def write_rom(group: h5py.Group, rom: Rom, session: Path, embed: bool) -> str | None:
     """Returns why the ROM was embedded, if that was not asked for."""
-    name_rom(group, rom)
+    name_rom(group, rom := rom.original)
     reason = None
     if bundled := _bundled(rom.md5) or _bundled(md5_of(rom.image)):
         if bundled.md5 != rom.md5:  # The file was padded or trimmed.
@@ -44,6 +45,8 @@ def write_rom(group: h5py.Group, rom: Rom, session: Path, embed: bool) -> str | 
             reason = _reason_to_embed(rom, session, way)
     if rom.available and (embed or reason):
         write_array(group, "image", np.frombuffer(rom.image, np.uint8))
+        if rom.dump:
+            write_array(group, "dump", np.frombuffer(rom.dump, np.uint8))
     return reason and f"The session holds the ROM of {rom.name}, since {reason}."
 
 
@@ -58,18 +61,22 @@ def read_rom(group: h5py.Group, session: Path, given: RomSource | None) -> Rom:
         run_as = settings.applied_to(game_called(game))
     saved = Rom(name, b"", md5, scheme, run_as, path=_file_at(way, session), settings=settings)
     if given is not None:
-        found: Rom | None = _as_saved(given, saved) or load_rom(given)
+        found: Rom | None = _as_saved(given, saved) or load_rom(given).original
         if found and found.md5 != md5:
             raise WorkbenchError(f"{session.name!r} was made with {name!r} (MD5 {md5}), not with this ROM.")
     elif "image" in group:
         with blaming(group):  # The hash is of the file, which may have been padded or trimmed since.
             found = load_rom(group["image"][()].tobytes(), scheme)
+        found = replace(found, dump=group["dump"][()].tobytes() if "dump" in group else b"")
         found = replace(found, path=saved.path if saved.path and _as_saved(saved.path, saved) else None)
     else:
         found = _bundled(read_as(str, group, "bundled_md5", md5)) or _in_a_file(saved, session)
     if found is None or not found.available:
         return saved
-    return replace(saved, image=fit_to_scheme(found.image, scheme), path=found.path)
+    image, dump = fit_to_scheme(found.image, scheme), found.dump if md5_of(found.dump) == md5 else b""
+    return replace(
+        saved, image=image, dump=dump, path=found.path, former_path=None if found.path else saved.path
+    )
 
 
 def missing_notice(rom: Rom) -> str:
@@ -106,7 +113,7 @@ def _places(saved: Rom, session: Path) -> Iterator[Path]:
 def _as_saved(source: RomSource, saved: Rom) -> Rom | None:
     """The ROM from a source, if it is the one that was saved."""
     with suppress(WorkbenchError):
-        rom = source if isinstance(source, Rom) else load_rom(source, saved.scheme)
+        rom = source.original if isinstance(source, Rom) else load_rom(source, saved.scheme)
         return rom if rom.md5 == saved.md5 else None
     return None
 
@@ -114,7 +121,8 @@ def _as_saved(source: RomSource, saved: Rom) -> Rom | None:
 def _way_to(rom: Rom, session: Path) -> str:
     """From the session's folder, so that a project can move as a whole. Another drive has no such way."""
     with suppress(ValueError):
-        way = os.path.relpath(os.path.realpath(rom.path), _folder_of(session)) if rom.path else ""
+        path = rom.path or rom.former_path
+        way = os.path.relpath(os.path.realpath(path), _folder_of(session)) if path else ""
         return way.replace(os.sep, "/")
     return ""
 

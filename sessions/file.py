@@ -12,11 +12,12 @@ from core.support.errors import WorkbenchError
 from core.support.files import PathLike, deferred_interrupt, write_atomically
 from core.vcs.console.state import REVISION
 from core.vcs.debugger.play import names_for
-from core.vcs.rom.rom import Rom
+from core.vcs.rom.rom import Rom, with_patch
 from sessions.cartridge import missing_notice, read_rom, write_rom
-from sessions.fields import member, numbered, read_field
+from sessions.fields import member, numbered, read_field, write_field
 from sessions.formats import VERSION
 from sessions.hdf5 import Format
+from sessions.patches import read_patch, stored_patch
 from sessions.play import read_play, write_play
 from sessions.session import Session
 from sessions.studies import read_study, write_study
@@ -53,6 +54,8 @@ def save_session(
     with FORMAT.writing(memory) as file:
         file.attrs["emulator_revision"] = REVISION
         notice = write_rom(file.create_group("rom"), rom, path, embed_rom)
+        if rom.patch and not session.play and not session.studies:  # Nothing else would hold it.
+            write_field(file["rom"], "patch", stored_patch(rom.patch))
         if session.play:
             write_play(file.create_group("play"), session.play, rom)
         studies = file.create_group("studies")
@@ -81,6 +84,7 @@ def load_session(path: PathLike, rom: Rom | PathLike | None = None) -> Session:
         play = read_play(file["play"], found) if "play" in file else None
         names = names_for(found, play) if play else None
         studies = [read_study(group, found, names) for group in numbered(file.get("studies", ()))]
+        found = with_patch(found, read_patch(read_field(file["rom"], "patch", ()), found))
         return Session(found, studies, tuple(_notices(file, found)), play)
 
 

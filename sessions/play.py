@@ -1,6 +1,6 @@
 """What the user did in the debugger, in a session file."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from core.vcs.debugger.stepping import MOST_FRAMES, MOST_SEED
 from core.vcs.debugger.symbols import Symbols
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.vcs.hardware.machine import MAX_ROM, RAM_SIZE
+from core.vcs.rom.patches import Patch
 from core.vcs.rom.rom import Rom
 from core.vcs.rom.schemes import KB
 from core.vcs.study.causes import byte, cell_index
@@ -36,6 +37,7 @@ from sessions.fields import (
 )
 from sessions.formats import stored_fields, stored_names
 from sessions.hdf5 import blaming
+from sessions.patches import read_patch, stored_patch
 from sessions.states import read_state, write_state
 
 _MOST_EDITS, _MOST_SHARED_FRAMES = 1_000_000, 250_000_000
@@ -76,6 +78,8 @@ def write_play(group: h5py.Group, play: Play, rom: Rom) -> None:
         optional = {"symbol_sizes": symbols.sizes, "unplaced_symbols": list(symbols.unplaced)}
         fields |= {name: value for name, value in optional.items() if value}
         fields["symbols_came_with_rom"] = symbols.came_with_rom
+    if play.power_on:
+        fields["power_on"] = True
     for name, value in fields.items():
         write_field(group, name, value)
 
@@ -85,6 +89,8 @@ def _write_branch(group: h5py.Group, branch: BranchRecord) -> None:
     write_field(group, "parent", -1 if branch.parent is None else branch.parent)
     edits = [(*edit.position, edit.kind.value, edit.cell, edit.value, edit.register) for edit in branch.edits]
     write_array(group, "edits", np.array(edits, _EDIT))
+    if patches := [stored_patch(edit.patch) for edit in branch.edits if edit.kind is EditKind.PATCH]:
+        write_field(group, "patches", patches)
     write_field(group, "shared", branch.shared)
     write_array(group, "actions", branch.actions[branch.shared :])
     for name in ("fork", "reached", "ram"):
@@ -107,7 +113,7 @@ def read_play(group: h5py.Group, rom: Rom) -> Play:
         stored, branches = numbered(member(group, "branches")), list[BranchRecord]()
         _check_shared(read_as(int, each, "shared", 0) for each in stored)
         for each in stored:
-            branches.append(_read_branch(each, branches))
+            branches.append(_read_branch(each, branches, rom))
         if not branches:
             raise WorkbenchError("There is no branch.")
         branch = whole_number(read_field(group, "branch", 0), "The present branch", 0, len(branches) - 1)
@@ -125,6 +131,7 @@ def read_play(group: h5py.Group, rom: Rom) -> Play:
             tuple(map(cell_index, listed("watched"))),
             tuple(_breakpoint(built("Breakpoint", each)) for each in listed("breakpoints")),
             tuple(_look(built("Look", each)) for each in listed("search")),
+            power_on=read_as(bool, group, "power_on", False),
         )
 
 
@@ -149,7 +156,7 @@ def _check_shared(frames: Iterable[int]) -> None:
     whole_number(sum(map(abs, frames)), "The number of frames that branches share", 0, _MOST_SHARED_FRAMES)
 
 
-def _read_branch(group: h5py.Group, earlier: list[BranchRecord]) -> BranchRecord:
+def _read_branch(group: h5py.Group, earlier: list[BranchRecord], rom: Rom) -> BranchRecord:
     """In format 1 each branch is complete from frame 0, and so shares nothing."""
     index = len(earlier)
     parent = whole_number(read_field(group, "parent"), "A branch's parent", 0 if index else -1, index - 1)
@@ -163,24 +170,29 @@ def _read_branch(group: h5py.Group, earlier: list[BranchRecord]) -> BranchRecord
     frames = whole_number(shared + len(actions), "The number of frames", 0, MOST_FRAMES)
     if ram.dtype != np.uint8 or ram.shape[1:] != (RAM_SIZE,) or len(ram) > len(actions) + 1:
         raise WorkbenchError(f"The RAM of branch {index} is not {RAM_SIZE} bytes for each of its frames.")
+    patches = (read_patch(each, rom) for each in read_field(group, "patches", default=()))
     return BranchRecord(
         read_as(str, group, "name"),
         parent if index else None,
         _position(read_field(group, "fork"), frames),
         _position(read_field(group, "reached"), frames),
         np.concatenate([inherited[:shared], actions]),
-        tuple(_edit(row, frames) for row in edits),
+        tuple(_edit(row, frames, patches) for row in edits),
         ram,
         shared,
     )
 
 
-def _edit(row: np.void, frames: int) -> Edit:
+def _edit(row: np.void, frames: int, patches: Iterator[Patch]) -> Edit:
     position, kind = _position((row["frame"], row["instruction"]), frames), EditKind(row["kind"].decode())
     if kind is EditKind.REGISTER:
         name = register_name(row["register"].decode())
         return Edit(position, kind, value=register_value(name, row["value"]), register=name)
-    if kind is EditKind.RESET and position.instruction:
+    if kind is EditKind.PATCH:
+        if not (patch := next(patches, ())):
+            raise WorkbenchError("A patch has no bytes.")
+        return Edit(position, kind, patch=patch)
+    if kind in (EditKind.RESET, EditKind.POWER) and position.instruction:
         raise WorkbenchError("A reset lies in the middle of a frame.")
     edit = Edit(position, kind, value=byte(row["value"]))
     return edit if edit.is_input else edit._replace(cell=cell_index(row["cell"]))

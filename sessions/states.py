@@ -11,10 +11,11 @@ from core.vcs.console.state import State
 from core.vcs.console.wiring import screen_height
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.vcs.hardware.machine import STATE, WIDTH
-from core.vcs.rom.rom import Rom
+from core.vcs.rom.rom import Rom, with_patch
 from core.vcs.rom.schemes import KB, LAYOUTS
 from sessions.fields import member, read_as, read_field, version_of, write_array, write_field
 from sessions.formats import FIELDS, VERSION, live_fields, live_name, stored_names
+from sessions.patches import read_patch, stored_patch
 
 # What a sound state keeps within, where a field's type would allow more.
 LIMITS = {
@@ -38,6 +39,8 @@ def write_state(group: h5py.Group, state: State, rom: Rom) -> None:
     group.attrs.update(random_draws=state.random_draws)
     if state.jitter_draws:
         group.attrs.update(jitter_draws=state.jitter_draws)
+    if state.patch:
+        write_field(group, "patch", stored_patch(state.patch))
     group.attrs.update(reward=tally.reward, lives=tally.lives, game_over=tally.game_over)
     write_field(group, "rule_memory", dict(zip(Rules(rom.game).memory_names, tally.memory, strict=True)))
     write_array(group, "frame_buffers", state.buffers)
@@ -63,7 +66,8 @@ def read_state(group: h5py.Group, rom: Rom) -> State:
     remembered = tuple(memory.get(name, initial) for name, initial in rom.game.memory)
     tally = Tally(reward, lives, read_as(bool, group, "game_over"), remembered)
     machine, variation = (chips.tobytes(), buffers[()].tobytes()), (rom.game.mode, rom.game.difficulty)
-    return State(rom.md5, tv_format, frame, score, tally, draws, *machine, *variation, jitter_draws)
+    md5, patch = rom.original.md5, with_patch(rom, read_patch(read_field(group, "patch", ()), rom)).patch
+    return State(md5, tv_format, frame, score, tally, draws, *machine, *variation, jitter_draws, patch)
 
 
 def _write_chips(group: h5py.Group, kind: str, record: np.ndarray) -> None:

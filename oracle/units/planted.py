@@ -19,10 +19,10 @@ from numpy.typing import ArrayLike, NDArray
 from core.support.checks import as_array, whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.hardware.machine import CYCLES_PER_LINE, RAM_SIZE
-from core.vcs.hardware.registers import CXCLR
+from core.vcs.hardware.registers import CXCLR, RIOT_NAMES, TIA_WRITE_NAMES
+from core.vcs.rom.assembler import assemble
 from core.vcs.rom.rom import Rom, load_rom
 from core.vcs.study.outputs import RamByte
-from oracle.units.assembler import assemble
 
 HIGHEST_SOURCE = 31
 """In play a source lies between 0 and this, so a sum of seven cannot overflow."""
@@ -202,7 +202,7 @@ def planted_cartridge(seed: int, *, rewired: bool = False) -> Planted:
     )
     sprites = {"P0": output, "P1": decoy[-1].target, "BL": cells[17]}
 
-    image = assemble(_program(gates + side_gates, sources, generator, sprites, start))
+    image = _image(_program(gates + side_gates, sources, generator, sprites, start))
     rom = replace(load_rom(image), name=name)
     return Planted(
         seed,
@@ -299,6 +299,13 @@ def _shifted(state: int) -> int:
     for _ in range(8):
         state = (state << 1 & 0xFFFF) ^ (_TAPS if state >> 15 else 0)
     return state
+
+
+def _image(program: str) -> bytes:
+    """4K from $F000 on, which start at the label `start`. A `|` parts statements, as a new line does."""
+    registers = {name: address for address, name in (*enumerate(TIA_WRITE_NAMES), *RIOT_NAMES.items())}
+    code, labels = assemble(program.replace("|", "\n"), 0xF000, registers.__getitem__)
+    return code.ljust(4096 - 4, b"\0") + labels["start"].to_bytes(2, "little") * 2
 
 
 def _program(

@@ -155,13 +155,13 @@ def test_what_is_laid_out_by_hand_has_gained_no_field():
         wb.Study: "task findings truths effects footprints stored_screen",
         wb.Cause: "kind index frame",
         wb.State: "rom_md5 tv_format frame score tally random_draws chip_bytes buffer_bytes "
-        "mode difficulty jitter_draws",
+        "mode difficulty jitter_draws patch",
         Tally: "reward lives game_over memory",
         Play: "start branches branch position autoplay bookmarks names notes symbols watched "
-        "breakpoints search",
+        "breakpoints search power_on",
         BranchRecord: "name parent fork reached actions edits ram shared",
         Bookmark: "position name",
-        Edit: "position kind cell value register",
+        Edit: "position kind cell value register patch",
         PackedTask: "id origin provenance causes truth",
     }
     assert {kind: fields_of(kind) for kind in stored} == {

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.vcs.console.actions import RESET_ACTION, SWCHB_AT_REST, Action, Switches
 from core.vcs.console.rules import Rules, Tally, holds
+from core.vcs.console.state import chip_view
 from core.vcs.console.wiring import Machine, build_machine, starting_segments
 from core.vcs.hardware.cartridge.dpc import step_random
 from core.vcs.hardware.controllers import PADDLE_MIN, UNPLUGGED
@@ -31,15 +32,28 @@ class Boot:
     def __init__(self, rom: Rom) -> None:
         self._rom, self._rules = rom, Rules(rom.game)
         self._tally = self._rules.start()
-        self.draws = self.jitter_draws = 0
         self.machine = build_machine(rom, "NTSC")
-        self.machine["ram"] = self._draw(RAM_SIZE) & 0xFF
-        self._draw(1)
-        self.machine["cartridge"]["dpc"]["random"] = 1
+        self._come_to_life()
         self.tv_format = rom.game.tv_format or self._probe()
         self.machine["wiring"] = build_machine(rom, self.tv_format)["wiring"]
         self.machine["riot"]["switches"] = SWCHB_AT_REST
         self._system_reset()
+
+    def power_on(self) -> Tally:
+        """Stop before the first instruction, with the noise in RAM that the game first meets in ale-py."""
+        switches = self.machine["riot"]["switches"].copy()
+        chip_view(self.machine)[:] = 0
+        self._come_to_life()
+        self.machine["riot"]["switches"] = switches
+        self._plug_paddles((PADDLE_MIN + self._rom.game.paddle_max) // 2)
+        self._system_reset()
+        return self._rules.start()
+
+    def _come_to_life(self) -> None:
+        self.draws = self.jitter_draws = 0
+        self.machine["ram"] = self._draw(RAM_SIZE) & 0xFF
+        self._draw(1)
+        self.machine["cartridge"]["dpc"]["random"] = 1
 
     def choose_variation(self) -> None:
         """What comes before the first game, if a mode or a difficulty is chosen: ale-py's own first start."""
@@ -51,7 +65,11 @@ class Boot:
             self.machine["riot"]["switches"] = SWCHB_AT_REST ^ moved
 
     def run_as(self, rom: Rom) -> None:
-        """Later starts are those of this ROM, which differs only in its variation."""
+        """Later starts are those of this ROM, which differs only in its variation and its patch."""
+        if rom.patch != self._rom.patch:
+            wired = build_machine(rom, self.tv_format)
+            for part in ("rom", "handlers"):
+                self.machine[part] = wired[part]
         self._rom, self._rules = rom, Rules(rom.game)
 
     def reset_game(self, played: int = 0) -> Tally:

@@ -1,6 +1,7 @@
 """An Atari 2600 with a game in it."""
 
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from core.vcs.hardware.bus import is_tia
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP, play
 from core.vcs.hardware.machine import OBJECTS, PIXELS
 from core.vcs.hardware.sites import INPUT, access, paint_pending
-from core.vcs.rom.rom import Rom, RomSource, load_rom, with_variation
+from core.vcs.rom.patches import Patch, checked_run
+from core.vcs.rom.rom import Rom, RomSource, load_rom, with_patch, with_variation
 from core.vcs.study.causes import GameCause, byte
 from core.vcs.study.names import cause_in, cell_in
 from core.vcs.trace.recorder import INSTRUCTION, record_instructions
@@ -72,7 +74,7 @@ class Console:
         return f"<Console {self.rom.name}, frame {self.frame}>"
 
     def __reduce__(self) -> tuple[type["Console"], tuple[Rom], State]:
-        return type(self), (self.rom,), self.save()  # A plain copy would part the views from the machine.
+        return type(self), (self.rom.original,), self.save()  # A plain copy would part views and machine.
 
     def __setstate__(self, state: State) -> None:
         self.restore(state)
@@ -87,6 +89,15 @@ class Console:
         self._tally = self._boot.reset_game(self.frame)
         self.frame = 0
         self.score = 0
+
+    def power_on(self) -> None:
+        """Switch off and on, and stop before the first instruction. Clamps end, and no game is started.
+
+        Example:
+            console.power_on()
+            console.step()
+        """
+        self._tally, self.frame, self.score = self._boot.power_on(), 0, 0
 
     def step(self, action: int = Action.NOOP) -> int:
         """Play one frame. After game over the machine runs on, with no rewards.
@@ -193,6 +204,21 @@ class Console:
         if is_tia(cpu["pc"].item()) and not self.mid_frame:
             cpu["bus"] = value
 
+    def patch_rom(self, offset: int, data: bytes | Iterable[int] | int) -> None:
+        """Change bytes of the ROM from now on. `rom` becomes the patched one, and a state holds its patch.
+
+        Args:
+            offset: In the ROM's image.
+            data: The new bytes, or one as a number.
+
+        Example:
+            console.patch_rom(0x100, b"\\xea\\xea")
+        """
+        self.apply_patch((checked_run(offset, data, len(self.rom.image)),))
+
+    def apply_patch(self, patch: Patch) -> None:
+        self._run_as(with_patch(self.rom, self.rom.patch + patch))
+
     def clamp(self, cell: int | str, value: int | None = None) -> None:
         """Hold a RAM cell at a value against every write, until it is released.
 
@@ -276,11 +302,11 @@ class Console:
         """This moment as a `State`, for `restore` or for a task: `state = console.save()`."""
         chips, buffers = chip_view(self._machine).tobytes(), self._buffers.tobytes()
         rom, boot = self.rom, self._boot
-        play = rom.md5, self.tv_format, self.frame, self.score, self._tally, boot.draws
-        return State(*play, chips, buffers, rom.game.mode, rom.game.difficulty, boot.jitter_draws)
+        play = rom.original.md5, self.tv_format, self.frame, self.score, self._tally, boot.draws
+        return State(*play, chips, buffers, rom.game.mode, rom.game.difficulty, boot.jitter_draws, rom.patch)
 
     def restore(self, state: State) -> None:
-        """Go back to a saved moment exactly: its screen, its clamps, its mode and its whole future.
+        """Go back to a saved moment exactly: its screen, clamps, mode and patch, and its whole future.
 
         Args:
             state: From `save` of any console with the same ROM.
@@ -291,12 +317,20 @@ class Console:
             console.restore(state)
         """
         check_state(state, self.rom)
-        if (rom := with_variation(self.rom, state.mode, state.difficulty)) is not self.rom:
-            self.rom, self._rules = rom, Rules(rom.game)
-            self._boot.run_as(rom)
+        self._run_as(rom_in(state, self.rom))
         state.load_into(self._machine)
         self.frame, self.score, self._tally = state.frame, state.score, state.tally
         self._boot.draws, self._boot.jitter_draws = state.random_draws, state.jitter_draws
+
+    def _run_as(self, rom: Rom) -> None:
+        if rom is not self.rom:
+            self.rom, self._rules = rom, Rules(rom.game)
+            self._boot.run_as(rom)
+
+
+def rom_in(state: State, rom: Rom) -> Rom:
+    """The ROM as it was when a state was saved: with that state's variation and patch."""
+    return with_patch(with_variation(rom, state.mode, state.difficulty), state.patch)
 
 
 def played_actions(rom: Rom) -> tuple[int, ...]:
@@ -314,7 +348,7 @@ def _site(console: Console, cause: GameCause | int | str, *kinds: str) -> tuple[
 def check_state(state: State, rom: Rom) -> None:
     if not isinstance(state, State):
         raise WorkbenchError(f"A state comes from Console.save(); this is a {type(state).__name__}.")
-    if state.rom_md5 != rom.md5:
+    if state.rom_md5 != rom.original.md5:
         raise WorkbenchError(f"This state was saved with another ROM (MD5 {state.rom_md5}), not {rom.name}.")
     same_screen = state.buffers.shape[1] == screen_height(rom, state.tv_format)
     same_format = rom.game.tv_format in (None, state.tv_format)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from core.vcs.console.rules import Tally
 from core.vcs.console.wiring import Machine
 from core.vcs.hardware.machine import STATE, WIDTH
+from core.vcs.rom.patches import Patch
 
 REVISION = 1
 """Rises whenever the same state and inputs would lead to a different future."""
@@ -18,7 +19,7 @@ class State:
     """Everything that decides the future and the present picture, clamps included. It cannot be changed.
 
     Attributes:
-        rom_md5: Of the ROM that it was saved with, which is the only one that can restore it.
+        rom_md5: Of the ROM that it was saved with, before any patch. No other can restore it.
         tv_format: "NTSC" or "PAL".
         frame: Frames played since the last reset.
         score: The sum of the rewards since then.
@@ -29,6 +30,7 @@ class State:
         mode: The one that was chosen, if any, which a reset starts again.
         difficulty: Likewise.
         jitter_draws: How many random numbers lie behind the choice of mode, in the one game that draws some.
+        patch: That of the ROM at this moment.
 
     Example:
         state = console.save()
@@ -47,6 +49,7 @@ class State:
     mode: int | None = field(default=None, repr=False)
     difficulty: int | None = field(default=None, repr=False)
     jitter_draws: int = field(default=0, repr=False)
+    patch: Patch = field(default=(), repr=False)
 
     @property
     def chips(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
 from core.vcs.console.console import Console
 from core.vcs.debugger.editing import Cell
-from core.vcs.debugger.inspecting import Inspector
+from core.vcs.debugger.patching import Patcher
 from core.vcs.debugger.play import Bookmark, BranchRecord, Play
 from core.vcs.debugger.search import RamSearch
 from core.vcs.rom.rom import RomSource
@@ -18,20 +18,20 @@ from core.vcs.timeline.run import Branch
 from core.vcs.timeline.timeline import Timeline
 
 
-class Debugger(Inspector):
+class Debugger(Patcher):
     """A game that can be stepped, rewound, edited and inspected.
 
-    `Stepper` has the steps, `Editor` the edits and `Inspector` the views.
+    `Stepper` has the steps, `Editor` the edits, `Inspector` the views and `Patcher` the ROM's patches.
     An edit is an event on the timeline, and one that is made in the past starts a branch. The debugger sends
     no signals: ask again after each call. One thread at a time may use it. A call that takes a `progress`
     may be long, and is stopped by raising `Cancelled` from that.
 
     Args:
         game: Whatever `Console` takes, or a console, whose present state becomes frame 0.
+        power_on: Whether frame 0 is before the first instruction, and not where ale-py starts the game.
         settings: The fields of `RomSettings`, such as `mode=4`.
 
     Attributes:
-        rom: The cartridge, a `Rom`.
         timeline: Its `branches`, the present `branch`, and the titles of undo and redo.
         breakpoints: The `Breakpoints`, watchpoints among them.
         names: The `Names` of cells, with notes, and the symbols of the file beside the ROM.
@@ -48,10 +48,14 @@ class Debugger(Inspector):
         changed_cells = debugger.compare().changed_cells
     """
 
-    def __init__(self, game: RomSource | Console, **settings: Any) -> None:
+    def __init__(self, game: RomSource | Console, *, power_on: bool = False, **settings: Any) -> None:
         if isinstance(game, Console) and settings:
             raise WorkbenchError("A console keeps its settings; give them to Console, or name the game.")
-        super().__init__(game if isinstance(game, Console) else Console(game, **settings))
+        console = copy.copy(game) if isinstance(game, Console) else Console(game, **settings)
+        if power_on:
+            console.power_on()
+        super().__init__(console)
+        self._power_on = power_on
         self.search = RamSearch(lambda: self.ram)
         self.bookmarks: list[Bookmark] = []
         self.watched: list[int] = []
@@ -60,6 +64,11 @@ class Debugger(Inspector):
 
     def __repr__(self) -> str:
         return f"<Debugger {self.rom.name}, frame {self.position.frame} of {self.timeline.branch.name}>"
+
+    @property
+    def power_on(self) -> bool:
+        """Whether frame 0 is before the first instruction: `wb.Debugger("pong", power_on=True).power_on`."""
+        return self._power_on
 
     # Moving about
 
@@ -182,6 +191,7 @@ class Debugger(Inspector):
             self.position,
             self.autoplay,
             symbols=self.names.symbols,
+            power_on=self._power_on,
             search=tuple(self.search.looks),
             **self._kept(),
         )
@@ -201,6 +211,7 @@ class Debugger(Inspector):
         console = Console(game)
         console.restore(play.start)
         debugger = cls(console)
+        debugger._power_on = play.power_on
         _restore_branches(debugger.timeline, play)
         debugger.seek(play.position, debugger.timeline.branches[play.branch], progress=progress)
         debugger.autoplay, names = play.autoplay, debugger.names

@@ -74,7 +74,7 @@ class Disassembler:
     """Lists code around an address. Instructions that were seen to run settle where lines begin."""
 
     def __init__(self, rom: Rom, names: Names) -> None:
-        self._rom, self._names, self._bank_size = rom, names, bank_size(rom)
+        self._names, self._bank_size = names, bank_size(rom)
         self._ran_at = np.full(len(rom.image), -1, np.int32)
 
     def mark_executed(self, rows: np.ndarray) -> None:
@@ -102,7 +102,7 @@ class Disassembler:
                 return bank * span + at % span
 
         def byte_at(at: int) -> int:
-            return console.peek(at & 0xFFFF) if bank is None else self._rom.image[offset_of(at)]
+            return console.peek(at & 0xFFFF) if bank is None else console.rom.image[offset_of(at)]
 
         low = address & -span
         start = max(address - 3 * before - _RESYNC_BYTES, low)

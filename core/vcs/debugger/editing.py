@@ -88,9 +88,14 @@ class Editor(Stepper):
 
     def reset_game(self) -> None:
         """Finish a half-played frame and start a new game, on the same timeline: `debugger.reset_game()`."""
-        if self.position.instruction:
-            self.seek(self.position.frame + 1)
-        self._edit(EditKind.RESET)
+        self._edit_between_frames(EditKind.RESET)
+
+    def power_cycle(self) -> None:
+        """Finish a half-played frame, switch the console off and on, and stop before its first instruction.
+
+        Patches hold, and so start-up code runs patched: `debugger.power_cycle()`.
+        """
+        self._edit_between_frames(EditKind.POWER)
 
     def undo(self) -> None:
         """Take back the latest edit or branch, if any, and go to where it was made: `debugger.undo()`."""
@@ -99,6 +104,11 @@ class Editor(Stepper):
     def redo(self) -> None:
         """Make again what `undo` last took back, if anything: `debugger.redo()`."""
         self.timeline.redo()
+
+    def _edit_between_frames(self, kind: EditKind) -> None:
+        if self.position.instruction:
+            self.timeline.seek(self.position.frame + 1)
+        self._edit(kind)
 
     def _edit(self, kind: EditKind, cell: int = -1, value: int = 0, register: str = "") -> None:
         self.timeline.edit(Edit(self.position, kind, cell, value, register))

@@ -171,8 +171,8 @@ class Inspector(Editor):
         """This run beside another at the same position.
 
         Args:
-            other: A branch. By default it is the one that this forked from, and for the first branch, the
-                same inputs without the pokes, clamps and register edits.
+            other: A branch. By default it is the one that this forked from; for a patch, the nearest such
+                with no patch; and for the first branch, the same inputs without the other edits.
             progress: Called with the share done.
 
         Returns:

@@ -57,6 +57,8 @@ class Play:
     watched: tuple[int, ...] = ()
     breakpoints: tuple[Breakpoint, ...] = ()
     search: tuple[Look, ...] = ()
+    power_on: bool = field(default=False, kw_only=True)
+    """Whether `start` is before the first instruction."""
 
     @property
     def has_chosen_symbols(self) -> bool:

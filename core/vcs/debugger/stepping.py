@@ -15,6 +15,7 @@ from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
 from core.vcs.debugger.frame_trace import JSR, FrameTrace, Tracer
 from core.vcs.debugger.names import Names
 from core.vcs.hardware.cpu import opcodes as op
+from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import START, Edit, EditKind, Position, read_register
 from core.vcs.timeline.timeline import Timeline
 
@@ -63,13 +64,17 @@ class Stepper:
 
     def __init__(self, console: Console) -> None:
         self.timeline = Timeline(console)
-        self.rom = console.rom
         self.names = self.timeline.console.names = Names(self.rom)
         self._tracer = Tracer(self.timeline)
         self.breakpoints = Breakpoints(self.rom, self.names, self._tracer)
         self.autoplay = None
         self._frames_by_hand = 0
         self._stopped_at: Position | None = None
+
+    @property
+    def rom(self) -> Rom:
+        """The cartridge, as it is patched at the present position: `debugger.rom.original.md5`."""
+        return self.timeline.console.rom
 
     @property
     def position(self) -> Position:

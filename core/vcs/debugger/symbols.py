@@ -127,6 +127,7 @@ def symbols_beside(rom: Rom) -> Symbols:
 
     A listing is best if its bytes are the ROM's, and the last resort if a few of them differ.
     """
+    rom = rom.original
     files, faults, paths = dict[Path, SymbolFile](), dict[Path, str](), _files_beside(rom)
     for path in paths:
         try:

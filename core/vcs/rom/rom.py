@@ -5,14 +5,17 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib.util import find_spec
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from core.support.errors import WorkbenchError, unknown_name
+from core.vcs.rom.companion import settings_beside
 from core.vcs.rom.files import is_zip, read_file, rom_in_zip
 from core.vcs.rom.image import md5_of, recognise
+from core.vcs.rom.patches import Dump, Patch, applied, difference
 from core.vcs.rom.settings import RomSettings
 from resources.cartridges import cartridge_file, cartridge_ids
 from resources.games import (
@@ -44,6 +47,10 @@ class Rom:
         rivals: Other schemes that it may have, where its code leaves doubt.
         resembles: The id of a known game that it differs from by a few bytes, unless it is run like one.
         settings: The `RomSettings` that were chosen for it.
+        patch: How the image differs from the `original`'s, as pairs of an offset and bytes. `md5` is then
+            that of the patched file.
+        dump: The bytes of the original as they were given, unless they are its image.
+        former_path: The file that a session's ROM was read from, if that has changed since.
 
     Example:
         kilobytes = len(wb.load_rom("pong").image) // 1024
@@ -59,6 +66,34 @@ class Rom:
     rivals: tuple[str, ...] = field(default=(), compare=False, repr=False)
     resembles: str = field(default="", compare=False, repr=False)
     settings: RomSettings = field(default=RomSettings(), compare=False, repr=False)
+    patch: Patch = field(default=(), compare=False, repr=False)
+    dump: bytes = field(default=b"", compare=False, repr=False)
+    former_path: Path | None = field(default=None, compare=False, repr=False)
+    _unpatched: tuple[str, bytes] | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def original(self) -> "Rom":
+        """The ROM without its patch."""
+        if self._unpatched is None:
+            return self
+        md5, image = self._unpatched
+        return replace(self, md5=md5, image=image, patch=(), _unpatched=None)
+
+    @property
+    def layout(self) -> Dump:
+        """How the image lies in the original file."""
+        return Dump(self.dump or self.original.image, self.original.image)
+
+    @property
+    def file_bytes(self) -> bytes:
+        """The ROM as a file, of the size and layout that it was given in."""
+        return self.layout.holding(self.image)
+
+    def came_from(self, path: Path) -> bool:
+        """Whether this is the file that it was read from, under any name."""
+        with suppress(OSError, ValueError):
+            return any(path.samefile(own) for own in (self.path, self.former_path) if own)
+        return False
 
     @property
     def available(self) -> bool:
@@ -68,7 +103,7 @@ class Rom:
     @property
     def game_md5(self) -> str:
         """The hash of the game that it is run as, by which labels are found: `console.rom.game_md5`."""
-        return md5_of_game(self.game.id) or self.md5
+        return md5_of_game(self.game.id) or self.original.md5
 
     @property
     def inherited(self) -> RomSettings:
@@ -98,9 +133,19 @@ def load_rom(source: RomSource, scheme: str | None = None, like: str | None = No
     asked = RomSettings(scheme, like).changed(settings)
     if isinstance(source, Rom) and not asked:
         return source
+    notices: tuple[str, ...] = ()
+    if isinstance(source, str | os.PathLike):
+        source = _file_named(source)
+        beside, notices = settings_beside(source)
+        asked = beside.changed(asked.keywords)
     rom = _load(source, asked.scheme, game_called(asked.like) if asked.like else None)
     chosen = source.settings.changed(asked.keywords) if isinstance(source, Rom) else asked
-    return replace(rom, game=chosen.applied_to(rom.game), settings=chosen)
+    return replace(rom, game=chosen.applied_to(rom.game), settings=chosen, notices=(*notices, *rom.notices))
+
+
+def _file_named(source: str | os.PathLike[str]) -> Path:
+    path = _locate(source) if isinstance(source, str) else Path(source)
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~odd.bin")
 
 
 def _load(source: RomSource, scheme: str | None, game: Game | None) -> Rom:
@@ -108,12 +153,24 @@ def _load(source: RomSource, scheme: str | None, game: Game | None) -> Rom:
         return _reloaded(source, scheme, game)
     if isinstance(source, bytes | bytearray | memoryview):
         return _from_bytes(bytes(source), "cartridge", "The data", scheme, game)
-    if not isinstance(source, str | os.PathLike):
+    if not isinstance(source, Path):
         raise WorkbenchError(f"A ROM is a game id, a path or bytes, not {type(source).__name__}.")
-    path = _locate(source) if isinstance(source, str) else Path(source)
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~odd.bin")
-    rom = _from_bytes(read_file(path), path.stem, repr(path.name), scheme, game)
-    return replace(rom, path=path.absolute())
+    rom = _from_bytes(read_file(source), source.stem, repr(source.name), scheme, game)
+    return replace(rom, path=source.absolute())
+
+
+def with_patch(rom: Rom, patch: Patch) -> Rom:
+    """The ROM's original with just this patch."""
+    if patch == rom.patch:
+        return rom
+    original = rom.original
+    if rom.available:
+        image = applied(original.image, rom.layout.mirrored(patch))
+        patch, md5 = difference(original.image, image), md5_of(rom.layout.holding(image))
+    else:  # It need only differ from all others.
+        image, md5 = b"", md5_of(repr((original.md5, patch)).encode())
+    unpatched = original.md5, original.image
+    return replace(original, image=image, md5=md5, patch=patch, _unpatched=unpatched) if patch else original
 
 
 def with_variation(rom: Rom, mode: int | None, difficulty: int | None) -> Rom:
@@ -139,6 +196,14 @@ def has_bundled_games() -> bool:
         return False
 
 
+def is_bundled_file(path: Path) -> bool:
+    """Whether it is one of ale-py's ROMs or of our cartridges, where they are installed."""
+    folders = [cartridge_file(cartridge_ids()[0]).parent]
+    with suppress(WorkbenchError):
+        folders.append(_bundled_folder())
+    return Path(os.path.realpath(path)).parent in [folder.resolve() for folder in folders]
+
+
 def find_rom(md5: str) -> Rom | None:
     """The bundled ROM with this hash, if there is one."""
     game = game_for(md5.lower())
@@ -151,6 +216,7 @@ def _from_bytes(data: bytes, name: str, label: str, scheme: str | None, like: Ga
         name, label = Path(member).stem, f"{member!r} in {label}"
     image, scheme, game, notices, rivals = recognise(data, label, scheme)
     rom = Rom(game.id or name, image, md5_of(data), scheme, like or game, notices, rivals=rivals)
+    rom = rom if data == image else replace(rom, dump=data)
     count, game = (0, game) if game.id else _nearest_game(image) or (0, game)
     if like and game.id and game.id != like.id:
         notice = f"{label} is run like {like.title}, as asked, but it is a version of {game.title}."
@@ -167,7 +233,10 @@ def _from_bytes(data: bytes, name: str, label: str, scheme: str | None, like: Ga
 def _reloaded(rom: Rom, scheme: str | None, like: Game | None) -> Rom:
     if scheme and rom.available:
         again = _from_bytes(rom.image, rom.name, repr(rom.name), scheme, rom.game if rom.game.id else None)
-        rom = replace(again, name=rom.name, md5=rom.md5, path=rom.path)
+        again = replace(again, name=rom.name, md5=rom.md5, path=rom.path, former_path=rom.former_path)
+        if again.image == rom.image:
+            again = replace(again, dump=rom.dump, patch=rom.patch, _unpatched=rom._unpatched)
+        rom = again
     if like:  # The notice of a resemblance is the last.
         rom = replace(
             rom, game=like, resembles="", notices=rom.notices[:-1] if rom.resembles else rom.notices

@@ -9,10 +9,10 @@ from core.study.task import Task
 from core.support.checks import at_most, listed, whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.console.actions import action_number
-from core.vcs.console.console import Console, check_state
+from core.vcs.console.console import Console, check_state, rom_in
 from core.vcs.console.state import State
 from core.vcs.rerun.batch import Replay, Runs, check_reach
-from core.vcs.rom.rom import Rom, with_variation
+from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import RAM_CAUSES, GameCause
 from core.vcs.study.names import cause_in, cell_in
 from core.vcs.study.outputs import ChangedPixels, GameOutput, RamByte
@@ -97,7 +97,7 @@ class GameTask(Task):
         names: "Names | None",
     ) -> None:
         check_state(state, rom)
-        rom = with_variation(rom, state.mode, state.difficulty)
+        rom = rom_in(state, rom)
         if state.mid_frame:
             raise WorkbenchError("A task starts between two frames; finish this frame first.")
         if isinstance(output, str) and (OwnOutput.kind, output) in OWN_CODE:

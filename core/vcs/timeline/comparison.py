@@ -42,7 +42,7 @@ class Comparer:
 
     def compare(self, other: Branch | None = None, progress: Progress = quiet) -> Comparison | None:
         timeline, original, head = self._timeline, self._original, self._head
-        branch, other = timeline.branch, other or timeline.parent_of(timeline.branch)
+        branch, other = timeline.branch, other or timeline.original_of(timeline.branch)
         inputs = [edit for edit in branch.edits if edit.is_input]
         if other:  # Where it ends, it goes on with the inputs of the present branch.
             later = [

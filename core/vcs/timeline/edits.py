@@ -7,6 +7,7 @@ from core.support.checks import whole_number
 from core.support.errors import unknown_name
 from core.vcs.console.actions import Switches
 from core.vcs.console.console import Console
+from core.vcs.rom.patches import Patch, describe
 from core.vcs.study.causes import KINDS, REGISTERS, GameCause
 
 
@@ -36,6 +37,8 @@ class EditKind(StrEnum):
     REGISTER = "register"
     SWITCHES = "switches"
     RESET = "reset"
+    POWER = "power"
+    PATCH = "patch"
 
 
 class Edit(NamedTuple):
@@ -47,8 +50,11 @@ class Edit(NamedTuple):
     """The RAM index of a poke, clamp or release."""
     value: int = 0
     register: str = ""
+    patch: Patch = ()
 
     def __str__(self) -> str:
+        if self.kind is EditKind.PATCH:
+            return f"Patch {describe(self.patch)}"
         cell = GameCause.ram(self.cell) if self.cell >= 0 else None
         switches = Switches(self.value) if self.kind is EditKind.SWITCHES else ()
         return {
@@ -58,12 +64,13 @@ class Edit(NamedTuple):
             EditKind.REGISTER: f"Set {self.register} to ${self.value:02X}",
             EditKind.SWITCHES: f"Switches: {', '.join(map(_switch_title, switches)) or 'none'}",
             EditKind.RESET: "Reset the game",
+            EditKind.POWER: "Switch off and on",
         }[self.kind]
 
     @property
     def is_input(self) -> bool:
         """Whether a player could have done it on a real console."""
-        return self.kind in (EditKind.SWITCHES, EditKind.RESET)
+        return self.kind in (EditKind.SWITCHES, EditKind.RESET, EditKind.POWER)
 
     def apply(self, console: Console) -> None:
         match self.kind:
@@ -79,6 +86,10 @@ class Edit(NamedTuple):
                 console.switches = Switches(self.value)
             case EditKind.RESET:
                 console.reset()
+            case EditKind.POWER:
+                console.power_on()
+            case EditKind.PATCH:
+                console.apply_patch(self.patch)
 
 
 def format_byte(value: int) -> str:

@@ -41,6 +41,10 @@ class Run:
     def frames(self) -> int:
         return len(self.actions)
 
+    @property
+    def patches(self) -> tuple[Edit, ...]:
+        return tuple(edit for edit in self.edits if edit.patch)
+
     def ram(self, first: int = 0, last: int | None = None) -> NDArray[np.uint8]:
         """The RAM on arriving at each frame from `first` to `last`, as far as known: (frames, 128)."""
         rows = self._ram[first : None if last is None else last + 1]

@@ -88,10 +88,15 @@ class Timeline:
             self.seek(self.position, branch)
             self.revision += 1
 
-    def edit(self, edit: Edit, undoable: bool = True) -> None:
-        """Make an edit, whose position must be the present one."""
-        forks = self.position < self.branch.reached
-        branch = self._fork() if forks else self.branch
+    def edit(self, edit: Edit, undoable: bool = True, amend: bool = False) -> None:
+        """Make an edit, whose position must be the present one.
+
+        A patch makes a branch even at the end of one, unless it is to `amend` the patch that made this.
+        """
+        branch = self.branch
+        amends = amend and branch.fork == self.position in (each.position for each in branch.patches)
+        if forks := self.position < branch.reached or (bool(edit.patch) and not amends):
+            branch = self._fork("Patch" if edit.patch else "Branch")
         change = Change(str(edit), branch, self.position, None if forks else edit)
         branch.rewrite(branch.actions, (*branch.edits, edit))
         self.seek(self.position, branch)
@@ -111,6 +116,14 @@ class Timeline:
         parent = branch.parent
         while parent and parent not in self.branches:
             parent = parent.parent
+        return parent
+
+    def original_of(self, branch: Branch) -> Branch | None:
+        """What to compare a branch with: its parent, but for a patch the nearest ancestor with none."""
+        parent = self.parent_of(branch)
+        if parent and parent.patches != branch.patches:
+            while parent.patches and (older := self.parent_of(parent)):
+                parent = older
         return parent
 
     @property
@@ -154,9 +167,9 @@ class Timeline:
         self._undone.clear()
         self.revision += 1
 
-    def _fork(self) -> Branch:
+    def _fork(self, title: str = "Branch") -> Branch:
         taken = {branch.name for branch in self.branches}
-        name = next(name for number in count(1) if (name := f"Branch {number}") not in taken)
+        name = next(name for number in count(1) if (name := f"{title} {number}") not in taken)
         branch = Branch(self.start, name, self.branch, self.position)
         branch.rewrite(self.branch.actions, self.branch.edits)
         branch.reuse_replay(self.branch)

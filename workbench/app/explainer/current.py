@@ -48,7 +48,9 @@ class CurrentTask(QObject):
     def foreign(self) -> bool:
         """Whether the task is of another game than the open one."""
         session = self._context.session
-        return self.task is not None and (session is None or session.rom.md5 != self.task.rom.md5)
+        return self.task is not None and (
+            session is None or session.rom.original.md5 != self.task.state.rom_md5
+        )
 
     @property
     def in_debugger(self) -> bool:

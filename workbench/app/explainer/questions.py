@@ -124,7 +124,7 @@ class Questions(QObject):
 
     def _moment_here(self) -> GameTask:
         choices, debugger = self._choices, self._context.debugger
-        if self._moment and self._moment.rom.md5 != debugger.rom.md5:  # Shown yet or not.
+        if self._moment and self._moment.state.rom_md5 != debugger.rom.original.md5:  # Shown yet or not.
             self.came_back.emit()
         if choices.aside:
             choices.restore()

@@ -13,7 +13,6 @@ from core.study.study import Study
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress
 from core.support.text import visible
-from core.vcs.console.console import Console
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.play import BranchRecord, Play
 from core.vcs.rom.rom import Rom, load_rom
@@ -31,7 +30,7 @@ from workbench.plugins.loading import loaded_plugins
 
 def replay_lines(task: GameTask, play: Play, game: str, progress: Progress) -> list[str] | None:
     """Lines that play the game up to the task and make it; None if the play never was in its state."""
-    if play.start != Console(task.rom).save():
+    if play.start != Debugger(task.rom.original, power_on=play.power_on).timeline.start:
         return None
     debugger = Debugger.from_play(play, task.rom, progress=progress)
     for record, branch in zip(play.branches, debugger.timeline.branches, strict=True):
@@ -44,7 +43,7 @@ def replay_lines(task: GameTask, play: Play, game: str, progress: Progress) -> l
                 )
                 policy = f", policy={task.system.policy.name!r}" if task.system.policy else ""
                 return [
-                    f"debugger = wb.Debugger({_loading(game, task.rom)})",
+                    f"debugger = wb.Debugger({_loading(game, task.rom)}{', power_on=True' * play.power_on})",
                     *_play_lines(record, frame),
                     f"task = wb.Task(debugger.console, {list(task.actions)}, {output}{causes}{policy})",
                 ]
@@ -83,7 +82,10 @@ def script(task: GameTask, making: list[str], explanations: Iterable[Explanation
 
 def _frames_numbered(number: int, record: BranchRecord) -> list[int]:
     """The frames of a branch that lie so many after its start or after a reset."""
-    starts = [0, *(edit.position.frame for edit in record.edits if edit.kind == EditKind.RESET)]
+    starts = [
+        0,
+        *(edit.position.frame for edit in record.edits if edit.kind in (EditKind.RESET, EditKind.POWER)),
+    ]
     return [start + number for start in starts if start + number <= len(record.actions)]
 
 
@@ -99,7 +101,9 @@ def _play_lines(record: BranchRecord, frame: int) -> Iterator[str]:
         if steps := goal.instruction - (0 if runs else at.instruction):
             yield f"for _ in range({steps}):"
             yield f"    debugger.step_instruction({record.actions[goal.frame]})"
-        if edit:
+        if edit and edit.patch:
+            yield from (f"debugger.patch_rom({offset:#x}, {run!r})" for offset, run in edit.patch)
+        elif edit:
             yield f"debugger.{_call(edit)}"
         at = goal
 
@@ -112,6 +116,7 @@ def _call(edit: Edit) -> str:
         EditKind.REGISTER: f"set_register({edit.register!r}, {edit.value})",
         EditKind.SWITCHES: f"set_switches(wb.Switches({edit.value}))",
         EditKind.RESET: "reset_game()",
+        EditKind.POWER: "power_cycle()",
     }[edit.kind]
 
 
@@ -122,7 +127,9 @@ def copy_as_python(context: Context) -> None:
     if (study := explainer.current.study) is None:
         return context.notify("There is no task to copy yet.")
     task, protocol = study.task, explainer.choices.protocol
-    game = context.source_of(task.rom) or f"{task.rom.name}.bin"  # Or else a name for the user to correct.
+    game = (
+        context.source_of(task.rom.original) or f"{task.rom.name}.bin"
+    )  # Or else a name for the user to correct.
     found = [each.explanation for each in explainer.answers.findings().values()]
 
     def copy(making: list[str] | None) -> None:
