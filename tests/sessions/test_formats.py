@@ -167,7 +167,7 @@ def test_what_is_laid_out_by_hand_has_gained_no_field():
     assert {kind: fields_of(kind) for kind in stored} == {
         kind: set(each.split()) for kind, each in stored.items()
     }
-    assert set(EditKind) == {"poke", "clamp", "release", "register", "switches", "reset"}
+    assert set(EditKind) == {"poke", "clamp", "release", "register", "switches", "reset", "power", "patch"}
 
 
 @pytest.fixture
