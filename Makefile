@@ -32,6 +32,7 @@ check-install:
 
 conformance: $(BUILT)
 	$(BIN)/python -m tests.conformance.check
+	$(BIN)/python -m tests.conformance.sound
 	$(BIN)/python -m tests.conformance.variations
 
 benchmark: $(BUILT)
