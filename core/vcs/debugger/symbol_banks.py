@@ -36,8 +36,8 @@ class Banks:
     def placed(self, label: Symbol) -> Symbol:
         """The label with its `bank`; or `unplaced`; or with neither, if it holds in every bank."""
         usage = self._usage
-        if label.bank is not None:
-            return label if len(self._banks) > 1 else replace(label, bank=None)
+        if label.bank is not None or label.unplaced:
+            return label if len(self._banks) > 1 else replace(label, bank=None, unplaced=False)
         if label.is_address is None and not (self._at_origin(label) or self._without_origin):
             is_address = label.value in usage.operands or bool(self._led_to(label))
             label = replace(label, is_address=is_address or usage.is_port(label.value))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from core.support.errors import WorkbenchError
 from core.support.files import read_text
-from core.vcs.debugger.addresses import CARTRIDGE, bank_size, is_ram
+from core.vcs.debugger.addresses import CARTRIDGE, bank_count, bank_size, is_ram
 from core.vcs.debugger.listing import (
     NAME,
     WORD,
@@ -27,10 +27,11 @@ SUFFIXES = (".lst", ".sym", ".lbl", ".vs", ".labels")
 _MOST_MEGABYTES = 4
 _DASM = re.compile(
     rf"""\s*(?P<name>{NAME}) \s+ (?P<value>[0-9a-f]{{4,16}})
-    (?P<flags>(?:\s+(?:\?{{4}}|str|eqm|\([RS ]*\)))*) \s* (?P<text>".*)? (?:;.*)?""",
+    (?P<flags>(?:\s+(?:\?{{4}}|str|eqm|\([RS ]*\)))*) \s* (?P<text>".*)? (?:;(?P<remark>.*))?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _VICE = re.compile(r"\s*(?:al|add_label)\s+(?:c:)?\$?([0-9a-f]{1,8})\s+\.?([\w.@$:]+)\s*", re.IGNORECASE)
+_COUNT = re.compile(r"[0-9]{1,4}")
 _REMARK = re.compile(r"\s*(?:---.*|[;#].*)?")
 _DASM_LOCAL = re.compile(r"\d+(?:\.|\$)(.+)")  # ".loop" and "1$" get the number of their scope in front.
 
@@ -75,6 +76,10 @@ def read_symbol_file(path: Path, rom: Rom | None) -> SymbolFile:
     else:
         found = max((_read_table(lines, read) for read in (_dasm_symbol, _vice_label)), key=_understood)
     symbols = [symbol for symbol in found.symbols if 0 <= symbol.value <= 0xFFFF]
+    banks = bank_count(rom) if rom and rom.available else None
+    if beyond := [each for each in symbols if banks and not passes and (each.bank or 0) >= banks]:
+        name, bank = beyond[0].name, beyond[0].bank
+        raise WorkbenchError(f"{path.name!r} puts {name} in bank {bank}, which this ROM does not have.")
     if not symbols or _understood(found) < 0:
         raise WorkbenchError(
             f"{path.name!r} holds no symbols in a known form: dasm's symbols (-s), its listing (-l), "
@@ -101,7 +106,22 @@ def _dasm_symbol(line: str) -> Symbol | None:
     local = _DASM_LOCAL.fullmatch(match["name"])
     has_value = not match["text"] and "?" not in match["flags"]  # Strings and undefined symbols have none.
     value = int(match["value"], 16) if has_value else -1
-    return Symbol(f".{local[1]}" if local else match["name"], value, "(R" in match["flags"])
+    symbol = Symbol(f".{local[1]}" if local else match["name"], value, "(R" in match["flags"])
+    return _with_remark(symbol, match["remark"] or "")
+
+
+def _with_remark(symbol: Symbol, remark: str) -> Symbol:
+    """Our own exports say after a semicolon what dasm does not. Any other remark means nothing."""
+    match remark.lower().split():
+        case ["address" | "constant" as role]:
+            return replace(symbol, is_address=role == "address")
+        case ["bank", "unknown"] if symbol.value & CARTRIDGE:
+            return replace(symbol, is_address=True, unplaced=True)
+        case ["bank", bank] if symbol.value & CARTRIDGE and _COUNT.fullmatch(bank):
+            return replace(symbol, is_address=True, bank=int(bank))
+        case [size, "bytes"] if _COUNT.fullmatch(size):
+            return replace(symbol, is_address=True, size=int(size))
+    return symbol
 
 
 def _vice_label(line: str) -> Symbol | None:
