@@ -72,13 +72,15 @@ def perturb_cells(replay: Replay, size: int) -> dict[int, PictureChange]:
     return {cell: _change(undisturbed, *picture, int(sizes[cell])) for cell, picture in pictures if picture}
 
 
-def drifts(replay: Replay, size: int) -> NDArray[np.int64]:
+def drifts(replay: Replay, size: int, *, smooth: bool = False) -> NDArray[np.int64]:
     """Which cells run steadily away when another has `size` added, as a position does after its velocity.
 
     With g(t) a cell's difference from the undisturbed run after t frames, it drifts if |g| grows over
     t = s, 2s, 3s, for a stride s of 1, 2 or 4, and is nearly straight:
 
         |g(3s) − 2 g(2s) + g(s)| ≤ max(1, |g(3s)| / 6).
+
+    With `smooth`, |g| is also at its largest at 3s. A timer that takes a ball away and serves it fails that.
 
     Returns:
         (poked cell, other cell): 1 for a drift the way of the poke, −1 for one against it, and else 0.
@@ -92,6 +94,8 @@ def drifts(replay: Replay, size: int) -> NDArray[np.int64]:
         early, middle, late = (gaps[:, nth * stride - 1] for nth in (1, 2, 3))
         steady = np.abs(late - 2 * middle + early) <= np.maximum(1, np.abs(late) // 6)
         growing = (np.abs(late) > np.abs(middle)) & (np.abs(middle) > np.abs(early))
+        if smooth:
+            growing &= np.abs(gaps[:, : 3 * stride]).max(axis=1) == np.abs(late)
         directions = np.where(steady & growing, np.sign(late * sizes[:, None]), directions)
     np.fill_diagonal(directions, 0)
     return directions

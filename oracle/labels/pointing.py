@@ -1,6 +1,7 @@
 """Finds the cells behind the one sprite that the user points at."""
 
 from collections.abc import Collection, Mapping
+from itertools import permutations
 from statistics import median
 
 import numpy as np
@@ -19,6 +20,7 @@ from oracle.labels.trials import sprites_on
 
 _PERTURBATIONS = (2, -2, 3, -3, 4, -4)
 _QUORUM = len(_PERTURBATIONS) // 2  # Those in one direction may meet a wall.
+_MOMENTS = 3
 _CellAxis = tuple[int, int]
 
 
@@ -26,7 +28,8 @@ def find_object_cells(task: GameTask, x: int, y: int) -> list[Label]:
     """The cells that move the sprite on one pixel of a task's last screen.
 
     Every cell is poked by ±2, ±3 and ±4, two frames before the end. It is a position if three of the six
-    pokes shift that sprite in proportion, and a velocity if three make such a position drift. A cell gets one
+    pokes shift that sprite in proportion, and a velocity if three make such a position drift with no jump.
+    Drift is tried at three moments, 14 frames apart, so that a bounce at one does not decide. A cell gets one
     name, on the axis that more pokes bear out, and none if the axes tie.
 
     Args:
@@ -64,18 +67,47 @@ def find_object_cells(task: GameTask, x: int, y: int) -> list[Label]:
     steady = _main_axes({key: len(seen) for key, seen in shifts.items() if _steady(seen)})
     movers = {key: median(each.slope for each in shifts[key]) for key in steady}
 
-    onward = Replay(near.rom, near.start, (near.actions + near.actions[-1:] * DRIFT_FRAMES))
-    drifting = np.abs(np.sum([drifts(onward, size) for size in _PERTURBATIONS], axis=0))
-    speeds = _velocities(movers.keys(), drifting)
+    votes = _drifting(near)
+    speeds = _velocities(movers.keys(), _usual(votes))
+    others = speeds.keys() | _steering(movers.keys(), votes)
     name, title = OBJECT_NAMES[index], OBJECT_TITLES[index]
     return [
         Label(cell, f"{name}_{AXES[axis]}", SOURCE, f"shifts {title} by {slope:+.3g} px a unit")
         for (cell, axis), slope in sorted(movers.items(), key=lambda mover: mover[0][::-1])
-        if (cell, axis) not in speeds
+        if (cell, axis) not in others
     ] + [
         Label(cell, f"{name}_{AXES[axis]}_velocity", SOURCE, f"makes cell {driven} drift")
         for (cell, axis), driven in sorted(speeds.items(), key=lambda speed: speed[0][::-1])
     ]
+
+
+def _drifting(near: Replay) -> NDArray[np.int64]:
+    """How many pokes of each cell make each other drift, (moments, cells, cells), under the last action."""
+    console, actions, votes = Console(near.rom), near.actions + near.actions[-1:] * DRIFT_FRAMES, []
+    console.restore(near.start)
+    for _ in range(_MOMENTS):
+        onward = Replay(near.rom, console.save(), actions)
+        votes.append(np.sum([drifts(onward, size, smooth=True) for size in _PERTURBATIONS], axis=0))
+        for action in actions:
+            console.step(action)
+        actions = actions[-1:] * len(actions)
+    return np.abs(votes)
+
+
+def _steering(movers: Collection[_CellAxis], votes: NDArray[np.int64]) -> set[_CellAxis]:
+    """Those that make another drift at some moment, as a velocity or a bat does. They are no positions."""
+    drives = votes.max(axis=0) >= _QUORUM
+    return {
+        (cell, axis)
+        for (cell, axis), (driven, its_axis) in permutations(movers, 2)
+        if axis == its_axis and drives[cell, driven] and not drives[driven, cell]
+    }
+
+
+def _usual(votes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The median outvotes a bounce. Where it finds nothing, as of a spent missile, the first decides."""
+    middle = np.sort(votes, axis=0)[_MOMENTS // 2]
+    return np.where(middle.max(axis=0) >= _QUORUM, middle, votes[0])
 
 
 def _velocities(movers: Collection[_CellAxis], drifting: NDArray[np.int64]) -> dict[_CellAxis, int]:

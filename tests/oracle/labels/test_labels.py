@@ -86,8 +86,8 @@ def test_pointing_at_pongs_ball_finds_its_position_and_velocity():
         wb.find_object_cells(task, 80, 0)
 
 
-@pytest.mark.parametrize("frames", [99, 113])
-def test_a_bounce_does_not_give_a_velocity_both_axes(frames):
+@pytest.mark.parametrize("frames", [99, 106, 113, 115, 154, 181])
+def test_neither_a_bounce_nor_the_timer_of_the_serve_misleads(frames):
     console = wb.Console("pong")
     for _ in range(frames):
         console.step()
