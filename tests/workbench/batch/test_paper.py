@@ -95,3 +95,13 @@ def test_the_tables_compile(tmp_path):
         ["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, input=b""
     )
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="It needs TeX.")
+def test_long_names_wrap_so_that_a_table_fits_the_page(tmp_path):
+    rows = tuple(replace(row, title="A method with a long name " * 4) for row in BOARD.methods)
+    tables = "".join(latex_tables(replace(BOARD, methods=rows)).values())
+    start = r"\documentclass{article}\usepackage{booktabs}\textwidth=5.5in\begin{document}"
+    Path(tmp_path, "paper.tex").write_text(rf"{start}{tables}\end{{document}}", encoding="utf-8")
+    done = subprocess.run(["pdflatex", "paper"], cwd=tmp_path, capture_output=True, input=b"", check=True)
+    assert b"Overfull" not in done.stdout

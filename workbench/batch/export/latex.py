@@ -17,6 +17,7 @@ TABLES: tuple[str, ...] = ("map", "graph", "regimes", "against", *CLAIMS)
 """All the names that `latex_tables` may give."""
 
 _INTERVALS = "Brackets hold the middle 95% of a bootstrap over games and their states."
+_PAGE, _BETWEEN_COLUMNS = 397, 8  # Points. The text of NeurIPS and ICLR is 5.5 inches wide.
 _SPECIAL = {
     **{mark: rf"\{mark}" for mark in "&%$#_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*`"},  # After the end of a row, [ and * would be read as options.
@@ -146,6 +147,21 @@ def _figure(value: float | None, interval: Iterable[float] | None = None) -> str
     return f"${number(value, 2)}$" + (rf" {{\scriptsize $[{ends}]$}}" if ends else "")
 
 
+def _room_for_names(rows: Rows) -> int:
+    """The points within which the first column must wrap for the table to fit a page; 0 if it need not."""
+    names, *others = (max(map(_points, column)) for column in zip(*rows, strict=True))
+    room = max(_PAGE - sum(others) - _BETWEEN_COLUMNS * len(others), _PAGE / 4)
+    return int(room) if names > room else 0
+
+
+def _points(cell: str) -> float:
+    """About how wide it is set in a 10-point document, and seldom less."""
+    printed = re.sub(r"\\[a-z]+|[${}\\]", "", cell)
+    return sum(
+        2.5 if mark in " .,[]il" else 6.6 if mark in "-mw" or mark.isupper() else 4.3 for mark in printed
+    )
+
+
 def _table(board: Leaderboard, name: str, caption: str, headings: list[str], parts: Iterable[Rows]) -> str:
     """The caption and the headings are text, and the rows are LaTeX already."""
     protocol = board.protocol
@@ -153,6 +169,10 @@ def _table(board: Leaderboard, name: str, caption: str, headings: list[str], par
     source = (
         f"{board.summary}{whole}; digest {protocol.digest}, seed {protocol.seed}. {board.caution}".strip()
     )
+    parts, first = list(parts), "l"
+    if room := _room_for_names([list(map(tex, headings)), *(row for rows in parts for row in rows)]):
+        first = f"p{{{room}pt}}"
+        parts = [[[rf"\raggedright\hangindent=1em {name}", *rest] for name, *rest in rows] for rows in parts]
     body = [line for rows in parts for line in (r"  \midrule", *(rf"  {' & '.join(row)} \\" for row in rows))]
     failures = r" $^\dagger$Failed on some tasks, which count as 0." * any(r"$^\dagger$" in x for x in body)
     comments = [f"VCS Workbench {board.workbench_version}. Needs \\usepackage{{booktabs}}.", board.command]
@@ -162,7 +182,7 @@ def _table(board: Leaderboard, name: str, caption: str, headings: list[str], par
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{tex(f'{caption} {_INTERVALS} {source}')}{failures}}}",
         rf"\label{{tab:vcs-{name.replace('_', '-')}}}\smallskip",
-        rf"\begin{{tabular}}{{l{'r' * (len(headings) - 1)}}}",
+        rf"\begin{{tabular}}{{@{{}}{first}{'r' * (len(headings) - 1)}@{{}}}}",
         r"  \toprule",
         rf"  {' & '.join(map(tex, headings))} \\",
         *body,

@@ -17,6 +17,7 @@ _COLOURS = (BLUE, ORANGE, GREEN, PINK, "#e69f00", SKY, "#7b4fb3", "#8c6d31")
 _SLATE = "#6b7383"
 _MARKERS = "os^DvPX"
 _LABEL_HEIGHT, _LEAST_HEIGHT, _MARGINS = 0.19, 3.0, 0.65  # Inches.
+_NAMES_AT = 1.042  # Of the axes' width.
 _SPREAD = 0.3
 """Of the way from one budget to the next: the room over which intervals stand side by side."""
 
@@ -62,7 +63,15 @@ def _against_budget(table: ClaimTable) -> Figure:
         colours[row.id] = INK if row.id == CEILING else _SLATE
         axes.axhline(row.score, color=colours[row.id], linewidth=1, linestyle=":", zorder=1.5)
     _label(axes, table.lines, colours, _LABEL_HEIGHT / height)
+    _fill_width(figure, axes)
     return figure
+
+
+def _fill_width(figure: Figure, axes: Axes) -> None:
+    """The axes take what the names leave. A browser's font may be a little wider than the one measured."""
+    names = 1.05 * max(text.get_window_extent().width for text in axes.texts) / figure.bbox.width
+    box = axes.get_position()
+    axes.set_position((box.x0, box.y0, (0.995 - box.x0 - names) / _NAMES_AT, box.height))
 
 
 def _curve(axes: Axes, line: ClaimLine, places: list[float], colour: str, marker: str) -> None:
@@ -95,4 +104,4 @@ def _label(axes: Axes, lines: Sequence[ClaimLine], colours: dict[str, str], gap:
             [1, 1.035], [end, place], color=colour, linewidth=0.6, transform=axes.transAxes, clip_on=False
         )
         name = figures.short(line.last.title, 46 - len(note.get(line.kind, ""))) + note.get(line.kind, "")
-        axes.text(1.042, place, name, color=colour, va="center", transform=axes.transAxes)
+        axes.text(_NAMES_AT, place, name, color=colour, va="center", transform=axes.transAxes)
