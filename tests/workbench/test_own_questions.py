@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import h5py
 import numpy as np
 import pytest
 
@@ -13,6 +14,7 @@ from core.vcs.twin.derivatives import Derivatives
 from oracle.protocols import tasks_of
 from oracle.protocols.family_tasks import FamilyTasks
 from resources.palettes import luminance
+from workbench.batch.packs.exporting import export_pack
 from workbench.cli import main
 from workbench.plugins import loading
 from workbench.plugins.own_questions import with_own
@@ -215,6 +217,49 @@ def test_a_run_in_workers_says_what_it_asked_and_can_be_rebuilt(plugin, tmp_path
     wb.load_plugin(plugin)
     with pytest.warns(UserWarning, match="has changed since the run"):
         wb.rebuild_task(board.tasks[0], board.protocol)
+
+
+def test_they_reach_the_workers_of_a_cluster(plugin, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    wb.load_plugin(plugin)
+    run = {
+        "games": ["rally"],
+        "methods": ["tuning"],
+        "protocol": BRIEF,
+        "outputs": ["gap"],
+        "policy": "wander",
+    }
+    with distributed.LocalCluster(
+        1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        far = wb.run_leaderboard(tmp_path / "far", scheduler=cluster.scheduler_address, **run)
+    assert (far.failures, [each.output for each in far.tasks]) == ((), ["the output gap"])
+    assert next(row.F for row in far.methods if row.id == "tuning") is not None
+
+
+def test_a_pack_has_them_unless_it_is_of_claims(plugin, tmp_path, capsys):
+    (rules := tmp_path / "brief.toml").write_text("horizon = 2\nstates = 1\nswaps = 16\nbeside = []")
+    pack = ["pack", "--games", "rally", "--outputs", "gap", "--policy", "wander", "--plugin", str(plugin)]
+    out = tmp_path / "pack"
+    assert main([*pack, "--protocol", str(rules), "--out", str(out)]) == 0
+    assert main([*pack, "--protocol", "claims", "--out", str(tmp_path / "contest")]) == 2
+    assert "holds no code" in capsys.readouterr().err
+    with h5py.File(out / "tasks.h5") as file:
+        played = wb.Task(wb.Console("rally"), policy="wander").system.recordings((), "methods")
+        assert np.array_equal(next(iter(file["play"].values()))["ram"], played.ram)
+        assert list(file["tasks"]) == ["rally-0-gap", "rally-0-graph"]
+    OWN_CODE.clear()
+    (answer := tmp_path / "mine.csv").write_text("task,cause,weight\nrally-0-gap,1,1\n")
+    assert main(["score-pack", str(out), str(answer), "--out", str(tmp_path / "scored")]) == 0
+    assert {row.id: row.F for row in wb.load_leaderboard(tmp_path / "scored").methods}["mine"] > 0
+
+
+def test_a_pack_refuses_two_plays_of_one_game(plugin, rally, tmp_path):
+    wb.load_plugin(plugin)
+    studies = [wb.Study(wb.Task(rally, [0], wb.RamByte(1), [1, 3], each)) for each in (None, "wander")]
+    wb.save_session(wb.Session(rally.rom, studies), session := tmp_path / "two.h5")
+    with pytest.raises(wb.WorkbenchError, match="differ in their policy"):
+        export_pack(tmp_path / "pack", sessions=[session], protocol=BRIEF)
 
 
 def test_a_copied_script_names_the_functions_and_loads_their_file(plugin):

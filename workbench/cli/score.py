@@ -30,6 +30,13 @@ if TYPE_CHECKING:
     from core.reporting.leaderboard import Leaderboard
     from core.vcs.rom.rom import Rom
 
+Outputs = Annotated[
+    str | None, Option(metavar="A,B", help="What to explain: position, content, ram, or a plug-in's outputs.")
+]
+PolicyName = Annotated[
+    str | None, Option(metavar="NAME", help="A plug-in's policy, to play in place of chance.")
+]
+
 
 def score(
     context: Context,
@@ -59,13 +66,8 @@ def score(
     protocol: ProtocolName = "standard",
     states: States = None,
     seed: Seed = None,
-    outputs: Annotated[
-        str | None,
-        Option(metavar="A,B", help="What to explain: position, content, ram, or a plug-in's outputs."),
-    ] = None,
-    policy: Annotated[
-        str | None, Option(metavar="NAME", help="A plug-in's policy, to play in place of chance.")
-    ] = None,
+    outputs: Outputs = None,
+    policy: PolicyName = None,
     jobs: Jobs = None,
     time_limit: TimeLimit = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")] = None,
@@ -169,9 +171,12 @@ def pack(
     protocol: ProtocolName = "standard",
     states: States = None,
     seed: Seed = None,
+    outputs: Outputs = None,
+    policy: PolicyName = None,
     rom: Roms = None,
     scheme: Scheme = None,
     like: Like = None,
+    plugin: Plugins = None,
     lag: Annotated[int, Option(min=1, metavar="N", help="The lag of the true graphs, in frames.")] = 1,
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the pack.")] = Path("pack"),
 ) -> None:
@@ -183,6 +188,7 @@ def pack(
     from sessions.packs import PackedTask
     from workbench.batch.packs.exporting import export_pack
 
+    load_plugins(plugin)
     chosen, roms = _load(games, rom, scheme, like)
     with if_interrupted("Stopped."), progress_bar("Packing") as progress:
         tasks = export_pack(
@@ -192,6 +198,8 @@ def pack(
             protocol=protocol,
             states=states,
             seed=seed,
+            outputs=listed(outputs),
+            policy=policy,
             roms=roms,
             lag=lag,
             progress=progress,

@@ -19,9 +19,9 @@ from core.support.progress import Progress, quiet
 from core.support.tables import csv_text
 from core.support.threads import thread_count
 from core.vcs.console.state import REVISION
-from core.vcs.debugger.play import names_for
 from core.vcs.rom.rom import Rom
-from core.vcs.study.causes import GameCause
+from core.vcs.study.own_outputs import OwnOutput
+from core.vcs.study.policies import Policy
 from core.vcs.study.task import GameTask
 from oracle.oracle import Oracle
 from oracle.protocols import measures_of
@@ -53,6 +53,10 @@ from workbench.batch.sources import GameSource, find_sources, with_defaults
 _TEMPLATE = "template.csv"
 _MAP_LIKE = ("necessity", "slope", "contribution", "minimal_set", "relevance")
 _FEW_SEEDS = 10**6
+_NO_OWN_CODE = (
+    "A pack of claims is marked by running its tasks, and holds no code, so it cannot have your own outputs "
+    "or policy. Pack them under the protocol standard."
+)
 _Row = tuple[object, ...]
 _States = Iterator[tuple[str, GameSource]]
 _Contents = tuple[Sequence[PackedTask | PackedProblem], dict[str, bytes], list[_Row]]
@@ -67,6 +71,8 @@ def export_pack(
     protocol: Protocol | PathLike = "standard",
     states: int | None = None,
     seed: int | None = None,
+    outputs: Sequence[OwnOutput | str] = (),
+    policy: Policy | str | None = None,
     roms: Sequence[PathLike | Rom] = (),
     lag: int = 1,
     threads: int | None = None,
@@ -75,7 +81,9 @@ def export_pack(
 ) -> Sequence[PackedTask | PackedProblem]:
     """What the `pack` command does. The tasks are those that `score` sets with the same options."""
     given = dict(locals())
-    rules, games = with_defaults(protocol, sessions, games, states, seed)
+    rules, games = with_defaults(protocol, sessions, games, states, seed, outputs, policy)
+    if rules.by_claim and rules.code:
+        raise WorkbenchError(_NO_OWN_CODE)
     if rules.by_claim and lag != 1:
         raise WorkbenchError(f"The claim of wiring is about one frame, so its lag cannot be {lag}.")
     lag = 1 if rules.by_claim else measures_of(rules).true_lag(whole_number(lag, "The lag", 1, rules.horizon))
@@ -114,9 +122,15 @@ def _named(sources: Sequence[GameSource], progress: Progress) -> _States:
 def _of_tasks(states: _States, rules: Protocol, lag: int, threads: int | None) -> _Contents:
     made_by, memory = RecordProvenance.of(rules, 1, __version__, REVISION), io.BytesIO()
     packed, rows = [], list[_Row]([("task", "question", "cause", "name", "weight")])
+    players: dict[str, Policy | None] = {}
     with _for_contestants(memory, TASKS_FORMAT, rules) as file:
         for state, source in states:
             for name, origin, task, oracle, its_lag in _questions(source, rules, lag, threads):
+                if players.setdefault(task.rom.md5, task.system.policy) != task.system.policy:
+                    raise WorkbenchError(
+                        f"A pack has one recorded play of {task.rom.name}, but its tasks differ in their "
+                        "policy. Pack them apart, or give them one with --policy."
+                    )
                 truth = full_truth(oracle, rules, its_lag)
                 packed.append(PackedTask(f"{state}-{name}", origin, made_by, task.causes, truth))
                 write_task(file, packed[-1], task)
@@ -148,7 +162,10 @@ def _of_claims(states: _States, rules: Protocol, threads: int) -> _Contents:
 def _problems(state: str, source: GameSource, protocol: Protocol, threads: int) -> Iterator[PackedProblem]:
     """By claim, and then by output, since the order in which they were picked would tell their families."""
     with threadpool_limits(1):  # As in a run: more threads would change sums.
-        problems = source.problems([study.task for study in source.studies(protocol)], protocol, threads)
+        tasks = [study.task for study in source.studies(protocol)]
+        if any(isinstance(task.output, OwnOutput) or task.system.policy for task in tasks):  # A session's.
+            raise WorkbenchError(_NO_OWN_CODE)
+        problems = source.problems(tasks, protocol, threads)
     for claim in CLAIMS:
         own = [(index, problem) for index, problem in enumerate(problems) if problem.claim == claim]
         for count, (index, problem) in enumerate(sorted(own, key=lambda pair: str(pair[1].task.output)), 1):
@@ -185,5 +202,4 @@ def _is_filled_in(template: Path) -> bool:
 
 def _blank_rows(id: str, task: GameTask, *question: str) -> list[_Row]:
     """The question and the cell's name are for the person who fills them in."""
-    names = {GameCause.ram(cell): name for cell, name in names_for(task.rom).cells().items()}
-    return [(id, *question, cause.node, names.get(cause, ""), "") for cause in task.causes]
+    return [(id, *question, cause.node, task.system.name_of(cause), "") for cause in task.causes]
