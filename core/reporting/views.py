@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import singledispatch
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -267,7 +268,34 @@ def _leaderboard(board: Leaderboard) -> ResultView:
         f"{_count(len(board.failures), 'failure')}, such as: {each.error}" for each in board.failures[:1]
     ]
     view = _of_claims(board) if board.protocol.by_claim else _of_methods(board)
-    return replace(view, gist=view.gist + f"; {len(board.failures):,} failed" * bool(notes), notes=notes)
+    view = _with_differences(view, board) if board.differences else view
+    return replace(
+        view, gist=view.gist + f"; {len(board.failures):,} failed" * bool(notes), notes=[*notes, *view.notes]
+    )
+
+
+def _with_differences(view: ResultView, board: Leaderboard) -> ResultView:
+    """Columns for each new method: its score minus the row's. The ranking has them for the first alone."""
+    leads = {(it.method, it.other, it.claim, it.budget): it for it in board.differences}
+    methods = list(dict.fromkeys(each.method for each in board.differences))
+
+    def columns(table: Table, method: str) -> dict[str, list[Any]]:
+        keys = zip(table["id"], table.get("claim", repeat("")), table.get("budget", repeat(0)), strict=False)
+        found = [leads.get((method, *key)) for key in keys]
+        ends = [(each and each.interval) or (None, None) for each in found]
+        return {
+            f"{method} minus": [each and each.difference for each in found],
+            f"{method} minus_low": [low for low, _ in ends],
+            f"{method} minus_high": [high for _, high in ends],
+            f"{method} is": [each and each.verdict for each in found],
+        }
+
+    table, ranking = dict(view.table), dict(view.ranking or {})
+    for method in methods:
+        table |= columns(view.table, method)
+    note = f"Against {board.against}: {methods[0]}'s score minus each row's, paired, with its 95% interval."
+    note += " to_frame() has the other new methods too." * (len(methods) > 1)
+    return replace(view, table=table, ranking=ranking | columns(ranking, methods[0]), notes=[note])
 
 
 def _of_methods(board: Leaderboard) -> ResultView:

@@ -75,6 +75,10 @@ def test_a_comparison_runs_only_what_is_named_and_gives_the_rows_of_a_whole_run(
     assert leads == pytest.approx({id: F[new[0]] - F[id] for id in F if id not in new}, abs=1e-4)
     assert next(each.verdict for each in board.differences if each.other == "random") == "ahead"
     assert wb.load_leaderboard(tmp_path / "new").differences == board.differences
+    frame = board.to_frame().set_index("id")
+    assert frame[f"{new[0]} minus"].dropna().to_dict() == leads
+    assert frame.loc["random", f"{new[0]} minus_low"] > 0
+    assert "<td>ahead</td>" in board._repr_html_()
     for name in ("leaderboard.md", "report.html"):
         assert "occlusion:donors=2 against field: F" in (tmp_path / "new" / name).read_text(encoding="utf-8")
 
