@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from core.study.coalitions import members_of
 from core.study.task import Outcomes
 from methods.api import About, Attribution, Subject, WorkbenchError
 from methods.attribution.baselines import baselines, warn_if_few
@@ -52,7 +53,7 @@ class CoalitionGame:
 
     def every_coalition(self) -> NDArray[np.bool_]:
         """(2**players, players), from the empty one to the whole."""
-        return (np.arange(2**self.players)[:, None] >> np.arange(self.players)) & 1 == 1
+        return members_of(self.players)
 
     def sample(
         self, runs: int, mass: NDArray[np.float64], *, paired: bool = False
