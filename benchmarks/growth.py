@@ -20,9 +20,15 @@ import h5py
 
 import workbench as wb
 from benchmarks.timing import Work, milliseconds, seconds
+from core.reporting.leaderboard import Origin
+from workbench.batch.against import EarlierRun
+from workbench.batch.aggregation import aggregate
+from workbench.batch.differences import paired_differences
 from workbench.batch.packs.exporting import export_pack
+from workbench.batch.sources import GameSource
 
 Figures = dict[str, float]
+shipped_run = cache(wb.load_leaderboard)
 
 
 class Case(NamedTuple):
@@ -86,6 +92,59 @@ def studies(count: int) -> Figures:
     return {"score, its own CPU s": score, "score, its worker's CPU s": worker, "pack, CPU s": pack}
 
 
+def made_up_run(name: str, states: int, rows: int = 1) -> wb.Leaderboard:
+    """A shipped run's first state, over and over in ten games, with its first method so many times."""
+    shipped = shipped_run(name)
+    first = [each for each in shipped.records if each.origin.state == shipped.tasks[0].state]
+    first += [
+        replace(each, method=f"occlusion:seed={seed}")
+        for seed in range(1, rows)
+        for each in first
+        if each.method == "occlusion"
+    ]
+    records = []
+    for state in range(states):
+        place = {"game": f"game {state % 10}", "rom_md5": f"{state % 10:032}", "episode": state // 10}
+        records += [replace(each, origin=replace(each.origin, **place)) for each in first]
+    tasks = tuple(dict.fromkeys(each.origin for each in records))
+    return replace(shipped, records=tuple(records), tasks=tasks)
+
+
+def costs(**works: Work) -> Figures:
+    figures = {}
+    for name, work in works.items():
+        figures |= {f"{name}, CPU s": seconds(work), f"{name}, peak MB": peak_megabytes(work)}
+    return figures
+
+
+def results(name: str, states: int, rows: int = 1) -> Figures:
+    """All that a run does with its records, and a comparison with that run. No method is run."""
+    made = made_up_run(name, states, rows)
+    board, new = aggregate(made.records, made.protocol), ["occlusion"]
+    records = [each for each in made.records if each.method in new]
+    origins = dict.fromkeys(Origin(each.game, each.rom_md5, each.episode) for each in made.tasks)
+    sources = [GameSource(origin, "", pong().rom) for origin in origins]
+    with TemporaryDirectory() as folder:
+
+        def compare() -> None:
+            earlier = EarlierRun(folder)
+            earlier.joined(new, earlier.matched(sources), records, made.protocol, {})
+
+        return costs(
+            aggregation=partial(aggregate, made.records, made.protocol),
+            differences=lambda: list(paired_differences(board, new)),
+            export=partial(wb.save_leaderboard, board, folder),
+            against=compare,
+        )
+
+
+def dataset(moments: int) -> Figures:
+    with TemporaryDirectory() as folder:
+        return costs(
+            writing=partial(wb.write_dataset, "rally", Path(folder, "d.h5"), moments=moments, jobs=1)
+        )
+
+
 def branches(scale: int) -> Figures:
     """So many branches of 10 frames each, at the end of a play of 2,500 frames for each."""
     debugger = wb.Debugger("pong")
@@ -117,6 +176,10 @@ CASES = {
     "data_flow": Case(data_flow, 360, "frames"),
     "rom_bytes": Case(rom_bytes, 15, "frames"),
     "studies": Case(studies, 15, "studies"),
+    "standard": Case(partial(results, "standard"), 10, "states"),
+    "claims": Case(partial(results, "claims"), 10, "states"),
+    "sweep": Case(partial(results, "standard", 10), 20, "rows"),
+    "dataset": Case(dataset, 30, "moments"),
     "branches": Case(branches, 9, "branches"),
     "refusal": Case(refusal, 1_000_000, "actions"),
 }

@@ -88,15 +88,16 @@ class EarlierRun:
                 "or take other games with --games."
             )
 
-        left = [rom for md5, rom in given.items() if md5 not in games or md5 in sessions.values()]
+        played = set(sessions.values())
+        left = [rom for md5, rom in given.items() if md5 not in games or md5 in played]
         return list(sessions), list(map(rom_of, games)), left
 
     def matched(self, sources: Sequence[Source]) -> list[Source]:
         """Each under the name that it has in this run, and told which tasks it had there."""
-        found = []
+        found, roms = [], {task.rom_md5 for task in self._board.tasks}
         for source in sources:
             origin, tasks = source.origin, self._tasks.get(source.origin.state)
-            if all(task.rom_md5 != origin.rom_md5 for task in self._board.tasks):
+            if origin.rom_md5 not in roms:
                 games = ", ".join(self._board.games)
                 raise WorkbenchError(f"{origin.game} is not in the run {self.name!r}. Its games are {games}.")
             if not tasks or tasks[0].like_md5 != origin.like_md5:
@@ -147,14 +148,14 @@ class EarlierRun:
         examples: Mapping[str, Example],
     ) -> Leaderboard:
         """The new rows, and its own, added up again over these states alone."""
-        states = {source.origin.state for source in sources}
+        states, new = {source.origin.state for source in sources}, set(ids)
         kept = [
-            each for each in self._board.records if each.origin.state in states and each.method not in ids
+            each for each in self._board.records if each.origin.state in states and each.method not in new
         ]
         shown = {
             row.id: row.example
             for row in self._board.methods
-            if row.example and row.example.origin.state in states and row.id not in ids
+            if row.example and row.example.origin.state in states and row.id not in new
         }
         board = aggregate([*kept, *records], protocol, {**shown, **examples})
         return replace(

@@ -22,6 +22,8 @@ from workbench.registry import list_methods
 
 PASS_MARK = 0.5
 _ROUNDING = 1e-9
+_StateMeans = Mapping[str, Mapping[tuple[str, str, int], float]]
+"""By measure, and then by state."""
 _ORACLE_TITLES = {ORACLE: "Oracle", GRAPH_ORACLE: "Oracle (graph)"}
 _AGAINST_INTERVENTION = (("gradient", "observation"), ("gradient",), ("observation",))
 
@@ -52,7 +54,8 @@ def aggregate(
     bootstrap, counted = Bootstrap(records, protocol.seed), with_zeros(records)
     ranked = grouped((record for record in counted if not record.naive), lambda record: record.method)
     naive = grouped((record for record in counted if record.naive), lambda record: record.method)
-    truths = grouped((each for each in records if each.method in _ORACLE_TITLES), lambda each: each.form)
+    exact = grouped((each for each in records if each.method in _ORACLE_TITLES), lambda each: each.form)
+    truths = {form: {measure: state_means(own, measure) for measure in "FSM"} for form, own in exact.items()}
     rows = [_row(own, truths, protocol, bootstrap, (examples or {}).get(id)) for id, own in ranked.items()]
     rows.sort(key=lambda row: (row.form == "graph", row.F is None, -(row.F or 0), row.family != "oracle"))
     return replace(
@@ -69,7 +72,7 @@ def regimes_of(rows: Iterable[LeaderboardRow]) -> list[str]:
 
 def _row(
     records: list[Record],
-    truths: Mapping[str, list[Record]],
+    truths: Mapping[str, _StateMeans],
     protocol: Protocol,
     bootstrap: Bootstrap,
     example: Example | None,
@@ -92,7 +95,7 @@ def _row(
         S=S,
         M=M,
         intervals={measure: interval for measure, interval in intervals.items() if interval},
-        verdict=bool(finished) and _passes(scored, truths.get(form, [])),
+        verdict=bool(finished) and _passes(scored, truths.get(form, {})),
         frames=round(fmean([record.cost.frames for record in finished] or [0]), 1),
         seconds=round(fmean([record.cost.seconds for record in finished] or [0]), 3),
         tasks=len(records),
@@ -105,7 +108,7 @@ def _row(
     )
 
 
-def _passes(records: list[Record], truths: list[Record]) -> bool:
+def _passes(records: list[Record], truths: _StateMeans) -> bool:
     """Whether each score that is defined reaches the mark, or the truth's own score if that is lower.
 
     S asks for predictions of held-out swaps, which even the truth makes badly where effects are rare or do
@@ -114,7 +117,7 @@ def _passes(records: list[Record], truths: list[Record]) -> bool:
     reached = []
     for measure in "FSM":
         if own := state_means(records, measure):
-            true = [mean for state, mean in state_means(truths, measure).items() if state in own]
+            true = [mean for state, mean in truths.get(measure, {}).items() if state in own]
             reached.append(fmean(own.values()) >= min(PASS_MARK, fmean(true or [1]) - _ROUNDING))
     return bool(reached) and all(reached)
 
