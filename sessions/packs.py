@@ -16,6 +16,7 @@ from core.support.checks import as_path
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike, deferred_interrupt, is_folder
 from core.support.text import visible
+from core.vcs.console.controls import input_array
 from core.vcs.study.causes import GameCause
 from core.vcs.study.task import GameTask
 from sessions.fields import numbered, read_as, read_field, write_array, write_field
@@ -53,7 +54,7 @@ def write_task(file: h5py.File, packed: PackedTask, task: GameTask) -> None:
         "form": packed.truth.form,
         "causes": np.array([str(cause.node) for cause in task.causes], "S"),
         "values": task.values,
-        "actions": np.array(task.actions, np.uint8),
+        "actions": input_array(task.actions),
         "screen": task.undisturbed.screens[0],
         "scored": packed.truth.scored,
     }

@@ -10,6 +10,7 @@ import numpy as np
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.console.actions import Action
+from core.vcs.console.controls import are_words, input_array
 from core.vcs.debugger.breakpoints import KINDS, Breakpoint
 from core.vcs.debugger.conditions import Condition
 from core.vcs.debugger.names import Names
@@ -92,7 +93,7 @@ def _write_branch(group: h5py.Group, branch: BranchRecord) -> None:
     if patches := [stored_patch(edit.patch) for edit in branch.edits if edit.kind is EditKind.PATCH]:
         write_field(group, "patches", patches)
     write_field(group, "shared", branch.shared)
-    write_array(group, "actions", branch.actions[branch.shared :])
+    write_array(group, "actions", input_array(branch.actions[branch.shared :]))
     for name in ("fork", "reached", "ram"):
         write_array(group, name, np.asarray(getattr(branch, name)))
 
@@ -165,8 +166,10 @@ def _read_branch(group: h5py.Group, earlier: list[BranchRecord], rom: Rom) -> Br
     actions, edits = np.asarray(read_field(group, "actions")), read_field(group, "edits", default=())
     ram = np.asarray(read_field(group, "ram", default=np.zeros((0, RAM_SIZE), np.uint8)))
     whole_number(len(edits), "The number of edits", 0, _MOST_EDITS)
-    if actions.dtype != np.uint8 or actions.ndim != 1 or actions.max(initial=0) >= len(Action):
-        raise WorkbenchError(f"The actions of branch {index} are not a list of bytes below {len(Action)}.")
+    if actions.dtype not in (np.uint8, np.int64) or actions.ndim != 1 or not are_words(actions):
+        raise WorkbenchError(
+            f"The actions of branch {index} are not a list of bytes below {len(Action)}, or of controls."
+        )
     frames = whole_number(shared + len(actions), "The number of frames", 0, MOST_FRAMES)
     if ram.dtype != np.uint8 or ram.shape[1:] != (RAM_SIZE,) or len(ram) > len(actions) + 1:
         raise WorkbenchError(f"The RAM of branch {index} is not {RAM_SIZE} bytes for each of its frames.")

@@ -10,6 +10,7 @@ from core.study.causes import MAX_HORIZON
 from core.study.study import Finding, Study
 from core.study.truth import Effects, Footprints, Truth
 from core.support.errors import WorkbenchError
+from core.vcs.console.controls import input_array
 from core.vcs.debugger.names import Names
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import GameCause
@@ -36,7 +37,7 @@ def write_task(group: h5py.Group, task: GameTask) -> None:
     if type(task.output) not in (*OUTPUT_CLASSES.values(), OwnOutput):
         raise WorkbenchError(f"A session cannot hold the home-made output {type(task.output).__name__}.")
     write_state(group.create_group("state"), task.state, task.rom)
-    write_array(group, "actions", np.array(task.actions, np.uint8))
+    write_array(group, "actions", input_array(task.actions))
     write_array(group, "cause_values", task.values)
     write_causes(group, task.causes)
     write_field(group, "output", task.output)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
-from core.vcs.console.actions import SWCHB_AT_REST, Action, Switches, action_number
+from core.vcs.console.actions import SWCHB_AT_REST, Action, Switches
 from core.vcs.console.boot import Boot
+from core.vcs.console.controls import FIRST, input_word, played_words
 from core.vcs.console.rules import Rules
 from core.vcs.console.state import State, chip_view, clamps_of
 from core.vcs.console.wiring import screen_height
@@ -59,7 +60,7 @@ class Console:
         self._boot, self._rules = Boot(self.rom), Rules(self.rom.game)
         self.tv_format = self._boot.tv_format
         self.names: Names | None = None
-        self._played = played_actions(self.rom)
+        self._played: list[int] = played_words(self.rom.game, range(len(Action))).tolist()
         self._machine = machine = self._boot.machine
         # Looking a field up takes longer than a scanline, so the busy ones are looked up once.
         self._ram, self._cartridge_ram = machine["ram"][0], machine["cartridge"]["ram"][0]
@@ -99,11 +100,13 @@ class Console:
         """
         self._tally, self.frame, self.score = self._boot.power_on(), 0, 0
 
-    def step(self, action: int = Action.NOOP) -> int:
+    def step(self, action: int = Action.NOOP, second: int = Action.NOOP) -> int:
         """Play one frame. After game over the machine runs on, with no rewards.
 
         Args:
             action: An `Action` or its number, 0 to 17. One that the game does not allow is played as NOOP.
+                `Controls` stand for any other players and controllers.
+            second: The second player's action.
 
         Returns:
             The frame's reward.
@@ -111,7 +114,7 @@ class Console:
         Example:
             reward = console.step(wb.Action.RIGHT)
         """
-        play(self._machine, self._played[action_number(action)])
+        play(self._machine, self._word(action, second))
         return self._count_frame()
 
     def trace(self, action: int = Action.NOOP, limit: int = INSTRUCTIONS_PER_STEP) -> np.ndarray:
@@ -121,7 +124,7 @@ class Console:
         """
         limit = whole_number(limit, "The limit", 1, sys.maxsize)
         rows = np.empty(min(limit, INSTRUCTIONS_PER_STEP), INSTRUCTION)
-        count = record_instructions(self._machine, self._played[action_number(action)], rows)
+        count = record_instructions(self._machine, self._word(action), rows)
         if self.mid_frame:
             paint_pending(self._machine)
         else:
@@ -137,6 +140,12 @@ class Console:
     def jammed(self) -> bool:
         """Whether a JAM opcode has halted the CPU. Frames then change nothing, until a reset."""
         return bool(self._jammed.item())
+
+    def _word(self, action: int, second: int = 0) -> int:
+        word = input_word(action, second)
+        return (
+            self._played[word] if word < len(self._played) else FIRST.put(word, self._played[FIRST.of(word)])
+        )
 
     def _count_frame(self) -> int:
         self.frame += 1
@@ -331,11 +340,6 @@ class Console:
 def rom_in(state: State, rom: Rom) -> Rom:
     """The ROM as it was when a state was saved: with that state's variation and patch."""
     return with_patch(with_variation(rom, state.mode, state.difficulty), state.patch)
-
-
-def played_actions(rom: Rom) -> tuple[int, ...]:
-    """What each action amounts to in this game: ale-py plays an illegal one as NOOP."""
-    return tuple(action if action in rom.game.legal_actions else 0 for action in range(len(Action)))
 
 
 def _site(console: Console, cause: GameCause | int | str, *kinds: str) -> tuple[int, int]:

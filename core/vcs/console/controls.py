@@ -1,6 +1,6 @@
 """All that the players do in one frame, as one number."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.console.actions import Action, action_number
+from core.vcs.console.ports import held_controllers
 from core.vcs.hardware import controllers as word
 from core.vcs.hardware.controllers import LAST_KNOB, PLAYERS, PORTS
 from resources.games import ALL_ACTIONS, Game
@@ -116,26 +117,35 @@ class Controls(int):
 
 def input_word(given: Any, second: Any = 0) -> int:
     """An action as a plain number, or else `Controls`. A second player's action other than NOOP joins it."""
-    if not isinstance(given, Controls):
-        wide = isinstance(given, (int, np.integer)) and given >= _WIDE and are_words(given)
-        given = Controls.from_word(int(given)) if wide else action_number(given)
-    if second := action_number(second):
-        return Controls.from_word(ACTIONS[1].put(given, second))
-    return given if given >= _WIDE else int(given)
+    wide = isinstance(given, (int, np.integer)) and given >= _WIDE
+    if not (wide and isinstance(given, Controls)):
+        given = Controls.from_word(int(given)) if wide and are_words(given) else action_number(given)
+    return with_control(given, ACTIONS[1], second) if (second := action_number(second)) else given
 
 
-def with_action(given: int, action: int) -> int:
-    """The same input, with another action for the first player."""
-    return input_word(FIRST.put(given, action))
+def with_control(given: int, control: Control, value: int) -> int:
+    """The same input, with another value in one field."""
+    return input_word(Controls.from_word(control.put(given, value)))
+
+
+def is_plugged(game: Game, control: Control) -> bool:
+    """Whether any of a game's controllers heeds it."""
+    if control in KEYPADS:
+        return game.controllers[KEYPADS.index(control)] == "keypad"
+    held = dict(enumerate(held_controllers(game)))
+    if control in KNOBS:
+        return held.get(KNOBS.index(control)) == "paddle"
+    return held.get(ACTIONS.index(control), "keypad") != "keypad"
 
 
 def are_words(numbers: Any) -> bool:
     """Whether a number, or each of an array, is an action or the number of some `Controls`."""
+    numbers = numbers.astype(np.int64) if isinstance(numbers, np.ndarray) else int(numbers)
     marked = (numbers & ~_FIELDS) == _WIDE * ((numbers & _FIELDS) > FIRST.mask)
     return bool(np.all(marked)) and all(np.all(each.of(numbers) < each.size) for each in CONTROLS)
 
 
-def input_array(words: Iterable[int]) -> NDArray[np.integer]:
+def input_array(words: ArrayLike) -> NDArray[np.integer]:
     """As they are stored: uint8 if only the first player acts, and otherwise int64."""
     array = np.array(words, np.int64)
     return array if array.max(initial=0) >= _WIDE else array.astype(np.uint8)

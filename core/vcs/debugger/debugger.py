@@ -3,11 +3,10 @@
 import copy
 from typing import Any, Self
 
-import numpy as np
-
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
 from core.vcs.console.console import Console
+from core.vcs.console.controls import input_array
 from core.vcs.debugger.editing import Cell
 from core.vcs.debugger.patching import Patcher
 from core.vcs.debugger.play import Bookmark, BranchRecord, Play
@@ -177,7 +176,7 @@ class Debugger(Patcher):
 
         def record(branch: Branch) -> BranchRecord:
             parent = timeline.parent_of(branch)
-            index, actions = branches.index(parent) if parent else None, np.array(branch.actions, np.uint8)
+            index, actions = branches.index(parent) if parent else None, input_array(branch.actions)
             shared = branch.frames_shared_with(parent.actions, parent.edits) if parent else 0
             ram = branch.ram(shared, None if with_ram else shared)
             return BranchRecord(
@@ -234,6 +233,6 @@ def _restore_branches(timeline: Timeline, play: Play) -> None:
     for branch, record in zip(branches, play.branches, strict=True):
         branch.parent = None if record.parent is None else branches[record.parent]
         branch.reached = record.reached
-        branch.rewrite(record.actions.tobytes(), record.edits)
+        branch.rewrite(record.actions, record.edits)
         branch.preload_ram(record.ram, record.shared, branch.parent)
     timeline.branches = branches

@@ -31,8 +31,8 @@ class BranchRecord:
     """Its index among the branches."""
     fork: Position
     reached: Position
-    actions: NDArray[np.uint8]
-    """One for each frame."""
+    actions: NDArray[np.integer]
+    """One for each frame: uint8, or int64 if any is the number of some `Controls`."""
     edits: tuple[Edit, ...]
     ram: NDArray[np.uint8]
     """On arriving at frame `shared` and those after it, as far as they have been replayed: (frames, 128)."""

@@ -9,8 +9,9 @@ import numpy as np
 
 from core.support.checks import whole_number
 from core.support.progress import Progress, quiet
-from core.vcs.console.actions import Action, seeded_actions
+from core.vcs.console.actions import Action, action_number, seeded_actions
 from core.vcs.console.console import Console
+from core.vcs.console.controls import ACTIONS, input_word, with_control
 from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
 from core.vcs.debugger.frame_trace import JSR, FrameTrace, Tracer
 from core.vcs.debugger.names import Names
@@ -125,15 +126,16 @@ class Stepper:
         if action is None and self.autoplay is not None:
             rest = [self._autoplay_action(frame) for frame in unplayed]
         else:
-            rest = [int(action or Action.NOOP)] * len(unplayed)
-        return [*recorded[first : first + count], *rest]
+            rest = [input_word(action or Action.NOOP)] * len(unplayed)
+        return [*map(input_word, recorded[first : first + count]), *rest]
 
-    def step_frame(self, action: int | None = None) -> Stop | None:
+    def step_frame(self, action: int | None = None, second: int | None = None) -> Stop | None:
         """Play to the end of the frame. Calling this 60 times a second is running the game.
 
         Args:
             action: The input, or None for the recorded one, autoplay's or NOOP. Another than the
                 recorded one makes a branch. A half-played frame keeps its action.
+            second: The second player's action, which joins that input. `Controls` can hold any other.
 
         Returns:
             None, or a `Stop` with the `message` and the `breakpoint` if one came first, or the `jam`.
@@ -141,14 +143,20 @@ class Stepper:
         Example:
             debugger.step_frame(wb.Action.FIRE)
         """
+        if second is not None:
+            rest = self.next_actions(1)[0] if action is None else input_word(action)
+            action = with_control(rest, ACTIONS[1], action_number(second))
         return self._advance(action)[1]
 
-    def run(self, frames: int, action: int | None = None, *, progress: Progress = quiet) -> Stop | None:
+    def run(
+        self, frames: int, action: int | None = None, second: int | None = None, *, progress: Progress = quiet
+    ) -> Stop | None:
         """Play so many frames. Cancelling leaves the debugger where it has got to.
 
         Args:
             frames: How many; a half-played one counts as the first.
             action: For each of them, as in `step_frame`.
+            second: The second player's, likewise.
             progress: Called with the share done.
 
         Returns:
@@ -160,7 +168,7 @@ class Stepper:
         """
         for done in range(whole_number(frames, "The number of frames", 0, MOST_FRAMES)):
             progress(done / frames)
-            if stop := self.step_frame(action):
+            if stop := self.step_frame(action, second):
                 return stop
         return None
 

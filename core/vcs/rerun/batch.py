@@ -12,7 +12,7 @@ from core.support.checks import as_array
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
 from core.support.threads import map_in_threads, thread_count
-from core.vcs.console.console import played_actions
+from core.vcs.console.controls import CONTROLS, is_plugged, played_words
 from core.vcs.console.state import State, chip_view
 from core.vcs.console.wiring import Machine, build_machine
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
@@ -112,7 +112,7 @@ class Replay:
         def run_batch(rows: np.ndarray) -> Result:
             runs = self.blank_runs(np.zeros(len(rows), STATE), detail, history)
             shared = horizon - (detail != COLLISIONS) if shares and len(rows) >= _FEWEST_TO_SHARE else 0
-            starts, actions = copy_records(start, len(rows)), self._actions(sites, rows)
+            starts, actions = copy_records(start, len(rows)), self._words(sites, rows)
             play(origin, starts, actions, runs, shared, sites, rows)
             return read(runs)
 
@@ -121,14 +121,15 @@ class Replay:
         batches = [table[first : first + size] for first in range(0, len(table) or 1, size)]
         return map_in_threads(run_batch, batches, threads, progress)
 
-    def _actions(self, sites: np.ndarray, values: np.ndarray) -> NDArray[np.int64]:
-        """The action of each frame of each re-run, once the inputs among the causes are set."""
-        actions = np.tile(self.actions, (len(values), 1))
+    def _words(self, sites: np.ndarray, values: np.ndarray) -> NDArray[np.int64]:
+        """The input word of each frame of each re-run, once the inputs among the causes are set."""
+        actions = np.tile(np.array(self.actions, np.int64), (len(values), 1))
         for column in np.flatnonzero(sites["kind"] == INPUT):
             frame, runs = sites["frame"][column], values[:, column] != UNSET
             stop = None if sites["clamped"][column] else frame + 1
-            actions[runs, frame:stop] = values[runs, column, None]
-        return np.array(played_actions(self.rom), np.int64)[actions]
+            control, given = CONTROLS[sites["index"][column]], values[runs, column, None].astype(np.int64)
+            actions[runs, frame:stop] = control.put(actions[runs, frame:stop], given)
+        return played_words(self.rom.game, actions)
 
     def first(self, frames: int) -> "Replay":
         return replace(self, actions=self.actions[:frames])
@@ -199,5 +200,8 @@ def play(
 def check_reach(cause: GameCause, rom: Rom, horizon: int) -> None:
     if cause.frame >= horizon:
         raise WorkbenchError(f"The cause {cause} lies beyond the horizon of {horizon} frames.")
+    if cause.kind == "input" and cause.index and not is_plugged(rom.game, CONTROLS[cause.index]):
+        plugged = " and ".join(rom.game.controllers)
+        raise WorkbenchError(f"The cause {cause} has no controller: those of {rom.name} are {plugged}.")
     if cause.kind == "rom" and rom.available and cause.index >= len(rom.image):
         raise WorkbenchError(f"{cause} lies beyond the {len(rom.image)} bytes of {rom.name}.")

@@ -12,7 +12,7 @@ from core.study.sweep import Divergence, Indices, Sweep, chunks
 from core.study.system import Output
 from core.support.progress import Progress, part
 from core.support.threads import map_in_threads
-from core.vcs.console.console import played_actions
+from core.vcs.console.controls import CONTROLS, played_words
 from core.vcs.console.state import chip_view
 from core.vcs.hardware.machine import COLLISIONS, PIXELS, STATE
 from core.vcs.hardware.sites import ROM, access
@@ -44,7 +44,6 @@ class SharedSweep(Sweep):
 
     def run(self, outputs: Sequence[Output], progress: Progress) -> None:
         self._replay: Replay = self._system.replay
-        self._played = np.array(played_actions(self._replay.rom))
         self._picture_of = np.full(len(self), NOT_KEPT)
         apart = np.array([not can_share(cause, self._clamp) for cause in self._causes])
         alone, together = np.flatnonzero(apart[self._cause_of]), np.flatnonzero(~apart[self._cause_of])
@@ -148,7 +147,7 @@ class SharedSweep(Sweep):
 
         for frame, action in enumerate(self._replay.actions):
             before, states, actions = states, before, self._actions(runs, frame)
-            step(calm, self._played[[action]], calm, UNPATCHED)
+            step(calm, played_words(self._replay.rom.game, [action]), calm, UNPATCHED)
             stage = part(progress, frame / horizon, (frame + 1) / horizon)
             # The stack is at the end of RAM. Its pokes derail, which is slow, so they are begun first.
             moments = map_in_threads(step_batch, batches[::-1], self._threads, stage)[::-1]
@@ -184,9 +183,16 @@ class SharedSweep(Sweep):
 
     def _actions(self, runs: Indices, frame: int) -> np.ndarray:
         since = 0 if self._clamp else frame
-        due = np.array([c.kind == "input" and since <= c.frame <= frame for c in self._causes])
-        chosen = np.where(due[self._cause_of[runs]], self._value_of[runs], self._replay.actions[frame])
-        return self._played[chosen]
+        due = np.array(
+            [c.index if c.kind == "input" and since <= c.frame <= frame else -1 for c in self._causes]
+        )
+        words = np.full(len(runs), self._replay.actions[frame], np.int64)
+        for control in set(due[due >= 0].tolist()):
+            chosen = due[self._cause_of[runs]] == control
+            words[chosen] = CONTROLS[control].put(
+                words[chosen], self._value_of[runs[chosen]].astype(np.int64)
+            )
+        return played_words(self._replay.rom.game, words)
 
     def _run_alone(self, runs: Indices, reader: Reader, detail: int, progress: Progress) -> np.ndarray:
         """Plain re-runs from the start."""

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, cast, get_args
 from core.study.causes import MAX_HORIZON, Cause
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError, unknown_name
-from core.vcs.console.actions import Action
+from core.vcs.console.controls import ACTIONS, CONTROLS, KEYPADS, KNOBS, PORT_NAMES
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.machine import MAX_ROM, RAM_SIZE
 
@@ -21,7 +21,7 @@ REGISTERS: dict[str, dict[int, str]] = {
     "riot": dict(enumerate(("INTIM", "SWCHB", "SWACNT"))),
 }
 """The names of each chip's settable registers, by index."""
-_INDICES = {"ram": range(RAM_SIZE), "rom": range(MAX_ROM), "input": range(1), **REGISTERS}
+_INDICES = {"ram": range(RAM_SIZE), "rom": range(MAX_ROM), "input": range(len(CONTROLS)), **REGISTERS}
 
 
 def cell_index(cell: Any) -> int:
@@ -34,11 +34,11 @@ def byte(value: Any) -> int:
 
 @dataclass(frozen=True, order=True, repr=False)
 class GameCause(Cause):
-    """One byte of a console that can be set, or one frame's action.
+    """One byte of a console that can be set, or one control in one frame.
 
     Args:
         kind: "ram", "cpu", "tia", "riot", "rom" or "input". Each has a constructor of its name.
-        index: The cell, the register, or the offset in the ROM file; 0 for an input.
+        index: The cell, the register, or the offset in the ROM file; for an input, which control.
         frame: The frame of the horizon before which it is set.
 
     Example:
@@ -82,9 +82,21 @@ class GameCause(Cause):
         return cls("rom", whole_number(offset, "A ROM offset", 0, MAX_ROM - 1))
 
     @classmethod
-    def input(cls, frame: int = 0) -> Self:
-        """The action in one frame of the horizon, with 18 values: `wb.Cause.input(3)`."""
-        return cls("input", 0, frame)
+    def input(cls, frame: int = 0, player: int = 1) -> Self:
+        """The action of player 1 to 4 in one frame of the horizon, with 18 values: `wb.Cause.input(3)`."""
+        return cls("input", CONTROLS.index(ACTIONS[_player(player)]), frame)
+
+    @classmethod
+    def knob(cls, frame: int = 0, player: int = 1) -> Self:
+        """Where a player puts the paddle in a frame, 1 to 255, or 0 to leave it: `wb.Cause.knob(3)`."""
+        return cls("input", CONTROLS.index(KNOBS[_player(player)]), frame)
+
+    @classmethod
+    def key(cls, frame: int = 0, port: str = "left") -> Self:
+        """The keypad's key that is down in a frame, 1 to 12 row by row, or 0: `wb.Cause.key(3, "right")`."""
+        if port not in PORT_NAMES:
+            raise unknown_name("port", str(port), PORT_NAMES)
+        return cls("input", CONTROLS.index(KEYPADS[PORT_NAMES.index(port)]), frame)
 
     @property
     def by_name(self) -> bool:
@@ -94,7 +106,7 @@ class GameCause(Cause):
     @property
     def size(self) -> int:
         """How many values it can take."""
-        return len(Action) if self.kind == "input" else 256
+        return CONTROLS[self.index].size if self.kind == "input" else 256
 
     @property
     def node(self) -> int | str:
@@ -107,7 +119,7 @@ class GameCause(Cause):
 
     def __str__(self) -> str:
         if self.kind == "input":
-            return f"input {self.frame}"
+            return f"{CONTROLS[self.index].name} {self.frame}"
         if self.kind == "ram":
             name = str(self.index) if self.by_name else f"${0x80 + self.index:02X} ({self.index})"
         else:
@@ -121,6 +133,10 @@ RAM_CAUSES = tuple(map(GameCause.ram, range(RAM_SIZE)))
 def as_cause(cause: GameCause | int) -> GameCause:
     """Wherever a cause is asked for, a plain number is a RAM index."""
     return cause if isinstance(cause, GameCause) else RAM_CAUSES[cell_index(cause)]
+
+
+def _player(player: Any) -> int:
+    return whole_number(player, "A player", 1, len(ACTIONS)) - 1
 
 
 def _register(chip: str, name: str) -> int:

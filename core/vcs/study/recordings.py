@@ -39,8 +39,8 @@ class RecordedPlay(Recordings):
         return np.stack([self._series(cause) for cause in causes], axis=-1)
 
     def _series(self, cause: GameCause) -> NDArray[np.uint8]:
-        if cause.kind == "input":
-            return np.roll(self.actions, -cause.frame, axis=1)
+        if cause.kind == "input":  # Only the first player acts in them.
+            return np.zeros_like(self.actions) if cause.index else np.roll(self.actions, -cause.frame, axis=1)
         return self.ram[..., cause.index] if cause.kind == "ram" else self.registers[cause]
 
 

@@ -14,6 +14,7 @@ from core.study.results import Graph
 from core.study.system import Reruns, System
 from core.support.progress import Progress, quiet
 from core.vcs.console.console import check_state
+from core.vcs.console.controls import CONTROLS
 from core.vcs.console.objects import LARGEST_SPRITE, MOVABLE, find_sprites
 from core.vcs.console.state import State
 from core.vcs.hardware.machine import COLLISIONS, WIDTH
@@ -64,7 +65,10 @@ class GameSystem(System):
     def values(self, causes: Sequence[GameCause]) -> NDArray[np.int64]:
         machine, actions = self.replay.machine(), self.replay.actions
         return np.array(
-            [actions[c.frame] if c.kind == "input" else access(machine, *c.site, -1) for c in causes]
+            [
+                CONTROLS[c.index].of(actions[c.frame]) if c.kind == "input" else access(machine, *c.site, -1)
+                for c in causes
+            ]
         )
 
     def rerun(

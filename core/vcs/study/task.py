@@ -8,8 +8,8 @@ from core.study.causes import MAX_HORIZON
 from core.study.task import Task
 from core.support.checks import at_most, listed, whole_number
 from core.support.errors import WorkbenchError
-from core.vcs.console.actions import action_number
 from core.vcs.console.console import Console, check_state, rom_in
+from core.vcs.console.controls import input_word
 from core.vcs.console.state import State
 from core.vcs.rerun.batch import Replay, Runs, check_reach
 from core.vcs.rom.rom import Rom
@@ -33,7 +33,7 @@ class GameTask(Task):
 
     Args:
         console: Its present state is copied, so it may play on. A debugger's brings the user's names.
-        actions: One for each frame up to the horizon, at most 3,600.
+        actions: An `Action` or `Controls` for each frame up to the horizon, at most 3,600.
         output: The number to explain, such as `ObjectX("BL")` or `RamByte(54)`; a `wb.output` or its name.
         causes: `Cause`s, RAM indices or cells' names; by default all 128 cells.
         policy: A `wb.policy`, or its name, to play the recordings; by default they are of random play.
@@ -114,7 +114,7 @@ class GameTask(Task):
             raise WorkbenchError(
                 f"The actions are a list with one for each frame, such as [0] * 15, not {actions!r}."
             )
-        played = tuple(map(action_number, at_most(actions, MAX_HORIZON, "actions")))
+        played = tuple(map(input_word, at_most(actions, MAX_HORIZON, "actions")))
         whole_number(len(played), "The number of actions", 1, MAX_HORIZON)
         given = RAM_CAUSES if causes is None else listed(causes, what="causes")
         chosen = tuple(cause_in(rom, each, names) for each in given)

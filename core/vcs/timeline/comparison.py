@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.support.progress import Progress, quiet
+from core.vcs.timeline.inputs import joined
 from core.vcs.timeline.picture import Painter
 from core.vcs.timeline.playhead import Playhead
 from core.vcs.timeline.run import Branch, Run
@@ -48,7 +49,7 @@ class Comparer:
             later = [
                 edit for edit in inputs if edit.position.frame >= other.frames and edit not in other.edits
             ]
-            original.rewrite(other.actions + branch.actions[other.frames :], (*other.edits, *later))
+            original.rewrite(joined(other.actions, branch.actions[other.frames :]), (*other.edits, *later))
         elif len(inputs) < len(branch.edits):
             original.rewrite(branch.actions, inputs)
         else:

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.support.progress import Progress, quiet
 from core.vcs.console.console import Console
+from core.vcs.console.controls import Controls
 from core.vcs.console.state import State
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.vcs.timeline.edits import START, Position
@@ -54,7 +55,7 @@ class Playhead:
     ) -> None:
         """Run the present frame up to an instruction or to its end, pausing for edits on the way."""
         console, (frame, done) = self.console, self.position
-        action, edits = run.actions[frame], run.edits_in(frame)
+        action, edits = Controls.from_word(run.actions[frame]), run.edits_in(frame)
         pauses = {edit.position.instruction for edit in edits if done < edit.position.instruction < until}
         for pause in (*sorted(pauses), until):
             if segments is not None:

@@ -14,6 +14,7 @@ from core.vcs.console.console import Console
 from core.vcs.console.state import State
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.timeline.edits import START, Edit, Position
+from core.vcs.timeline.inputs import AnyInputs, Inputs, common_length, joined
 
 SNAPSHOT_INTERVAL = 32
 """Frames between snapshots, and so the most that a seek replays."""
@@ -22,13 +23,13 @@ by_position = attrgetter("position")
 
 
 class Run:
-    """An action for each frame, and edits in the order they apply.
+    """An action or the number of `Controls` for each frame, and edits in the order they apply.
 
     The snapshot and the RAM kept for a frame are those on arriving at it, before the edits made there.
     """
 
     def __init__(self, start: State) -> None:
-        self.actions = bytearray()
+        self.actions: Inputs = bytearray()
         self.edits: tuple[Edit, ...] = ()
         self.version = object()
         """Replaced whenever the past changes. Adding frames leaves it alone."""
@@ -61,14 +62,14 @@ class Run:
         first, stop = (bisect_left(self.edits, Position(at), key=by_position) for at in (frame, frame + 1))
         return self.edits[first:stop]
 
-    def rewrite(self, actions: bytes | bytearray, edits: Iterable[Edit]) -> None:
+    def rewrite(self, actions: AnyInputs, edits: Iterable[Edit]) -> None:
         """Take on another history, and keep what still holds of the replay."""
         edits = tuple(sorted(edits, key=by_position))
-        if edits != self.edits or not actions.startswith(self.actions):
+        if edits != self.edits or common_length(actions, self.actions) < self.frames:
             shared = self.frames_shared_with(actions, edits)
             del self._ram[shared + 1 :], self._snapshots[shared // SNAPSHOT_INTERVAL + 1 :]
             self.version, self.replayed = object(), min(self.replayed, shared)
-        self.actions, self.edits = bytearray(actions), edits
+        self.actions, self.edits = joined(actions), edits
 
     def reuse_replay(self, other: "Run") -> None:
         """Share what a run with the same start has replayed of the past that the two have in common."""
@@ -92,12 +93,9 @@ class Run:
         packed = self._snapshots[frame // SNAPSHOT_INTERVAL]
         return replace(packed, buffer_bytes=zlib.decompress(packed.buffer_bytes))
 
-    def frames_shared_with(self, actions: bytes | bytearray, edits: tuple[Edit, ...]) -> int:
+    def frames_shared_with(self, actions: AnyInputs, edits: tuple[Edit, ...]) -> int:
         """The last frame at which this history and another arrive in the same state."""
-        shared = min(self.frames, len(actions))
-        mine, theirs = (np.frombuffer(bytes(each[:shared]), np.uint8) for each in (self.actions, actions))
-        if (differs := mine != theirs).any():
-            shared = int(differs.argmax())
+        shared = common_length(self.actions, actions)
         for pair in zip_longest(self.edits, edits):
             if pair[0] != pair[1]:
                 return min(shared, *(edit.position.frame for edit in pair if edit))

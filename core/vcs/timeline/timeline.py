@@ -7,10 +7,11 @@ from typing import NamedTuple
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
-from core.vcs.console.actions import action_number
 from core.vcs.console.console import Console
+from core.vcs.console.controls import input_word
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.vcs.timeline.edits import Edit, Position
+from core.vcs.timeline.inputs import appended
 from core.vcs.timeline.playhead import Playhead
 from core.vcs.timeline.run import Branch
 
@@ -76,15 +77,15 @@ class Timeline:
 
     def press(self, action: int) -> None:
         """Make this the input of the next frame. If another was recorded, the inputs after it go too."""
-        action, frame, branch = action_number(action), self.position.frame, self.branch
+        action, frame, branch = input_word(action), self.position.frame, self.branch
         if frame == branch.frames:
-            branch.actions.append(action)
+            branch.actions = appended(branch.actions, action)
         elif not self.position.instruction and action != branch.actions[frame]:
             if self.position < branch.reached:
                 branch = self._fork()
                 self._record(Change("Play differently", branch, self.position))
             kept = (edit for edit in branch.edits if edit.position <= self.position)
-            branch.rewrite(branch.actions[:frame] + bytes([action]), kept)
+            branch.rewrite(appended(branch.actions[:frame], action), kept)
             self.seek(self.position, branch)
             self.revision += 1
 

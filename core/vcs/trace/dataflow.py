@@ -133,8 +133,14 @@ class _Flow:
         self._offsets = [cause.index for cause in causes if cause.kind == "rom"]
         self._origin_at = np.full(MAX_ROM + _LONGEST_INSTRUCTION, _NO_ORIGIN)
         self._origin_at[self._offsets] = PLACES + np.arange(len(self._offsets))
-        # A joystick is where this frame's input puts it; a paddle is where all inputs so far have.
-        self._controls = [JOYSTICK, PADDLE] if recording.rom.game.paddles else [JOYSTICK]
+        # A joystick or a key is where this frame's input puts it; a paddle or a wheel, where all so far have.
+        plugged = set(recording.rom.game.controllers)
+        self._controls = [JOYSTICK, PADDLE] if plugged & {"paddle", "keypad"} else [JOYSTICK]
+        self._fleeting = [JOYSTICK] * ("driving" not in plugged) + [PADDLE] * ("paddle" not in plugged)
+        self._inputs: dict[int, list[int]] = {}
+        for index, cause in enumerate(causes):
+            if cause.kind == "input":
+                self._inputs.setdefault(cause.frame, []).append(index)
         ends = [place for cause in causes for place in PLACES_OF.get(cause, ())]
         self._bit_of = _pack(np.arange(PLACES)[:, None] == ends)
         self._instructions: dict[tuple[bytes, int], tuple[CodeAddress, ...]] = {}
@@ -196,20 +202,20 @@ class _Flow:
         distinct: dict[bytes, bytes] = {}
         for pressed, frame, by_kind in self._backwards():
             sources, targets = self._sources(frame), np.bitwise_or.reduce(by_kind, axis=1)
-            _carry_back(of_origin, frame, sources)
+            _carry_back(of_origin, frame, sources, self._fleeting)
             live = PLACES + np.flatnonzero(targets[PLACES:].any(axis=1))
             makers = order[np.searchsorted(code, _keys(frame.rows)[frame.nodes["row"][live]], sorter=order)]
             scatter(sources[live], makers, targets[live], of_origin)
             chop = _union(of_origin[self._controls]).tobytes()
-            of_input[pressed] = distinct.setdefault(chop, chop)
+            of_input |= dict.fromkeys(pressed, distinct.setdefault(chop, chop))
         chops = [
             of_input[index] if index in of_input else _union(of_origin[self._origins(cause)]).tobytes()
             for index, cause in enumerate(self.causes)
         ]
         return [CodeAddress(key & 0xFFFF, key >> 16) for key in code.tolist()], chops
 
-    def _backwards(self) -> Iterator[tuple[int, Frame, Bits]]:
-        """From the last frame on: its input's index, its graph, and the targets, (nodes, kinds, words)."""
+    def _backwards(self) -> Iterator[tuple[list[int], Frame, Bits]]:
+        """From the last frame on: its inputs' indices, its graph, and the targets, (nodes, kinds, words)."""
         wanted = np.zeros((PLACES, len(KINDS), self._bit_of.shape[1]), np.uint64)
         wanted[:, VALUE] = self._bit_of
         for number in reversed(self._recording.frames):
@@ -221,9 +227,9 @@ class _Flow:
                 in_tia = (place >= TIA) & (place < A)
                 targets[in_tia, VALUE] |= self._bit_of[place[in_tia]]
             backward_pass_by_kind(frame.nodes, targets)
-            yield self.index(GameCause.input(number)), frame, targets
+            yield self._inputs[number], frame, targets
             wanted = targets[:PLACES].copy()
-            wanted[JOYSTICK] = 0
+            wanted[self._fleeting] = 0
 
     def _sources(self, frame: Frame) -> Bits:
         """The origins of each node within its frame."""
@@ -254,12 +260,12 @@ class _Flow:
         return [*PLACES_OF.get(cause, ()), *(DRAWN + np.flatnonzero(shaped))]
 
 
-def _carry_back(chops: Bits, frame: Frame, sources: Bits) -> None:
+def _carry_back(chops: Bits, frame: Frame, sources: Bits, fleeting: list[int]) -> None:
     """Move chops, (origins, instructions, words), from the places that a frame wrote to their sources."""
     written, whole = np.flatnonzero(frame.last_defs >= PLACES), chops.reshape(len(chops), 1, -1)
     live = written[whole[written, 0].any(axis=1)]
     later = whole[live, 0]
-    chops[[*live, JOYSTICK]] = 0
+    chops[[*live, *fleeting]] = 0
     scatter(sources[frame.last_defs[live]], np.zeros(len(live), np.intp), later, whole)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from core.vcs.console.actions import Action
+from core.vcs.console.controls import FIRST
 from core.vcs.hardware import controllers
 
 BUTTONS = (Action.UP, Action.DOWN, Action.LEFT, Action.RIGHT, Action.FIRE)
@@ -20,8 +21,8 @@ _ACTIONS = np.array([_action(bits) for bits in range(1 << len(BUTTONS))])
 
 
 def buttons_of(actions: ArrayLike) -> NDArray[np.int64]:
-    """1 for each button that an action presses, along a new last axis."""
-    return ((controllers.BUTTONS[np.asarray(actions)][..., None] & _BITS) != 0).astype(np.int64)
+    """1 for each button that the first player presses, along a new last axis."""
+    return ((controllers.BUTTONS[FIRST.of(np.asarray(actions))][..., None] & _BITS) != 0).astype(np.int64)
 
 
 def actions_of(buttons: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -11,8 +11,9 @@ from core.vcs.study.causes import GameCause
 from core.vcs.study.names import cause_in
 from core.vcs.study.task import GameTask
 from core.vcs.twin.buttons import BUTTONS
-from core.vcs.twin.cost import check_rule
+from core.vcs.twin.cost import check_rule, measured_columns, traces_buttons
 from core.vcs.twin.exact import ExactSlopes
+from core.vcs.twin.mixed import MixedSlopes
 from core.vcs.twin.points import ForwardPass, Gradients, Points
 from core.vcs.twin.tape import Floats
 from core.vcs.twin.traced import TracedSlopes
@@ -35,7 +36,8 @@ class Derivatives(ForwardPass):
             raise WorkbenchError("The rule 'deeplift' needs a baseline, and no other rule takes one.")
         super().__init__(task, thread_count(threads))
         self.rule, row = rule, None if baseline is None else self.row(baseline, "The baseline")
-        self._slopes = ExactSlopes(self) if rule == "exact" else TracedSlopes(self, rule, row)
+        traced = MixedSlopes if measured_columns(task) or not traces_buttons(task) else TracedSlopes
+        self._slopes = ExactSlopes(self) if rule == "exact" else traced(self, rule, row)
 
     def output_gradients(self, points: Points, y: Floats, wanted: tuple[bool, bool]) -> Gradients:
         """Of the output, whose value in each run is `y`."""

@@ -26,10 +26,17 @@ Readings = Sequence[Reading]
 
 
 class ExactSlopes:
-    """Its methods are those of `Derivatives`, which says what they return."""
+    """Its methods are those of `Derivatives`, which says what they return.
 
-    def __init__(self, forward: ForwardPass) -> None:
-        self._forward, self._task = forward, forward.task
+    Given `columns`, it measures those causes and gives 0 for the rest. Given a `baseline`, a cause's secant
+    runs from there to its value.
+    """
+
+    def __init__(
+        self, forward: ForwardPass, columns: Sequence[int] | None = None, baseline: Integers | None = None
+    ) -> None:
+        self._forward, self._task, self._baseline = forward, forward.task, baseline
+        self._columns = np.arange(len(self._task.causes)) if columns is None else np.array(columns)
         self._levels = luminance(self._task.state.tv_format)
 
     def of_output(self, points: Points, y: Floats, wanted: tuple[bool, bool]) -> Gradients:
@@ -113,8 +120,11 @@ class ExactSlopes:
         )
 
     def _in_values(self, point: Points, readings: Readings, threads: int) -> Floats:
-        groups = _groups(point.values.size)
-        return np.concatenate([self._in_causes(point, columns, readings, threads) for columns in groups])
+        groups = (self._columns[group] for group in _groups(len(self._columns)))
+        measured = np.concatenate([self._in_causes(point, columns, readings, threads) for columns in groups])
+        slopes = np.zeros((point.values.size, *measured.shape[1:]))
+        slopes[self._columns] = measured
+        return slopes
 
     def _in_each_button(self, point: Points, readings: Readings, threads: int) -> Floats:
         places = np.arange(point.buttons.size).reshape(point.buttons.shape)
@@ -122,7 +132,7 @@ class ExactSlopes:
         return np.concatenate([self._in_buttons(point, chosen, readings, threads) for chosen in groups])
 
     def _in_causes(self, point: Points, columns: Integers, readings: Readings, threads: int) -> Floats:
-        table, widths = _steps(point.values[0], self._forward.highest, columns)
+        table, widths = _steps(point.values[0], self._forward.highest, columns, self._baseline)
         settings = self._forward.settings(self._forward.moved(point, table))
         return _secants(measure(self._task.replay, *settings, readings, threads), widths)
 
@@ -141,13 +151,15 @@ def _groups(count: int) -> list[Integers]:
     return np.split(np.arange(count), range(_CAUSES_AT_ONCE, count, _CAUSES_AT_ONCE))
 
 
-def _steps(values: Integers, highest: Integers | int, columns: Integers) -> tuple[Integers, Integers]:
+def _steps(
+    values: Integers, highest: Integers | int, columns: Integers, baseline: Integers | None = None
+) -> tuple[Integers, Integers]:
     """A row with each of these columns raised, then one with each lowered; and how far apart the two are."""
-    above, below = neighbours(values, highest)
+    above, below = neighbours(values, highest) if baseline is None else (values, baseline)
     chosen = np.arange(len(values)) == columns[:, None]
     return np.vstack([np.where(chosen, side, values) for side in (above, below)]), (above - below)[columns]
 
 
 def _secants(readings: Floats, widths: Integers) -> Floats:
     above, below = np.split(readings, 2)
-    return ((above - below).T / widths).T
+    return ((above - below).T / np.where(widths, widths, 1)).T

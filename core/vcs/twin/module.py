@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from core.vcs.console.actions import Action
+from core.vcs.console.controls import FIRST, Controls, with_control
 from core.vcs.study.causes import GameCause
 from core.vcs.study.task import GameTask
 from core.vcs.twin.buttons import actions_of, buttons_of
@@ -75,7 +76,7 @@ class Twin(torch.nn.Module):
         """
         return torch.tensor(buttons_of([self.task.actions]), dtype=torch.get_default_dtype())
 
-    def actions(self, buttons: Tensor) -> list[Action]:
+    def actions(self, buttons: Tensor) -> list[int]:
         """The action of each frame for one row of buttons, (1, frames, 5), to play on a console.
 
         Example:
@@ -83,7 +84,9 @@ class Twin(torch.nn.Module):
             twin.actions(twin.buttons)  # The task's own.
         """
         pressed = self._derivatives.points([self.task.values], _plain(buttons)).buttons[0]
-        return [Action(action) for action in actions_of(pressed).tolist()]
+        chosen = zip(self.task.actions, actions_of(pressed).tolist(), strict=True)
+        words = (with_control(word, FIRST, action) for word, action in chosen)
+        return [word if isinstance(word, Controls) else Action(word) for word in words]
 
     def forward(self, x: Tensor, buttons: Tensor | None = None) -> Tensor:
         """The task's output for each row of values. Call the twin itself, as with any torch module.

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from core.study.task import Outcomes
 from core.support.checks import as_numbers, unbatched
 from core.support.errors import WorkbenchError
+from core.vcs.console.controls import FIRST
 from core.vcs.hardware.machine import PIXELS
 from core.vcs.rerun.batch import Runs
 from core.vcs.study.causes import REGISTERS, GameCause
@@ -36,9 +37,9 @@ class ForwardPass:
     def __init__(self, task: GameTask, threads: int) -> None:
         self.task, self.threads = task, threads
         self.highest = np.array([cause.size - 1 for cause in task.causes])
-        self._memory = np.array([cause.kind in ("ram", "rom") for cause in task.causes])
+        self._memory = np.array([each.kind not in REGISTERS and not _is_action(each) for each in task.causes])
         self._registers = np.array([cause.kind in REGISTERS for cause in task.causes])
-        self._inputs = {each.frame: column for column, each in enumerate(task.causes) if each.kind == "input"}
+        self._inputs = {each.frame: column for column, each in enumerate(task.causes) if _is_action(each)}
 
     def points(self, values: ArrayLike, buttons: ArrayLike | None = None) -> Points:
         """Round and clip. Without `buttons`, the actions are the task's, or its input causes' values."""
@@ -83,9 +84,14 @@ class ForwardPass:
         needed = self._registers | (self._memory & (points.values != self.task.values).any(axis=0))
         others = np.flatnonzero(needed).tolist()
         actions = actions_of(points.buttons)
-        frames = np.flatnonzero((actions != self.task.actions).any(axis=0))
+        frames = np.flatnonzero((actions != FIRST.of(np.array(self.task.actions))).any(axis=0))
         causes = [*(self.task.causes[column] for column in others), *map(GameCause.input, frames.tolist())]
         return causes, np.hstack([points.values[:, others], actions[:, frames]])
+
+
+def _is_action(cause: GameCause) -> bool:
+    """Whether it is the first player's, which the buttons stand for. Other controls are set like memory."""
+    return cause.kind == "input" and not cause.index
 
 
 def neighbours(values: Integers, highest: Integers | int) -> tuple[Integers, Integers]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.vcs.console.console import played_actions
+from core.vcs.console.controls import CONTROLS, played_words
 from core.vcs.hardware.machine import COLLISIONS, STATE
 from core.vcs.rerun.batch import Replay, Runs, as_bytes, play
 from core.vcs.rerun.sweep import NOT_KEPT, UNPATCHED, LastFrames
@@ -72,8 +72,10 @@ def _all_but_drawing(
         threads=threads,
     )
     before = np.concatenate(batches).view(STATE)[:, 0]
-    chosen = np.full(len(table), replay.actions[last]) if early.all() else table[:, ~early][:, 0]
-    actions = np.array(played_actions(replay.rom), np.int64)[chosen]
+    words = np.full(len(table), replay.actions[last], np.int64)
+    for column in np.flatnonzero(~early):
+        words = CONTROLS[causes[column].index].put(words, table[:, column])
+    actions = played_words(replay.rom.game, words)
     ends = replay.blank_runs(np.zeros(len(table), STATE), COLLISIONS)
     painters = play(replay.machine(), before, actions[:, None], ends, 1)
     return ends, LastFrames(replay, before, actions, UNPATCHED.repeat(len(table)), ends.ends, painters)

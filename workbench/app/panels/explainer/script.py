@@ -13,6 +13,7 @@ from core.study.study import Study
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress
 from core.support.text import visible
+from core.vcs.console.controls import input_word
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.play import BranchRecord, Play
 from core.vcs.rom.rom import Rom, load_rom
@@ -93,14 +94,14 @@ def _play_lines(record: BranchRecord, frame: int) -> Iterator[str]:
     at = Position(0)
     for edit in [*(each for each in record.edits if each.position <= Position(frame)), None]:
         goal = edit.position if edit else Position(frame)
-        actions = record.actions[at.frame : goal.frame].tolist()
+        actions = map(input_word, record.actions[at.frame : goal.frame])
         runs = [(action, len([*run])) for action, run in groupby(actions)]
         if runs:
             yield f"for action, frames in {runs}:"
             yield "    debugger.run(frames, action)"
         if steps := goal.instruction - (0 if runs else at.instruction):
             yield f"for _ in range({steps}):"
-            yield f"    debugger.step_instruction({record.actions[goal.frame]})"
+            yield f"    debugger.step_instruction({input_word(record.actions[goal.frame])!r})"
         if edit and edit.patch:
             yield from (f"debugger.patch_rom({offset:#x}, {run!r})" for offset, run in edit.patch)
         elif edit:
