@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.console.actions import SWCHB_AT_REST, Action, Switches
+from core.vcs.console.audio import channel_levels, mix, restart_sound
 from core.vcs.console.boot import Boot
 from core.vcs.console.controls import FIRST, input_word, played_words
 from core.vcs.console.rules import Rules
@@ -65,7 +66,7 @@ class Console:
         # Looking a field up takes longer than a scanline, so the busy ones are looked up once.
         self._ram, self._cartridge_ram = machine["ram"][0], machine["cartridge"]["ram"][0]
         self._buffers = machine["frames"][0, :, : screen_height(self.rom, self.tv_format)]
-        self._jammed = machine["jammed"]
+        self._jammed, self._sounding = machine["jammed"], machine["sound"]["on"]
         self._page, self._swchb = machine["tia"]["page"], machine["riot"]["switches"]
         self._boot.choose_variation()
         self.frame = 0
@@ -307,6 +308,36 @@ class Console:
         """
         return np.array(self._machine["objects"][0, : self._buffers.shape[1]])
 
+    @property
+    def track_audio(self) -> bool:
+        """Whether frames fill `audio` as they are played, which makes them a little slower."""
+        return bool(self._sounding.item())
+
+    @track_audio.setter
+    def track_audio(self, track: bool) -> None:
+        if bool(track) != self.track_audio:
+            self._sounding[0] = bool(track)
+            restart_sound(self._machine)
+
+    @property
+    def audio(self) -> NDArray[np.uint8]:
+        """The last frame's sound, uint8 (samples,): 128 plus 4 times the sum of the channels, as in ale-py.
+
+        There are two samples to a scanline, and none unless `track_audio` is set. Sound is no part of a
+        state: `restore` drops it and starts both waves afresh, so the same frames from there sound the same.
+
+        Example:
+            console.track_audio = True
+            console.step()
+            silent = np.ptp(console.audio) == 0
+        """
+        return mix(self.audio_channels)
+
+    @property
+    def audio_channels(self) -> NDArray[np.uint8]:
+        """`audio` before it is mixed, as levels of 0 to 15, uint8 (samples, 2): `console.audio_channels`."""
+        return channel_levels(self._machine)
+
     def save(self) -> State:
         """This moment as a `State`, for `restore` or for a task: `state = console.save()`."""
         chips, buffers = chip_view(self._machine).tobytes(), self._buffers.tobytes()
@@ -328,6 +359,8 @@ class Console:
         check_state(state, self.rom)
         self._run_as(rom_in(state, self.rom))
         state.load_into(self._machine)
+        if self.track_audio:
+            restart_sound(self._machine)
         self.frame, self.score, self._tally = state.frame, state.score, state.tally
         self._boot.draws, self._boot.jitter_draws = state.random_draws, state.jitter_draws
 
