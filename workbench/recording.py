@@ -83,6 +83,18 @@ def check_replaceable(path: Path) -> None:
         raise WorkbenchError(f"The session {str(path)!r} holds work that would be lost; {way_out}.")
 
 
+def check_wav_target(path: Path, session: Path, frames: int, force: bool) -> None:
+    """Before the play, which may be long. Only a WAV file is replaced unasked."""
+    if not frames:
+        raise WorkbenchError("With --frames 0 there is no sound for --wav.")
+    if os.path.realpath(path) == os.path.realpath(session):
+        raise WorkbenchError("--wav and --out name the same file.")
+    if not force and path.suffix.lower() != ".wav" and os.path.lexists(path):
+        raise WorkbenchError(
+            f"{str(path)!r} exists, and is not named as a WAV file; give --force to replace it."
+        )
+
+
 def _only_played(play: Play, rom: Rom) -> bool:
     branch, *others = play.branches
     marks = (play.bookmarks, play.names, play.notes, play.watched, play.breakpoints, play.search[1:])

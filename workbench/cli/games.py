@@ -26,6 +26,7 @@ def record(
     out: Annotated[Path, Option(metavar="FILE", help="The session file to write.")],
     frames: Annotated[int, Option(metavar="N", help="How many frames to play.")] = 600,
     seed: Annotated[int, Option(metavar="N", help="Decides the play and the tasks.")] = 0,
+    wav: Annotated[Path | None, Option(metavar="FILE", help="Also write the play's sound as WAV.")] = None,
     embed_rom: Annotated[bool, Option("--embed-rom", help="Put the ROM into the file too.")] = False,
     force: Annotated[bool, Option("--force", help="Replace the file even if it holds other work.")] = False,
     scheme: Scheme = None,
@@ -37,6 +38,8 @@ def record(
     from sessions.file import save_session
     from workbench import recording
 
+    if wav is not None:
+        recording.check_wav_target(as_path(wav), as_path(out), frames, force)
     if not force:
         recording.check_replaceable(as_path(out))
     rom = load_game(game, scheme, like)
@@ -52,6 +55,11 @@ def record(
         print(f"  {study.task}")
     if note := recording.restart_note(session.studies[0].task, played):
         print(note)
+    if wav is not None:
+        make_folder(as_path(wav).parent)
+        with progress_bar("Writing the sound") as progress:
+            session.debugger().save_wav(wav, progress=progress)
+        print(f"Saved its sound to {wav}.")
 
 
 def labels(

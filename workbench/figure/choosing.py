@@ -17,7 +17,10 @@ from sessions.file import is_session, load_session
 from sessions.session import Session
 from workbench.comparison import asking
 
-_FORMS = "ram:CELL, x:OBJECT, y:OBJECT, sprite:X,Y, pixel:X,Y, region:X,Y,W,H, event:NAME, score or changed"
+_FORMS = (
+    "ram:CELL, x:OBJECT, y:OBJECT, sprite:X,Y, pixel:X,Y, region:X,Y,W,H, event:NAME, loudness[:CHANNEL], "
+    "pitch[:CHANNEL], score or changed"
+)
 
 
 def open_target(target: str, rom: str | None, scheme: str | None = None, like: str | None = None) -> Session:
@@ -112,6 +115,8 @@ def _read_output(text: str, moment: GameTask, names: Names) -> asking.TrackedOut
             output = outputs.ChangedPixels()
         case _ if (OwnOutput.kind, text) in OWN_CODE:
             output = OwnOutput(text)
+        case "loudness" | "pitch" as quality, [] | [int()]:
+            output = (outputs.Loudness if quality == "loudness" else outputs.Pitch)(*numbers)
         case _:
             raise WorkbenchError(f"Cannot read the output {text!r}: write {_FORMS}.")
     return asking.TrackedOutput(output)

@@ -5,10 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from core.support.checks import listed, whole_number
+from core.support.checks import as_path, listed, whole_number
+from core.support.files import PathLike
 from core.support.progress import Progress, quiet
+from core.vcs.console.audio import SAMPLE_RATE, mix
 from core.vcs.console.console import Console
+from core.vcs.console.loudspeaker import write_wav
 from core.vcs.console.objects import winners
+from core.vcs.console.tones import Tone, tones
 from core.vcs.debugger.activity import Activity, Heat, Overwrite
 from core.vcs.debugger.addresses import bank_count
 from core.vcs.debugger.chips import Chips, inspect_chips
@@ -18,6 +22,7 @@ from core.vcs.debugger.stepping import MOST_FRAMES
 from core.vcs.debugger.write_log import WriteLog
 from core.vcs.timeline.comparison import Comparer, Comparison
 from core.vcs.timeline.edits import read_register
+from core.vcs.timeline.listener import Listener
 from core.vcs.timeline.picture import Beam, Painter, beam_of
 from core.vcs.timeline.run import Branch
 
@@ -28,6 +33,7 @@ class Inspector(Editor):
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self._painter = Painter(self.console)
+        self._listener = Listener(self.timeline)
         self._comparer = Comparer(self.timeline, self._painter)
         self._activity = Activity(self.timeline, self._tracer, self.names)
         self._disassembler = Disassembler(self.rom, self.names)
@@ -58,6 +64,56 @@ class Inspector(Editor):
         0 to 6 stand for P0, P1, M0, M1, BL, PF and the background.
         """
         return winners(self._painter.objects(self.timeline.branch, self.timeline.playhead))
+
+    @property
+    def tones(self) -> list[Tone]:
+        """Each sound channel's `control`, `divider`, `volume` and `pitch`: `print(debugger.tones[0])`."""
+        return tones(self.console.save().chips["tia"]["registers"][0], self.console.tv_format)
+
+    @property
+    def waves(self) -> NDArray[np.uint8]:
+        """Both channels' levels, 0 to 15, in the latest frame, uint8 (samples, 2): `debugger.waves[:, 0]`.
+
+        In a half-played frame they end at the beam.
+        """
+        return self._listener.latest()
+
+    def audio(
+        self, first: int = 0, last: int | None = None, *, progress: Progress = quiet
+    ) -> NDArray[np.uint8]:
+        """The sound of a stretch of this branch. The same stretch always gives the same samples.
+
+        Args:
+            first: The frame at which it starts.
+            last: The frame at which it ends, unplayed; by default the end of the branch.
+            progress: Called with the share done.
+
+        Returns:
+            uint8 (samples,), as in `Console.audio`.
+
+        Example:
+            debugger.run(60)
+            samples = debugger.audio(30, 60)
+        """
+        return np.concatenate([mix(levels) for levels in self._listener.frames(first, last, progress)])
+
+    def save_wav(
+        self, path: PathLike, first: int = 0, last: int | None = None, *, progress: Progress = quiet
+    ) -> None:
+        """Write the sound of a stretch of this branch as a TV would play it, in 16-bit mono.
+
+        Args:
+            path: The WAV file, which is replaced.
+            first: The frame at which it starts.
+            last: The frame at which it ends, unplayed; by default the end of the branch.
+            progress: Called with the share done. Cancelling writes nothing.
+
+        Example:
+            debugger.run(60)
+            debugger.save_wav("pong.wav")
+        """
+        frames = self._listener.frames(first, last, progress)
+        write_wav(as_path(path), frames, SAMPLE_RATE[self.console.tv_format])
 
     def chips(self) -> Chips:
         """A copy of the chips' registers.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from core.study.system import Output
 from core.support.checks import at_most, whole_number
 from core.support.errors import WorkbenchError, unknown_name
+from core.vcs.console.audio import SAMPLE_RATE
 from core.vcs.console.objects import OBJECT_NAMES, OBJECT_TITLES, object_index
 from core.vcs.console.rules import Rules, Tally
 from core.vcs.console.tones import pitches, volumes
@@ -231,6 +232,7 @@ class SoundOutput(GameOutput):
     """A number that the sound registers give as they stand at the horizon, so no re-run makes samples."""
 
     channel: int | None = None
+    highest: ClassVar[float]
 
     def __post_init__(self) -> None:
         if self.channel is not None:
@@ -251,6 +253,8 @@ class Loudness(SoundOutput):
         wb.Loudness()
     """
 
+    highest = 30
+
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
         both = volumes(runs.ends["tia"]["registers"])
         return both.sum(axis=1) if self.channel is None else both[:, self.channel]
@@ -265,6 +269,8 @@ class Pitch(SoundOutput):
     Example:
         wb.Pitch(0)
     """
+
+    highest = max(SAMPLE_RATE.values()) / 2
 
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
         registers = runs.ends["tia"]["registers"]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from core.support.errors import NotApplicable, WorkbenchError
 from core.vcs.console.objects import object_index
 from core.vcs.hardware.machine import RAM_SIZE, WIDTH
+from core.vcs.hardware.registers import AUDC0
 from core.vcs.study.outputs import (
     COLLISION_BITS,
     Box,
@@ -18,6 +19,7 @@ from core.vcs.study.outputs import (
     Pixel,
     RamByte,
     Region,
+    SoundOutput,
     crop,
 )
 from core.vcs.study.own_outputs import OwnOutput
@@ -34,7 +36,7 @@ def view_for(task: GameTask) -> View:
     if isinstance(output, Pixel | Region | Centroid | ChangedPixels):
         _, y, _, height = _box(task)
         return View(output.detail, range(y, min(y + height, task.state.buffers.shape[1])))
-    if isinstance(output, RamByte | GameScore) or (
+    if isinstance(output, RamByte | GameScore | SoundOutput) or (
         isinstance(output, Event) and output.name not in COLLISION_BITS
     ):
         return View()
@@ -51,6 +53,8 @@ def output_range(task: GameTask) -> float:
         return float(np.ptp(luminance(task.state.tv_format)))
     if isinstance(output, ChangedPixels):
         return width * height
+    if isinstance(output, SoundOutput):
+        return output.highest
     return 255 if isinstance(output, RamByte) else 1 if isinstance(output, Event) else np.inf
 
 
@@ -69,6 +73,8 @@ def output_adjoints(task: GameTask, tape: Tape) -> Floats:
         inside = crop(weights, _box(task))
         inside[:] = 1 / inside.size
         return screen_vjp(tape, weights)
+    if isinstance(output, SoundOutput):
+        return _sound_adjoints(output, tape)
     return _memory_adjoints(task, tape)
 
 
@@ -150,6 +156,17 @@ def _centroid_adjoints(output: Centroid, box: Box, tape: Tape) -> Floats:
     areas = area + _sums(sides, gained, 2 * tape.nodes)
     shifts = _sums(sides, gained * offsets, 2 * tape.nodes) / np.maximum(areas, 1)
     return (shifts[1::2] - shifts[::2]) / 2
+
+
+def _sound_adjoints(output: SoundOutput, tape: Tape) -> Floats:
+    """Read the output on both sides of each node in the sound registers."""
+    registers, terms = tape.sound
+    (nodes, rows), sides = np.unique(node_of(terms), return_inverse=True), []
+    for side in (UP, DOWN):
+        ends = tape.run.ends.repeat(len(nodes))
+        ends["tia"]["registers"][rows, AUDC0 + registers] += change(terms, side)
+        sides.append(output.read(replace(tape.run, ends=ends), tape.run).astype(float))
+    return _sums(nodes, (sides[0] - sides[1]) / 2, tape.nodes)
 
 
 def _memory_adjoints(task: GameTask, tape: Tape) -> Floats:

@@ -10,13 +10,23 @@ from core.vcs.console.controls import CONTROLS, FIRST, played_words
 from core.vcs.console.state import chip_view
 from core.vcs.hardware.intrinsics import assign
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS, PIXELS, STATE
+from core.vcs.hardware.registers import AUDC0, AUDV1
 from core.vcs.hardware.sites import set_site
 from core.vcs.rerun.batch import Runs
 from core.vcs.study.task import GameTask
 from core.vcs.twin.kernel import trace_frames
 from core.vcs.twin.lists import clear_heap, listed_terms
 from core.vcs.twin.merging import new_node
-from core.vcs.twin.tangents import DEEPLIFT, GUIDED, MOST_TERMS, PIXEL_DIFF, RAM_SLOT, SLOTS, WORKSPACE
+from core.vcs.twin.tangents import (
+    DEEPLIFT,
+    GUIDED,
+    MOST_TERMS,
+    PIXEL_DIFF,
+    RAM_SLOT,
+    SLOTS,
+    TIA_SLOT,
+    WORKSPACE,
+)
 from core.vcs.twin.tape import Floats, Integers, Tape
 
 
@@ -98,7 +108,8 @@ class TracedRun:
         rows, seeds, steps = map(np.concatenate, (self.rows, self._seeds, self._steps))
         diffs = np.frombuffer(_thread.diffs[: _thread.diff_count[0]].tobytes(), PIXEL_DIFF)
         nodes, wraps = int(_thread.nodes[0]), self._start.rule != DEEPLIFT
-        tape = Tape(self._ending(), rows, nodes, seeds, steps, *self.memory(), wraps, diffs)
+        sound = listed_terms(_thread.heap, _thread.tangents[TIA_SLOT + AUDC0 : TIA_SLOT + AUDV1 + 1])
+        tape = Tape(self._ending(), rows, nodes, seeds, steps, *self.memory(), wraps, diffs, sound)
         if wraps:
             tape.clip()
         return tape

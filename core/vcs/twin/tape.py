@@ -41,6 +41,8 @@ class Tape:
     wraps: bool
     """Whether a small step from 255 to 0 counts as small."""
     diffs: np.ndarray
+    sound: tuple[Integers, Integers]
+    """The terms of the six sound registers at the horizon: each one's register, from AUDC0, and the term."""
 
     def clip(self) -> None:
         """Clip the weights by which one step of a seed would carry a byte further than a byte can go.

@@ -34,7 +34,8 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
         [MenuItem("save", "Save session", "Ctrl+S", "save", stella_keys="Ctrl+Alt+S"),
          MenuItem("save_as", "Save session as…", "Ctrl+Shift+S")],
         [MenuItem("symbols", "Load symbols…", tip="Read dasm symbols, a listing or VICE labels"),
-         MenuItem("export_writes", "Export write log…", icon="export", tip="Export the write log as CSV")],
+         MenuItem("export_writes", "Export write log…", icon="export", tip="Export the write log as CSV"),
+         MenuItem("export_sound", "Export sound…", icon="export", tip="Export some frames' sound as WAV")],
         [MenuItem("quit", "Quit", "Ctrl+Q", needs_game=False)],
     ],
     "&Edit": [
@@ -49,7 +50,8 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
     ],
     "&Run": [
         [MenuItem("run", "Run", "F5 `", "play", "Run or pause"),
-         MenuItem("slower", "Slower", "["), MenuItem("faster", "Faster", "]")],
+         MenuItem("slower", "Slower", "["), MenuItem("faster", "Faster", "]"),
+         MenuItem("mute", "Mute", "Ctrl+M", "sound", checkable=True, needs_game=False)],
         [MenuItem("frame", "Step a frame", ".", "frame", stella_keys="Ctrl+F ."),
          MenuItem("scanline", "Step a scanline", "Ctrl+L", "scanline"),
          MenuItem("instruction", "Step an instruction", "Ctrl+I", "instruction", stella_keys="Ctrl+S Ctrl+I"),
@@ -80,7 +82,9 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
     ],
     "E&xplain": [
         [MenuItem("explain", "Explain", "Ctrl+E", "explain", "Methods beside the truth", needs_game=False),
-         MenuItem("explain_cell", "Explain this cell")],
+         MenuItem("explain_cell", "Explain this cell"),
+         MenuItem("explain_sound", "Explain this sound", icon="explain",
+                  tip="Go back by the horizon, and ask what decides the loudness of this frame")],
         [MenuItem("copy_python", "Copy as Python", "Ctrl+Shift+C", needs_game=False),
          MenuItem("plugin", "Load a plug-in…", tip="Add your own methods", needs_game=False)],
     ],

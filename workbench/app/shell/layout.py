@@ -25,6 +25,7 @@ PANELS = {
     "compare": PanelEntry("Compare", "debugger.compare.ComparePanel"),
     "cpu": PanelEntry("CPU", "debugger.chips.CpuPanel"),
     "tia": PanelEntry("TIA", "debugger.chips.TiaPanel"),
+    "sound": PanelEntry("Sound", "debugger.sound.SoundPanel"),
     "riot": PanelEntry("RIOT", "debugger.chips.RiotPanel"),
     "disassembly": PanelEntry("Disassembly", "debugger.disassembly.DisassemblyPanel", binds_actions=True),
     "breakpoints": PanelEntry("Breakpoints", "debugger.breakpoints.BreakpointsPanel"),
@@ -50,7 +51,7 @@ class Column(NamedTuple):
 WORKSPACES = {
     "Debug": (
         Column(34, {"screen": 62, "plots events": 38}),
-        Column(38, {"ram tia": 62, "search compare writes": 38}),
+        Column(38, {"ram tia sound": 62, "search compare writes": 38}),
         Column(28, {"cpu riot": 22, "disassembly breakpoints": 78}),
     ),
     "Compare": (
@@ -71,7 +72,7 @@ WORKSPACES = {
     ),
     "Compact": (
         Column(28, {"screen cpu riot": 100}),
-        Column(72, {"ram search plots compare events disassembly breakpoints writes tia": 100}),
+        Column(72, {"ram search plots compare events disassembly breakpoints writes tia sound": 100}),
     ),
     "Score": (Column(100, {"leaderboard": 100}),),
     "Units": (Column(100, {"units": 100}),),

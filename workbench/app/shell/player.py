@@ -11,6 +11,7 @@ from core.vcs.debugger.debugger import Debugger
 from widgets.common.choices import Choice
 from widgets.common.theme import set_icon
 from workbench.app.common.context import Context
+from workbench.app.shell.sound import Sound
 
 FRAME_RATE = {"NTSC": 60, "PAL": 50}
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8)
@@ -24,8 +25,9 @@ _MOST_LAG = 0.1
 
 
 class Player(QObject):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, sound: Sound) -> None:
         super().__init__(context)
+        self._sound = sound
         self._context, self._due, self._seed = context, 0.0, 0
         self.speed = Choice("Speed of play", {f"{speed:g}×": speed for speed in SPEEDS})
         self.speed.setCurrentIndex(SPEEDS.index(1))
@@ -96,8 +98,10 @@ class Player(QObject):
         self._due = max(self._due, began - _MOST_LAG)
         if context.joystick is not None:
             debugger.autoplay = None  # The player takes over.
+        self._sound.prepare(debugger.console, self.speed.value)
         while not stop and self._due <= began + 0.002 and time.perf_counter() - began < _LONGEST_TICK:
             stop = debugger.step_frame(context.joystick)
+            self._sound.play(debugger.console, period)
             self._due += period
         if stop:
             context.set_playing(False)

@@ -19,6 +19,7 @@ from workbench.app.shell.collector import Collector
 from workbench.app.shell.docks import Panels
 from workbench.app.shell.documents import Documents
 from workbench.app.shell.player import Player
+from workbench.app.shell.sound import Sound
 from workbench.app.shell.status import StatusBar
 from workbench.app.shell.transport import Transport
 from workbench.app.shell.workspaces import Workspaces
@@ -39,7 +40,9 @@ class Window(QMainWindow):
         self.setWindowIcon(icon("app"))
         self.setAcceptDrops(True)
         self.context = context = Context(self, settings)
-        self.documents, self.player, self.transport = Documents(context), Player(context), Transport(context)
+        self.sound = Sound(context, may_speak=lambda: not self.status.message.text())
+        self.documents, self.player = Documents(context), Player(context, self.sound)
+        self.transport = Transport(context)
         self.status = StatusBar(context)
         self.setStatusBar(self.status)
         self.panels = Panels(context)
@@ -80,6 +83,7 @@ class Window(QMainWindow):
         self.hide()
         self.documents.autosave.shut_down()
         self.context.worker.shut_down()
+        self.sound.shut_down()
         self.status.stop_listening()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -116,7 +120,9 @@ class Window(QMainWindow):
         rest.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(self.player.speed)
         bar.addWidget(rest)
-        self._add_toolbar("Timeline", Qt.ToolBarArea.BottomToolBarArea).addWidget(self.transport.view)
+        below = self._add_toolbar("Timeline", Qt.ToolBarArea.BottomToolBarArea)
+        below.addWidget(self.transport.view)
+        below.addWidget(self.sound.view)
 
     def _add_toolbar(self, title: str, area: Qt.ToolBarArea) -> QToolBar:
         bar = QToolBar(title, self, movable=False, iconSize=QSize(18, 18))

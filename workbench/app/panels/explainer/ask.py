@@ -48,6 +48,7 @@ class AskPanel(ExplainerPanel):
         self.current.changed.connect(self._draw)
         context.actions.bind("explain", self._bring_up)
         context.actions.bind("explain_cell", self._explain_cell)
+        context.actions.bind("explain_sound", self._explain_sound)
         context.actions.bind("copy_python", lambda: copy_as_python(context))
         self.view.installEventFilter(self)
 
@@ -76,6 +77,18 @@ class AskPanel(ExplainerPanel):
         self.context.set_playing(False)
         self.questions.ask(outputs.RamByte(cell), here=True)
         self._bring_up()
+
+    def _explain_sound(self) -> None:
+        """Go back by the horizon, so that the task ends at the sound that was on show."""
+
+        def ask(_: object) -> None:
+            self.context.changed.emit()
+            self.questions.ask(outputs.Loudness(), here=True)
+            self._bring_up()
+
+        self.context.set_playing(False)
+        start = max(self.context.debugger.position.frame - self.choices.horizon, 0)
+        self.context.borrow("Replaying", lambda it, progress: it.seek(start, progress=progress), ask)
 
     def _draw(self) -> None:
         if not self.view.isVisible():
@@ -111,5 +124,6 @@ def _outputs(
     cells = map(outputs.RamByte, sorted(range(RAM_SIZE), key=lambda cell: cell not in names))
     events = list(map(outputs.Event, outputs.EVENTS))
     whole = outputs.ChangedPixels(), outputs.GameScore(), *events[:2]
-    offered = list(dict.fromkeys([*near, *whole, *cells, *events[2:]]))
+    sounds = [kind(channel) for channel in (None, 0, 1) for kind in (outputs.Loudness, outputs.Pitch)]
+    offered = list(dict.fromkeys([*near, *whole, *sounds[:2], *cells, *sounds[2:], *events[2:]]))
     return offered, [output_name(each, names) for each in offered]

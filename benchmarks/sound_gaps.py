@@ -1,0 +1,76 @@
+"""Gaps in the window's sound during play, and what making sound costs a frame.
+
+    python -m benchmarks.sound_gaps [SECONDS]
+
+miniaudio's NULL backend takes samples in real time, so no audio device is needed.
+"""
+
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.window_speed import wait
+from core.vcs.console.console import Console
+from core.vcs.rom.rom import load_rom
+from sessions.session import Session
+from workbench.app.shell.player import SPEEDS
+from workbench.app.shell.window import Window
+
+PLAYS = (("pitfall2", "NTSC", 1), ("seaquest", "PAL", 1), ("pong", "NTSC", 0.5), ("pong", "NTSC", 2))
+
+
+def gaps(window: Window, game: str, tv_format: str, speed: float, seconds: float) -> tuple[int, int]:
+    """Frames played and gaps, with a pause and a rewind half way."""
+    context, queue, session = window.context, window.sound.queue, Session(load_rom(game, tv_format=tv_format))
+    debugger = session.debugger()
+    debugger.autoplay, queue.gaps = 0, 0
+    context.open(session, debugger)
+    window.player.speed.setCurrentIndex(SPEEDS.index(speed))
+    for _ in range(2):
+        context.actions["rewind"].trigger()
+        wait(0.2)
+        context.set_playing(True)
+        wait(seconds / 2)
+        context.set_playing(False)
+    debugger.mark_saved()
+    return debugger.position.frame, queue.gaps
+
+
+def frame_cost(game: str, track: bool) -> float:
+    """CPU microseconds, at best."""
+    console, spent = Console(game), []
+    console.track_audio, start = track, console.save()
+    for _ in range(9):
+        console.restore(start)
+        began = time.process_time()
+        for _ in range(1000):
+            console.step()
+        spent.append(1000 * (time.process_time() - began))
+    return min(spent)
+
+
+def main() -> None:
+    seconds = float(sys.argv[1]) if sys.argv[1:] else 30
+    for game in ("pong", "pitfall2"):
+        print(
+            f"{game}: {frame_cost(game, False):.1f} µs a frame, and {frame_cost(game, True):.1f} with sound"
+        )
+    _app = QApplication([])
+    with TemporaryDirectory() as folder:
+        window = Window(QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat))
+        window.sound.backends = ("NULL",)
+        window.show()
+        window.context.show_panel("sound")
+        print(f"game      format  speed  frames  gaps in {seconds:g} s")
+        for game, tv_format, speed in PLAYS:
+            frames, count = gaps(window, game, tv_format, speed, seconds)
+            print(f"{game:9} {tv_format:6} {speed:6g} {frames:7} {count:5}", flush=True)
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
