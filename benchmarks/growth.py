@@ -8,15 +8,18 @@ import argparse
 import os
 import tracemalloc
 from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import repeat
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import h5py
+import psutil
 
 import workbench as wb
 from benchmarks.timing import Work, milliseconds, seconds
@@ -28,13 +31,13 @@ from workbench.batch.packs.exporting import export_pack
 from workbench.batch.sources import GameSource
 
 Figures = dict[str, float]
-shipped_run = cache(wb.load_leaderboard)
 
 
 class Case(NamedTuple):
     measure: Callable[[int], Figures]
     usual: int
     unit: str
+    warm_up: bool = True
 
 
 @cache
@@ -94,7 +97,7 @@ def studies(count: int) -> Figures:
 
 def made_up_run(name: str, states: int, rows: int = 1) -> wb.Leaderboard:
     """A shipped run's first state, over and over in ten games, with its first method so many times."""
-    shipped = shipped_run(name)
+    shipped = wb.load_leaderboard(name)
     first = [each for each in shipped.records if each.origin.state == shipped.tasks[0].state]
     first += [
         replace(each, method=f"occlusion:seed={seed}")
@@ -111,10 +114,22 @@ def made_up_run(name: str, states: int, rows: int = 1) -> wb.Leaderboard:
 
 
 def costs(**works: Work) -> Figures:
-    figures = {}
-    for name, work in works.items():
-        figures |= {f"{name}, CPU s": seconds(work), f"{name}, peak MB": peak_megabytes(work)}
-    return figures
+    return {f"{name}, CPU s": seconds(work) for name, work in works.items()}
+
+
+def afresh(measure: Callable[..., Figures], *arguments: object) -> Figures:
+    """In a process of its own, whose peak memory is then this work's. Tracing would take minutes."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_with_peak, measure, *arguments).result()
+
+
+def _with_peak(measure: Callable[..., Figures], *arguments: object) -> Figures:
+    process, peak = psutil.Process(), 0
+    with ThreadPoolExecutor(1) as pool:
+        work = pool.submit(measure, *arguments)
+        while wait([work], 0.02).not_done:
+            peak = max(peak, process.memory_info().rss)
+    return work.result() | {"the process, peak MB": peak / 1e6}
 
 
 def results(name: str, states: int, rows: int = 1) -> Figures:
@@ -123,7 +138,8 @@ def results(name: str, states: int, rows: int = 1) -> Figures:
     board, new = aggregate(made.records, made.protocol), ["occlusion"]
     records = [each for each in made.records if each.method in new]
     origins = dict.fromkeys(Origin(each.game, each.rom_md5, each.episode) for each in made.tasks)
-    sources = [GameSource(origin, "", pong().rom) for origin in origins]
+    rom = wb.load_rom("pong")
+    sources = [GameSource(origin, "", rom) for origin in origins]
     with TemporaryDirectory() as folder:
 
         def compare() -> None:
@@ -140,6 +156,7 @@ def results(name: str, states: int, rows: int = 1) -> Figures:
 
 def dataset(moments: int) -> Figures:
     with TemporaryDirectory() as folder:
+        wb.write_dataset("rally", Path(folder, "d.h5"), moments=1, jobs=1)  # It loads the compiled code.
         return costs(
             writing=partial(wb.write_dataset, "rally", Path(folder, "d.h5"), moments=moments, jobs=1)
         )
@@ -176,10 +193,10 @@ CASES = {
     "data_flow": Case(data_flow, 360, "frames"),
     "rom_bytes": Case(rom_bytes, 15, "frames"),
     "studies": Case(studies, 15, "studies"),
-    "standard": Case(partial(results, "standard"), 10, "states"),
-    "claims": Case(partial(results, "claims"), 10, "states"),
-    "sweep": Case(partial(results, "standard", 10), 20, "rows"),
-    "dataset": Case(dataset, 30, "moments"),
+    "standard": Case(partial(afresh, results, "standard"), 10, "states", False),
+    "claims": Case(partial(afresh, results, "claims"), 10, "states", False),
+    "sweep": Case(partial(afresh, results, "standard", 10), 10, "rows", False),
+    "dataset": Case(partial(afresh, dataset), 100, "moments", False),
     "branches": Case(branches, 9, "branches"),
     "refusal": Case(refusal, 1_000_000, "actions"),
 }
@@ -192,8 +209,9 @@ def main() -> None:
     for name in set(names) - set(CASES):
         parser.error(f"there is no case {name!r}")
     for name in names:
-        measure, size, unit = CASES[name]
-        measure(1)  # Loading compiled code is no part of the work.
+        measure, size, unit, warm_up = CASES[name]
+        if warm_up:
+            measure(1)  # Loading compiled code is no part of the work.
         usual, large = measure(size), measure(10 * size)
         print(f"{f'{name}, by {unit}':32}{size:12,}{10 * size:12,}{'ratio':>8}")
         for figure in usual:
