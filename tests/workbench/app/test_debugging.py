@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from core.vcs.console.actions import Action, Switches
+from core.vcs.console.controls import Controls
 from tests.support.assembler import cartridge
 from widgets.common.painting import to_image
 from workbench.app.common import dialogs
@@ -120,9 +121,13 @@ def test_the_keyboard_takes_over_from_autoplay(user, qtbot):
     assert screen.hasFocus()
     qtbot.keyPress(screen, Qt.Key.Key_Left)
     qtbot.keyPress(screen, Qt.Key.Key_Space)
-    qtbot.waitUntil(
-        lambda: user.debugger.timeline.branch.actions[-3:] == bytes([Action.LEFTFIRE] * 3), timeout=60_000
-    )
+
+    def turns_left_and_fires():
+        last = [Controls.from_word(word) for word in user.debugger.timeline.branch.actions[-3:]]
+        knobs = [each.knobs[0] for each in last if each.actions[0] == Action.FIRE and each.knobs[0]]
+        return len(knobs) == 3 and knobs == sorted(knobs, reverse=True)
+
+    qtbot.waitUntil(turns_left_and_fires, timeout=60_000)
     assert not user.context.actions["autoplay"].isChecked()
     user.grid.setFocus()
     assert user.context.joystick is None

@@ -75,6 +75,8 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
         [MenuItem("autoplay", "Autoplay", "Ctrl+U", "autoplay", "Let seeded random input play", True),
          MenuItem("seed", "Autoplay seed…"), MenuItem("new_game", "New game", "Ctrl+N")],
         [MenuItem("cartridge", "Cartridge…", tip="Choose the ROM's scheme, or a game to run it like")],
+        [MenuItem("game_keys", "Game keys…", tip="Choose the players' keys", needs_game=False),
+         MenuItem("mouse_paddle", "Mouse turns the paddle", checkable=True, needs_game=False)],
         [MenuItem("SELECT", "Press Select", "F1"), MenuItem("RESET", "Press Reset", "F2")],
         [MenuItem("BLACK_AND_WHITE", "Black and white", "F3", checkable=True),
          MenuItem("LEFT_DIFFICULTY_A", "Left difficulty A", "F6", checkable=True),

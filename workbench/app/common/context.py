@@ -16,6 +16,8 @@ from core.vcs.debugger.debugger import Debugger
 from core.vcs.rom.rom import Rom, load_rom
 from core.vcs.timeline.edits import Position
 from sessions.session import Session
+from widgets.common.joystick import GameControls
+from widgets.common.key_map import load_keys
 from workbench.app.common.commands import Actions
 from workbench.app.common.worker import Worker, WorkerJob
 from workbench.comparison.answering import working_copy
@@ -52,8 +54,7 @@ class Context(QObject):
         self.actions, self.worker = Actions(window), Worker(self)
         self.session: Session | None = None
         self.playing = False
-        self.joystick: int | None = None
-        """The action that the keyboard holds, if any."""
+        self.controls = GameControls(self, load_keys(settings))
         self.selected_cell: int | None = None
         self._modified = False
         self._debugger: Debugger | None = None
@@ -123,12 +124,22 @@ class Context(QObject):
             job.cancel()
         self.session, self._debugger = session, debugger
         self.selected_cell, self._modified = None, False
+        self.controls.plug_in(session.rom.game)
         self.game_changed.emit()
         self.ready_changed.emit(self.ready)
         self.changed.emit()
 
-    def hold_joystick(self, action: int) -> None:
-        self.joystick = action or None
+    @property
+    def joystick(self) -> int | None:
+        """The input that the keys and the mouse give the next frame, if any.
+
+        A mouse that merely passes over the screen disturbs neither autoplay nor a replay.
+        """
+        if not self.ready:
+            return None
+        debugger = self.debugger
+        live = debugger.autoplay is None and debugger.position.frame == debugger.timeline.branch.frames
+        return self.controls.input(debugger.console, live)
 
     def set_playing(self, playing: bool) -> None:
         if playing != self.playing:

@@ -18,7 +18,7 @@ from workbench.app.common.context import Context
 
 Answer = QMessageBox.StandardButton
 _OTHER_KEYS = [
-    ("Joystick, with the screen focused", "Arrows, Space"),
+    ("Play, with the screen focused", "Console ▸ Game keys"),
     ("Edit the selected cell", "Type, or Return"),
     ("Clamp a cell", "Space, or Ctrl+click"),
     ("Zoom and pan the screen", "Wheel, right drag"),

@@ -1,6 +1,7 @@
 """Running at a steady rate, stepping, and the console's own controls."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -11,6 +12,7 @@ from core.vcs.debugger.debugger import Debugger
 from widgets.common.choices import Choice
 from widgets.common.theme import set_icon
 from workbench.app.common.context import Context
+from workbench.app.shell.game_keys import GameKeys
 from workbench.app.shell.sound import Sound
 
 FRAME_RATE = {"NTSC": 60, "PAL": 50}
@@ -34,6 +36,7 @@ class Player(QObject):
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._bind()
+        GameKeys(context)
         context.playing_changed.connect(self._on_playing)
         context.changed.connect(self._show_state)
 
@@ -43,16 +46,20 @@ class Player(QObject):
         bind("slower", partial(self._shift_speed, -1))
         bind("faster", partial(self._shift_speed, 1))
         moves = {
-            "frame": lambda it, _: it.step_frame(context.joystick),
-            "scanline": lambda it, _: it.step_scanline(context.joystick),
-            "instruction": lambda it, _: it.step_instruction(context.joystick),
-            "step_over": lambda it, progress: it.step_over(context.joystick, progress=progress),
+            "frame": lambda held, it, _: it.step_frame(held),
+            "scanline": lambda held, it, _: it.step_scanline(held),
+            "instruction": lambda held, it, _: it.step_instruction(held),
+            "step_over": lambda held, it, progress: it.step_over(held, progress=progress),
+        }
+        for id, move in moves.items():
+            bind(id, partial(self._step, move))
+        backs = {
             "frame_back": lambda it, _: it.back_frame(),
             "scanline_back": lambda it, _: it.back_scanline(),
             "instruction_back": lambda it, _: it.back_instruction(),
         }
-        for id, move in moves.items():
-            bind(id, partial(context.travel, "Stepping", move))
+        for id, back in backs.items():
+            bind(id, partial(context.travel, "Stepping", back))
         bind("autoplay", lambda on: self._set_autoplay(self._seed if on else None))
         bind("seed", self._ask_for_seed)
         bind("new_game", lambda: context.do(Debugger.reset_game))
@@ -63,6 +70,11 @@ class Player(QObject):
 
     def _toggle(self) -> None:
         self._context.set_playing(not self._context.playing)
+
+    def _step(self, move: Callable[..., object]) -> None:
+        context = self._context
+        context.travel("Stepping", partial(move, context.joystick))
+        context.controls.frame_played()
 
     def _shift_speed(self, steps: int) -> None:
         self.speed.setCurrentIndex(min(max(self.speed.currentIndex() + steps, 0), len(SPEEDS) - 1))
@@ -96,11 +108,12 @@ class Player(QObject):
         debugger, stop = context.debugger, None
         period = 1 / (FRAME_RATE[debugger.console.tv_format] * self.speed.value)
         self._due = max(self._due, began - _MOST_LAG)
-        if context.joystick is not None:
-            debugger.autoplay = None  # The player takes over.
         self._sound.prepare(debugger.console, self.speed.value)
         while not stop and self._due <= began + 0.002 and time.perf_counter() - began < _LONGEST_TICK:
-            stop = debugger.step_frame(context.joystick)
+            if (held := context.joystick) is not None:
+                debugger.autoplay = None  # The player takes over.
+            stop = debugger.step_frame(held)
+            context.controls.frame_played()
             self._sound.play(debugger.console, period)
             self._due += period
         if stop:

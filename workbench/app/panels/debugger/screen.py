@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF
 from core.vcs.console.objects import OBJECT_NAMES, OBJECT_TITLES
 from resources.palettes import palette
 from widgets.common.captions import Legend, Readout
-from widgets.common.joystick import Joystick
 from widgets.common.parts import action_button, fill, row
 from widgets.common.screen_view import ScreenView
 from workbench.app.common.context import Context
@@ -30,7 +29,7 @@ class ScreenPanel(Panel):
         actions = context.actions
         fill(self.view, self.screen, self._legend, row(self.caption, action_button(actions["objects"], True)))
         self.view.setFocusProxy(self.screen)
-        Joystick(self.screen).moved.connect(context.hold_joystick)
+        context.controls.follow_mouse(self.screen)
         self.screen.pixel_hovered.connect(self._point_at)
         actions.bind("objects", lambda _: context.changed.emit())
         actions.bind("zoom_in", lambda: self.screen.zoom_by(1.5))
@@ -70,11 +69,13 @@ class ScreenPanel(Panel):
         if debugger.position.instruction:
             beam = debugger.beam
             return f"Scanline {beam.scanline} · cycle {beam.cycle} · x {beam.x}, y {beam.y}"
-        facts = [f"Score {console.score:,}"] if debugger.rom.game.id else []
+        facts = [f"Score {console.score:,}"] if debugger.rom.game.rules else []
         if console.game_over:
             facts.append("game over: Ctrl+N starts again")
         elif self.context.playing:
-            facts.append("arrows and Space play" if self.screen.hasFocus() else "click the screen to play")
+            facts.append(
+                self.context.controls.describe() if self.screen.hasFocus() else "click the screen to play"
+            )
         return " · ".join(facts)
 
     def _point_at(self, x: int, y: int) -> None:

@@ -15,7 +15,6 @@ from core.vcs.study.outputs import RamByte, Region
 from resources.colours import Scale
 from widgets.common.captions import Readout
 from widgets.common.choices import Choice
-from widgets.common.joystick import Joystick
 from widgets.common.parts import button, fill, label, plain_menu_text, row, tool
 from widgets.explainer.pane import Card, Pane
 from widgets.explainer.sheet import Sheet
@@ -63,7 +62,7 @@ class ComparisonPanel(ExplainerPanel):
         opacity = label("Opacity", "muted"), self.opacity
         offers, looks = (self.skip, self.here, self.resume), (self.scale, *opacity, self.zoom, self.compact)
         fill(self.view, self.sheet, row(self.readout, *offers, *looks, export))
-        Joystick(self.sheet).moved.connect(context.hold_joystick)
+        context.controls.listen_to(self.sheet)
         for signal in (self.current.changed, self.scale.currentIndexChanged, self.opacity.valueChanged):
             signal.connect(self._draw)
         self.scale.currentIndexChanged.connect(lambda _: self.sheet.show_scale(self.scale.value))

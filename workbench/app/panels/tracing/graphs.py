@@ -9,7 +9,6 @@ from resources.colours import backdrop_of
 from widgets.common.captions import Heading
 from widgets.common.choices import Choice
 from widgets.common.export import Rows
-from widgets.common.joystick import Joystick
 from widgets.common.parts import STRETCH, column, counted, fill, holder, label, number_box, row
 from widgets.tracing.diagram import Diagram
 from widgets.tracing.drawing import EdgeKey
@@ -72,7 +71,7 @@ class GraphsPanel(TracingPanel):
         self._offered_for: object = None
         self._live: Study | None = None
         self._was_live = False
-        Joystick(self.view).moved.connect(context.hold_joystick)
+        context.controls.listen_to(self.view)
         for asked in (self.method.currentIndexChanged, self.truth.currentIndexChanged, self.lag.valueChanged):
             asked.connect(self.follow)
         for box in (self.focus, self.layout):
