@@ -21,7 +21,6 @@ _PERIODS, _KINDS = zip(
 PERIODS = np.array(_PERIODS)
 _NOTES = ("C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯", "A", "A♯", "B")
 _C0 = 440 / 2 ** (57 / 12)
-_LONGEST_NOTE = 93  # A wave that takes longer to repeat is not heard as a note.
 
 
 def volumes(registers: np.ndarray) -> NDArray[np.integer]:
@@ -48,7 +47,7 @@ class Tone(NamedTuple):
         if not self.pitch:
             return f"{kind}, volume {self.volume} of 15" if self.volume else "silent"
         octave, step = divmod(round(12 * np.log2(self.pitch / _C0)), 12)
-        note = f" (near {_NOTES[step]}{octave})" if PERIODS[self.control] <= _LONGEST_NOTE else ""
+        note = f" (near {_NOTES[step]}{octave})" if kind.endswith("tone") else ""
         return f"{kind}, {self.pitch:,.0f} Hz{note}, volume {self.volume} of 15"
 
 

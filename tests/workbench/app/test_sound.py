@@ -56,7 +56,6 @@ def test_play_reaches_the_device_until_it_is_muted(user, monkeypatch):
     player, taken = user.window.sound, []
     player.backends, take = ("NULL",), player.queue.take
     monkeypatch.setattr(player.queue, "take", lambda count: taken.append(take(count)) or taken[-1])
-    user.context.do(lambda it: [it.set_register(*each) for each in [("AUDC1", 4), ("AUDV1", 9)]])
     user.context.do(lambda it: setattr(it, "autoplay", 0))
     user.context.set_playing(True)
     user.qtbot.waitUntil(lambda: any(map(np.any, taken)), timeout=60_000)
@@ -102,8 +101,9 @@ def test_the_panel_shows_the_sound_and_leads_to_its_cause(user):
     assert any("Hz" in each.text for each in panel.words)
     assert any(np.ptp(each.levels) for each in panel.waves)
     loudness = sum(each.volume for each in user.debugger.tones if each.pitch)
+    explainer = Explainer.of(user.context)
+    explainer.choices.methods, explainer.choices.horizon, current = ["occlusion"], 2, explainer.current
     user.trigger("explain_sound")
-    current = Explainer.of(user.context).current
     user.qtbot.waitUntil(lambda: current.task is not None and current.task.output == wb.Loudness())
     assert (current.task.state.frame + current.task.horizon, current.task.y) == (frame, loudness)
     assert wb.Pitch(1) in user.panels["ask"].outputs

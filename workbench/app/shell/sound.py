@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QSizePolicy, QSlider
 
 from core.vcs.console.console import Console
-from widgets.common.parts import action_button, holder, row
+from widgets.common.parts import MARGIN, action_button, holder, row
 from widgets.common.theme import set_icon
 from widgets.shell.stretch_dialog import ask_for_stretch
 from workbench.app.common import dialogs
@@ -37,6 +37,8 @@ class Sound(QObject):
         self.volume.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # The joystick keeps the keyboard.
         self._mute, stored = context.actions["mute"], str(context.settings.value("volume"))
         self.view = holder(row(action_button(self._mute), self.volume, gap=2))
+        self.view.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        self.view.setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.volume.setValue(int(stored[:3]) if stored.isdecimal() else _FIRST_VOLUME)
         self._mute.setChecked(context.settings.value("sound") == "off")
         self._show()
