@@ -63,7 +63,8 @@ class _KnownCells:
         for cell, name in self.shown.items():
             self._cells.setdefault(_folded(name), set()).add(cell)
         taken = set(self._cells)
-        for cell, name, *_ in (*self.labels.items(), *published_names(rom.game_md5)):
+        published = [(cell, name) for cell, name, _ in published_names(rom.game_md5)]
+        for cell, name in (*self.labels.items(), *published):
             if _folded(name) not in taken:
                 self._cells.setdefault(_folded(name), set()).add(cell)
 

@@ -161,6 +161,10 @@ def test_under_claims_a_comparison_meets_the_problems_of_a_whole_run(tmp_path, r
         for other, lead in row.differences.items()
         if row.id in new
     }
+    lead = next(each for each in board.differences if each.method == "occlusion")
+    frame = board.to_frame().set_index(["id", "claim", "budget"])
+    assert frame["occlusion minus"][lead.other, lead.claim, lead.budget] == lead.difference
+    assert "occlusion minus_low" in board._repr_html_()
     assert "acdc against field: circuit" in (tmp_path / "new" / "report.html").read_text(encoding="utf-8")
 
 
