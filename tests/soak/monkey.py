@@ -45,6 +45,7 @@ def mine(subject):
 """
 _VIEWS = (ScreenView, RamGrid, CodeView, CauseView, VerdictView, Diagram, Matrices)
 _KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Space, Qt.Key.Key_Return)
+_GAME_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_A, Qt.Key.Key_F, Qt.Key.Key_X)
 _LEFT, _PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 W = TypeVar("W", bound=QWidget)
 
@@ -62,6 +63,7 @@ class Monkey:
         self._deeds = {
             "play or pause": (8, lambda: self._trigger("run")),
             "step": (6, lambda: self._trigger("frame", "scanline", "instruction", "step_over")),
+            "hold a key": (3, self._hold_a_key),
             "rewind": (8, self._rewind),
             "edit": (8, self._edit),
             "explain": (6, self._explain),
@@ -114,6 +116,10 @@ class Monkey:
 
     def _trigger(self, *ids: str) -> None:
         self.window.context.actions[self.random.choice(ids)].trigger()
+
+    def _hold_a_key(self) -> None:
+        move = self.random.choice((QTest.keyPress, QTest.keyRelease))
+        move(self.window.panels["screen"].screen, self.random.choice(_GAME_KEYS))
 
     def _rewind(self) -> None:
         if self.random.random() < 0.5:
