@@ -160,6 +160,25 @@ def test_the_oracle_finds_the_cells_behind_a_sound(output, cells):
     assert (12 + np.flatnonzero(wb.Oracle(task).truth().values)).tolist() == cells
 
 
+def test_one_cell_alone_decides_the_loudness_of_pong_s_beep():
+    console = wb.Console("pong")
+    while not wb.Task(console, [0], wb.Loudness()).y:
+        console.step()
+    console.step()
+    oracle = wb.Oracle(wb.Task(console, [0], wb.Loudness()))
+    assert np.flatnonzero(oracle.truth().values).tolist() == [12]
+    console.track_audio = True
+    console.clamp(12, 0)
+    assert np.ptp(heard(console, 3)[524:]) == 0
+
+
+@pytest.mark.parametrize(("text", "words"), [("loudness", "the loudness"), ("Pitch:1", "pitch of channel 1")])
+def test_the_explain_command_asks_about_sound(text, words, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["explain", "pong", "--horizon", "1", "--methods", "occlusion", "--output", text]) == 0
+    assert words in capsys.readouterr().out
+
+
 def test_data_flow_leads_to_the_sound_registers():
     graph = wb.Oracle(wb.Task(instrument(), [0], wb.Loudness())).graph(1, "dataflow")
     assert (graph.kinds(18, "AUDV0"), graph.kinds(17, "AUDV0")) == (("value",), ())
