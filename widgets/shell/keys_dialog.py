@@ -16,10 +16,11 @@ from widgets.common.key_map import (
     default_keys,
     key_name,
 )
-from widgets.common.parts import GAP, STRETCH, fill, label, plain_menu_text, row
+from widgets.common.parts import GAP, STRETCH, fill, label, plain_menu_text, resize_within, row
 from widgets.common.theme import theme
 
 _Standard = QDialogButtonBox.StandardButton
+_BESIDE = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _HOW = "Click a control, then press a key, or Backspace for none. Left and right turn paddles and wheels."
 
 
@@ -78,12 +79,14 @@ class KeysDialog(QDialog):
         self.answers.accepted.connect(self.accept)
         self.answers.rejected.connect(self.reject)
         self.answers.button(_Standard.RestoreDefaults).clicked.connect(self._restore)
-        keypads = row(self._keypad(0), STRETCH, self._keypad(1), gap=4 * GAP)
+        keypads = row(self._keypad(0), STRETCH, self._keypad(1), gap=GAP)
         fill(self, label(_HOW, "muted", wrap=True), self._players(), keypads, self.complaint, self.answers)
         self._show_keys()
+        resize_within(self, parent, 700, 0)
 
     def _players(self) -> QGridLayout:
         grid = QGridLayout()
+        grid.setSpacing(GAP)
         grid.setContentsMargins(0, GAP, 0, 2 * GAP)
         for column, name in enumerate(BUTTON_NAMES, 1):
             grid.addWidget(label(name.title(), "muted"), 0, column, Qt.AlignmentFlag.AlignHCenter)
@@ -97,10 +100,12 @@ class KeysDialog(QDialog):
 
     def _keypad(self, number: int) -> QGridLayout:
         grid = QGridLayout()
+        grid.setSpacing(GAP)
+        grid.setRowStretch(5, 1)
         grid.addWidget(label(f"Keypad {number + 1}"), 0, 0, 1, 6)
         for nth, binding in enumerate(it for it in self.buttons if it[:2] == ("keypad", number)):
             line, column = divmod(nth, 3)
-            grid.addWidget(label(binding.name, "muted"), line + 1, 2 * column, Qt.AlignmentFlag.AlignRight)
+            grid.addWidget(label(binding.name, "muted"), line + 1, 2 * column, _BESIDE)
             grid.addWidget(self.buttons[binding], line + 1, 2 * column + 1)
         return grid
 

@@ -115,7 +115,7 @@ class Console:
         Example:
             reward = console.step(wb.Action.RIGHT)
         """
-        play(self._machine, self._word(action, second))
+        play(self._machine, self._word(input_word(action, second)))
         return self._count_frame()
 
     def trace(self, action: int = Action.NOOP, limit: int = INSTRUCTIONS_PER_STEP) -> np.ndarray:
@@ -125,7 +125,7 @@ class Console:
         """
         limit = whole_number(limit, "The limit", 1, sys.maxsize)
         rows = np.empty(min(limit, INSTRUCTIONS_PER_STEP), INSTRUCTION)
-        count = record_instructions(self._machine, self._word(action), rows)
+        count = record_instructions(self._machine, self._word(input_word(action)), rows)
         if self.mid_frame:
             paint_pending(self._machine)
         else:
@@ -142,8 +142,7 @@ class Console:
         """Whether a JAM opcode has halted the CPU. Frames then change nothing, until a reset."""
         return bool(self._jammed.item())
 
-    def _word(self, action: int, second: int = 0) -> int:
-        word = input_word(action, second)
+    def _word(self, word: int) -> int:
         return (
             self._played[word] if word < len(self._played) else FIRST.put(word, self._played[FIRST.of(word)])
         )

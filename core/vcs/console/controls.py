@@ -55,6 +55,7 @@ KEYPADS = tuple(
 CONTROLS = (*ACTIONS, *KNOBS, *KEYPADS)
 """By the index of their causes."""
 FIRST = ACTIONS[0]
+_NOOP, _PLAIN = Action.NOOP, (int, Action)
 _FIELDS = sum(each.mask << each.shift for each in CONTROLS)
 
 
@@ -115,8 +116,10 @@ class Controls(int):
         return f"wb.Controls({', '.join(parts)})"
 
 
-def input_word(given: Any, second: Any = 0) -> int:
+def input_word(given: Any, second: Any = Action.NOOP) -> int:
     """An action as a plain number, or else `Controls`. A second player's action other than NOOP joins it."""
+    if second is _NOOP and type(given) in _PLAIN and 0 <= given < FIRST.size:  # As in nearly every frame.
+        return int(given)
     wide = isinstance(given, (int, np.integer)) and given >= _WIDE
     if not (wide and isinstance(given, Controls)):
         given = Controls.from_word(int(given)) if wide and are_words(given) else action_number(given)

@@ -55,7 +55,9 @@ class Playhead:
     ) -> None:
         """Run the present frame up to an instruction or to its end, pausing for edits on the way."""
         console, (frame, done) = self.console, self.position
-        action, edits = Controls.from_word(run.actions[frame]), run.edits_in(frame)
+        action, edits = run.actions[frame], run.edits_in(frame)
+        if action > 0xFF:  # It was checked when it was recorded.
+            action = Controls.from_word(action)
         pauses = {edit.position.instruction for edit in edits if done < edit.position.instruction < until}
         for pause in (*sorted(pauses), until):
             if segments is not None:
