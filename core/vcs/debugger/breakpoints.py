@@ -1,13 +1,16 @@
 """Breakpoints and watchpoints, and the search for the first that a traced frame meets."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError, unknown_name
+from core.support.progress import Progress, quiet
 from core.vcs.debugger.addresses import (
     CARTRIDGE,
     RAM_START,
@@ -21,13 +24,19 @@ from core.vcs.debugger.addresses import (
     is_ram,
 )
 from core.vcs.debugger.conditions import Candidates, Condition
-from core.vcs.debugger.frame_trace import UNLISTED, FrameTrace, Tracer
+from core.vcs.debugger.frame_trace import ACCESS, UNLISTED, FrameTrace, Tracer
+from core.vcs.debugger.hits import HitCounter, HitLog
 from core.vcs.debugger.names import Names
+from core.vcs.debugger.source import Source, SourceLine
 from core.vcs.rom.rom import Rom
+from core.vcs.timeline.edits import Position
 
 _WATCHPOINTS = {"read": [False], "write": [True], "access": [False, True]}
 """For each kind of watchpoint, whether the accesses that it looks at are writes."""
-KINDS = ("execute", *_WATCHPOINTS, "condition")
+KINDS = ("execute", *_WATCHPOINTS, "condition", "scanlines")
+PLACELESS = ("condition", "scanlines")
+REGISTERS_LOGGED = "a, x, y"
+_SOURCE_LINE = re.compile(r"\s*(.+?)\s*:\s*([0-9]{1,9})\s*")
 _UNPLACED = "(a label of unknown bank may be here; a listing, from dasm -l, would tell)"
 
 
@@ -37,7 +46,8 @@ class Breakpoint:
 
     "execute" stops before the instruction at `address`, in `bank` or in any. The watchpoints "read",
     "write" and "access" stop after the instruction, and have a `bank` if they watch a label in ROM.
-    "condition" stops wherever its condition becomes true.
+    "condition" stops wherever its condition becomes true, and "scanlines" before the last instruction of a
+    frame that has another number of scanlines than the one before.
     """
 
     kind: str
@@ -47,6 +57,22 @@ class Breakpoint:
     enabled: bool = True
     resolved: str = ""
     """The condition without names, which is what is tested, so renaming a cell does not break it."""
+    log: str = ""
+    """Expressions, with commas between them. If there are any, it logs their values and does not stop."""
+    resolved_log: str = ""
+    file: str = ""
+    line: int = 0
+    """With `file`, the source line that it is on. `address` is then one of the places of that line's code."""
+    context: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The code around that line, by which it is found again after a rebuild."""
+    since: tuple[int, int] | None = field(default=None, compare=False, repr=False)
+    """The position from which its hits count; by default that at which it is added."""
+
+
+class _Checked(NamedTuple):
+    point: Breakpoint
+    counter: HitCounter
+    logged: list[str]
 
 
 class Hit(NamedTuple):
@@ -60,7 +86,9 @@ class Breakpoints:
     """A debugger's breakpoints and watchpoints. Iterating gives each `Breakpoint`.
 
     A condition is written as in Python, over registers (`a`, `x`, `y`, `sp`, `pc`), flags (`z`, `c`...),
-    `frame`, `scanline`, `cycle`, and cells by name or in brackets: "[49] > 128 and scanline < 40".
+    the TIA's registers, `frame`, `scanline`, `cycle`, `clock`, `bank`, `hits`, and cells by name or in
+    brackets: "[$80+x] > 128 and scanline < 40". Hits count from where a breakpoint was set, along the branch
+    on show, so going back takes them back.
 
     Example:
         point = debugger.breakpoints.watch(49)
@@ -68,13 +96,13 @@ class Breakpoints:
         debugger.breakpoints.remove(point)
     """
 
-    def __init__(self, rom: Rom, names: Names, tracer: Tracer) -> None:
-        self._rom, self._names, self._tracer = rom, names, tracer
-        self._points: dict[Breakpoint, Condition | None] = {}
+    def __init__(self, rom: Rom, names: Names, tracer: Tracer, source: Source) -> None:
+        self._rom, self._names, self._tracer, self._source = rom, names, tracer, source
+        self._points: dict[Breakpoint, _Checked] = {}
         self._reads_own_bank = rom.scheme != "E0"  # It alone shows several banks at once.
 
     def __iter__(self) -> Iterator[Breakpoint]:
-        return iter(list(self._points))
+        return iter([replace(each.point, since=each.counter.since) for each in self._points.values()])
 
     def __len__(self) -> int:
         return len(self._points)
@@ -83,26 +111,30 @@ class Breakpoints:
     def armed(self) -> bool:
         return any(point.enabled for point in self._points)
 
-    def break_at(self, address: int | str, bank: int | None = None, condition: str = "") -> Breakpoint:
+    def break_at(
+        self, address: int | str, bank: int | None = None, condition: str = "", *, log: str = ""
+    ) -> Breakpoint:
         """Stop before an instruction, and return the new `Breakpoint`.
 
         Args:
-            address: A number, text such as "$F000", a symbol, or "Draw+3".
+            address: A number, text such as "$F000", a symbol, "Draw+3", or a source line: "game.asm:40".
             bank: The bank that it must be in; by default that of the symbol if it is known, or else any.
             condition: What must hold as well.
+            log: Expressions such as "x, ball_y", whose values go to `log()` in place of a stop.
 
         Example:
             debugger.breakpoints.break_at("$F0A0", condition="x == 0")
         """
-        return self.add(Breakpoint("execute", *self.code_place(address, bank), condition))
+        return self.add(replace(self.on_code(address, bank), condition=condition, log=log))
 
-    def watch(self, place: int | str, on: str = "write", condition: str = "") -> Breakpoint:
+    def watch(self, place: int | str, on: str = "write", condition: str = "", *, log: str = "") -> Breakpoint:
         """Stop after an instruction that touches a place, and return the new `Breakpoint`.
 
         Args:
             place: A cell, or a register of the TIA or the RIOT, by index, address or name.
             on: "read", "write" or "access".
             condition: What must hold as well. `value` is the byte read or written.
+            log: As in `break_at`.
 
         Example:
             debugger.breakpoints.watch(49, "write", "value > 200")
@@ -110,15 +142,31 @@ class Breakpoints:
         if str(on) not in _WATCHPOINTS:
             raise unknown_name("kind of watchpoint", on, _WATCHPOINTS)
         bank = self._names.bank_of(place) if self._reads_own_bank else None
-        return self.add(Breakpoint(on, self._names.address(place), bank, condition))
+        return self.add(Breakpoint(on, self._names.address(place), bank, condition, log=log))
 
-    def break_when(self, condition: str) -> Breakpoint:
+    def break_when(self, condition: str, *, log: str = "") -> Breakpoint:
         """Stop wherever a condition turns from false to true, and return the new `Breakpoint`.
+
+        Args:
+            condition: What to wait for.
+            log: As in `break_at`.
 
         Example:
             debugger.breakpoints.break_when("[49] > 128 and scanline < 40")
         """
-        return self.add(Breakpoint("condition", None, None, condition))
+        return self.add(Breakpoint("condition", None, None, condition, log=log))
+
+    def break_on_scanlines(self, condition: str = "", *, log: str = "") -> Breakpoint:
+        """Stop at the end of a frame whose number of scanlines has changed, and return the new `Breakpoint`.
+
+        Args:
+            condition: What must hold as well. `scanlines` is the new number.
+            log: As in `break_at`.
+
+        Example:
+            debugger.breakpoints.break_on_scanlines("scanlines > 262")
+        """
+        return self.add(Breakpoint("scanlines", None, None, condition, log=log))
 
     def toggle(self, address: int, bank: int | None = None) -> None:
         """Remove the breakpoints on an instruction, or set one if it has none.
@@ -138,18 +186,28 @@ class Breakpoints:
 
     def at(self, address: int, bank: int | None = None) -> list[Breakpoint]:
         """The breakpoints on an instruction."""
+        size = bank_size(self._rom)
+
+        def is_here(point: Breakpoint) -> bool:
+            if offsets := self._source.offsets(point.file, point.line):
+                fitting = (each for each in offsets if address & CARTRIDGE and each % size == address % size)
+                return any(bank in (None, each // size) for each in fitting)
+            is_near = (((point.address or 0) ^ address) & self._mask(address)) == 0
+            return is_near and (bank is None or point.bank in (None, bank))
+
+        return [point for point in self if point.kind == "execute" and is_here(point)]
+
+    def on_line(self, file: str, number: int) -> list[Breakpoint]:
+        """The breakpoints on a source line, and those that were set by the address at which it begins."""
+        size, offsets = bank_size(self._rom), self._source.offsets(file, number)
+        placed = [point for each in offsets for point in self.at(self._source.address(each), each // size)]
         return [
-            point
-            for point in self._points
-            if point.kind == "execute"
-            and (((point.address or 0) ^ address) & self._mask(address)) == 0
-            and (bank is None or point.bank in (None, bank))
+            point for point in dict.fromkeys(placed) if (point.file, point.line) in (("", 0), (file, number))
         ]
 
     def add(self, point: Breakpoint) -> Breakpoint:
-        point, condition = self.checked(point)
-        self._points[point] = condition
-        return point
+        checked = self._checked(point)
+        return self._points.setdefault(checked.point, checked).point
 
     def remove(self, point: Breakpoint) -> None:
         """Remove a `Breakpoint`, if it is still here: `points.remove(points.break_at(0xF000))`."""
@@ -160,14 +218,20 @@ class Breakpoints:
         self._points.clear()
 
     def change(
-        self, point: Breakpoint, enabled: bool | None = None, condition: str | None = None
+        self,
+        point: Breakpoint,
+        enabled: bool | None = None,
+        condition: str | None = None,
+        *,
+        log: str | None = None,
     ) -> Breakpoint:
         """Put a changed breakpoint in the place of this one, and return it.
 
         Args:
             point: One of these breakpoints.
-            enabled: Whether it stops play; None leaves that as it is.
+            enabled: Whether it stops play or logs; None leaves that as it is.
             condition: A new one, "" for none, or None for the same.
+            log: New expressions to log, "" to stop instead, or None for the same.
 
         Example:
             point = debugger.breakpoints.watch(49)
@@ -175,17 +239,109 @@ class Breakpoints:
         """
         new = point if enabled is None else replace(point, enabled=enabled)
         new = new if condition is None else replace(new, condition=condition, resolved="")
-        new, parsed = self.checked(new)
-        self._points = dict((new, parsed) if old[0] == point else old for old in self._points.items())
-        return new
+        return self.swap(point, new if log is None else replace(new, log=log, resolved_log=""))
+
+    def swap(self, old: Breakpoint, new: Breakpoint) -> Breakpoint:
+        """Put any other breakpoint in the place of this one. It counts its hits from the same moment."""
+        before = self._points.get(old)
+        checked = self._checked(replace(new, since=before.counter.since) if before else new)
+        if before:
+            checked.counter.furthest = self._logged_until(before)
+        pairs = self._points.items()
+        self._points = dict((checked.point, checked) if pair[0] == old else pair for pair in pairs)
+        return checked.point
+
+    def hits(self, point: Breakpoint, *, progress: Progress = quiet) -> int:
+        """How often a breakpoint has been hit, from where it was set up to the present position.
+
+        Args:
+            point: One of these breakpoints.
+            progress: Called with the share done, if frames have to be replayed.
+
+        Example:
+            point = debugger.breakpoints.watch("WSYNC", log="scanline")
+            debugger.run(2)
+            count = debugger.breakpoints.hits(point)
+        """
+        return self._known(point).counter.count(self._tracer.timeline.position, progress)
+
+    def restart(self, point: Breakpoint) -> None:
+        """Count a breakpoint's hits from here, and empty its log: `points.restart(points.watch(49))`."""
+        counter = self._known(point).counter
+        counter.furthest = self._tracer.timeline.position
+        counter.count_from(counter.furthest)
+
+    def log(self, last: int | None = None, *, progress: Progress = quiet) -> HitLog:
+        """The hits of the breakpoints that log, as far as this branch has been played with them on.
+
+        Args:
+            last: The most entries of each; it keeps 100,000.
+            progress: Called with the share done, if frames have to be replayed.
+
+        Returns:
+            A `HitLog`, whose entries have a `position`, `scanline`, `cycle`, `pc`, `hit` and `values`.
+
+        Example:
+            debugger.breakpoints.watch(49, log="x, [54]")
+            debugger.run(100)
+            values = [entry.values["[54]"] for entry in debugger.breakpoints.log()]
+        """
+        kept = slice(None if last is None else -whole_number(last, "The number of entries", 1, 2**31), None)
+        parts = []
+        for each in (each for each in self._points.values() if each.logged):
+            table = each.counter.table(self._logged_until(each), progress)[kept].copy()
+            parts.append((self.describe(each.point), each.logged, table))
+        return HitLog(parts)
+
+    def behind(self, for_play: bool = False) -> int:
+        """How many frames must be replayed to know all hits and logs, or only those that play depends on."""
+        return max((counter.behind(frame) for counter, frame in self._goals(for_play)), default=0)
+
+    def catch_up(self, frames: int | None = None, progress: Progress = quiet) -> None:
+        """Replay up to so many of those frames, by default all."""
+        for counter, goal in self._goals(for_play=False):
+            missing = counter.behind(goal)
+            counter.catch_up(goal - missing + min(missing, missing if frames is None else frames), progress)
+
+    def _goals(self, for_play: bool) -> list[tuple[HitCounter, int]]:
+        frame = self._tracer.timeline.position.frame
+        if for_play:
+            needed = (each for each in self._points.values() if each.point.enabled and not each.logged)
+            return [(each.counter, frame) for each in needed if each.counter.numbers_matter]
+        return [
+            (each.counter, max(frame, self._logged_until(each).frame) if each.logged else frame)
+            for each in self._points.values()
+        ]
+
+    def _logged_until(self, checked: _Checked) -> Position:
+        counter = checked.counter
+        counter.behind(0)
+        if checked.point.enabled:
+            counter.furthest = max(counter.furthest, self._tracer.timeline.position)
+        return counter.furthest
+
+    def note_play(self) -> None:
+        """After a step forwards, so that a log still reaches here once the user has gone back."""
+        for each in self._points.values():
+            self._logged_until(each)
+
+    def _known(self, point: Breakpoint) -> _Checked:
+        if point not in self._points:
+            raise WorkbenchError("That breakpoint has been changed or removed.")
+        return self._points[point]
 
     def describe(self, point: Breakpoint, met_at: np.void | None = None) -> str:
         """Such as "Write of ball_x $B1 (49) if value > 200".
 
         A breakpoint may hold in several banks, so the traced row that it was `met_at` gives the true place.
         """
+        proviso = point.condition and f"if {point.condition}"
+        if point.kind == "scanlines":
+            return f"Change of scanlines {proviso}".strip()
         if point.address is None:
             return f"When {point.condition}"
+        if point.file:
+            return f"At {SourceLine(point.file, point.line, '')} {proviso}".strip()
         address, bank, is_code = point.address, point.bank, point.kind == "execute"
         is_banked = bank_count(self._rom) > 1 and address & CARTRIDGE
         if met_at is not None and is_banked and met_at["code"] >= 0 and (is_code or self._reads_own_bank):
@@ -197,7 +353,7 @@ class Breakpoints:
             name,
             format_cell(address & 0x7F) if is_ram(address) else f"${address:02X}",
             f"in bank {bank}" if is_banked and bank is not None else "",
-            point.condition and f"if {point.condition}",
+            proviso,
             _UNPLACED if not name and self._names.may_have_label(address) else "",
         )
         return " ".join(filter(None, words))
@@ -209,48 +365,118 @@ class Breakpoints:
         return whole_number(self._names.address(place), "An address", 0, 0xFFFF)
 
     def code_place(self, place: int | str, bank: int | None = None) -> tuple[int, int | None]:
-        """`code_address`, with the bank: the one given, or else that of a symbol."""
+        """`code_address`, with the bank: the one given, or else that of a symbol or a source line."""
+        if line := self._source_line(place):
+            offset = self._source.offsets(*line[:2])[0]
+            return self._source.address(offset), offset // bank_size(self._rom)
         return self.code_address(place), self._names.bank_of(place) if bank is None else bank
 
-    def checked(self, point: Breakpoint) -> tuple[Breakpoint, Condition | None]:
-        """The breakpoint with its condition resolved, and that condition. Raises if it can never be met."""
+    def on_code(self, place: int | str, bank: int | None = None) -> Breakpoint:
+        """A breakpoint on an instruction or a source line, which is not added."""
+        point = Breakpoint("execute", *self.code_place(place, bank))
+        if line := self._source_line(place):
+            return replace(point, file=line.file, line=line.number, context=self._source.context(line))
+        if point.bank is not None:
+            whole_number(point.bank, "The bank", 0, bank_count(self._rom) - 1)
+        return point
+
+    def _source_line(self, place: int | str) -> SourceLine | None:
+        found = _SOURCE_LINE.fullmatch(place) if isinstance(place, str) else None
+        return self._source.find(found[1], int(found[2])) if found else None
+
+    def _checked(self, point: Breakpoint) -> _Checked:
+        """Resolves its names and finds its line. Raises if it can never be met."""
         if point.kind not in KINDS:
             raise unknown_name("kind of breakpoint", point.kind, KINDS)
-        if point.kind != "condition":
+        if point.file and self._source:
+            point = self._on_its_line(point)
+        if point.kind not in PLACELESS:
             address = whole_number(point.address, "An address", 0, 0xFFFF)
             if point.kind in ("read", "write") and _only_goes_the_other_way(address, point.kind == "write"):
                 way = "written" if point.kind == "read" else "read"
                 raise WorkbenchError(f"{(READ_NAMES | WRITE_NAMES)[address]} can only be {way}.")
         if point.bank is not None:
             whole_number(point.bank, "The bank", 0, bank_count(self._rom) - 1)
-        text = point.resolved or point.condition.strip()
-        if not text and point.kind != "condition":
-            return replace(point, condition=""), None
-        condition = Condition(text, self._names, has_value=point.kind in _WATCHPOINTS)
-        return replace(point, condition=point.condition.strip(), resolved=condition.resolved), condition
+        condition, logged = parse_breakpoint(point, self._names)
+        titles = _comma_list(point.log)
+        point = replace(
+            point,
+            condition=point.condition.strip(),
+            resolved=condition.resolved if condition else "",
+            log=", ".join(titles),
+            resolved_log=", ".join(each.resolved for each in logged),
+        )
+        timeline = self._tracer.timeline
+        since = timeline.position if point.since is None else Position(*point.since)
+        find, after = (
+            partial(self._find, point, condition and condition.rest),
+            int(point.kind in _WATCHPOINTS),
+        )
+        return _Checked(
+            point, HitCounter(self._tracer, since, find, after, condition, logged or None), titles
+        )
+
+    def _on_its_line(self, point: Breakpoint) -> Breakpoint:
+        if not (line := self._source.find_again(point.file, point.line, point.context)):
+            raise WorkbenchError(f"The line that was {point.file}:{point.line} is no longer in the program.")
+        moved = self.on_code(f"{line.file}:{line.number}")
+        return replace(
+            point, **{name: getattr(moved, name) for name in ("address", "bank", "file", "line", "context")}
+        )
 
     def first_hit(self, trace: FrameTrace, start: int, leaving: bool) -> Hit | None:
         """The first stop from instruction `start` on. When `leaving`, none is before that instruction."""
         hits = []
-        for point, condition in self._points.items():
-            if point.enabled and point.kind in ("execute", "condition"):
-                rows = self.rows_meeting(point, condition, trace)
-                for row in rows[rows >= start + leaving][:1]:
-                    hits.append(Hit(int(row), point, self.describe(point, trace.rows[row])))
-            elif point.enabled:
-                hits += self._watch_hits(point, condition, trace, start)
+        for point, counter, logged in (each for each in self._points.values() if each.point.enabled):
+            if (now := Position(trace.frame, start)) < counter.since and not counter.numbers_matter:
+                counter.count_from(now)  # So that what is played again from further back is logged too.
+            if logged and counter.behind(trace.frame):
+                continue
+            found, places = counter.met(trace)
+            due = np.flatnonzero((found.rows >= start) & (places >= start + leaving) & (not logged))
+            hits += [Hit(int(places[index]), point, self._message(point, found, index)) for index in due[:1]]
         return min(hits, key=lambda hit: hit.instruction, default=None)
 
-    def rows_meeting(self, point: Breakpoint, condition: Condition | None, trace: FrameTrace) -> np.ndarray:
-        if point.address is None and condition:
-            true = condition.holds(Candidates(trace, np.arange(len(trace))))
+    def _message(self, point: Breakpoint, found: Candidates, index: int) -> str:
+        trace, row = found.trace, found.trace.rows[found.rows[index]]
+        if point.kind == "scanlines":
+            before = self._tracer.trace(trace.frame - 1).line_count
+            return f"Frame {trace.frame:,} has {trace.line_count} scanlines; the one before had {before}"
+        if found.values is None:
+            return self.describe(point, row)
+        value, writes = found.values[index], self._accesses(point, trace, write=True)
+        is_write = bool(((writes["row"] == found.rows[index]) & (writes["value"] == value)).any())
+        byte = "it" if value == UNLISTED else f"${value:02X} ({value})"
+        return f"{self.describe(point, row)}: ${row['pc']:04X} {'wrote' if is_write else 'read'} {byte}"
+
+    def _find(self, point: Breakpoint, condition: Condition | None, trace: FrameTrace) -> Candidates:
+        """The hits in a frame."""
+        if point.kind == "condition":
+            found = Candidates(trace, np.arange(len(trace)))
+            if condition is None:
+                return found
+            true = condition.holds(found)
             was_true = np.append(true[:1].any() and self._held_before(condition, trace.frame), true[:-1])
-            return np.flatnonzero(true & ~was_true[: len(true)])
+            return found.only(true & ~was_true[: len(true)])
+        if point.kind == "scanlines":
+            changed = trace.frame > 0 and self._tracer.trace(trace.frame - 1).line_count != trace.line_count
+            found = Candidates(trace, np.arange(len(trace))[-1:] if changed else np.arange(0))
+        elif point.kind == "execute":
+            found = Candidates(trace, self.rows_at(point, trace))
+        else:
+            both = np.concatenate([self._accesses(point, trace, write) for write in (False, True)])
+            both = both[np.argsort(both["row"], kind="stable")]
+            found = Candidates(trace, both["row"], both["value"].astype(np.int64))
+        found = found.only(condition.holds(found)) if condition else found
+        return found.only(np.diff(found.rows, prepend=-1) > 0)  # INC reads and writes, but is one hit.
+
+    def rows_at(self, point: Breakpoint, trace: FrameTrace) -> np.ndarray:
+        """The instructions of a frame that are at the place of an "execute" breakpoint."""
+        if self._source.has_code(point.file, point.line):
+            return self._source.arrivals(point.file, point.line, trace)
         address = point.address or 0
         rows = np.flatnonzero(((trace.rows["pc"] ^ address) & self._mask(address)) == 0)
-        if point.bank is not None:
-            rows = rows[trace.rows["code"][rows] // bank_size(self._rom) == point.bank]
-        return rows[condition.holds(Candidates(trace, rows))] if condition and len(rows) else rows
+        return rows if point.bank is None else rows[trace.banks[rows] == point.bank]
 
     def _held_before(self, condition: Condition, frame: int) -> bool:
         if frame == 0:
@@ -258,31 +484,35 @@ class Breakpoints:
         previous = self._tracer.trace(frame - 1)
         return bool(condition.holds(Candidates(previous, np.arange(len(previous))[-1:])).any())
 
-    def _watch_hits(
-        self, point: Breakpoint, condition: Condition | None, trace: FrameTrace, start: int
-    ) -> Iterator[Hit]:
-        for write in _WATCHPOINTS[point.kind]:
-            if _only_goes_the_other_way(point.address or 0, write):
-                continue
-            address = int(canonical(point.address or 0, write))
-            accesses = trace.writes if write else trace.reads
-            accesses = accesses[(accesses["address"] == address) & (accesses["row"] >= start)]
-            if point.bank is not None and address & CARTRIDGE and self._reads_own_bank:
-                code = trace.rows["code"][accesses["row"]]  # Code in RAM does not show which bank is in.
-                accesses = accesses[(code < 0) | (code // bank_size(self._rom) == point.bank)]
-            rows, values = accesses["row"], accesses["value"].astype(np.int64)
-            if is_ram(address) and (values == UNLISTED).any():
-                values = trace.cell_values(address - RAM_START)[rows]
-            if condition and len(rows):
-                met = condition.holds(Candidates(trace, rows, values))
-                rows, values = rows[met], values[met]
-            for row, value in zip(rows[:1], values[:1], strict=True):
-                byte = "it" if value == UNLISTED else f"${value:02X} ({value})"
-                event = f"${trace.rows['pc'][row]:04X} {'wrote' if write else 'read'} {byte}"
-                yield Hit(int(row) + 1, point, f"{self.describe(point, trace.rows[row])}: {event}")
+    def _accesses(self, point: Breakpoint, trace: FrameTrace, write: bool) -> np.ndarray:
+        """A watchpoint's reads, or its writes."""
+        if write not in _WATCHPOINTS[point.kind] or _only_goes_the_other_way(point.address or 0, write):
+            return np.empty(0, ACCESS)
+        address = int(canonical(point.address or 0, write))
+        accesses = trace.writes if write else trace.reads
+        accesses = accesses[accesses["address"] == address]
+        if point.bank is not None and address & CARTRIDGE and self._reads_own_bank:
+            banks = trace.banks[accesses["row"]]  # Code in RAM does not show which bank is in.
+            accesses = accesses[(banks < 0) | (banks == point.bank)]
+        if is_ram(address) and (accesses["value"] == UNLISTED).any():
+            accesses["value"] = trace.cell_values(address - RAM_START)[accesses["row"]]
+        return accesses
 
     def _mask(self, address: int) -> int:
         return address_mask(self._rom) if address & CARTRIDGE else 0x1FFF
+
+
+def parse_breakpoint(point: Breakpoint, names: Names) -> tuple[Condition | None, list[Condition]]:
+    """Its condition, if it has one, and the expressions that it logs."""
+    parse = partial(Condition, names=names, has_value=point.kind in _WATCHPOINTS)
+    text, logged = point.resolved or point.condition.strip(), _comma_list(point.resolved_log or point.log)
+    if len(logged) != len(_comma_list(point.log)):
+        raise WorkbenchError("A breakpoint's logged expressions do not match their resolved forms.")
+    return parse(text) if text or point.kind == "condition" else None, list(map(parse, logged))
+
+
+def _comma_list(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
 
 
 def _only_goes_the_other_way(address: int, write: bool) -> bool:

@@ -21,7 +21,7 @@ ACCESS = np.dtype([("row", "i4"), ("address", "i2"), ("value", "i2")])
 UNLISTED = -1
 
 _STACK = 0x100
-JSR, _RTS, _BRK, _RTI, _JMP_INDIRECT = 0x20, 0x60, 0x00, 0x40, 0x6C
+JSR, _RTS, BRK, _RTI, _JMP_INDIRECT = 0x20, 0x60, 0x00, 0x40, 0x6C
 _THROUGH_POINTER = np.isin(op.MODE, (op.IZX, op.IZY))
 
 
@@ -66,7 +66,7 @@ class FrameTrace:
         rows = self.rows
         listed = np.flatnonzero(op.ACCESS[rows["opcode"]] & op.WRITES)
         parts = [(listed, rows["address"][listed], rows["result"][listed])]
-        calls, breaks = self._running(JSR), self._running(_BRK)
+        calls, breaks = self._running(JSR), self._running(BRK)
         for at in (calls, breaks):
             back = rows["pc"][at] + 2
             parts += [(at, self._stack(at, 0), (back >> 8) & 0xFF), (at, self._stack(at, -1), back & 0xFF)]
@@ -185,11 +185,35 @@ class Tracer:
     """Traces frames of the present branch on a console of its own, and remembers the last few."""
 
     def __init__(self, timeline: Timeline) -> None:
-        self._timeline, self._head = timeline, Playhead(copy.copy(timeline.console))
+        self.timeline, self._head = timeline, Playhead(copy.copy(timeline.console))
         self._spare = copy.copy(timeline.console)
         self._traces: LRUCache = LRUCache(16)
 
-    @cachedmethod(lambda self: self._traces, key=lambda self, frame: (self._timeline.branch.version, frame))
+    @cachedmethod(lambda self: self._traces, key=lambda self, frame: (self.timeline.branch.version, frame))
     def trace(self, frame: int) -> FrameTrace:
-        branch = self._timeline.branch
+        branch = self.timeline.branch
         return FrameTrace(frame, self._head.trace(branch, frame), self._spare, branch.actions[frame])
+
+    def next_offset(self) -> int:
+        """The ROM offset of the next instruction, or -1. It is known before its frame has an input."""
+        self._spare.restore(self.timeline.console.save())
+        return int(self._spare.trace(limit=1)["code"].max(initial=-1))
+
+
+class SeenPast:
+    """Tells whoever keeps something for each frame how much of it a change of the past has left true."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._look()
+
+    def shared(self) -> int | None:
+        """How many frames are as they were at the last call, or None if all are."""
+        branch = self._timeline.branch
+        shared = None if branch.version is self._version else branch.frames_shared_with(*self._history)
+        self._look()
+        return shared
+
+    def _look(self) -> None:
+        branch = self._timeline.branch  # Its actions are only added to, or else replaced.
+        self._version, self._history = branch.version, (branch.actions, branch.edits)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.support.checks import whole_number
+from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
 from core.vcs.console.actions import Action, action_number, seeded_actions
 from core.vcs.console.console import Console
@@ -15,9 +16,13 @@ from core.vcs.console.controls import ACTIONS, input_word, with_control
 from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
 from core.vcs.debugger.frame_trace import JSR, FrameTrace, Tracer
 from core.vcs.debugger.names import Names
+from core.vcs.debugger.source import NO_LISTING, Source
+from core.vcs.debugger.stack import StackEntry, read_stack, rows_leaving
+from core.vcs.debugger.timing import Timing
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import START, Edit, EditKind, Position, read_register
+from core.vcs.timeline.run import Branch
 from core.vcs.timeline.timeline import Timeline
 
 MOST_FRAMES = 10_000_000
@@ -67,10 +72,12 @@ class Stepper:
         self.timeline = Timeline(console)
         self.names = self.timeline.console.names = Names(self.rom)
         self._tracer = Tracer(self.timeline)
-        self.breakpoints = Breakpoints(self.rom, self.names, self._tracer)
+        self.source, self.timing = Source(self.rom, self._tracer), Timing(self._tracer)
+        self.breakpoints = Breakpoints(self.rom, self.names, self._tracer, self.source)
         self.autoplay = None
         self._frames_by_hand = 0
         self._stopped_at: Position | None = None
+        self._reason: tuple[Stop, Position, Branch] | None = None
 
     @property
     def rom(self) -> Rom:
@@ -81,6 +88,12 @@ class Stepper:
     def position(self) -> Position:
         """The present `Position`, which game resets do not change: `debugger.position.frame`."""
         return self.timeline.position
+
+    @property
+    def stop(self) -> Stop | None:
+        """The `Stop` that the last step ended with, while the debugger stands there: `debugger.stop`."""
+        here = self._reason and self._reason[1:] == (self.position, self.timeline.branch)
+        return self._reason[0] if self._reason and here else None
 
     @property
     def jam(self) -> Jam | None:
@@ -209,6 +222,66 @@ class Stepper:
 
         return self._run_until(returned, "The subroutine did not return", SEARCH_FRAMES, action, progress)
 
+    def step_out(self, action: int | None = None, *, progress: Progress = quiet) -> Stop | None:
+        """Play until the subroutine that is running has returned, or has pulled its return address.
+
+        It takes and returns what `step_over` does, and gives a `Stop` where there is no call to leave:
+        `debugger.step_out()`.
+        """
+        if not (call := next((entry for entry in self.stack() if entry.kind == "call"), None)):
+            return self._give_up("There is no subroutine to step out of.")
+        goal = partial(rows_leaving, call, self.position)
+        return self._run_until(goal, "The subroutine did not return", SEARCH_FRAMES, action, progress)
+
+    def stack(self) -> list[StackEntry]:
+        """What is on the stack, the latest first.
+
+        Returns:
+            `StackEntry`s, each with its `address`, `data` and `text`, and its `kind`: "call", "pushed" or
+            "data". While the stack pointer is in the TIA, only the calls are listed.
+
+        Example:
+            callers = [entry.pc for entry in debugger.stack() if entry.kind == "call"]
+        """
+        return read_stack(self._tracer, self.names)
+
+    def step_line(
+        self, action: int | None = None, *, over: bool = False, progress: Progress = quiet
+    ) -> Stop | None:
+        """Play until another line of `source` is next. A line that uses a macro is one step.
+
+        Args:
+            action: As in `step_frame`.
+            over: Whether subroutines run until they return.
+            progress: Called with the share done.
+
+        Returns:
+            What `step_over` does.
+
+        Example:
+            if debugger.source:
+                debugger.step_line(over=True)
+        """
+        if not self.source:
+            raise WorkbenchError(next(iter(self.source.notices), NO_LISTING))
+        turns, last = self.source.turns, self.position.frame + SEARCH_FRAMES
+        this, failure = turns(self._tracer.next_offset()), "No other line was reached"
+
+        def is_other(offsets: np.ndarray | int) -> np.ndarray:
+            return np.asarray((turns(offsets) != this) & (turns(offsets) >= 0))
+
+        def goal(trace: FrameTrace) -> np.ndarray:
+            return np.flatnonzero(is_other(trace.rows["code"]) | (over & (trace.rows["opcode"] == JSR)))
+
+        while self.position.frame < last:
+            if over and self.timeline.console.peek(read_register(self.timeline.console, "PC")) == JSR:
+                stop = self.step_over(action, progress=progress)
+            else:
+                stop = self._run_until(goal, failure, SEARCH_FRAMES, action, progress)
+            if stop or is_other(self._tracer.next_offset()):
+                return stop
+        return self._give_up(f"{failure} within {SEARCH_FRAMES} frames.")
+
     def run_to(
         self,
         address: int | str,
@@ -221,7 +294,7 @@ class Stepper:
         """Play until the instruction at an address is next.
 
         Args:
-            address: A number, text such as "$F000", or a symbol.
+            address: A number, text such as "$F000", a symbol, or a source line: "game.asm:40".
             bank: The bank that it must be in; by default that of the symbol, or else any.
             frames: The most to play.
             action: For each of them, as in `step_frame`.
@@ -233,10 +306,9 @@ class Stepper:
         Example:
             wb.Debugger("rally").run_to("MoveBall")
         """
-        points = self.breakpoints
-        cursor, _ = points.checked(Breakpoint("execute", *points.code_place(address, bank)))
-        failure = f"${cursor.address:04X} was not reached"
-        return self._run_until(partial(points.rows_meeting, cursor, None), failure, frames, action, progress)
+        cursor = self.breakpoints.on_code(address, bank)
+        failure = f"{address if cursor.file else f'${cursor.address:04X}'} was not reached"
+        return self._run_until(partial(self.breakpoints.rows_at, cursor), failure, frames, action, progress)
 
     def back_frame(self) -> None:
         """Go to the start of this frame, or from there to that of the one before: `debugger.back_frame()`."""
@@ -272,12 +344,22 @@ class Stepper:
             arrived, stop = self._advance(action, goal, leaving=not tried)
             if arrived or stop:
                 return stop
-        return Stop(f"{failure} within {frames} frames.")
+        return self._give_up(f"{failure} within {frames} frames.")
+
+    def _give_up(self, message: str) -> Stop:
+        self._reason = Stop(message), self.position, self.timeline.branch
+        return self._reason[0]
 
     def _advance(
         self, action: int | None, goal: Goal | None = None, leaving: bool = False
     ) -> tuple[bool, Stop | None]:
         """Go on to the goal, a breakpoint, a JAM or the frame's end. Also says whether it was the goal."""
+        arrived, stop = self._play_on(action, goal, leaving)
+        self.breakpoints.note_play()
+        self._reason = (stop, self.position, self.timeline.branch) if stop else None
+        return arrived, stop
+
+    def _play_on(self, action: int | None, goal: Goal | None, leaving: bool) -> tuple[bool, Stop | None]:
         (frame, start), reached = self.position, self.timeline.branch.reached
         if (start or self._stopped_at or self.timeline.console.jammed) and self.jam:
             return False, self._wait_at_jam()
