@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import permutations
 from math import floor
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +17,21 @@ from widgets.common.theme import theme, tint
 PIXEL_ASPECT = {"NTSC": 12 / 7, "PAL": 25 / 12}
 """A pixel's width over its height."""
 MOST_ZOOM = 16.0
+_BLANKING = "#30343f"
 
 Region = tuple[int, int, int, int]
 """x, y, width and height, in pixels of the picture."""
+
+
+class Border(NamedTuple):
+    """Room around the picture, in its pixels, for the beam's blanking."""
+
+    left: int = 0
+    top: int = 0
+    bottom: int = 0
+
+
+NO_BORDER = Border()
 
 
 class ScreenView(QWidget):
@@ -38,6 +51,7 @@ class ScreenView(QWidget):
         self.decorations: list[Callable[[QPainter], None]] = []
         """Each paints last, in the widget's coordinates; see `to_widget`."""
         self.image: QImage | None = None
+        self.border = NO_BORDER
         self.zoom = 1.0
         """1 fits the whole picture."""
         self._centre = QPointF(0.5, 0.5)
@@ -79,7 +93,7 @@ class ScreenView(QWidget):
         self.zoom = min(max(zoom, 1.0), MOST_ZOOM)
         self._centre = centre
         if self.image is not None:  # Never leave a gap at an edge that the picture could fill.
-            size = self._picture().size()
+            size = self._whole().size()
             reach_x = max(0.0, 1 - self.width() / size.width()) / 2
             reach_y = max(0.0, 1 - self.height() / size.height()) / 2
             self._centre = QPointF(
@@ -91,7 +105,7 @@ class ScreenView(QWidget):
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         if self.image is None:
             return
-        zoom, picture = min(max(self.zoom * factor, 1.0), MOST_ZOOM), self._picture()
+        zoom, picture = min(max(self.zoom * factor, 1.0), MOST_ZOOM), self._whole()
         offset = QPointF() if about is None else about - QRectF(self.rect()).center()
         shift = QPointF(offset.x() / picture.width(), offset.y() / picture.height()) * (1 - self.zoom / zoom)
         self._move_view(zoom, self._centre + shift)
@@ -114,6 +128,8 @@ class ScreenView(QWidget):
                 return
             shrunk = self._picture().height() * self.devicePixelRatio() < self.image.height()
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)  # Or rows would be lost.
+            if any(self.border):
+                painter.fillRect(self._whole(), QColor(_BLANKING))
             for layer in (self.image, self._overlay):
                 if layer is not None:
                     painter.drawImage(self._picture(), layer)
@@ -144,7 +160,7 @@ class ScreenView(QWidget):
                 (x0, y0), (x1, y1) = self._nearest_pixel(start), self._nearest_pixel(at)
                 self._dragged = (min(x0, x1), min(y0, y1), abs(x1 - x0) + 1, abs(y1 - y0) + 1)
         elif start is not None:
-            picture, moved, self._pressed_at = self._picture(), at - start, at
+            picture, moved, self._pressed_at = self._whole(), at - start, at
             shift = QPointF(moved.x() / picture.width(), moved.y() / picture.height())
             self._move_view(self.zoom, self._centre - shift)
         self._point_at(*(self._nearest_pixel(at) if self._picture().contains(at) else (-1, -1)))
@@ -171,7 +187,16 @@ class ScreenView(QWidget):
 
     def _picture(self) -> QRectF:
         assert self.image is not None
-        width, height = self.image.width() * self.pixel_aspect, self.image.height()
+        whole, (left, top, bottom) = self._whole(), self.border
+        across = whole.width() / (left + self.image.width())
+        down = whole.height() / (top + self.image.height() + bottom)
+        return whole.adjusted(left * across, top * down, 0, -bottom * down)
+
+    def _whole(self) -> QRectF:
+        """The picture with its border."""
+        assert self.image is not None
+        width = (self.border.left + self.image.width()) * self.pixel_aspect
+        height = self.border.top + self.image.height() + self.border.bottom
         scale = min(self.width() / width, self.height() / height) * self.zoom
         width, height = max(1, round(width * scale)), max(1, round(height * scale))
         left = round(self.width() / 2 - width * self._centre.x())
@@ -189,11 +214,13 @@ class ScreenView(QWidget):
 
     def _paint_beam(self, painter: QPainter, image: QImage, x: int, y: int) -> None:
         width, height, shade = image.width(), image.height(), tint("black", 0.45)
+        is_shown = any(self.border) and y < height + self.border.bottom
+        exact = self.to_widget(x, y + 0.5) if is_shown else None
         x = 0 if y < 0 else width if y >= height else min(max(x, 0), width)
         y = min(max(y, 0), height - 1)
         painter.fillRect(self._area(x, y, width - x, 1), shade)
         painter.fillRect(self._area(0, y + 1, width, height - y - 1), shade)
-        spot, picture = self.to_widget(x, y + 0.5), self._picture()
+        spot, picture = exact or self.to_widget(x, y + 0.5), self._whole()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(tint("white", 0.6), 1, Qt.PenStyle.DashLine))
         painter.drawLine(QPointF(picture.left(), spot.y()), QPointF(picture.right(), spot.y()))

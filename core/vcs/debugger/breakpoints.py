@@ -35,7 +35,6 @@ _WATCHPOINTS = {"read": [False], "write": [True], "access": [False, True]}
 """For each kind of watchpoint, whether the accesses that it looks at are writes."""
 KINDS = ("execute", *_WATCHPOINTS, "condition", "scanlines")
 PLACELESS = ("condition", "scanlines")
-REGISTERS_LOGGED = "a, x, y"
 _SOURCE_LINE = re.compile(r"\s*(.+?)\s*:\s*([0-9]{1,9})\s*")
 _UNPLACED = "(a label of unknown bank may be here; a listing, from dasm -l, would tell)"
 
@@ -139,10 +138,7 @@ class Breakpoints:
         Example:
             debugger.breakpoints.watch(49, "write", "value > 200")
         """
-        if str(on) not in _WATCHPOINTS:
-            raise unknown_name("kind of watchpoint", on, _WATCHPOINTS)
-        bank = self._names.bank_of(place) if self._reads_own_bank else None
-        return self.add(Breakpoint(on, self._names.address(place), bank, condition, log=log))
+        return self.add(replace(self.on_access(place, on), condition=condition, log=log))
 
     def break_when(self, condition: str, *, log: str = "") -> Breakpoint:
         """Stop wherever a condition turns from false to true, and return the new `Breakpoint`.
@@ -197,13 +193,21 @@ class Breakpoints:
 
         return [point for point in self if point.kind == "execute" and is_here(point)]
 
+    def lines_of(self, point: Breakpoint) -> list[SourceLine]:
+        """The source lines that a breakpoint is on. One that is set by address may be in several banks."""
+        if point.file:
+            return [SourceLine(point.file, point.line, "")]
+        if point.kind != "execute" or not (address := point.address or 0) & CARTRIDGE:
+            return []
+        size, banks = (
+            bank_size(self._rom),
+            range(bank_count(self._rom)) if point.bank is None else [point.bank],
+        )
+        return [line for bank in banks for line in self._source.lines_at(bank * size + address % size)[:1]]
+
     def on_line(self, file: str, number: int) -> list[Breakpoint]:
-        """The breakpoints on a source line, and those that were set by the address at which it begins."""
-        size, offsets = bank_size(self._rom), self._source.offsets(file, number)
-        placed = [point for each in offsets for point in self.at(self._source.address(each), each // size)]
-        return [
-            point for point in dict.fromkeys(placed) if (point.file, point.line) in (("", 0), (file, number))
-        ]
+        """The breakpoints on a source line."""
+        return [point for point in self if (file, number) in (line[:2] for line in self.lines_of(point))]
 
     def add(self, point: Breakpoint) -> Breakpoint:
         checked = self._checked(point)
@@ -309,8 +313,9 @@ class Breakpoints:
             needed = (each for each in self._points.values() if each.point.enabled and not each.logged)
             return [(each.counter, frame) for each in needed if each.counter.numbers_matter]
         return [
-            (each.counter, max(frame, self._logged_until(each).frame) if each.logged else frame)
+            (each.counter, self._logged_until(each).frame if each.logged else frame)
             for each in self._points.values()
+            if each.point.enabled or each.logged
         ]
 
     def _logged_until(self, checked: _Checked) -> Position:
@@ -379,6 +384,13 @@ class Breakpoints:
         if point.bank is not None:
             whole_number(point.bank, "The bank", 0, bank_count(self._rom) - 1)
         return point
+
+    def on_access(self, place: int | str, on: str) -> Breakpoint:
+        """A watchpoint, which is not added."""
+        if str(on) not in _WATCHPOINTS:
+            raise unknown_name("kind of watchpoint", on, _WATCHPOINTS)
+        bank = self._names.bank_of(place) if self._reads_own_bank else None
+        return Breakpoint(on, self._names.address(place), bank)
 
     def _source_line(self, place: int | str) -> SourceLine | None:
         found = _SOURCE_LINE.fullmatch(place) if isinstance(place, str) else None

@@ -55,6 +55,12 @@ class FrameTrace:
         fixed = starts + op.CYCLES[opcodes]  # A write never takes an extra cycle, and only writes can wait.
         return np.where(op.ACCESS[opcodes] & op.WRITES, fixed, np.append(starts[1:], fixed[-1:]))
 
+    @cached_property
+    def times(self) -> np.ndarray:
+        """The cycles from the first instruction to each, and last of all to the end of the frame."""
+        times = np.append(self.rows["cycle"], self.ends[-1:] if len(self) else 0)
+        return np.asarray(times - times[0])
+
     @property
     def line_count(self) -> int:
         """The scanlines of the whole frame."""

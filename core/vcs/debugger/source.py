@@ -92,7 +92,11 @@ class Source:
     @property
     def line(self) -> SourceLine | None:
         """The line of the next instruction, or None if the listing does not have it."""
-        return next(iter(self.lines_at(self._tracer.next_offset())), None)
+        return next(iter(self.next_lines()), None)
+
+    def next_lines(self) -> list[SourceLine]:
+        """`line`, and then the lines within macros that it has led to."""
+        return self.lines_at(self._tracer.next_offset())
 
     def lines_at(self, offset: int) -> list[SourceLine]:
         """The line that made the statement at a ROM offset, and then its lines within macros."""

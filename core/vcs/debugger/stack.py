@@ -34,6 +34,7 @@ class StackEntry(NamedTuple):
         bank: That instruction's, if it is known.
         position: Just before that instruction. None if it ran more than 8 frames ago; a call is then told by
             the JSR that its bytes point back at.
+        offset: That instruction's in the ROM, or -1.
     """
 
     address: int
@@ -43,6 +44,7 @@ class StackEntry(NamedTuple):
     pc: int | None = None
     bank: int | None = None
     position: Position | None = None
+    offset: int = -1
 
     @property
     def top(self) -> int:
@@ -101,7 +103,7 @@ def _seen(
     bank = int(row["code"]) // bank_size(tracer.timeline.console.rom) if row["code"] >= 0 else None
     text = _call(int(row["argument"]), bank, names) if opcode == JSR else op.MNEMONICS[opcode]
     data, kind = ram[cells.start - RAM_START :][:size], "call" if size > 1 else "pushed"
-    return StackEntry(cells.start, data, kind, text, int(row["pc"]), bank, touch.position)
+    return StackEntry(cells.start, data, kind, text, int(row["pc"]), bank, touch.position, int(row["code"]))
 
 
 def _guessed(

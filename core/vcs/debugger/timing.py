@@ -20,7 +20,18 @@ EXECUTED = np.dtype(
 BEAM_WRITE = np.dtype(
     [
         (name, "i4")
-        for name in ("frame", "instruction", "scanline", "clock", "x", "y", "pc", "address", "value")
+        for name in (
+            "frame",
+            "instruction",
+            "scanline",
+            "clock",
+            "x",
+            "y",
+            "pc",
+            "offset",
+            "address",
+            "value",
+        )
     ]
 )
 _BLOCK = 32
@@ -57,12 +68,13 @@ class Timing:
 
     @property
     def registers(self) -> tuple[str, ...]:
-        """The names of the TIA's registers whose writes the window draws on the picture."""
+        """The TIA's registers whose writes the window draws on the picture, named as `writes` takes them."""
         return self._registers
 
     @registers.setter
     def registers(self, names: Iterable[str]) -> None:
-        self._registers = tuple(reg.TIA_WRITE_NAMES[address] for address in register_addresses(names))
+        register_addresses(names := [str(name).strip().upper() for name in listed(names)])
+        self._registers = tuple(dict.fromkeys(names))
 
     def on_show(self) -> tuple[FrameTrace, int] | None:
         """The frame on show, and how many of its instructions have run."""
@@ -84,31 +96,19 @@ class Timing:
             debugger.step_frame()
             idle = debugger.timing.executed()["waited"].sum()
         """
-        if not (shown := self.on_show()):
-            return np.empty(0, EXECUTED)
-        trace, count = shown
-        table, starts = np.empty(len(trace), EXECUTED), trace.rows["cycle"]
-        table["frame"], table["instruction"], table["pc"] = (
-            trace.frame,
-            np.arange(len(trace)),
-            trace.rows["pc"],
-        )
-        table["scanline"], table["cycle"] = np.divmod(starts, CYCLES_PER_LINE)
-        table["cycles"], table["waited"] = (
-            trace.ends - starts,
-            np.append(starts[1:], trace.ends[-1:]) - trace.ends,
-        )
-        return table[:count]
+        shown = self.on_show()
+        return executed_table(shown[0])[: shown[1]] if shown else np.empty(0, EXECUTED)
 
-    def taken(self, offsets: Iterable[int]) -> dict[int, CycleRange]:
-        """The cycles of those instructions, given by ROM offset, that run anywhere in the frame on show."""
+    def taken(self) -> dict[int, CycleRange]:
+        """The cycles of each instruction that runs anywhere in the frame on show, by its ROM offset."""
         if not (shown := self.on_show()):
             return {}
-        code, cycles = np.ascontiguousarray(shown[0].rows["code"]), shown[0].ends - shown[0].rows["cycle"]
-        runs = {offset: cycles[code == offset] for offset in offsets}
-        return {
-            offset: CycleRange(int(each.min()), int(each.max())) for offset, each in runs.items() if len(each)
-        }
+        code, cycles = shown[0].rows["code"], shown[0].ends - shown[0].rows["cycle"]
+        ranges: dict[int, CycleRange] = {}
+        for key in np.unique((code << 8 | cycles)[code >= 0]).tolist():
+            offset, count = divmod(key, 256)
+            ranges[offset] = CycleRange(ranges[offset].least if offset in ranges else count, count)
+        return ranges
 
     def since_wsync(self) -> int | None:
         """The cycles since WSYNC last let the CPU go: `debugger.timing.since_wsync()`.
@@ -118,7 +118,7 @@ class Timing:
         frame, instruction = self._timeline.position
         elapsed = 0
         for trace in (self._tracer.trace(at) for at in (frame, frame - 1)[not instruction :] if at >= 0):
-            times, done = _times(trace), instruction if trace.frame == frame else len(trace)
+            times, done = trace.times, instruction if trace.frame == frame else len(trace)
             rows = trace.writes["row"][(trace.writes["address"] == reg.WSYNC) & (trace.writes["row"] < done)]
             if len(rows):
                 return elapsed + int(times[done] - times[rows[-1] + 1])
@@ -147,7 +147,8 @@ class Timing:
         Returns:
             A structured array, (writes,). `frame` and `instruction` are the position before the write.
             `scanline` and `clock`, 0 to 227, are when it reaches the TIA, and `x` and `y` the same in screen
-            pixels, so that `x` is negative in horizontal blank. It also has `pc`, `address` and `value`.
+            pixels, so that `x` is negative in horizontal blank. It also has the instruction's `pc` and ROM
+            `offset`, and the register's `address` and `value`.
 
         Example:
             debugger.step_frame()
@@ -160,6 +161,7 @@ class Timing:
         writes = trace.writes[np.isin(trace.writes["address"], wanted) & (trace.writes["row"] < count)]
         table, rows = np.empty(len(writes), BEAM_WRITE), writes["row"]
         table["frame"], table["instruction"], table["pc"] = trace.frame, rows, trace.rows["pc"][rows]
+        table["offset"] = trace.rows["code"][rows]
         table["address"], table["value"] = writes["address"], writes["value"]
         table["scanline"], table["clock"] = np.divmod(3 * trace.ends[rows], CLOCKS_PER_LINE)
         table["x"] = table["clock"] - HBLANK
@@ -208,13 +210,13 @@ class Timing:
         for done, frame in enumerate(todo.tolist()):
             progress(done / len(todo))
             trace = self._tracer.trace(frame)
-            self._lengths[frame] = trace.line_count, _times(trace)[-1]
+            self._lengths[frame] = trace.line_count, trace.times[-1]
         return len(todo) == len(missing)
 
     def _into_frame(self, position: Position) -> int:
         if not position.instruction:
             return 0
-        return int(_times(self._tracer.trace(position.frame))[: position.instruction + 1][-1])
+        return int(self._tracer.trace(position.frame).times[: position.instruction + 1][-1])
 
 
 def register_addresses(names: Iterable[str]) -> list[int]:
@@ -232,7 +234,11 @@ def register_addresses(names: Iterable[str]) -> list[int]:
     return list(dict.fromkeys(addresses))
 
 
-def _times(trace: FrameTrace) -> np.ndarray:
-    """The cycles from the frame's first instruction to each, and last of all to its end."""
-    times = np.append(trace.rows["cycle"], trace.ends[-1:] if len(trace) else 0)
-    return np.asarray(times - times[0])
+def executed_table(trace: FrameTrace) -> np.ndarray:
+    """`EXECUTED` rows for a whole frame."""
+    table, starts = np.empty(len(trace), EXECUTED), trace.rows["cycle"]
+    table["frame"], table["instruction"], table["pc"] = trace.frame, np.arange(len(trace)), trace.rows["pc"]
+    table["scanline"], table["cycle"] = np.divmod(starts, CYCLES_PER_LINE)
+    table["cycles"] = trace.ends - starts
+    table["waited"] = np.diff(trace.times) - table["cycles"]
+    return table
