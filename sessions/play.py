@@ -11,13 +11,14 @@ from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.console.actions import Action
 from core.vcs.console.controls import are_words, input_array
-from core.vcs.debugger.breakpoints import KINDS, Breakpoint
-from core.vcs.debugger.conditions import Condition
+from core.vcs.debugger.breakpoints import KINDS, PLACELESS, Breakpoint, parse_breakpoint
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.play import Bookmark, BranchRecord, Play
 from core.vcs.debugger.search import Look
+from core.vcs.debugger.source import CONTEXT_LINES
 from core.vcs.debugger.stepping import MOST_FRAMES, MOST_SEED
 from core.vcs.debugger.symbols import Symbols
+from core.vcs.debugger.timing import register_addresses
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.vcs.hardware.machine import MAX_ROM, RAM_SIZE
 from core.vcs.rom.patches import Patch
@@ -81,6 +82,10 @@ def write_play(group: h5py.Group, play: Play, rom: Rom) -> None:
         fields["symbols_came_with_rom"] = symbols.came_with_rom
     if play.power_on:
         fields["power_on"] = True
+    chosen = {"listing": play.listing, "cycle_mark": play.cycle_mark, "drawn_registers": play.drawn_registers}
+    fields |= {
+        name: list(value) if isinstance(value, tuple) else value for name, value in chosen.items() if value
+    }
     for name, value in fields.items():
         write_field(group, name, value)
 
@@ -119,6 +124,11 @@ def read_play(group: h5py.Group, rom: Rom) -> Play:
             raise WorkbenchError("There is no branch.")
         branch = whole_number(read_field(group, "branch", 0), "The present branch", 0, len(branches) - 1)
         seed = read_field(group, "autoplay", default=None)
+        mark, drawn = (
+            read_field(group, "cycle_mark", None),
+            read_as(tuple[str, ...], group, "drawn_registers", ()),
+        )
+        register_addresses(drawn)
         return Play(
             read_state(member(group, "start"), rom),
             tuple(branches),
@@ -133,6 +143,9 @@ def read_play(group: h5py.Group, rom: Rom) -> Play:
             tuple(_breakpoint(built("Breakpoint", each)) for each in listed("breakpoints")),
             tuple(_look(built("Look", each)) for each in listed("search")),
             power_on=read_as(bool, group, "power_on", False),
+            listing=read_as(str, group, "listing", ""),
+            cycle_mark=None if mark is None else _position(mark, MOST_FRAMES),
+            drawn_registers=drawn,
         )
 
 
@@ -209,11 +222,16 @@ def _bookmark(fields: dict[str, Any]) -> Bookmark:
 def _breakpoint(point: Breakpoint) -> Breakpoint:
     if point.kind not in KINDS:
         raise WorkbenchError(f"A breakpoint is of the unknown kind {point.kind!r}.")
-    if point.resolved or point.condition or point.kind == "condition":
-        Condition(point.resolved, Names(), has_value=point.kind not in ("execute", "condition"))
+    if (point.condition and not point.resolved) or (point.log and not point.resolved_log):
+        raise WorkbenchError("A breakpoint has an expression without its resolved form.")
+    parse_breakpoint(point, Names())
+    if point.file and (point.kind != "execute" or point.line < 1 or len(point.context) != CONTEXT_LINES):
+        raise WorkbenchError(f"A breakpoint is on no line of {point.file!r}.")
+    if point.since is not None:
+        _position(point.since, MOST_FRAMES)
     if point.bank is not None:
         _bank(point.bank)
-    return replace(point, address=None if point.kind == "condition" else _address(point.address))
+    return replace(point, address=None if point.kind in PLACELESS else _address(point.address))
 
 
 def _look(look: Look) -> Look:

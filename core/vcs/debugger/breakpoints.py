@@ -36,6 +36,8 @@ _WATCHPOINTS = {"read": [False], "write": [True], "access": [False, True]}
 KINDS = ("execute", *_WATCHPOINTS, "condition", "scanlines")
 PLACELESS = ("condition", "scanlines")
 _SOURCE_LINE = re.compile(r"\s*(.+?)\s*:\s*([0-9]{1,9})\s*")
+_NOWHERE = 0
+"""The address of a breakpoint on a source line that is no longer there."""
 _UNPLACED = "(a label of unknown bank may be here; a listing, from dasm -l, would tell)"
 
 
@@ -185,7 +187,7 @@ class Breakpoints:
         size = bank_size(self._rom)
 
         def is_here(point: Breakpoint) -> bool:
-            if offsets := self._source.offsets(point.file, point.line):
+            if offsets := self._offsets(point):
                 fitting = (each for each in offsets if address & CARTRIDGE and each % size == address % size)
                 return any(bank in (None, each // size) for each in fitting)
             is_near = (((point.address or 0) ^ address) & self._mask(address)) == 0
@@ -196,7 +198,7 @@ class Breakpoints:
     def lines_of(self, point: Breakpoint) -> list[SourceLine]:
         """The source lines that a breakpoint is on. One that is set by address may be in several banks."""
         if point.file:
-            return [SourceLine(point.file, point.line, "")]
+            return [SourceLine(point.file, point.line, "")] if self._offsets(point) else []
         if point.kind != "execute" or not (address := point.address or 0) & CARTRIDGE:
             return []
         size, banks = (
@@ -346,7 +348,8 @@ class Breakpoints:
         if point.address is None:
             return f"When {point.condition}"
         if point.file:
-            return f"At {SourceLine(point.file, point.line, '')} {proviso}".strip()
+            gone = "(a line that is gone)" if point.address == _NOWHERE else ""
+            return " ".join(filter(None, (f"At {SourceLine(point.file, point.line, '')}", proviso, gone)))
         address, bank, is_code = point.address, point.bank, point.kind == "execute"
         is_banked = bank_count(self._rom) > 1 and address & CARTRIDGE
         if met_at is not None and is_banked and met_at["code"] >= 0 and (is_code or self._reads_own_bank):
@@ -392,6 +395,9 @@ class Breakpoints:
         bank = self._names.bank_of(place) if self._reads_own_bank else None
         return Breakpoint(on, self._names.address(place), bank)
 
+    def _offsets(self, point: Breakpoint) -> list[int]:
+        return [] if point.address == _NOWHERE else self._source.offsets(point.file, point.line)
+
     def _source_line(self, place: int | str) -> SourceLine | None:
         found = _SOURCE_LINE.fullmatch(place) if isinstance(place, str) else None
         return self._source.find(found[1], int(found[2])) if found else None
@@ -429,8 +435,9 @@ class Breakpoints:
         )
 
     def _on_its_line(self, point: Breakpoint) -> Breakpoint:
+        """One whose line has been deleted is switched off, since its address now means something else."""
         if not (line := self._source.find_again(point.file, point.line, point.context)):
-            raise WorkbenchError(f"The line that was {point.file}:{point.line} is no longer in the program.")
+            return replace(point, enabled=False, address=_NOWHERE, bank=None)
         moved = self.on_code(f"{line.file}:{line.number}")
         return replace(
             point, **{name: getattr(moved, name) for name in ("address", "bank", "file", "line", "context")}
@@ -484,7 +491,7 @@ class Breakpoints:
 
     def rows_at(self, point: Breakpoint, trace: FrameTrace) -> np.ndarray:
         """The instructions of a frame that are at the place of an "execute" breakpoint."""
-        if self._source.has_code(point.file, point.line):
+        if self._offsets(point):
             return self._source.arrivals(point.file, point.line, trace)
         address = point.address or 0
         rows = np.flatnonzero(((trace.rows["pc"] ^ address) & self._mask(address)) == 0)

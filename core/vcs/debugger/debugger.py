@@ -34,6 +34,8 @@ class Debugger(Patcher):
         timeline: Its `branches`, the present `branch`, and the titles of undo and redo.
         breakpoints: The `Breakpoints`, watchpoints among them.
         names: The `Names` of cells, with notes, and the symbols of the file beside the ROM.
+        source: The author's own lines, a `Source`, if there is a listing beside the ROM.
+        timing: A `Timing`, with cycles, the beam at each write, and each frame's scanlines.
         search: A `RamSearch` on the present RAM.
         bookmarks: A list of named positions, in order.
         watched: The RAM indices of the cells to plot.
@@ -142,7 +144,8 @@ class Debugger(Patcher):
     def _work(self) -> tuple:
         timeline, symbols = self.timeline, self.names.symbols
         play = timeline.revision, self._frames_by_hand, [branch.name for branch in timeline.branches]
-        return play, symbols.addresses, symbols.constants, symbols.banks, self._kept()
+        counted_from = [point.since for point in self.breakpoints]
+        return play, counted_from, symbols.addresses, symbols.constants, symbols.banks, self._kept()
 
     def _kept(self) -> dict[str, Any]:
         """The user's work beside the timeline, as fields of `Play`. A change in any counts as unsaved."""
@@ -152,6 +155,9 @@ class Debugger(Patcher):
             "notes": dict(self.names.notes),
             "watched": tuple(self.watched),
             "breakpoints": tuple(self.breakpoints),
+            "listing": self.source.chosen,
+            "cycle_mark": self.timing.mark,
+            "drawn_registers": self.timing.registers,
         }
 
     def _take_over(self, play: Play) -> None:
@@ -160,6 +166,8 @@ class Debugger(Patcher):
         self.names.own = dict(play.names)
         self.names.notes = dict(play.notes)
         self.watched = list(play.watched)
+        self.timing.mark, self.timing.registers = play.cycle_mark, play.drawn_registers
+        self.source.restore(play.listing)
         for point in play.breakpoints:
             self.breakpoints.add(point)
 

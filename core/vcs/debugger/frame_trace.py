@@ -9,6 +9,7 @@ import numpy as np
 from cachetools import LRUCache, cachedmethod
 
 from core.vcs.console.console import Console
+from core.vcs.console.controls import Controls
 from core.vcs.debugger.addresses import RAM_START, bank_size, canonical
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.cpu import opcodes as op
@@ -198,7 +199,9 @@ class Tracer:
     @cachedmethod(lambda self: self._traces, key=lambda self, frame: (self.timeline.branch.version, frame))
     def trace(self, frame: int) -> FrameTrace:
         branch = self.timeline.branch
-        return FrameTrace(frame, self._head.trace(branch, frame), self._spare, branch.actions[frame])
+        return FrameTrace(
+            frame, self._head.trace(branch, frame), self._spare, Controls.from_word(branch.actions[frame])
+        )
 
     def next_offset(self) -> int:
         """The ROM offset of the next instruction, or -1. It is known before its frame has an input."""

@@ -91,7 +91,7 @@ class HitCounter:
         return count
 
     def table(self, until: Position, progress: Progress = quiet) -> np.ndarray:
-        """The log: frame, instruction, scanline, cycle, pc, hit and value, and then the logged expressions."""
+        """The log: frame, instruction, scanline, cycle, pc, hit and value, and then each expression."""
         self.catch_up(min(until.frame + 1, self._tracer.timeline.branch.frames), progress)
         table = self._table[: self._length]
         first, stop = np.searchsorted(table[:, 0], (until.frame, until.frame + 1))

@@ -59,6 +59,10 @@ class Play:
     search: tuple[Look, ...] = ()
     power_on: bool = field(default=False, kw_only=True)
     """Whether `start` is before the first instruction."""
+    listing: str = field(default="", kw_only=True)
+    """The path of one that the user chose."""
+    cycle_mark: Position | None = field(default=None, kw_only=True)
+    drawn_registers: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     def has_chosen_symbols(self) -> bool:

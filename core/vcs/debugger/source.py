@@ -23,6 +23,7 @@ NO_LISTING = "There is no listing. Assemble with dasm's -l, as in: dasm game.asm
 _MOST_MEGABYTES = 4
 _NEIGHBOURS = 4
 """How many lines of code on each side of a line are kept, to know it again by."""
+CONTEXT_LINES = 2 * _NEIGHBOURS + 1
 
 
 class SourceLine(NamedTuple):
@@ -56,7 +57,7 @@ class Source:
         self._rom, self._tracer = rom, tracer
         self.chosen = ""
         self._clear()
-        if rom.path:
+        if rom.path and rom.available:
             with suppress(OSError):
                 beside = (each for each in rom.path.parent.iterdir() if each.stem == rom.path.stem)
                 for path in sorted(each for each in beside if each.suffix.lower() == ".lst")[-1:]:
@@ -147,7 +148,7 @@ class Source:
     def context(self, line: SourceLine) -> tuple[str, ...]:
         """A line's code amid that of its neighbours, by which `find_again` knows it in another build."""
         numbers = self._code_lines(line.file)
-        return tuple(self._padded(line.file, numbers)[numbers.index(line.number) :][: 2 * _NEIGHBOURS + 1])
+        return tuple(self._padded(line.file, numbers)[numbers.index(line.number) :][:CONTEXT_LINES])
 
     def find_again(self, file: str, number: int, context: tuple[str, ...]) -> SourceLine | None:
         """The line that best fits a `context`, and of several the nearest. None if it has been deleted.

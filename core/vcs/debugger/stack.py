@@ -74,9 +74,8 @@ def read_stack(tracer: Tracer, names: Names) -> list[StackEntry]:
             address, ram[address - RAM_START :][:1], "data", names.of_cell(address % RAM_SIZE)
         )
         is_call = entry.kind == "call"
-        if entry.address > pointer and (pointer >= RAM_START - 1 or (is_call and entry.position)):
-            entries.append(entry)
-        elif is_call and entry.top in resumed:
+        is_above = entry.address > pointer and (pointer >= RAM_START - 1 or (is_call and entry.position))
+        if is_above or (is_call and entry.top in resumed):
             entries.append(entry)
         address = entry.address - 1
     return entries[::-1]

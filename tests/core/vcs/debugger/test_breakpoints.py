@@ -136,7 +136,8 @@ def test_a_watchpoint_that_can_never_fire_is_refused(toy):
         toy.breakpoints.watch("CXM0P", "write")
 
 
-PIECES = "word bcd bank hits / % a n frame value $80 $FFFFFFFF 999999999 %1 ( ) [ ] * - + << >> == < and or not ! & | ^ é ٣ $ 0x"
+PIECES = "a n frame value $80 $FFFFFFFF 999999999 %1 ( ) [ ] * - + << >> == < and or not ! & | ^ é ٣ $ 0x"
+PIECES += " word bcd bank hits / %"
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))

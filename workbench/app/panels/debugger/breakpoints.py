@@ -26,7 +26,11 @@ _KINDS = {
     "Scanlines change": "scanlines",
 }
 _HOW = "Add a breakpoint above, click in the margin of the code, or right-click a RAM cell."
-_CONDITIONS = "Such as: value > 200 and scanline < 40\n[$80+x] == 0    word[pointer] > $F800\nbank == 1 and COLUBK != 0\nx == 0 and hits == 3"
+_CONDITIONS = """Such as:
+value > 200 and scanline < 40
+[$80+x] == 0 or word[pointer] > $F800
+bank == 1 and COLUBK != 0
+x == 0 and hits == 3"""
 _QUICK_FRAMES = 16
 _SHOWN_IN_PLAY = 100
 
