@@ -15,7 +15,7 @@ from core.support.files import PathLike, read_text
 from core.vcs.debugger.addresses import CARTRIDGE
 from core.vcs.debugger.frame_trace import FrameTrace, Tracer
 from core.vcs.debugger.source_lines import Made, Place, last_pass, read_source
-from core.vcs.debugger.symbol_files import _start_of_image
+from core.vcs.debugger.symbol_files import start_of_image
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.rom.rom import Rom
 
@@ -209,7 +209,7 @@ class Source:
         if not (lines := last_pass(_lines_of(path, "a listing"))):
             raise WorkbenchError(f"{path.name!r} is not a listing from dasm's -l.")
         made, texts = read_source(lines)
-        start, changed = _start_of_image([each.statement for each in made], self._rom, path.name)
+        start, changed = start_of_image([each.statement for each in made], self._rom, path.name)
         self._clear()
         self.listing = path
         if changed:

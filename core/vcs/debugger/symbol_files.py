@@ -134,7 +134,7 @@ def _read_listing(lines: list[str], rom: Rom | None, file_name: str) -> SymbolFi
     if rom is None or not rom.available:
         raise WorkbenchError(f"The listing {file_name!r} can only be read with its ROM.")
     statements = list(read_statements(lines))
-    (start, changed), size = _start_of_image(statements, rom, file_name), bank_size(rom)
+    (start, changed), size = start_of_image(statements, rom, file_name), bank_size(rom)
     uses, subroutines = _uses(statements), subroutine_names(statements)
     known, symbols = dict[str, Symbol](), []
     values = {each.key(each.label): int.from_bytes(each.data) for each in statements if each.is_equate}
@@ -177,7 +177,7 @@ def _read_listing(lines: list[str], rom: Rom | None, file_name: str) -> SymbolFi
     return SymbolFile(symbols, [], changed, frozenset(re.findall(r"\w+", "\n".join(lines))))
 
 
-def _start_of_image(statements: list[Statement], rom: Rom, file_name: str) -> tuple[int, int]:
+def start_of_image(statements: list[Statement], rom: Rom, file_name: str) -> tuple[int, int]:
     """The address by ORG of the ROM's first byte, and how many statements differ from the ROM."""
     made = [each for each in statements if each.in_rom and each.makes_bytes]
     if not made:

@@ -84,7 +84,7 @@ def test_logs_and_counts_are_saved_and_exported(toy, tmp_path):
     toy.timing.mark, toy.timing.registers = wb.Position(1, 5), ["grp*"]
     toy.run(3)
     toy.names.rename(0, "")
-    wb.save_session(tmp_path / "toy.h5", wb.Session(toy.rom, play=toy.export()), embed_rom=True)
+    wb.save_session(wb.Session(toy.rom, play=toy.export()), tmp_path / "toy.h5", embed_rom=True)
     session = wb.load_session(tmp_path / "toy.h5")
     again = Debugger.from_play(session.play, session.rom)
     assert list(again.breakpoints.log()) == list(toy.breakpoints.log())
