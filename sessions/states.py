@@ -7,12 +7,11 @@ import h5py
 import numpy as np
 
 from core.vcs.console.rules import Rules, Tally
-from core.vcs.console.state import State
+from core.vcs.console.state import State, fits_cartridge, state_size
 from core.vcs.console.wiring import screen_height
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.vcs.hardware.machine import STATE, WIDTH
 from core.vcs.rom.rom import Rom, with_patch
-from core.vcs.rom.schemes import KB, LAYOUTS
 from sessions.fields import member, read_as, read_field, version_of, write_array, write_field
 from sessions.formats import FIELDS, VERSION, live_fields, live_name, stored_names
 from sessions.patches import read_patch, stored_patch
@@ -31,6 +30,7 @@ LIMITS = {
     "music_fraction": (0, 1),
 }
 _MOST_DRAWS = 1 << 24
+_MOST_RESETS = 1 << 14  # Each draws a word for every byte of the cartridge's RAM.
 
 
 def write_state(group: h5py.Group, state: State, rom: Rom) -> None:
@@ -44,6 +44,8 @@ def write_state(group: h5py.Group, state: State, rom: Rom) -> None:
     group.attrs.update(reward=tally.reward, lives=tally.lives, game_over=tally.game_over)
     write_field(group, "rule_memory", dict(zip(Rules(rom.game).memory_names, tally.memory, strict=True)))
     write_array(group, "frame_buffers", state.buffers)
+    if extra_ram := state.chip_bytes[STATE.itemsize :]:
+        write_array(group, "extra_ram", np.frombuffer(extra_ram, np.uint8))
     _write_chips(group.create_group("chips"), "chips", state.chips)
 
 
@@ -53,21 +55,33 @@ def read_state(group: h5py.Group, rom: Rom) -> State:
     frame, score, draws, reward, lives = (
         read_as(int, group, name) for name in ("frame", "score", "random_draws", "reward", "lives")
     )
-    jitter_draws = read_as(int, group, "jitter_draws", 0)
-    if tv_format not in ("NTSC", "PAL") or not all(0 <= n <= _MOST_DRAWS for n in (draws, jitter_draws)):
+    jitter_draws, extra = read_as(int, group, "jitter_draws", 0), state_size(rom) - STATE.itemsize
+    drawable = 0 <= draws <= _MOST_DRAWS + _MOST_RESETS * extra and 0 <= jitter_draws <= _MOST_DRAWS
+    if tv_format not in ("NTSC", "PAL") or not drawable:
         raise ValueError(f"{group.name} has an impossible TV format or count of random draws")
     buffers = member(group, "frame_buffers")
     if buffers.shape != (2, screen_height(rom, tv_format), WIDTH) or buffers.dtype != np.uint8:
         raise ValueError(f"{buffers.name} is not two screens of this game")
     chips = np.zeros(1, STATE)
     _fill(chips, _read_chips(member(group, "chips"), "chips", version_of(group)), f"{group.name}/chips")
-    if not np.isin(chips["cartridge"]["segments"], range(0, LAYOUTS[rom.scheme].size, KB)).all():
-        raise ValueError(f"{group.name} has switched to a bank that the cartridge lacks")
+    chip_bytes = chips.tobytes() + _extra_ram(group, extra)
     remembered = tuple(memory.get(name, initial) for name, initial in rom.game.memory)
     tally = Tally(reward, lives, read_as(bool, group, "game_over"), remembered)
-    machine, variation = (chips.tobytes(), buffers[()].tobytes()), (rom.game.mode, rom.game.difficulty)
+    machine, variation = (chip_bytes, buffers[()].tobytes()), (rom.game.mode, rom.game.difficulty)
     md5, patch = rom.original.md5, with_patch(rom, read_patch(read_field(group, "patch", ()), rom)).patch
-    return State(md5, tv_format, frame, score, tally, draws, *machine, *variation, jitter_draws, patch)
+    state = State(md5, tv_format, frame, score, tally, draws, *machine, *variation, jitter_draws, patch)
+    if not fits_cartridge(state, rom):
+        raise ValueError(f"{group.name} has switched to a bank that the cartridge lacks")
+    return state
+
+
+def _extra_ram(group: h5py.Group, size: int) -> bytes:
+    if not size:
+        return b""
+    cells = member(group, "extra_ram")
+    if not isinstance(cells, h5py.Dataset) or cells.shape != (size,) or cells.dtype != np.uint8:
+        raise ValueError(f"{cells.name} is not the RAM of this cartridge")
+    return bytes(cells[()].tobytes())
 
 
 def _write_chips(group: h5py.Group, kind: str, record: np.ndarray) -> None:

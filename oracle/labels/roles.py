@@ -17,7 +17,7 @@ from core.vcs.rerun.batch import Replay
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import GameCause
 from core.vcs.trace.nodes import VALUE, backward_pass
-from core.vcs.trace.places import PLACES, TIA
+from core.vcs.trace.places import TIA
 from core.vcs.trace.recording import Frame, Recording
 
 Finding = tuple[int, str, str]
@@ -103,5 +103,6 @@ def _feeds_players(frame: Frame) -> NDArray[np.bool_]:
     marks = np.isin(frame.nodes["place"], (TIA + GRP0, TIA + GRP1)).astype(np.uint64)[:, None]
     backward_pass(frame.nodes, marks, VALUE)
     feeds = np.zeros(len(frame.rows), bool)
-    feeds[frame.nodes["row"][PLACES:][marks[PLACES:, 0] != 0]] = True
+    made = slice(len(frame.last_defs), None)
+    feeds[frame.nodes["row"][made][marks[made, 0] != 0]] = True
     return feeds

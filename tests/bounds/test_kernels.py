@@ -14,6 +14,7 @@ import torch
 
 import workbench as wb
 from core.vcs.console.objects import OBJECT_NAMES
+from core.vcs.hardware.cartridge.cartridge import UNDER_RAM
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.machine import RAM_SIZE, WIDTH
 from core.vcs.rom.image import md5_of
@@ -60,14 +61,15 @@ def random_rom(rng, scheme):
         lambda: [
             rng.choice([0xAD, 0x8D]),
             byte(),
-            rng.choice([0x02, 0x10, 0x1F]),
-        ],  # The RIOT, or a hot spot.
+            rng.choice([0x02, 0x08, 0x10, 0x11, 0x14, 0x19, 0x1F]),
+        ],  # The RIOT, cartridge RAM or a hot spot.
+        lambda: [0xA5, 0x80 | byte(), 0x85, 0x3E + byte(2)] if byte(8) == 0 else [],  # A latch.
         lambda: [0x85, 0x02] * byte(8),
         lambda: [rng.choice(harmless), rng.choice(harmless), rng.choice(harmless)],
         lambda: END_OF_FRAME if byte(20) == 0 else [],
         lambda: [byte()] if byte(20) == 0 else [],
     ]
-    weights, image, size = rng.dirichlet(np.ones(len(pieces))), bytearray(), LAYOUTS[scheme].size
+    weights, image, size = rng.dirichlet(np.ones(len(pieces))), bytearray(), rng.choice(LAYOUTS[scheme].sizes)
     while len(image) < size:
         image += bytes(pieces[rng.choice(len(pieces), p=weights)]())
     for end in range(2048, size + 1, 2048):
@@ -93,9 +95,10 @@ def random_state(rng, console):
 
     scramble(chips)
     banks = rng.integers(len(console.rom.image) // KB, size=chips["cartridge"]["segments"].shape) * KB
+    banks += UNDER_RAM * (rng.random(banks.shape) < 0.2)
     chips["cartridge"]["segments"] = banks if share == 1 else state.chips["cartridge"]["segments"]
     chips["jammed"] &= rng.random() < 0.1  # A jammed console reaches little.
-    return stored(replace(state, chip_bytes=chips.tobytes()), console.rom)
+    return stored(replace(state, chip_bytes=chips.tobytes() + state.chip_bytes[chips.nbytes :]), console.rom)
 
 
 def stored(state, rom):
@@ -128,7 +131,8 @@ def exercise(rng, console):
         console.step()
 
     rom_bytes = [GameCause.rom(offset) for offset in rng.choice(len(console.rom.image), 2, replace=False)]
-    cells = some(rng, RAM_CAUSES, 4)
+    extra = [GameCause.cartridge_ram(cell) for cell in rng.permutation(len(console.cartridge_ram))[:2]]
+    cells = [*some(rng, RAM_CAUSES, 4), *extra]
     causes = [*cells, *some(rng, REGISTER_CAUSES, 4), *rom_bytes, GameCause.input(0)]
     task = wb.Task(console, rng.integers(18, size=2), wb.ChangedPixels(), causes)
     values = np.stack([rng.integers(-1, cause.size, 4) for cause in causes], axis=1)
@@ -141,7 +145,7 @@ def exercise(rng, console):
         flow.instructions(causes[source], causes[target])
     for _ in range(2):
         wb.why_pixel(task, int(rng.integers(WIDTH)), int(rng.integers(len(console.screen))))
-    differentiate(rng, task.replace(causes=[*RAM_CAUSES, *some(rng, SLOPED, 4), *rom_bytes]))
+    differentiate(rng, task.replace(causes=[*RAM_CAUSES, *extra, *some(rng, SLOPED, 4), *rom_bytes]))
 
 
 def differentiate(rng, task):

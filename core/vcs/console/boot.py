@@ -1,25 +1,26 @@
 """Switching on and resetting, frame for frame as ale-py's `loadROM()` and `reset_game()` do."""
 
-from functools import cache
-
 import numpy as np
 
 from core.vcs.console.actions import RESET_ACTION, SWCHB_AT_REST, Action, Switches
+from core.vcs.console.board import bus_tables
+from core.vcs.console.noise import random_words
 from core.vcs.console.rules import Rules, Tally, holds
-from core.vcs.console.state import chip_view
-from core.vcs.console.wiring import Machine, build_machine, starting_segments
+from core.vcs.console.state import state_size
+from core.vcs.console.wiring import Machine, build_machine, cartridge_ram_parts, load_image
 from core.vcs.hardware.cartridge.dpc import step_random
 from core.vcs.hardware.controllers import PADDLE_MIN, UNPLUGGED
 from core.vcs.hardware.frame import play
 from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, NEVER, RAM_SIZE
 from core.vcs.rom.rom import Rom
+from core.vcs.rom.schemes import LAYOUTS
 from resources.games import BootStep
 
-_SYSTEM_SEED = 4753849
 _PROBE_FRAMES = 60
 _PAL_LINES = 285
 _MOST_ROUNDS = 300  # A poked or clamped game may never reach its default mode.
 _MOST_ROUNDS_TO_CHOICE = 1000  # Video Cube's last modes take 783.
+_SYSTEM_SEED = 4753849
 _ENVIRONMENT_SEED = 0
 
 
@@ -42,7 +43,7 @@ class Boot:
     def power_on(self) -> Tally:
         """Stop before the first instruction, with the noise in RAM that the game first meets in ale-py."""
         switches = self.machine["riot"]["switches"].copy()
-        chip_view(self.machine)[:] = 0
+        self.machine.view(np.uint8)[: state_size(self._rom)] = 0
         self._come_to_life()
         self.machine["riot"]["switches"] = switches
         self._plug_paddles((PADDLE_MIN + self._rom.game.paddle_max) // 2)
@@ -67,9 +68,7 @@ class Boot:
     def run_as(self, rom: Rom) -> None:
         """Later starts are those of this ROM, which differs only in its variation and its patch."""
         if rom.patch != self._rom.patch:
-            wired = build_machine(rom, self.tv_format)
-            for part in ("rom", "handlers"):
-                self.machine[part] = wired[part]
+            load_image(self.machine, rom.image)
         self._rom, self._rules = rom, Rules(rom.game)
 
     def reset_game(self, played: int = 0) -> Tally:
@@ -126,12 +125,19 @@ class Boot:
         tia["unfinished"], tia["greyed"], riot["switches"] = kept
         tia["vsync_due"], tia["line_end"] = NEVER, CLOCKS_PER_LINE
         riot["timer"], riot["timer_shift"] = 25 + self._draw(1) % 75, 6
-        cartridge["segments"] = starting_segments(self._rom)
+        tables, layout = bus_tables(self._rom), LAYOUTS[self._rom.scheme]
+        cartridge["segments"], cartridge["first_cells"] = tables.segments, tables.first_cells
         cartridge["dpc"]["music_at"] = cartridge["dpc"]["music_fraction"] = 0
-        if self._rom.scheme.endswith("SC"):
-            cartridge["ram"] = self._draw(RAM_SIZE) & 0xFF
+        if layout.ram and layout.ram_is_noise:
+            self._fill_cartridge_ram(self._draw(layout.ram) & 0xFF)
+        elif layout.ram and len(self._rom.image) > layout.size:
+            self._fill_cartridge_ram(np.frombuffer(self._rom.image, np.uint8, layout.ram))
         cpu["sp"], cpu["nz"], cpu["pc"] = 0xFF, 1, _read_reset_vector(machine, self._rom)
         cpu["bus"] = cpu["pc"] >> 8
+
+    def _fill_cartridge_ram(self, values: np.ndarray) -> None:
+        first, rest = cartridge_ram_parts(self.machine)
+        first[:], rest[:] = values[: len(first)], values[len(first) :]
 
     def _select_mode(self, step: BootStep, mode: int | None) -> None:
         before, jitter = self._memories()[0], 0 if mode is None else step.jitter
@@ -167,26 +173,21 @@ class Boot:
 
     def _draw(self, count: int) -> np.ndarray:
         self.draws += count
-        return _words(_SYSTEM_SEED, 1 << self.draws.bit_length())[self.draws - count : self.draws]
+        return random_words(_SYSTEM_SEED, self.draws - count, count)
 
     def _jitter(self, below: int, actions: int) -> int:
         """Each of the actions that follow the press takes two more words."""
         if not below:
             return 0
-        word = _words(_ENVIRONMENT_SEED, 1 << self.jitter_draws.bit_length())[self.jitter_draws]
+        word = random_words(_ENVIRONMENT_SEED, self.jitter_draws, 1)[0]
         self.jitter_draws += 1 + 2 * actions
         return int(word % below)
 
 
 def _read_reset_vector(machine: Machine, rom: Rom) -> int:
-    if rom.scheme == "DPC":  # Its random register steps on these two reads too.
+    if LAYOUTS[rom.scheme].dpc:  # Its random register steps on these two reads too.
         dpc = machine["cartridge"]["dpc"].view(np.recarray)[0]
         step_random(dpc)
         step_random(dpc)
-    offset = starting_segments(rom)[-1] + 0x3FC
+    offset = bus_tables(rom).segments[-1] + 0x3FC
     return int.from_bytes(rom.image[offset : offset + 2], "little")
-
-
-@cache
-def _words(seed: int, count: int) -> np.ndarray:
-    return np.random.RandomState(seed).randint(0, 1 << 32, count, dtype=np.uint32)

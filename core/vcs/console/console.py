@@ -14,15 +14,15 @@ from core.vcs.console.audio import channel_levels, mix, restart_sound
 from core.vcs.console.boot import Boot
 from core.vcs.console.controls import FIRST, input_word, played_words
 from core.vcs.console.rules import Rules
-from core.vcs.console.state import State, chip_view, clamps_of
-from core.vcs.console.wiring import screen_height
+from core.vcs.console.state import State, clamps_of, fits_cartridge, state_size
+from core.vcs.console.wiring import cartridge_ram_parts, screen_height
 from core.vcs.hardware.bus import is_tia
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP, play
 from core.vcs.hardware.machine import OBJECTS, PIXELS
 from core.vcs.hardware.sites import INPUT, access, paint_pending
 from core.vcs.rom.patches import Patch, checked_run
 from core.vcs.rom.rom import Rom, RomSource, load_rom, with_patch, with_variation
-from core.vcs.study.causes import GameCause, byte
+from core.vcs.study.causes import GameCause, byte, check_fitted
 from core.vcs.study.names import cause_in, cell_in
 from core.vcs.trace.recorder import INSTRUCTION, record_instructions
 from resources.palettes import palette
@@ -67,6 +67,7 @@ class Console:
         self._ram, self._cartridge_ram = machine["ram"][0], machine["cartridge"]["ram"][0]
         self._buffers = machine["frames"][0, :, : screen_height(self.rom, self.tv_format)]
         self._jammed, self._sounding = machine["jammed"], machine["sound"]["on"]
+        self._changing = machine.view(np.uint8)[: state_size(self.rom)]
         self._page, self._swchb = machine["tia"]["page"], machine["riot"]["switches"]
         self._boot.choose_variation()
         self.frame = 0
@@ -161,6 +162,11 @@ class Console:
     def ram(self) -> NDArray[np.uint8]:
         """A copy of the RAM, uint8 (128,). Index 0 is address $80, so `console.ram[49]` is $B1."""
         return self._ram.copy()
+
+    @property
+    def cartridge_ram(self) -> NDArray[np.uint8]:
+        """A copy of the cartridge's own RAM, uint8 (cells,); most have none: `len(console.cartridge_ram)`."""
+        return np.concatenate(cartridge_ram_parts(self._machine))
 
     @property
     def screen(self) -> NDArray[np.uint8]:
@@ -260,19 +266,23 @@ class Console:
         Example:
             background = console.get(wb.Cause.tia("COLUBK"))
         """
-        return int(access(self._machine, *_site(self, cause, "ram", "cpu", "tia", "riot", "rom"), -1))
+        return int(
+            access(
+                self._machine, *_site(self, cause, "ram", "cartridge_ram", "cpu", "tia", "riot", "rom"), -1
+            )
+        )
 
     def set(self, cause: GameCause | int | str, value: int) -> None:
         """Set a RAM cell or a register, with none of the side effects of the program's own writes.
 
         Args:
-            cause: A `Cause` in RAM, the CPU, the TIA or the RIOT, a RAM index or a cell's name.
+            cause: A `Cause` in either RAM, the CPU, the TIA or the RIOT, a RAM index or a cell's name.
             value: A byte, 0 to 255.
 
         Example:
             console.set(wb.Cause.cpu("X"), 0)
         """
-        access(self._machine, *_site(self, cause, "ram", "cpu", "tia", "riot"), byte(value))
+        access(self._machine, *_site(self, cause, "ram", "cartridge_ram", "cpu", "tia", "riot"), byte(value))
 
     def peek(self, address: int) -> int:
         """The byte that the CPU would read, without the side effects of reading.
@@ -339,7 +349,7 @@ class Console:
 
     def save(self) -> State:
         """This moment as a `State`, for `restore` or for a task: `state = console.save()`."""
-        chips, buffers = chip_view(self._machine).tobytes(), self._buffers.tobytes()
+        chips, buffers = self._changing.tobytes(), self._buffers.tobytes()
         rom, boot = self.rom, self._boot
         play = rom.original.md5, self.tv_format, self.frame, self.score, self._tally, boot.draws
         return State(*play, chips, buffers, rom.game.mode, rom.game.difficulty, boot.jitter_draws, rom.patch)
@@ -378,6 +388,7 @@ def _site(console: Console, cause: GameCause | int | str, *kinds: str) -> tuple[
     cause = cause_in(console.rom, cause, console.names)
     if cause.kind not in kinds:
         raise WorkbenchError(f"The cause {cause} can only be used in a task's re-runs.")
+    check_fitted(cause, console.rom)
     return cause.site
 
 
@@ -392,3 +403,5 @@ def check_state(state: State, rom: Rom) -> None:
         raise WorkbenchError(
             f"This state was saved while {rom.name} was run like another game, or with other settings."
         )
+    if not fits_cartridge(state, rom):
+        raise WorkbenchError(f"This state was saved while {rom.name} was run with another scheme.")

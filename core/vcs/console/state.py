@@ -7,8 +7,11 @@ from numpy.typing import NDArray
 
 from core.vcs.console.rules import Tally
 from core.vcs.console.wiring import Machine
-from core.vcs.hardware.machine import STATE, WIDTH
+from core.vcs.hardware.cartridge.cartridge import UNDER_RAM
+from core.vcs.hardware.machine import STATE, SUPERCHIP_SIZE, WIDTH
 from core.vcs.rom.patches import Patch
+from core.vcs.rom.rom import Rom
+from core.vcs.rom.schemes import KB, LAYOUTS
 
 REVISION = 1
 """Rises whenever the same state and inputs would lead to a different future."""
@@ -25,7 +28,7 @@ class State:
         score: The sum of the rewards since then.
         tally: Lives, game over, and what the game's rules remember.
         random_draws: How many of ale-py's random numbers the resets have used.
-        chip_bytes: The bytes of `chips`.
+        chip_bytes: The bytes of `chips`, and then any cartridge RAM beyond the 128 bytes in those.
         buffer_bytes: Both frame buffers, since a short frame shows what was drawn two frames before.
         mode: The one that was chosen, if any, which a reset starts again.
         difficulty: Likewise.
@@ -54,7 +57,7 @@ class State:
     @property
     def chips(self) -> np.ndarray:
         """A read-only array of one `STATE` record."""
-        return np.frombuffer(self.chip_bytes, STATE)
+        return np.frombuffer(self.chip_bytes, STATE, 1)
 
     @property
     def buffers(self) -> NDArray[np.uint8]:
@@ -82,13 +85,25 @@ class State:
         return bool(self.chips["mid_step"][0])
 
     def load_into(self, machine: Machine) -> None:
-        chip_view(machine)[:] = np.frombuffer(self.chip_bytes, np.uint8)
+        machine.view(np.uint8)[: len(self.chip_bytes)] = np.frombuffer(self.chip_bytes, np.uint8)
         machine["frames"][0, :, : self.buffers.shape[1]] = self.buffers
 
 
 def chip_view(machine: Machine) -> NDArray[np.uint8]:
     """The bytes of a machine that make up its `STATE`."""
     return machine.view(np.uint8)[: STATE.itemsize]
+
+
+def state_size(rom: Rom) -> int:
+    """How many of a machine's first bytes change as it runs. Beyond `STATE` they are cartridge RAM."""
+    return STATE.itemsize + max(LAYOUTS[rom.scheme].ram - SUPERCHIP_SIZE, 0)
+
+
+def fits_cartridge(state: State, rom: Rom) -> bool:
+    """Whether a state has this cartridge's RAM, and shows only banks that it has."""
+    size, segments = len(rom.image) or max(LAYOUTS[rom.scheme].sizes), state.chips["cartridge"]["segments"]
+    in_rom = all(0 <= offset & ~UNDER_RAM < size and not offset % KB for offset in segments[0].tolist())
+    return in_rom and len(state.chip_bytes) == state_size(rom)
 
 
 def clamps_of(chips: np.ndarray) -> dict[int, int]:

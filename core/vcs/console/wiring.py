@@ -1,56 +1,40 @@
 """Builds a machine record around a ROM: the cartridge, the controllers and the TV."""
 
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.support.errors import WorkbenchError
+from core.vcs.console.board import bus_tables
 from core.vcs.console.ports import wire_ports
-from core.vcs.hardware.cartridge import cartridge
+from core.vcs.hardware.cartridge.cartridge import UNDER_RAM
 from core.vcs.hardware.cpu.decoding import decode
-from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, MACHINE, MAX_ROM, PIXELS
+from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, MACHINE, PIXELS, SUPERCHIP_SIZE
 from core.vcs.rom.rom import Rom
+from core.vcs.rom.schemes import LAYOUTS
 
 Machine = np.ndarray
 """An array of one `MACHINE` record, which numba takes much faster than the record itself."""
 
 _NTSC_HEIGHT = 210
 _LAST_LINE = {"NTSC": 290, "PAL": 342}
-
-
-class _Scheme(NamedTuple):
-    kind: int
-    start: tuple[int, ...]  # The kilobytes of the image that are mapped after a reset.
-    hot_spots: range = range(0)
-
-
-_SCHEMES = {
-    "2K": _Scheme(cartridge.FLAT, (0, 1, 0, 1)),
-    "4K": _Scheme(cartridge.FLAT, (0, 1, 2, 3)),
-    "F8": _Scheme(cartridge.BANKED, (4, 5, 6, 7), range(0xFF8, 0xFFA)),
-    "F6": _Scheme(cartridge.BANKED, (0, 1, 2, 3), range(0xFF6, 0xFFA)),
-    "F4": _Scheme(cartridge.BANKED, (0, 1, 2, 3), range(0xFF4, 0xFFC)),
-    "E0": _Scheme(cartridge.E0, (4, 5, 6, 7), range(0xFE0, 0xFF8)),
-    "FE": _Scheme(cartridge.FLAT, (0, 1, 2, 3)),
-    "DPC": _Scheme(cartridge.DPC, (4, 5, 6, 7), range(0xFF8, 0xFFA)),
-}
+_BEYOND_THE_END = 8  # Bytes after the ROM that a look at an instruction's operands may reach.
 
 
 def build_machine(rom: Rom, tv_format: str) -> Machine:
     """A machine that is wired for this ROM, with its chips all zero."""
     if not rom.available:
         raise WorkbenchError(f"This needs the ROM of {rom.name} (MD5 {rom.md5}), which is not at hand.")
-    machine = np.zeros(1, MACHINE)
+    machine, tables = np.empty(1, MACHINE), bus_tables(rom)
+    for part in _parts_in_use(len(rom.image), LAYOUTS[rom.scheme].ram):
+        machine.view(np.uint8)[part] = 0
+    for name in ("board", "hot_spots", "switches", "plain", "plain_code"):
+        machine[name] = getattr(tables, name)
     machine["detail"] = PIXELS
-    machine["rom"][0, : len(rom.image)] = np.frombuffer(rom.image, np.uint8)
-    machine["plain"] = _plain_lengths(rom)
-    machine["handlers"][0, :MAX_ROM] = decode(machine["rom"][0], machine["plain"][0])
+    load_image(machine, rom.image)
 
-    wiring, game, scheme = machine["wiring"], rom.game, _scheme(rom)
-    wiring["scheme"] = scheme.kind
-    wiring["first_hot_spot"], wiring["banks"] = scheme.hot_spots.start, len(scheme.hot_spots)
-    wiring["superchip"] = rom.scheme.endswith("SC")
-    wiring["writes_switch_banks"] = rom.scheme != "F4SC"  # There, ale-py heeds only reads.
+    wiring, game = machine["wiring"], rom.game
     wiring["hmove_blanks"] = game.hmove_blanks
     wire_ports(wiring, game)
 
@@ -66,24 +50,47 @@ def screen_height(rom: Rom, tv_format: str) -> int:
     return rom.game.pal_height if tv_format == "PAL" and rom.game.height == _NTSC_HEIGHT else rom.game.height
 
 
-def starting_segments(rom: Rom) -> np.ndarray:
-    """The cartridge's `segments` after a reset."""
-    upper = _scheme(rom).start
-    lower = (4, 5, 6, 7) if rom.scheme == "FE" else upper
-    return np.array([*lower, 0, 0, 0, 0, *upper]) * cartridge.SEGMENT
+def load_image(machine: Machine, image: bytes) -> None:
+    """Put other bytes of the same length in a machine's ROM, and decode them. Its state stays as it is."""
+    rom, size = machine["rom"][0], int(machine["board"]["rom_size"][0])
+    rom[:size] = np.frombuffer(image, np.uint8)
+    latch = bool(machine["board"]["latch"][0])
+    machine["handlers"][0, :size] = decode(rom[: size + 1], machine["plain_code"][0], latch)
 
 
-def _scheme(rom: Rom) -> _Scheme:
-    return _SCHEMES[rom.scheme.removesuffix("SC")]
+def copy_machine(machine: Machine) -> Machine:
+    """Much quicker than `machine.copy()`, which also copies the room for larger cartridges."""
+    copy = np.empty(1, MACHINE)
+    target, source = copy.view(np.uint8), machine.view(np.uint8)
+    for part in parts_in_use(machine):
+        target[part] = source[part]
+    return copy
 
 
-def _plain_lengths(rom: Rom) -> np.ndarray:
-    """A machine's `plain`: how far each address is from a hot spot, a port or the end of its segment."""
-    special = np.zeros(0x1000, bool)
-    special[list(_scheme(rom).hot_spots)] = True
-    special[0x80:0x100] = rom.scheme.endswith("SC")
-    if rom.scheme == "DPC":
-        special[:0x80] = special[0xFC0:] = True
-    addresses = np.arange(0x1000)
-    stops = np.where(special, addresses, (addresses | (cartridge.SEGMENT - 1)) + 1)
-    return np.minimum(np.minimum.accumulate(stops[::-1])[::-1] - addresses, 255)
+def parts_in_use(machine: Machine) -> tuple[slice, ...]:
+    """The runs of a machine's bytes that mean anything. No kernel reads the others."""
+    board = machine["board"]
+    return _parts_in_use(board["rom_size"].item(), board["ram_size"].item())
+
+
+@cache
+def _parts_in_use(rom_size: int, ram_size: int) -> tuple[slice, ...]:
+    def bounds(name: str) -> tuple[int, int]:
+        kind, start = (MACHINE.fields or {})[name][:2]
+        return start, start + kind.itemsize
+
+    used, (first, last) = rom_size + _BEYOND_THE_END, bounds("handlers")
+    fields = [
+        (*bounds("extra_ram"), max(ram_size - SUPERCHIP_SIZE, 0)),
+        *((*bounds(name), used) for name in ("rom", "rom_read")),
+        (first, first + UNDER_RAM, used),
+        (first + UNDER_RAM, last, used),
+    ]
+    edges = [edge for start, stop, size in sorted(fields) for edge in (min(start + size, stop), stop)]
+    return tuple(map(slice, [0, *edges[1::2]], [*edges[::2], MACHINE.itemsize]))
+
+
+def cartridge_ram_parts(machine: Machine) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """Views of the cartridge's RAM: the cells that lie in `STATE`, and the rest."""
+    size = machine["board"]["ram_size"].item()
+    return machine["cartridge"]["ram"][0, :size], machine["extra_ram"][0, : max(size - SUPERCHIP_SIZE, 0)]

@@ -8,7 +8,7 @@ from core.support.errors import WorkbenchError
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.hardware.registers import RIOT_NAMES, TIA_READ_NAMES, TIA_WRITE_NAMES
 from core.vcs.rom.rom import Rom
-from core.vcs.rom.schemes import BANK, KB
+from core.vcs.rom.schemes import BANK, LAYOUTS, Board, board_of
 from core.vcs.study.causes import GameCause, cell_index
 
 RAM_START = 0x80
@@ -89,7 +89,7 @@ def hardware_name(address: int, write: bool) -> str | None:
 
 
 def bank_size(rom: Rom) -> int:
-    return KB if rom.scheme == "E0" else min(len(rom.image), BANK)
+    return LAYOUTS[rom.scheme].bank
 
 
 def bank_count(rom: Rom) -> int:
@@ -99,4 +99,19 @@ def bank_count(rom: Rom) -> int:
 
 def address_mask(rom: Rom) -> int:
     """The bits of a cartridge address that tell it from its mirrors."""
-    return BANK | (min(len(rom.image), BANK) - 1)
+    return BANK | (BANK - 1 if LAYOUTS[rom.scheme].ram else min(len(rom.image), BANK) - 1)
+
+
+def board(rom: Rom) -> Board:
+    return board_of(rom.scheme, len(rom.image))
+
+
+def shows_several_banks(rom: Rom) -> bool:
+    """Whether different banks are seen at once, so that code may read another than its own."""
+    return bank_size(rom) < BANK and bank_count(rom) > 1
+
+
+def usual_address(rom: Rom, bank: int) -> int:
+    """Where a bank begins, going by the scheme alone. A slice that switches lies in the lower half."""
+    in_lower_half = LAYOUTS[rom.scheme].fixes_last_slice and bank < bank_count(rom) - 1
+    return 0xF000 if in_lower_half else 0x10000 - bank_size(rom)

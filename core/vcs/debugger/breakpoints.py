@@ -22,6 +22,7 @@ from core.vcs.debugger.addresses import (
     canonical,
     format_cell,
     is_ram,
+    shows_several_banks,
 )
 from core.vcs.debugger.conditions import Candidates, Condition
 from core.vcs.debugger.frame_trace import ACCESS, UNLISTED, FrameTrace, Tracer
@@ -100,7 +101,7 @@ class Breakpoints:
     def __init__(self, rom: Rom, names: Names, tracer: Tracer, source: Source) -> None:
         self._rom, self._names, self._tracer, self._source = rom, names, tracer, source
         self._points: dict[Breakpoint, _Checked] = {}
-        self._reads_own_bank = rom.scheme != "E0"  # It alone shows several banks at once.
+        self._reads_own_bank = not shows_several_banks(rom)
 
     def __iter__(self) -> Iterator[Breakpoint]:
         return iter([replace(each.point, since=each.counter.since) for each in self._points.values()])

@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.vcs.console.console import Console
-from core.vcs.debugger.addresses import TIA_READS_START, bank_size
+from core.vcs.debugger.addresses import bank_size
 from core.vcs.hardware import registers as reg
-from core.vcs.hardware.cartridge.cartridge import UPPER
+from core.vcs.hardware.cartridge.cartridge import UNDER_RAM, UPPER
 from core.vcs.hardware.tia.shapes import COPIES, SCALE
 from core.vcs.study.causes import REGISTERS
 from core.vcs.timeline.edits import read_register
 
 FLAGS = {"N": 0x80, "V": 0x40, "D": 0x08, "I": 0x04, "Z": 0x02, "C": 0x01}
 """The bits of the status register P."""
+_TIA_READS = 0x40  # The mirror that every board leaves to the TIA.
 _COPY_SPACING = 16
 
 
@@ -60,7 +61,7 @@ class Chips:
 def inspect_chips(console: Console) -> Chips:
     state = console.save().chips[0]
     registers = state["tia"]["registers"].tolist()
-    ports = dict(enumerate(reg.TIA_READ_NAMES, TIA_READS_START)) | {0x280: "SWCHA", 0x285: "TIMINT"}
+    ports = dict(enumerate(reg.TIA_READ_NAMES, _TIA_READS)) | {0x280: "SWCHA", 0x285: "TIMINT"}
     offsets = state["cartridge"]["segments"][UPPER:].tolist()
     return Chips(
         cpu={name: read_register(console, name) for name in ("PC", "A", "X", "Y", "SP", "P")},
@@ -68,7 +69,7 @@ def inspect_chips(console: Console) -> Chips:
         riot={name: read_register(console, name) for name in REGISTERS["riot"].values()},
         read_only={name: console.peek(address) for address, name in ports.items()},
         timer_interval=1 << int(state["riot"]["timer_shift"]),
-        banks=tuple(offset // bank_size(console.rom) for offset in offsets),
+        banks=tuple(offset // bank_size(console.rom) for offset in offsets if offset < UNDER_RAM),
         sprites=(*(part(registers, n) for part in (_player, _missile) for n in (0, 1)), _ball(registers)),
         playfield=_playfield(registers),
     )

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.vcs.console.console import Console
-from core.vcs.debugger.addresses import CARTRIDGE, bank_size
+from core.vcs.debugger.addresses import CARTRIDGE, bank_size, usual_address
 from core.vcs.debugger.names import Names
-from core.vcs.hardware.cartridge.cartridge import SEGMENT, UPPER
+from core.vcs.hardware.cartridge.cartridge import SEGMENT, UNDER_RAM, UPPER
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.rom.rom import Rom
 
@@ -74,7 +74,7 @@ class Disassembler:
     """Lists code around an address. Instructions that were seen to run settle where lines begin."""
 
     def __init__(self, rom: Rom, names: Names) -> None:
-        self._names, self._bank_size = names, bank_size(rom)
+        self._rom, self._names, self._bank_size = rom, names, bank_size(rom)
         self._ran_at = np.full(len(rom.image), -1, np.int32)
 
     def mark_executed(self, rows: np.ndarray) -> None:
@@ -85,7 +85,7 @@ class Disassembler:
         """The address and bank of an offset in the ROM image, going by where its bank was seen to run."""
         bank, within = divmod(offset, self._bank_size)
         seen = int(self._ran_at[offset - within : offset - within + self._bank_size].max())
-        return (seen & 0xFFFF & -self._bank_size) + within, bank
+        return (usual_address(self._rom, bank) if seen < 0 else seen & -self._bank_size) + within, bank
 
     def around(self, console: Console, address: int, bank: int | None, before: int, after: int) -> list[Line]:
         """Lines before and after the one at `address`, in a bank or else as memory is mapped now."""
@@ -94,7 +94,8 @@ class Disassembler:
             span = CARTRIDGE if address & CARTRIDGE else 0x80
 
             def offset_of(at: int) -> int:
-                return int(segments[(at >> 10) & (UPPER | 3)] + at % SEGMENT) if at & CARTRIDGE else -1
+                offset = int(segments[(at >> 10) & (UPPER | 3)] + at % SEGMENT)
+                return offset if at & CARTRIDGE and offset < UNDER_RAM else -1
         else:
             span = self._bank_size
 

@@ -13,7 +13,14 @@ from cachetools import LRUCache, cached
 
 from core.vcs.console.actions import seeded_actions
 from core.vcs.console.console import Console
-from core.vcs.debugger.addresses import CARTRIDGE, RAM_START, bank_count, bank_size
+from core.vcs.debugger.addresses import (
+    CARTRIDGE,
+    RAM_START,
+    bank_count,
+    bank_size,
+    board,
+    shows_several_banks,
+)
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom
@@ -21,10 +28,7 @@ from core.vcs.rom.rom import Rom
 _FRAMES = 30
 _LONGEST_ARRAY = 64
 """An instruction that reaches more cells than this is clearing RAM."""
-_FIRST_HOT_SPOT = {"F8": 0xFF8, "F6": 0xFF6, "F4": 0xFF4, "DPC": 0xFF8}
-_REGISTERS = {"DPC": 0x80, "F8SC": 0x100, "F6SC": 0x100, "F4SC": 0x100}
-"""The bytes at the start of every bank that are not ROM."""
-_E0_HOT_SPOTS = range(0xFE0, 0xFF8)
+_DPC_REGISTERS = 0x80
 _LONGEST_PASSAGE = 64
 _ENDS = (op.JMP, op.RTS, op.RTI, op.BRK, op.JAM)
 _PLAUSIBLE = (~op.UNDOCUMENTED | np.isin(op.OPERATION, (op.LAX, op.SAX, op.DCP, op.SBX, op.ASR))).tolist()
@@ -59,7 +63,7 @@ class Usage:
         if rom is None or not rom.available:
             return
         self._rom, self._size, banks = rom, bank_size(rom), range(bank_count(rom))
-        rows = _short_run(rom)
+        self._board, rows = board(rom), _short_run(rom)
         self._note_cells(rows)
         rows = rows[rows["code"] >= 0]
         self._executed = dict(zip(rows["code"].tolist(), rows["pc"].tolist(), strict=True))
@@ -67,7 +71,7 @@ class Usage:
             self._follow(address, offset // self._size)
         for offset in self._executed.keys() - self._led_to:  # A pointer or the stack held the address.
             self.targets.setdefault(offset, set()).add(self._executed[offset])
-        for bank in banks[-1:] if rom.scheme == "E0" else banks:
+        for bank in banks[-1:] if shows_several_banks(rom) else banks:
             vector = rom.image[self._offset(0xFFFC, bank) :][:2]
             self._follow(*self._refer(int.from_bytes(vector, "little"), 0xFFFC, bank))
         for address in labels:
@@ -78,11 +82,11 @@ class Usage:
 
     def is_port(self, address: int) -> bool:
         """Whether a cartridge address is the same thing in every bank: extra RAM, a register, a hot spot."""
-        scheme, within = self._rom.scheme, address % CARTRIDGE
-        is_hot_spot = (
-            within in _E0_HOT_SPOTS if scheme == "E0" else self._bank_switched_by(address) is not None
-        )
-        return is_hot_spot or within < _REGISTERS.get(scheme, 0)
+        layout, within = self._board.layout, address % CARTRIDGE
+        always_shown = (window for window in layout.windows if window.first_cell is not None)
+        ports = ((port, each.size) for each in always_shown for port in (each.write_port, each.read_port))
+        in_ram = any(0 <= within - port < size for port, size in ports)
+        return in_ram or (CARTRIDGE | within) in self._board.hot_spots or within < _DPC_REGISTERS * layout.dpc
 
     def passage(self, address: int, bank: int) -> bytes:
         """The code from here to its first jump, return or switch of banks. Empty if that is not near."""
@@ -161,19 +165,19 @@ class Usage:
         return successors if operation in _ENDS else [*successors, (following, bank)]
 
     def _bank_switched_by(self, address: int) -> int | None:
-        first = _FIRST_HOT_SPOT.get(self._rom.scheme.removesuffix("SC"))
-        bank = -1 if first is None else (address & 0x1FFF) - CARTRIDGE - first
-        return bank if 0 <= bank < bank_count(self._rom) else None
+        """The bank that a hot spot puts in the whole of the 4 KB."""
+        last = self._board.hot_spots.get(address & 0x1FFF, {}).get(3)
+        return None if last is None else last // 4
 
     def _refer(self, target: int, address: int, bank: int) -> tuple[int, int | None]:
         """Note that an instruction spells out a target. Returns it with its bank, if that can be told."""
         found: int | None = bank
         if not target & CARTRIDGE:
             found = None
-        elif self._rom.scheme == "FE":
+        elif self._board.layout.by_a13:
             found = 0 if target & 0x2000 else 1
-        elif self._rom.scheme == "E0" and (target ^ address) & 0xC00:
-            found = bank_count(self._rom) - 1 if target & 0xC00 == 0xC00 else None
+        elif shows_several_banks(self._rom) and (target ^ address) % CARTRIDGE >= self._size:
+            found = bank_count(self._rom) - 1 if target % CARTRIDGE >= CARTRIDGE - self._size else None
         if found is not None:
             self.targets.setdefault(self._offset(target, found), set()).add(target)
         return target, found

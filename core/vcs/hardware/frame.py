@@ -4,7 +4,7 @@ import numpy as np
 
 from core.support.jit import Record, entry, inline, noinline
 from core.vcs.hardware.bus import is_tia, read
-from core.vcs.hardware.cartridge.cartridge import rom_offset
+from core.vcs.hardware.cartridge.cartridge import code_offset, rom_offset
 from core.vcs.hardware.controllers import press
 from core.vcs.hardware.cpu.cpu import step_instruction
 from core.vcs.hardware.cpu.decoding import LEAVE, decode_again
@@ -52,7 +52,7 @@ def run_until(m: Record, cycle: int) -> None:
             if m.cpu.pc & 0x1000:
                 decode_again(m, rom_offset(m, m.cpu.pc))
             step_instruction(m)
-            if m.cpu.pc & 0x1000 and m.handlers[rom_offset(m, m.cpu.pc)] != LEAVE:
+            if m.cpu.pc & 0x1000 and m.handlers[code_offset(m, m.cpu.pc)] != LEAVE:
                 break
 
 

@@ -10,7 +10,10 @@ import numpy as np
 RAM_SIZE = 128
 WIDTH = 160
 MAX_HEIGHT = 256
-MAX_ROM = 0x8000
+MAX_ROM = 0x80000
+MAX_CARTRIDGE_RAM = 0x8000
+SUPERCHIP_SIZE = 128
+MOST_SWITCHES = 65
 CYCLES_PER_LINE = 76
 CLOCKS_PER_LINE = 228
 HBLANK = 68
@@ -92,8 +95,9 @@ DPC = _record(
 )
 
 CARTRIDGE = _record(
-    ("segments", "i2", 12),  # The ROM offset behind each 1 KB of address space; see `rom_offset`.
-    ("ram", "u1", 128),
+    ("segments", "i4", 12),  # The ROM offset behind each 1 KB of address space; see `rom_offset`.
+    ("first_cells", "i2", 2),  # Of its RAM, in each window; negative while ROM is there.
+    ("ram", "u1", SUPERCHIP_SIZE),
     ("dpc", DPC),
 )
 
@@ -128,11 +132,6 @@ WIRING = _record(
     ("keypad_lines", "i2"),
     ("paddle_min", "i4"),
     ("paddle_max", "i4"),
-    ("scheme", "i4"),
-    ("first_hot_spot", "i4"),
-    ("banks", "i4"),
-    ("superchip", "?"),
-    ("writes_switch_banks", "?"),
 )
 
 # See `tia/sound.py`.
@@ -145,8 +144,20 @@ SOUND = _record(
     ("levels", "u1", MAX_SAMPLES),  # Channel 0 in the low four bits, and channel 1 in the high.
 )
 
+# What is fixed by a cartridge's scheme; see `Layout` in `core.vcs.rom.schemes`.
+BOARD = _record(
+    ("rom_size", "i4"),
+    ("ram_size", "i4"),
+    *((name, "i4", 2) for name in ("write_port", "read_port", "window_size", "read_size")),
+    ("listens", "?"),  # Whether it has hot spots outside the cartridge's addresses.
+    *((name, "?") for name in ("latch", "dpc", "writes_switch")),
+)
+
+# It has room for the largest cartridge, but only the part in use is ever filled or copied; see `wiring.py`.
 MACHINE = _record(
     *_STATE_FIELDS,
+    ("extra_ram", "u1", MAX_CARTRIDGE_RAM - SUPERCHIP_SIZE),  # Follows STATE, as in a saved `State`.
+    ("board", BOARD),
     ("wiring", WIRING),
     ("detail", "i4"),
     ("pause_at", "i8"),  # See `run_until`.
@@ -154,10 +165,13 @@ MACHINE = _record(
     ("read_first", "i1", RAM_SIZE),
     ("written", "i1", RAM_SIZE),
     ("plain", "u1", 0x1000),  # How many bytes from each cartridge address on are plain, consecutive ROM.
-    ("rom", "u1", MAX_ROM + 8),
-    ("handlers", "u1", MAX_ROM + 8),  # See `decoding.py`.
+    ("plain_code", "u1", 0x1000),  # The same while no RAM hides the ROM, by the offset's low 12 bits.
+    ("hot_spots", "u1", 0x2000),  # See `cartridge.py`.
+    ("switches", "i4", (MOST_SWITCHES, 6)),  # What a hot spot puts in the four segments and the two windows.
     ("frames", "u1", (2, MAX_HEIGHT, WIDTH)),
     ("objects", "u1", (MAX_HEIGHT, WIDTH)),  # See `painter.py`.
     ("sound", SOUND),
+    ("rom", "u1", MAX_ROM + 8),
+    ("handlers", "u1", 2 * MAX_ROM + 8),  # See `decoding.py`, and `UNDER_RAM`.
     ("rom_read", "i1", MAX_ROM),  # 1 for each byte that went over the bus; see `decoding.watch`.
 )

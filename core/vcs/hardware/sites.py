@@ -9,6 +9,7 @@ from numba import int64
 from core.support.jit import Record, entry, noinline
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.bus import peek
+from core.vcs.hardware.cartridge.ram import get_cell, set_cell
 from core.vcs.hardware.cpu.alu import set_status, status
 from core.vcs.hardware.cpu.decoding import LEAVE
 from core.vcs.hardware.machine import MAX_ROM, WIDTH
@@ -16,7 +17,7 @@ from core.vcs.hardware.riot import load_timer, peek_riot
 from core.vcs.hardware.tia.beam import settle, show_all
 from core.vcs.hardware.tia.sound import sound_until
 
-RAM, CPU, TIA, RIOT, ROM, INPUT = range(6)
+RAM, CPU, TIA, RIOT, ROM, INPUT, CARTRIDGE_RAM = range(7)
 A, X, Y, SP, P, PCL, PCH = range(7)
 INTIM, SWCHB, SWACNT = range(3)
 
@@ -57,6 +58,8 @@ def get_site(m: Record, kind: int, index: int) -> int:
     if kind == RIOT:
         address = 4 if index == INTIM else 2 if index == SWCHB else 1
         return peek_riot(m, address, max(cpu.cycle, m.riot.timer_set_at + 1))
+    if kind == CARTRIDGE_RAM:
+        return get_cell(m, index)
     return int64(m.rom[index & (MAX_ROM - 1)])
 
 
@@ -70,6 +73,8 @@ def set_site(m: Record, kind: int, index: int, value: int) -> None:
         _set_cpu(m.cpu, index, value)
     elif kind == TIA:
         _set_tia(m, index & 0x3F, value)
+    elif kind == CARTRIDGE_RAM:
+        set_cell(m, index, value)
     elif kind == ROM:
         offset, previous = index & (MAX_ROM - 1), (index - 1) & (MAX_ROM - 1)
         m.rom[offset] = value

@@ -13,14 +13,14 @@ from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
 from core.support.threads import map_in_threads, thread_count
 from core.vcs.console.controls import CONTROLS, is_plugged, played_words
-from core.vcs.console.state import State, chip_view
-from core.vcs.console.wiring import Machine, build_machine
+from core.vcs.console.state import State, chip_view, state_size
+from core.vcs.console.wiring import Machine, build_machine, copy_machine
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
 from core.vcs.hardware.sites import INPUT, ROM
 from core.vcs.rerun.kernel import SITE, rerun
 from core.vcs.rerun.sharing import MOST_PATCHES, SEGMENT, SEGMENTS
 from core.vcs.rom.rom import Rom
-from core.vcs.study.causes import GameCause
+from core.vcs.study.causes import GameCause, check_fitted
 
 Result = TypeVar("Result")
 
@@ -107,7 +107,7 @@ class Replay:
         origin, horizon = self.machine(detail), len(self.actions)
         origin["faults"] = 0
         start = chip_view(origin).view(STATE)
-        shares = all(map(can_share, causes, clamped))
+        shares = self.can_share and all(map(can_share, causes, clamped))
 
         def run_batch(rows: np.ndarray) -> Result:
             runs = self.blank_runs(np.zeros(len(rows), STATE), detail, history)
@@ -130,6 +130,11 @@ class Replay:
             control, given = CONTROLS[sites["index"][column]], values[runs, column, None].astype(np.int64)
             actions[runs, frame:stop] = control.put(actions[runs, frame:stop], given)
         return played_words(self.rom.game, actions)
+
+    @property
+    def can_share(self) -> bool:
+        """Re-runs share work by comparing `STATE` records, which must hold all of the cartridge's RAM."""
+        return state_size(self.rom) == STATE.itemsize
 
     def first(self, frames: int) -> "Replay":
         return replace(self, actions=self.actions[:frames])
@@ -193,7 +198,7 @@ def play(
     shared = shared if patched.sum() <= MOST_PATCHES else 0
     scratch = np.empty(len(runs) if shared else 0, SEGMENT), np.empty((len(runs), SEGMENTS), np.int32)
     outputs = runs.ends, runs.history, runs.screens, runs.objects
-    rerun(copy_records(origin), origin, starts, actions, sites, values, shared, *rom, *scratch, *outputs)
+    rerun(copy_machine(origin), origin, starts, actions, sites, values, shared, *rom, *scratch, *outputs)
     return scratch[1]
 
 
@@ -203,5 +208,4 @@ def check_reach(cause: GameCause, rom: Rom, horizon: int) -> None:
     if cause.kind == "input" and cause.index and not is_plugged(rom.game, CONTROLS[cause.index]):
         plugged = " and ".join(rom.game.controllers)
         raise WorkbenchError(f"The cause {cause} has no controller: those of {rom.name} are {plugged}.")
-    if cause.kind == "rom" and rom.available and cause.index >= len(rom.image):
-        raise WorkbenchError(f"{cause} lies beyond the {len(rom.image)} bytes of {rom.name}.")
+    check_fitted(cause, rom)

@@ -4,11 +4,12 @@ import numpy as np
 
 from core.study.causes import UNSET
 from core.support.jit import Record, entry, inline, noinline
+from core.vcs.hardware.cartridge.ram import copy_extra_ram
 from core.vcs.hardware.cpu.cpu import step_instruction
 from core.vcs.hardware.frame import begin_step, run_step
 from core.vcs.hardware.intrinsics import assign
 from core.vcs.hardware.machine import COLLISIONS, MAX_ROM, RAM_SIZE, WIDTH
-from core.vcs.hardware.sites import CPU, RAM, RIOT, set_site
+from core.vcs.hardware.sites import CARTRIDGE_RAM, CPU, RAM, RIOT, set_site
 from core.vcs.rerun.sharing import set_patches, step_together
 
 SITE = np.dtype([("kind", "i8"), ("index", "i8"), ("frame", "i8"), ("clamped", "?")], align=True)
@@ -59,6 +60,7 @@ def rerun(
         # A frame that fills the screen hides all earlier ones, so they are drawn only if it falls short.
         for draw_all in (short_frames, True):
             assign(m, starts[run] if draw_all else ends[run])
+            copy_extra_ram(m, m.extra_ram, start.extra_ram)  # With any of it, no frame is shared.
             if draw_all:
                 _copy_patches(patches[run], start, offsets)
                 for page in range(2):
@@ -116,12 +118,12 @@ def _set_causes(m: Record, sites: np.ndarray, values: np.ndarray) -> None:
 
 @inline
 def _clamps_register(site: Record, value: int) -> bool:
-    return site.clamped and value != UNSET and CPU <= site.kind <= RIOT
+    return site.clamped and value != UNSET and (CPU <= site.kind <= RIOT or site.kind == CARTRIDGE_RAM)
 
 
 @noinline
 def _run_clamping_registers(m: Record, action: int, sites: np.ndarray, values: np.ndarray) -> None:
-    """A clamp on a register is kept by setting it again after every instruction."""
+    """A clamp on a register, or on cartridge RAM, is kept by setting it again after every instruction."""
     begin_step(m, action)
     while m.cpu.left > 0:
         step_instruction(m)

@@ -14,6 +14,7 @@ from core.support.progress import Progress, part
 from core.support.threads import map_in_threads
 from core.vcs.console.controls import CONTROLS, played_words
 from core.vcs.console.state import chip_view
+from core.vcs.console.wiring import copy_machine
 from core.vcs.hardware.machine import COLLISIONS, PIXELS, STATE
 from core.vcs.hardware.sites import ROM, access
 from core.vcs.rerun.batch import Replay, Runs, as_bytes, can_share, copy_records, derailed, play
@@ -46,6 +47,7 @@ class SharedSweep(Sweep):
         self._replay: Replay = self._system.replay
         self._picture_of = np.full(len(self), NOT_KEPT)
         apart = np.array([not can_share(cause, self._clamp) for cause in self._causes])
+        apart |= not self._replay.can_share
         alone, together = np.flatnonzero(apart[self._cause_of]), np.flatnonzero(~apart[self._cause_of])
         split = len(together) / len(self)
         self._ends = np.zeros(len(self), STATE)
@@ -167,7 +169,7 @@ class SharedSweep(Sweep):
         states["ram"][pokes, cells[pokes]] = values[pokes]
         states["clamped"][pokes, cells[pokes]] |= self._clamp
         machine = self._replay.machine()
-        in_chips = np.array([c.kind in REGISTERS for c in self._causes])
+        in_chips = np.array([c.kind in (*REGISTERS, "cartridge_ram") for c in self._causes])
         for row in np.flatnonzero(in_chips[self._cause_of[runs]]):
             chip_view(machine)[:] = as_bytes(calm)
             access(machine, *self._causes[self._cause_of[runs[row]]].site, values[row])
@@ -242,7 +244,7 @@ class LastFrames:
     def draw(self, pictures: NDArray[np.intp], detail: int) -> Runs:
         """One of the runs that end on each of these pictures."""
         runs = self._replay.blank_runs(np.zeros(len(pictures), STATE), detail)
-        machine = copy_records(self._machine)
+        machine = copy_machine(self._machine)
         machine["detail"] = detail
         starts, actions = self._states[pictures].view(STATE)[:, 0], self._actions[pictures, None]
         play(machine, starts, actions, runs, 0, *_as_table(self._patches[pictures]))

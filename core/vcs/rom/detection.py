@@ -10,19 +10,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from core.vcs.hardware.cpu import opcodes as op
-from core.vcs.rom.schemes import BANK, CANDIDATES, KB, LAYOUTS
-from core.vcs.rom.walk import Board, Switch, Touch, Walk, hot_spots_near, walk
+from core.vcs.rom.schemes import BANK, CANDIDATES, KB, LAYOUTS, Board, board_of
+from core.vcs.rom.walk import Touch, Walk, hot_spots_near, walk
 
 _WRITE_PORT, _READ_PORT = range(0x80), range(0x80, 0x100)  # Of the Superchip.
 _CV_WRITE_PORT = range(0x400, 0x800)
 _LATCH, _RAM_LATCH = 0x3F, 0x3E
 _STORE_TO_LATCH = b"\x85\x3f"
 _LAST_ROOM_FOR_A_TABLE = 0xFF2
-# Of the schemes that have a hot spot for each bank, in a row.
-_FIRST_HOT_SPOTS = {
-    "F8": 0x1FF8, "FA": 0x1FF8, "F6": 0x1FF6, "F4": 0x1FF4,
-    "EF": 0x1FE0, "DF": 0x1FC0, "BF": 0x1F80, "SB": 0x0800,
-}  # fmt: skip
+_SUPERCHIP_OR_NOT = ("F8", "F6", "F4")
 
 # An ARM cartridge begins with a driver, which repeats the name of its scheme.
 _DRIVERS = (("DPC+", b"DPC+", 2), ("CDF", b"CDF", 3), ("CDF", b"PLUSCDFJ", 1), ("BUS", b"BUS", 2))
@@ -41,20 +37,13 @@ class Detection(NamedTuple):
 
 def detect_scheme(image: bytes) -> Detection:
     """Name the scheme of an image whose size is in `IMAGE_SIZES`."""
-    usual, *others = CANDIDATES[len(image)]
-    driver = _driver(image)
-    if usual not in LAYOUTS:
-        tag = _TAG.search(image[-8:])
-        if named := driver or (tag and tag[1].decode()):
-            return Detection(named)
-        if not others and usual != "3F":
-            return Detection(usual)
-        code = walk(image, _board(usual, len(image)))
-        return Detection(_against_others(image, code).scheme if others else _name(usual, code))
-    if not others:
-        return Detection(usual) if usual == "DPC" else _unbanked(image)
+    usual, driver = CANDIDATES[len(image)][0], _driver(image)
+    if len(image) <= BANK:
+        return _unbanked(image)
+    if usual not in _SUPERCHIP_OR_NOT:
+        return Detection(driver) if driver else _unusual(image)
 
-    board = _board(usual, len(image))
+    board = board_of(usual, len(image))
     code = walk(image, board, lambda code: _changes_bank(board, code) and _rules_out_superchip(image, code))
     if _changes_bank(board, code):
         found = Detection(usual, (driver,) if driver else ())
@@ -65,10 +54,31 @@ def detect_scheme(image: bytes) -> Detection:
     if found.scheme != usual:
         return found
 
-    superchip, sure = _has_superchip(image, code)
-    if not superchip and usual == "F8" and image[:BANK] == image[BANK:]:
-        return _unbanked(image[:BANK])
-    scheme, other = (f"{usual}SC", usual) if superchip else (usual, f"{usual}SC")
+    found = _with_superchip(image, found, code)
+    return _unbanked(image[:BANK]) if found.scheme == "F8" and image[:BANK] == image[BANK:] else found
+
+
+def _unusual(image: bytes) -> Detection:
+    """Of the sizes that F8, F6 and F4 do not have."""
+    usual, *others = CANDIDATES[len(image)]
+    if tag := _TAG.search(image[-8:]):
+        name = (tag[0] if tag[0] == b"EFSC" else tag[1]).decode()
+        if tag[1].decode() in others:
+            return Detection(name)
+    if usual not in LAYOUTS or usual == "DPC":
+        return Detection(usual)
+    code = walk(image, board_of(usual, len(image)))
+    found = _against_others(image, code) if others else Detection(_name(usual, code))
+    return (
+        _with_superchip(image, found, walk(image, board_of("EF", len(image))))
+        if found.scheme == "EF"
+        else found
+    )
+
+
+def _with_superchip(image: bytes, found: Detection, code: Walk) -> Detection:
+    (superchip, sure), plain = _has_superchip(image, code), found.scheme
+    scheme, other = (f"{plain}SC", plain) if superchip else (plain, f"{plain}SC")
     return Detection(scheme, found.rivals if sure else (*found.rivals, other))
 
 
@@ -79,19 +89,19 @@ def _changes_bank(board: Board, code: Walk) -> bool:
 def _against_others(image: bytes, usual_code: Walk) -> Detection:
     """Weigh the other schemes of the size against the usual one, given what the code does under that."""
     usual, *others = CANDIDATES[len(image)]
-    usual_board = _board(usual, len(image))
+    usual_board = board_of(usual, len(image))
     anywhere = _possible_accesses(image)
     weights: dict[str, tuple[int, int]] = {}
     possible = []
     for scheme in others:
-        board = _board(scheme, len(image))
+        board = board_of(scheme, len(image))
         if board.hot_spots and not any(hot_spots_near(board, each) for each in anywhere | usual_code.touches):
             continue
         code = walk(image, board)
         code.touches |= usual_code.touches
         name = _name(scheme, code)
         weights[name] = _weight(scheme, board, code), len(code.code)
-        may_latch = board.latch and not usual_code.complete and _STORE_TO_LATCH in image
+        may_latch = board.layout.latches and not usual_code.complete and _STORE_TO_LATCH in image
         if may_latch or _may_switch(board, code.touches if usual_code.complete else code.touches | anywhere):
             possible.append(name)
 
@@ -112,9 +122,9 @@ def _name(scheme: str, code: Walk) -> str:
 
 def _weight(scheme: str, board: Board, code: Walk) -> int:
     """How many different things the code does that only this scheme explains."""
-    if board.by_a13:
+    if board.layout.by_a13:
         return int(code.far_calls)
-    if board.latch:
+    if board.layout.latches:
         # On such a board any write below $40 switches, so its programs use the TIA's mirror above.
         written = {touch.address for touch in code.touches if touch.writes}
         slices = len(_latched(code.touches, _LATCH)) + (_RAM_LATCH in written)
@@ -155,7 +165,7 @@ def _unbanked(image: bytes) -> Detection:
     def runs_low(code: Walk) -> bool:
         return any(not pc & 0x800 for pc in code.code.values())
 
-    code = walk(image, Board((0, 1, 2, 3), {}), lambda code: runs_low(code) and not _is_blank(image))
+    code = walk(image, board_of("4K", BANK), lambda code: runs_low(code) and not _is_blank(image))
     if (
         not runs_low(code)
         and _writes(code.touches, _CV_WRITE_PORT)
@@ -231,36 +241,3 @@ def _driver(image: bytes) -> str | None:
         return None
     named = (name for name, mark, times in _DRIVERS if mark in image[:BANK] and image.count(mark) >= times)
     return next(named, None)
-
-
-def _board(scheme: str, size: int) -> Board:
-    last = size // KB - 1
-    match scheme:
-        case "E0":
-            return Board((4, 5, 6, 7), {0x1FE0 + n: {n // 8: n % 8} for n in range(24)})
-        case "E7":  # Smaller boards lack the first slices. $FE7 maps RAM, and the next four its pages.
-            slices = size // (2 * KB) - 1
-            spots: dict[int, Switch] = {0x1FE7 - slices + n: {0: 2 * n, 1: 2 * n + 1} for n in range(slices)}
-            spots |= {0x1FE7: {0: None, 1: None}} | {0x1FE8 + page: {} for page in range(4)}
-            return Board((0, 1, last - 1, last), spots)
-        case "3F":
-            return Board((0, 1, last - 1, last), {}, latch=_LATCH)
-        case "FE":
-            return Board((0, 1, 2, 3), {}, by_a13=True)
-        case "UA":
-            return _banked({0x220: 0, 0x240: 1, 0x2A0: 0, 0x2C0: 1}, start=0)
-        case "0840":
-            return _banked({0x800: 0, 0x840: 1, 0xFFF: 1}, start=0)
-        case "F0":  # Its one hot spot steps to the next bank, where a program has the same loop.
-            return Board(tuple(range(last - 3, last + 1)), {0x1FF0: {}})
-    start = LAYOUTS[scheme].start_bank_end if scheme in LAYOUTS else size
-    return _banked({_FIRST_HOT_SPOTS[scheme] + bank: bank for bank in range(size // BANK)}, start // BANK - 1)
-
-
-def _banked(banks: dict[int, int], start: int) -> Board:
-    def segments(bank: int) -> range:
-        return range(4 * bank, 4 * bank + 4)
-
-    return Board(
-        tuple(segments(start)), {spot: dict(enumerate(segments(bank))) for spot, bank in banks.items()}
-    )

@@ -8,11 +8,11 @@ from pathlib import Path, PurePosixPath
 
 from core.support.errors import WorkbenchError
 from core.vcs.rom.image import LARGEST_IMAGE, recognise
+from core.vcs.rom.schemes import ROM_SUFFIXES, scheme_by_extension
 
 _LARGEST_FILE = 32 * 1024 * 1024  # Leaves room for an archive with a scanned manual.
 _MOST_MEMBERS = 2000
 _MOST_NAMES_SHOWN = 5
-_ROM_SUFFIXES = (".a26", ".bin", ".rom")
 
 
 def read_file(path: Path) -> bytes:
@@ -67,9 +67,10 @@ def _distinct_roms(archive: zipfile.ZipFile, label: str, scheme: str | None) -> 
         member_label = f"{member.filename!r} in {label}"
         try:
             data = _read_member(archive, member, member_label)
-            roms.setdefault(recognise(data, member_label, scheme).image, (member.filename, data))
+            forced = scheme or scheme_by_extension(member.filename)
+            roms.setdefault(recognise(data, member_label, forced).image, (member.filename, data))
         except WorkbenchError as error:
-            if len(members) == 1 or member.filename.lower().endswith(_ROM_SUFFIXES):
+            if len(members) == 1 or member.filename.lower().endswith(ROM_SUFFIXES):
                 refusal = error.with_traceback(None)
     if refusal and not roms:
         raise refusal

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from core.support.errors import WorkbenchError
 from core.vcs.rom.schemes import (
+    ARM_SCHEMES,
     BANK,
     CANDIDATES,
     IMAGE_SIZES,
+    KB,
     LAYOUTS,
     UnsupportedScheme,
+    board_of,
     fit_to_scheme,
     fitting_schemes,
 )
@@ -63,9 +66,11 @@ def recognise(data: bytes, label: str, scheme: str | None = None) -> Cartridge:
     whole, change = _resize(data, size)
     notices = [f"{label} has {len(data):,} bytes and was {change} to {size:,}."] if change else []
     choices, game = fitting_schemes(whole), game_for(md5_of(whole))
+    if scheme and scheme not in LAYOUTS:  # Its file's extension named it.
+        raise _unsupported(f"{label} ({len(data):,} bytes)", scheme, choices)
     if scheme and scheme not in choices:
         instead = f"; choose from {', '.join(choices)}" if choices else ""
-        takes = f"the {scheme} scheme takes {LAYOUTS[scheme].size:,}"
+        takes = f"the {scheme} scheme takes {' or '.join(f'{n:,}' for n in sorted(LAYOUTS[scheme].sizes))}"
         raise WorkbenchError(f"{label} has {len(data):,} bytes, but {takes}{instead}.")
     likeliest, rivals = _scheme_of(whole, game)
     if scheme and scheme not in (likeliest, *rivals) and len(whole) > BANK:
@@ -95,7 +100,8 @@ def _scheme_of(image: bytes, game: Game) -> tuple[str, tuple[str, ...]]:
 
 
 def _unsupported(label: str, scheme: str, choices: tuple[str, ...]) -> UnsupportedScheme:
-    problem = f"{label} looks like a cartridge of the {scheme} scheme, which is not supported"
+    cartridge = "an ARM cartridge" if scheme in ARM_SCHEMES else "a cartridge"
+    problem = f"{label} looks like {cartridge} of the {scheme} scheme, which is not supported"
     if choices:
         error = UnsupportedScheme(f"{problem}; --scheme or scheme= can run it as {' or '.join(choices)}.")
     else:
@@ -138,7 +144,8 @@ def _fault_in_contents(data: bytes) -> str | None:
 
 
 def _fault_in_program(image: bytes, scheme: str) -> str | None:
-    bank = image[: LAYOUTS[scheme].start_bank_end][-BANK:]
+    shown = board_of(scheme, len(image)).start
+    bank = b"".join(bytes(KB) if n is None else image[n * KB : (n + 1) * KB] for n in shown)
     reset, brk = struct.unpack("<2H", bank[-4:])
     entry = reset or brk  # $0000 reads as BRK, which is how Stargunner starts.
     if not (entry & 0x1000):

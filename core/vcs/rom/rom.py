@@ -16,6 +16,7 @@ from core.vcs.rom.companion import settings_beside
 from core.vcs.rom.files import is_zip, read_file, rom_in_zip
 from core.vcs.rom.image import md5_of, recognise
 from core.vcs.rom.patches import Dump, Patch, applied, difference
+from core.vcs.rom.schemes import scheme_by_extension
 from core.vcs.rom.settings import RomSettings
 from resources.cartridges import cartridge_file, cartridge_ids
 from resources.games import (
@@ -122,7 +123,7 @@ def load_rom(source: RomSource, scheme: str | None = None, like: str | None = No
         source: The id or title of a bundled game or one of ours, the path of a ROM or of a zip archive
             that holds one, the bytes of either, or a `Rom`, which keeps the settings that are not given anew.
             A string that names a game means that game; write "./pong" for a file of the same name.
-        scheme: How its banks are switched, such as "F8" or "F6SC". By default its code tells.
+        scheme: How its banks are switched, such as "F8" or "F6SC". Else its extension or code tells.
         like: A known game whose controller, start, rules and labels it gets, as a patched copy needs.
         settings: The other fields of `RomSettings`, such as `mode=4` or `controller="paddle"`.
 
@@ -155,6 +156,7 @@ def _load(source: RomSource, scheme: str | None, game: Game | None) -> Rom:
         return _from_bytes(bytes(source), "cartridge", "The data", scheme, game)
     if not isinstance(source, Path):
         raise WorkbenchError(f"A ROM is a game id, a path or bytes, not {type(source).__name__}.")
+    scheme = scheme or scheme_by_extension(source.name)
     rom = _from_bytes(read_file(source), source.stem, repr(source.name), scheme, game)
     return replace(rom, path=source.absolute())
 
@@ -214,6 +216,7 @@ def _from_bytes(data: bytes, name: str, label: str, scheme: str | None, like: Ga
     if is_zip(data):
         member, data = rom_in_zip(data, label, scheme)
         name, label = Path(member).stem, f"{member!r} in {label}"
+        scheme = scheme or scheme_by_extension(member)
     image, scheme, game, notices, rivals = recognise(data, label, scheme)
     rom = Rom(game.id or name, image, md5_of(data), scheme, like or game, notices, rivals=rivals)
     rom = rom if data == image else replace(rom, dump=data)

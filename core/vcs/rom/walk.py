@@ -7,19 +7,14 @@ program would run has strayed into data, and its last instructions are forgotten
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from core.vcs.hardware.cpu import opcodes as op
-from core.vcs.rom.schemes import KB
-
-Segments = tuple[int | None, ...]
-"""The kilobyte of the image in each quarter of the cartridge's addresses, or None for RAM."""
-Switch = Mapping[int, int | None]
-"""What a hot spot puts in which of the segments."""
+from core.vcs.rom.schemes import KB, Board, Segments, Switch
 
 _FIRST_LOOK, _MOST_STEPS = 100, 30_000
 _MOST_VISITS = 32  # To the target of a jump: each caller of a trampoline leads somewhere else.
@@ -46,22 +41,6 @@ _INDEXES = {op.ABX: "X", op.ABY: "Y", op.IZY: "Y"}
 _OPPOSITE = {op.BPL: op.BMI, op.BVC: op.BVS, op.BCC: op.BCS, op.BNE: op.BEQ}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
 _SURE_AFTER = {op.CLC: (op.BCC,), op.SEC: (op.BCS,), op.CLV: (op.BVC,)}
-
-
-class Board(NamedTuple):
-    """How a scheme maps its image.
-
-    Attributes:
-        start: The segments after a reset.
-        hot_spots: By their 13-bit addresses.
-        latch: An address that takes the number of the 2 KB to put in the lower half, as in 3F.
-        by_a13: Whether the second 4 KB is seen wherever A13 is low, as in FE.
-    """
-
-    start: Segments
-    hot_spots: Mapping[int, Switch]
-    latch: int | None = None
-    by_a13: bool = False
 
 
 class Touch(NamedTuple):
@@ -245,9 +224,11 @@ class _Walker:
 
         if isinstance(index, int):
             touch = touch._replace(address=address + index, indexed=False)
-        if touch.writes and not touch.indexed and touch.address == board.latch:
+        if touch.writes and not touch.indexed and touch.address in board.layout.latches[-1:]:
             slices = range(min(len(self._image) // (2 * KB), _MOST_VISITS)) if value is None else [value]
             switches: list[Switch] = [{0: 2 * n, 1: 2 * n + 1} for n in slices]
+        elif touch.writes and not touch.indexed and touch.address == board.layout.ram_latch:
+            switches = [{0: None, 1: None}]
         else:
             switches = [board.hot_spots[spot] for spot in hot_spots_near(board, touch)]
         if len(switches) > 1:
@@ -348,7 +329,7 @@ class _Walker:
         kilobyte = path.segments[(address >> 10) & 3]
         if kilobyte is None or not address & 0x1000:
             return None
-        if self._board.by_a13 and not address & 0x2000:
+        if self._board.layout.by_a13 and not address & 0x2000:
             kilobyte += 4
         return (kilobyte * KB + address % KB) % len(self._image)
 

@@ -9,9 +9,11 @@ from core.support.checks import whole_number
 from core.support.errors import WorkbenchError, unknown_name
 from core.vcs.console.controls import ACTIONS, CONTROLS, KEYPADS, KNOBS, PORT_NAMES
 from core.vcs.hardware import registers as reg
-from core.vcs.hardware.machine import MAX_ROM, RAM_SIZE
+from core.vcs.hardware.machine import MAX_CARTRIDGE_RAM, MAX_ROM, RAM_SIZE
+from core.vcs.rom.rom import Rom
+from core.vcs.rom.schemes import LAYOUTS
 
-Kind = Literal["ram", "cpu", "tia", "riot", "rom", "input"]
+Kind = Literal["ram", "cpu", "tia", "riot", "rom", "input", "cartridge_ram"]
 KINDS: tuple[Kind, ...] = get_args(Kind)  # In the order of `hardware.sites`.
 
 REGISTERS: dict[str, dict[int, str]] = {
@@ -22,6 +24,7 @@ REGISTERS: dict[str, dict[int, str]] = {
 }
 """The names of each chip's settable registers, by index."""
 _INDICES = {"ram": range(RAM_SIZE), "rom": range(MAX_ROM), "input": range(len(CONTROLS)), **REGISTERS}
+_INDICES["cartridge_ram"] = range(MAX_CARTRIDGE_RAM)
 
 
 def cell_index(cell: Any) -> int:
@@ -37,7 +40,7 @@ class GameCause(Cause):
     """One byte of a console that can be set, or one control in one frame.
 
     Args:
-        kind: "ram", "cpu", "tia", "riot", "rom" or "input". Each has a constructor of its name.
+        kind: "ram", "cartridge_ram", "cpu", "tia", "riot", "rom" or "input", each with its constructor.
         index: The cell, the register, or the offset in the ROM file; for an input, which control.
         frame: The frame of the horizon before which it is set.
 
@@ -60,6 +63,11 @@ class GameCause(Cause):
         A name, as in `wb.Cause.ram("ball_x")`, is looked up by the task or console that is given the cause.
         """
         return cls("ram", cast(int, cell) if isinstance(cell, str) else cell_index(cell))
+
+    @classmethod
+    def cartridge_ram(cls, cell: int) -> Self:
+        """A cell of the cartridge's own RAM, counted through its banks: `wb.Cause.cartridge_ram(5)`."""
+        return cls("cartridge_ram", whole_number(cell, "A cell of cartridge RAM", 0, MAX_CARTRIDGE_RAM - 1))
 
     @classmethod
     def cpu(cls, register: str) -> Self:
@@ -122,6 +130,8 @@ class GameCause(Cause):
             return f"{CONTROLS[self.index].name} {self.frame}"
         if self.kind == "ram":
             name = str(self.index) if self.by_name else f"${0x80 + self.index:02X} ({self.index})"
+        elif self.kind == "cartridge_ram":
+            name = f"cartridge RAM {self.index}"
         else:
             name = f"ROM ${self.index:04X}" if self.kind == "rom" else REGISTERS[self.kind][self.index]
         return f"{name} at frame {self.frame}" if self.frame else name
@@ -133,6 +143,15 @@ RAM_CAUSES = tuple(map(GameCause.ram, range(RAM_SIZE)))
 def as_cause(cause: GameCause | int) -> GameCause:
     """Wherever a cause is asked for, a plain number is a RAM index."""
     return cause if isinstance(cause, GameCause) else RAM_CAUSES[cell_index(cause)]
+
+
+def check_fitted(cause: GameCause, rom: Rom) -> None:
+    """Raises for a byte of ROM or of cartridge RAM that this cartridge lacks."""
+    if cause.kind == "rom" and rom.available and cause.index >= len(rom.image):
+        raise WorkbenchError(f"{cause} lies beyond the {len(rom.image)} bytes of {rom.name}.")
+    if cause.kind == "cartridge_ram" and cause.index >= (size := LAYOUTS[rom.scheme].ram):
+        has = f"only {size:,} bytes of" if size else "no"
+        raise WorkbenchError(f"There is no {cause}: {rom.name}, as {rom.scheme}, has {has} RAM of its own.")
 
 
 def _player(player: Any) -> int:

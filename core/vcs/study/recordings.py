@@ -121,7 +121,7 @@ def _film(rom: Rom, policy: Policy | None, *, progress: Progress) -> list[_Still
     return [
         _Still(
             console.frame,
-            console.save().chip_bytes,
+            console.save().chip_bytes[: STATE.itemsize],
             zlib.compress(console.screen.tobytes(), 1),
             zlib.compress(console.objects.tobytes(), 1),
         )

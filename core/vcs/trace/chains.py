@@ -17,7 +17,7 @@ from core.vcs.study.causes import GameCause
 from core.vcs.trace import places
 from core.vcs.trace.dependence import DEFS
 from core.vcs.trace.nodes import BRANCH, KINDS, TIMING, backward_pass
-from core.vcs.trace.places import CAUSE_AT, NOWHERE, PLACES, TIA
+from core.vcs.trace.places import CARTRIDGE, NOWHERE, TIA
 from core.vcs.trace.recording import Frame, Recording
 
 _UNRELATED = len(KINDS)
@@ -73,7 +73,7 @@ def backward_slice(
     Registers are followed into as many earlier frames as it takes. A RAM cell is an origin unless the frame
     before the last worked it out afresh, as games do that run their logic below the picture.
     """
-    wanted = np.full(PLACES, _UNRELATED)
+    wanted = np.full(recording.places, _UNRELATED)
     wanted[TIA + register] = 0
     steps: dict[tuple[int, int], Step] = {}
     origins: dict[GameCause, int] = {}
@@ -88,13 +88,13 @@ def backward_slice(
         for key, step in _steps(frame, number, kinds, recording, names).items():
             if steps.setdefault(key, step) is step and step.source and step.source.kind == "rom":
                 note(step.source, KINDS.index(step.kind))
-        wanted, earlier = kinds[:PLACES].copy(), number > recording.frames[0]
+        wanted, earlier = kinds[: recording.places].copy(), number > recording.frames[0]
         for place in np.flatnonzero(wanted < _UNRELATED).tolist():
             goes_on = earlier and wanted[place] < BRANCH
-            if goes_on and place < RAM_SIZE:
+            if goes_on and not RAM_SIZE <= place < CARTRIDGE:
                 goes_on = number == recording.frames[-1] and _kills(frame_of(number - 1), place)
             if not goes_on or place in (places.JOYSTICK, places.PADDLE, places.SWITCHES):
-                note(_cause_at(place, number), int(wanted[place]))
+                note(_cause_at(recording, place, number), int(wanted[place]))
                 wanted[place] = _UNRELATED
         if wanted.min() == _UNRELATED:
             break
@@ -126,7 +126,7 @@ def _steps(
     frame: Frame, number: int, kinds: NDArray[np.int64], recording: Recording, names: Names
 ) -> dict[tuple[int, int], Step]:
     by_row = np.full(len(frame.rows), _UNRELATED)
-    np.minimum.at(by_row, frame.nodes["row"][PLACES:], kinds[PLACES:])
+    np.minimum.at(by_row, frame.nodes["row"][recording.places :], kinds[recording.places :])
     stored = frame.nodes[(kinds <= TIMING) & (frame.nodes["place"] != NOWHERE)]
     written = dict(zip(stored["row"].tolist(), stored["place"].tolist(), strict=True))
     indices = np.flatnonzero(by_row <= TIMING)
@@ -144,7 +144,7 @@ def _steps(
             text=decode_row(row, recording.rom, names).text,
             value=_value(frame.rows, index),
             source=_source(row),
-            target=CAUSE_AT.get(written.get(index, NOWHERE)),
+            target=recording.cause_at.get(written.get(index, NOWHERE)),
             kind=KINDS[by_row[index]],
             times=times[key],
         )
@@ -164,11 +164,15 @@ def _source(row: np.void) -> GameCause | None:
         return GameCause.rom(int(row["code"]) + 1)
     if op.ACCESS[row["opcode"]] & op.READS and is_ram(int(row["address"])):
         return GameCause.ram(int(row["address"]) % RAM_SIZE)
+    if row["cell"] >= 0:
+        return GameCause.cartridge_ram(int(row["cell"]))
     return GameCause.rom(int(row["source"])) if row["source"] >= 0 else None
 
 
-def _cause_at(place: int, frame: int) -> GameCause | None:
-    return GameCause.input(frame) if place in (places.JOYSTICK, places.PADDLE) else CAUSE_AT.get(place)
+def _cause_at(recording: Recording, place: int, frame: int) -> GameCause | None:
+    return (
+        GameCause.input(frame) if place in (places.JOYSTICK, places.PADDLE) else recording.cause_at.get(place)
+    )
 
 
 def _is_strobe(address: int) -> bool:

@@ -4,7 +4,8 @@ import numpy as np
 
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware import registers as reg
-from core.vcs.hardware.bus import is_ram, is_tia
+from core.vcs.hardware.bus import is_ram, is_tia, reached
+from core.vcs.hardware.cartridge.ram import NO_CELL, cell_at
 from core.vcs.hardware.tia.painter import COLLISION_PAIRS
 from core.vcs.trace import places
 from core.vcs.trace.nodes import ADDRESS, TIMING, VALUE, link, new_node, new_result
@@ -18,6 +19,7 @@ _KEEPS = np.array([register in reg.KEPT_BITS for register in range(64)])
 @noinline
 def link_read(builder: Record, nodes: np.ndarray, node: int, address: int, byte: int, kind: int) -> None:
     """Link a node to what its instruction read. ROM is no node, nor is a collision that did not happen."""
+    address = reached(builder.board, builder.first_cells, address, False)
     place = _read_place(builder, address)
     if is_tia(address) and (address & 15) < 8:
         pair = 2 * (address & 7)
@@ -39,14 +41,17 @@ def _read_place(builder: Record, address: int) -> int:
         return places.PADDLE if (address & 15) < 12 else places.JOYSTICK if (address & 15) < 14 else NOWHERE
     if not (address & 0x1000):
         return (places.JOYSTICK, places.SWACNT, places.SWITCHES, NOWHERE, places.TIMER)[min(address & 7, 4)]
-    if builder.superchip and (address & 0xF80) == 0x80:
-        return places.SUPERCHIP + (address & 0x7F)
-    return places.DPC if builder.dpc and (address & 0xFC0) == 0 else NOWHERE
+    cell = cell_at(builder.board, builder.first_cells, address, False)
+    if cell != NO_CELL:
+        return builder.place_of[cell]
+    return places.DPC if builder.board.dpc and (address & 0xFC0) == 0 else NOWHERE
 
 
 @noinline
 def store(builder: Record, nodes: np.ndarray, node: int, address: int, byte: int) -> None:
     """Put the newest node where its instruction wrote it."""
+    address = reached(builder.board, builder.first_cells, address, True)
+    cell = cell_at(builder.board, builder.first_cells, address, True)
     if is_tia(address):
         _store_in_tia(builder, nodes, node, address & 0x3F, byte)
     elif is_ram(address):
@@ -58,9 +63,9 @@ def store(builder: Record, nodes: np.ndarray, node: int, address: int, byte: int
             _put(builder, nodes, node, places.SWACNT)
         elif (address & 0x14) == 0x14 or (address & 7) == 1:
             _put(builder, nodes, node, places.TIMER if address & 4 else places.SWACNT)
-    elif builder.superchip and (address & 0xF80) == 0:
-        _put(builder, nodes, node, places.SUPERCHIP + (address & 0x7F))
-    elif builder.dpc and (address & 0xFC0) == 0x40:
+    elif cell != NO_CELL:
+        _put(builder, nodes, node, builder.place_of[cell])
+    elif builder.board.dpc and (address & 0xFC0) == 0x40:
         link(nodes, node, builder.last_def[places.DPC], VALUE)
         _put(builder, nodes, node, places.DPC)
 

@@ -25,12 +25,11 @@ from core.study.results import Graph
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.hardware.cpu import opcodes as op
-from core.vcs.hardware.machine import MAX_ROM
 from core.vcs.study.causes import RAM_CAUSES, GameCause, as_cause
 from core.vcs.study.system import GameSystem
 from core.vcs.study.task import GameTask
 from core.vcs.trace.nodes import KINDS, VALUE, backward_pass_by_kind, forward_pass, scatter
-from core.vcs.trace.places import DRAWN, JOYSTICK, PADDLE, PLACES, PLACES_OF, SHAPED_BY, TIA, TIA_CAUSES, A
+from core.vcs.trace.places import DRAWN, JOYSTICK, PADDLE, SHAPED_BY, TIA, TIA_CAUSES, A
 from core.vcs.trace.recording import Frame, Recording
 
 if TYPE_CHECKING:
@@ -129,10 +128,11 @@ class _Flow:
 
     def __init__(self, recording: Recording, causes: tuple[GameCause, ...], system: GameSystem) -> None:
         self.causes, self._recording, self._system = causes, recording, system
+        self._places, self._places_of = recording.places, recording.places_of
         self._indices = {cause.node: index for index, cause in enumerate(causes)}
         self._offsets = [cause.index for cause in causes if cause.kind == "rom"]
-        self._origin_at = np.full(MAX_ROM + _LONGEST_INSTRUCTION, _NO_ORIGIN)
-        self._origin_at[self._offsets] = PLACES + np.arange(len(self._offsets))
+        self._origin_at = np.full(len(recording.rom.image) + _LONGEST_INSTRUCTION, _NO_ORIGIN)
+        self._origin_at[self._offsets] = self._places + np.arange(len(self._offsets))
         # A joystick or a key is where this frame's input puts it; a paddle or a wheel, where all so far have.
         plugged = set(recording.rom.game.controllers)
         self._controls = [JOYSTICK, PADDLE] if plugged & {"paddle", "keypad"} else [JOYSTICK]
@@ -141,24 +141,24 @@ class _Flow:
         for index, cause in enumerate(causes):
             if cause.kind == "input":
                 self._inputs.setdefault(cause.frame, []).append(index)
-        ends = [place for cause in causes for place in PLACES_OF.get(cause, ())]
-        self._bit_of = _pack(np.arange(PLACES)[:, None] == ends)
+        ends = [place for cause in causes for place in self._places_of.get(cause, ())]
+        self._bit_of = _pack(np.arange(self._places)[:, None] == ends)
         self._instructions: dict[tuple[bytes, int], tuple[CodeAddress, ...]] = {}
 
         shape = len(KINDS), self._bit_of.shape[1]
         self._reached = np.zeros((len(causes), *shape), np.uint64)
-        of_origin = np.zeros((PLACES + len(self._offsets), *shape), np.uint64)
-        written = np.zeros(PLACES, bool)
+        of_origin = np.zeros((self._places + len(self._offsets), *shape), np.uint64)
+        written = np.zeros(self._places, bool)
         for pressed, frame, targets in self._backwards():
-            written |= frame.last_defs >= PLACES
-            of_origin[:PLACES] = targets[:PLACES]
+            written |= frame.last_defs >= self._places
+            of_origin[: self._places] = targets[: self._places]
             readers, origins = self._rom_reads(frame)
             np.bitwise_or.at(of_origin, origins, targets[readers])
             self._reached[pressed] = _union(of_origin[self._controls])
         for index, cause in enumerate(causes):
             self._reached[index] |= _union(of_origin[self._origins(cause)])
         ended = self._bit_of * written[:, None]  # A place that nothing wrote is no target.
-        self._ends = np.array([_union(ended[list(PLACES_OF.get(cause, ()))]) for cause in causes])
+        self._ends = np.array([_union(ended[list(self._places_of.get(cause, ()))]) for cause in causes])
 
     def index(self, node: GameCause | int | str) -> int:
         name = node if isinstance(node, str) else as_cause(node).node
@@ -197,13 +197,13 @@ class _Flow:
         ran = chain.from_iterable(_keys(self._recording.rows(number)).tolist() for number in frames)
         code = np.array(list(dict.fromkeys(ran)), np.int64)
         order = np.argsort(code)
-        of_origin = np.zeros((PLACES + len(self._offsets), len(code), self._bit_of.shape[1]), np.uint64)
+        of_origin = np.zeros((self._places + len(self._offsets), len(code), self._bit_of.shape[1]), np.uint64)
         of_input: dict[int, bytes] = {}
         distinct: dict[bytes, bytes] = {}
         for pressed, frame, by_kind in self._backwards():
             sources, targets = self._sources(frame), np.bitwise_or.reduce(by_kind, axis=1)
             _carry_back(of_origin, frame, sources, self._fleeting)
-            live = PLACES + np.flatnonzero(targets[PLACES:].any(axis=1))
+            live = self._places + np.flatnonzero(targets[self._places :].any(axis=1))
             makers = order[np.searchsorted(code, _keys(frame.rows)[frame.nodes["row"][live]], sorter=order)]
             scatter(sources[live], makers, targets[live], of_origin)
             chop = _union(of_origin[self._controls]).tobytes()
@@ -216,7 +216,7 @@ class _Flow:
 
     def _backwards(self) -> Iterator[tuple[list[int], Frame, Bits]]:
         """From the last frame on: its inputs' indices, its graph, and the targets, (nodes, kinds, words)."""
-        wanted = np.zeros((PLACES, len(KINDS), self._bit_of.shape[1]), np.uint64)
+        wanted = np.zeros((self._places, len(KINDS), self._bit_of.shape[1]), np.uint64)
         wanted[:, VALUE] = self._bit_of
         for number in reversed(self._recording.frames):
             frame = self._recording.frame(number)
@@ -228,13 +228,13 @@ class _Flow:
                 targets[in_tia, VALUE] |= self._bit_of[place[in_tia]]
             backward_pass_by_kind(frame.nodes, targets)
             yield self._inputs[number], frame, targets
-            wanted = targets[:PLACES].copy()
+            wanted = targets[: self._places].copy()
             wanted[self._fleeting] = 0
 
     def _sources(self, frame: Frame) -> Bits:
         """The origins of each node within its frame."""
-        sources = np.zeros((len(frame.nodes), -(-(PLACES + len(self._offsets)) // 64)), np.uint64)
-        for nodes, origins in ((np.arange(PLACES), np.arange(PLACES)), self._rom_reads(frame)):
+        sources = np.zeros((len(frame.nodes), -(-(self._places + len(self._offsets)) // 64)), np.uint64)
+        for nodes, origins in ((np.arange(self._places), np.arange(self._places)), self._rom_reads(frame)):
             np.bitwise_or.at(
                 sources, (nodes, origins // 64), np.uint64(1) << (origins % 64).astype(np.uint64)
             )
@@ -248,21 +248,23 @@ class _Flow:
         rows, nth = frame.rows, np.arange(_LONGEST_INSTRUCTION)
         held = (rows["code"][:, None] >= 0) & (nth < op.LENGTH[rows["opcode"]][:, None])
         offsets = np.column_stack([np.where(held, rows["code"][:, None] + nth, -1), rows["source"]])
-        origins = np.where(offsets >= 0, self._origin_at[offsets], _NO_ORIGIN)[frame.nodes["row"][PLACES:]]
+        origins = np.where(offsets >= 0, self._origin_at[offsets], _NO_ORIGIN)[
+            frame.nodes["row"][self._places :]
+        ]
         found = origins != _NO_ORIGIN
-        return PLACES + np.nonzero(found)[0], origins[found]
+        return self._places + np.nonzero(found)[0], origins[found]
 
     def _origins(self, cause: GameCause) -> list[int]:
         """Where a cause enters the first frame. A TIA register has also shaped what is already drawn."""
         if cause.kind == "rom":
             return [self._origin_at[cause.index]]
         shaped = [cause.kind == "tia" and cause.index in registers for registers in SHAPED_BY]
-        return [*PLACES_OF.get(cause, ()), *(DRAWN + np.flatnonzero(shaped))]
+        return [*self._places_of.get(cause, ()), *(DRAWN + np.flatnonzero(shaped))]
 
 
 def _carry_back(chops: Bits, frame: Frame, sources: Bits, fleeting: list[int]) -> None:
     """Move chops, (origins, instructions, words), from the places that a frame wrote to their sources."""
-    written, whole = np.flatnonzero(frame.last_defs >= PLACES), chops.reshape(len(chops), 1, -1)
+    written, whole = np.flatnonzero(frame.last_defs >= len(frame.last_defs)), chops.reshape(len(chops), 1, -1)
     live = written[whole[written, 0].any(axis=1)]
     later = whole[live, 0]
     chops[[*live, *fleeting]] = 0

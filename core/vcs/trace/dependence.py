@@ -13,7 +13,7 @@ from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.trace.chips import link_read, store
 from core.vcs.trace.def_use import def_use_masks
 from core.vcs.trace.nodes import ADDRESS, MOST_REGIONS, TIMING, VALUE, link, new_node, new_result
-from core.vcs.trace.places import CLOCK, FLAGS, NOWHERE, PLACES, SP, ZERO, A, X, Y
+from core.vcs.trace.places import CLOCK, FLAGS, NOWHERE, SP, ZERO, A, X, Y
 
 MOST_NODES_PER_ROW = 3 * 11  # BRK pushes three bytes. With the stack in the TIA, one may strobe HMOVE.
 _STACK = 0x100
@@ -36,6 +36,7 @@ def build_graph(rows: np.ndarray, joins: np.ndarray, builders: np.ndarray, nodes
     builder = builders[0]
     while builder.row < len(rows) and builder.count + MOST_NODES_PER_ROW <= len(nodes):
         row = rows[builder.row]
+        builder.first_cells[0], builder.first_cells[1] = row.first_cells[0], row.first_cells[1]
         _close_regions(builder, row.code)
         if op.MODE[row.opcode] == op.REL:
             predicate = new_result(builder, nodes)
@@ -130,7 +131,9 @@ def _transfer(builder: Record, nodes: np.ndarray, rows: np.ndarray, row: Record)
 def _is_return_address(builder: Record, nodes: np.ndarray, rows: np.ndarray, address: int) -> bool:
     """Programs also push an address of their own making, and jump to it with RTS."""
     node = builder.last_def[address & 0x7F]
-    return not is_ram(address) or node < PLACES or op.OPERATION[rows[nodes[node].row].opcode] == op.JSR
+    return (
+        not is_ram(address) or node < builder.places or op.OPERATION[rows[nodes[node].row].opcode] == op.JSR
+    )
 
 
 @noinline

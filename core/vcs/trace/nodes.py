@@ -1,6 +1,6 @@
 """The dynamic dependence graph of one frame, as arrays, and the forward and backward passes over it.
 
-A node is a value: nodes 0 to `PLACES` - 1 are what the places held as the frame began, and each later one was
+A node is a value: the first are what the places held as the frame began, and each later one was
 defined by an instruction. Its links lead to the earlier nodes that it came from, so the nodes are in
 topological order and one pass is enough. See Agrawal and Horgan (1990), "Dynamic program slicing".
 """
@@ -10,7 +10,8 @@ from numba import int64
 
 from core.support.jit import Record, entry, inline, noinline
 from core.vcs.hardware.intrinsics import trailing_zeros
-from core.vcs.trace.places import NOWHERE, PLACES
+from core.vcs.hardware.machine import BOARD, MAX_CARTRIDGE_RAM
+from core.vcs.trace.places import CARTRIDGE, NOWHERE
 
 KINDS = ("value", "address", "timing", "branch")
 VALUE, ADDRESS, TIMING, BRANCH = range(4)
@@ -23,7 +24,7 @@ NO_NODE = -1
 NODE = np.dtype(
     [
         ("row", "i4"),  # Of the instruction that made it.
-        ("place", "i2"),  # The memory or TIA register that it went into, or NOWHERE.
+        ("place", "i4"),  # The memory or TIA register that it went into, or NOWHERE.
         ("links", "i2"),
         ("parent", "i4", MOST_LINKS),
         ("kind", "i1", MOST_LINKS),
@@ -36,10 +37,12 @@ BUILDER = np.dtype(
     [
         ("count", "i8"),  # Of nodes.
         ("row", "i8"),
-        ("last_def", "i4", PLACES),  # The node that last defined each place.
+        ("places", "i8"),
+        ("place_of", "i4", MAX_CARTRIDGE_RAM),  # Each cell of the cartridge's RAM.
+        ("last_def", "i4", CARTRIDGE + MAX_CARTRIDGE_RAM),  # The node that last defined each place.
         ("clamped", "i1", 128),
-        ("superchip", "?"),
-        ("dpc", "?"),
+        ("board", BOARD),
+        ("first_cells", "i2", 2),  # As the instruction at hand left them.
         ("keypad", "?"),
         ("tia", "i2", 64),  # The bytes last written.
         ("spent", "i1", 5),  # Motion registers that are zero, and that an HMOVE has already accounted for.
@@ -79,7 +82,7 @@ def link(nodes: np.ndarray, node: int, parent: int, kind: int) -> None:
 @entry
 def forward_pass(nodes: np.ndarray, sources: np.ndarray) -> None:
     """Hand sets of bits, (nodes, words), on from each node to those that came from it."""
-    for index in range(PLACES, len(nodes)):
+    for index in range(CARTRIDGE, len(nodes)):
         node = nodes[index]
         for each in range(node.links):
             for word in range(sources.shape[1]):
@@ -89,7 +92,7 @@ def forward_pass(nodes: np.ndarray, sources: np.ndarray) -> None:
 @entry
 def backward_pass(nodes: np.ndarray, targets: np.ndarray, least_direct: int) -> None:
     """Hand sets of bits, (nodes, words), back from each node to its parents, along links up to a kind."""
-    for index in range(len(nodes) - 1, PLACES - 1, -1):
+    for index in range(len(nodes) - 1, CARTRIDGE - 1, -1):
         node = nodes[index]
         for each in range(node.links):
             if node.kind[each] <= least_direct:
@@ -100,7 +103,7 @@ def backward_pass(nodes: np.ndarray, targets: np.ndarray, least_direct: int) -> 
 @entry
 def backward_pass_by_kind(nodes: np.ndarray, targets: np.ndarray) -> None:
     """Hand sets of bits back along all links, with a set for each kind of path: (nodes, kinds, words)."""
-    for index in range(len(nodes) - 1, PLACES - 1, -1):
+    for index in range(len(nodes) - 1, CARTRIDGE - 1, -1):
         node = nodes[index]
         for kind in range(targets.shape[1]):
             for word in range(targets.shape[2]):

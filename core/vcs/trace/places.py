@@ -9,8 +9,7 @@ A, X, Y, SP, CARRY, OVERFLOW, NEGATIVE, ZERO = range(TIA + 64, TIA + 72)
 JOYSTICK, PADDLE, SWITCHES, SWACNT, TIMER, DPC = range(ZERO + 1, ZERO + 7)
 CLOCK = DPC + 1  # How far along its scanline the beam is.
 DRAWN = CLOCK + 1  # For each of the six objects: all that has shaped it since collisions were cleared.
-SUPERCHIP = DRAWN + 6
-PLACES = SUPERCHIP + 128
+CARTRIDGE = DRAWN + 6  # From here on, those cells of the cartridge's RAM that a recording touches.
 NOWHERE = -1
 
 FLAGS = (CARRY, OVERFLOW, NEGATIVE, ZERO)
@@ -36,5 +35,4 @@ PLACES_OF: dict[GameCause, tuple[int, ...]] = {
     GameCause.riot("SWCHB"): (SWITCHES,),
     GameCause.riot("SWACNT"): (SWACNT,),
 }
-"""The places that each cause sets."""
-CAUSE_AT = {place: cause for cause, held in PLACES_OF.items() for place in held}
+"""The places that each cause in the console sets."""

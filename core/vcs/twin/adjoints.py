@@ -171,10 +171,12 @@ def _sound_adjoints(output: SoundOutput, tape: Tape) -> Floats:
 
 def _memory_adjoints(task: GameTask, tape: Tape) -> Floats:
     """For an output that the game's rules read from memory: read it on both sides of each node there."""
-    (nodes, rows), sides = np.unique(node_of(tape.terms), return_inverse=True), []
+    known = tape.cells < 2 * RAM_SIZE  # Rules see no more of a cartridge's RAM than a Superchip has.
+    cells, terms = tape.cells[known], tape.terms[known]
+    (nodes, rows), sides = np.unique(node_of(terms), return_inverse=True), []
     for side in (UP, DOWN):
         changes = np.zeros((len(nodes), 2 * RAM_SIZE), np.uint8)
-        changes[rows, tape.cells] = change(tape.terms, side)
+        changes[rows, cells] = change(terms, side)
         ends = tape.run.ends.repeat(len(nodes))
         ends["ram"] += changes[:, :RAM_SIZE]
         ends["cartridge"]["ram"] += changes[:, RAM_SIZE:]

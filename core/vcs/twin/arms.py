@@ -8,20 +8,21 @@ from numba import int64
 
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware.cartridge.cartridge import rom_offset
+from core.vcs.hardware.cartridge.ram import copy_extra_ram
 from core.vcs.hardware.controllers import PADDLE_STEP
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.cpu.cpu import execute, step_instruction
 from core.vcs.hardware.intrinsics import assign, switch_on_opcode
-from core.vcs.hardware.machine import COLLISIONS, JAMMED, LEFT_CARTRIDGE, MAX_ROM, RAN_BRK
+from core.vcs.hardware.machine import COLLISIONS, JAMMED, LEFT_CARTRIDGE, MAX_ROM, RAN_BRK, SUPERCHIP_SIZE
 from core.vcs.twin.lists import change_by, following
 from core.vcs.twin.masks import BLOCK, pop_lowest
 from core.vcs.twin.picture import moved_register
 from core.vcs.twin.tangents import (
+    CARTRIDGE_SLOT,
     CLOCK,
     PADDLE,
     RAM_SLOT,
     SECANT,
-    SUPERCHIP_SLOT,
     SWCHA,
     SWCHB,
     TIA_SLOT,
@@ -45,13 +46,15 @@ def find_join(m: Record, t: Record, before: Record, arm: Record) -> tuple[int, i
     Returns `cpu.left` at the join, or `NO_JOIN`, and the steps that it took.
     """
     untaken, longest = t.scratch, LONGEST_ARM if t.rule == SECANT else SHORT_ARM
+    extra_ram = t.arm_ram[t.pending]
     assign(arm.end, m)
+    copy_extra_ram(m, extra_ram, m.extra_ram)
     assign(arm.end.cpu, before)
     if t.trail_end >= before.left:
-        assign(t.ahead, arm.end)
+        _resume(t.ahead, arm.end, extra_ram)
         t.trail_end = before.left
-    _perturb(arm.end, m, t, arm.node, arm.side)
-    assign(untaken, arm.end)
+    _perturb(arm.end, extra_ram, m, t, arm.node, arm.side)
+    _resume(untaken, arm.end, extra_ram)
     t.searches += 1
     t.ahead.detail = untaken.detail = COLLISIONS
     for steps in range(1, longest + 1):
@@ -65,13 +68,20 @@ def find_join(m: Record, t: Record, before: Record, arm: Record) -> tuple[int, i
         join, overshot = _visited(t, 0, there), _visited(t, 1, here)
         if join == NO_JOIN and overshot != NO_JOIN:
             join = left
-            assign(untaken, arm.end)
+            _resume(untaken, arm.end, extra_ram)
             while untaken.cpu.left > overshot:
                 _step(untaken)
         if join != NO_JOIN:
             assign(arm.end, untaken)
+            copy_extra_ram(m, extra_ram, untaken.extra_ram)
             return join, steps
     return NO_JOIN, longest
+
+
+@inline
+def _resume(m: Record, state: Record, extra_ram: np.ndarray) -> None:
+    assign(m, state)
+    copy_extra_ram(m, m.extra_ram, extra_ram)
 
 
 @inline
@@ -122,7 +132,7 @@ def _visited(t: Record, arm: int, spot: int) -> int:
 
 
 @noinline
-def _perturb(state: Record, m: Record, t: Record, node: int, side: int) -> None:
+def _perturb(state: Record, extra_ram: np.ndarray, m: Record, t: Record, node: int, side: int) -> None:
     """Move a copy of the machine's state one step along a node."""
     cpu, controllers, changes = state.cpu, state.controllers, t.nudges
     for slot in range(len(changes)):
@@ -141,7 +151,9 @@ def _perturb(state: Record, m: Record, t: Record, node: int, side: int) -> None:
             amount = change_by(t, t.tangents[slot], node, side)
             if slot < RAM_SLOT:
                 state.tia.registers[slot - TIA_SLOT] = moved_register(state.tia, slot - TIA_SLOT, amount)
-            elif slot < SUPERCHIP_SLOT:
+            elif slot < CARTRIDGE_SLOT:
                 state.ram[slot - RAM_SLOT] += amount
+            elif slot < CARTRIDGE_SLOT + SUPERCHIP_SIZE:
+                state.cartridge.ram[slot - CARTRIDGE_SLOT] += amount
             else:
-                state.cartridge.ram[slot - SUPERCHIP_SLOT] += amount
+                extra_ram[slot - CARTRIDGE_SLOT - SUPERCHIP_SIZE] += amount

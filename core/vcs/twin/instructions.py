@@ -4,11 +4,12 @@ import numpy as np
 from numba import int64
 
 from core.support.jit import Kernel, Record, inline, noinline
-from core.vcs.hardware.bus import is_ram, peek, rom_source
+from core.vcs.hardware.bus import is_ram, peek, reached, rom_source
 from core.vcs.hardware.cartridge.cartridge import rom_offset
+from core.vcs.hardware.cartridge.ram import NO_CELL, cell_at
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.cpu.alu import operate
-from core.vcs.hardware.intrinsics import local_copy
+from core.vcs.hardware.intrinsics import local_copy, unlikely
 from core.vcs.trace.def_use import def_use_masks
 from core.vcs.twin.controls import port_tangent
 from core.vcs.twin.lists import (
@@ -24,6 +25,7 @@ from core.vcs.twin.lists import (
 from core.vcs.twin.merging import merge, new_node, pivot, record_weight, unwrapped
 from core.vcs.twin.tangents import (
     CARRY,
+    CARTRIDGE_SLOT,
     CONTENT,
     CPU_SLOTS,
     DEEPLIFT,
@@ -34,7 +36,6 @@ from core.vcs.twin.tangents import (
     OVERFLOW,
     RAM_SLOT,
     SP,
-    SUPERCHIP_SLOT,
     UP,
     A,
     X,
@@ -68,17 +69,33 @@ Inputs = tuple[int, ...]
 
 
 @inline
-def memory_slot(m: Record, address: int) -> int:
+def memory_slot(m: Record, address: int, writes: bool) -> int:
     if is_ram(address):
         return RAM_SLOT + (address & 0x7F)
-    if m.wiring.superchip and (address & 0x1F00) == 0x1000:
-        return SUPERCHIP_SLOT + (address & 0x7F)
-    return NO_SLOT
+    return _cartridge_slot(m, address, writes) if m.board.ram_size else NO_SLOT
+
+
+@noinline
+def _cartridge_slot(m: Record, address: int, writes: bool) -> int:
+    first_cells = m.cartridge.first_cells
+    cell = cell_at(m.board, first_cells, reached(m.board, first_cells, address, writes), writes)
+    return NO_SLOT if cell == NO_CELL else CARTRIDGE_SLOT + cell
+
+
+@inline
+def chip_address(m: Record, address: int, writes: bool) -> int:
+    """`reached`, out of the way of ordinary boards."""
+    return _reached(m, address, writes) if unlikely(m.board.latch) and not is_ram(address) else address
+
+
+@noinline
+def _reached(m: Record, address: int, writes: bool) -> int:
+    return reached(m.board, m.cartridge.first_cells, address, writes)
 
 
 @inline
 def _memory_tangent(m: Record, t: Record, address: int) -> int:
-    slot = memory_slot(m, address)
+    slot = memory_slot(m, address, False)
     return _rom_tangent(m, t, address) if slot == NO_SLOT and t.patched else t.tangents[slot]
 
 
@@ -207,6 +224,7 @@ def _inputs(opcode: int, m: Record, t: Record, before: Record, address: int) -> 
     elif mode == op.IMM:
         operand = _rom_tangent(m, t, before.pc + 1) if t.patched else 0
     elif op.ACCESS[opcode] & op.READS:
+        address = chip_address(m, address, False)
         if not (address & 0x1000) and not is_ram(address):
             operand = port_tangent(m, t, address, before.cycle + op.CYCLES[opcode])
         else:

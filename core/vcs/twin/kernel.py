@@ -6,7 +6,7 @@ from numba import int64
 from core.support.jit import Record, entry, inline, noinline
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.bus import is_ram, is_tia, peek
-from core.vcs.hardware.cartridge.cartridge import rom_offset
+from core.vcs.hardware.cartridge.cartridge import code_offset
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.cpu.cpu import STACK, execute, step_instruction, store_to_tia
 from core.vcs.hardware.cpu.decoding import ANY, LEAVE, OPCODE, REGISTER
@@ -17,7 +17,7 @@ from core.vcs.hardware.intrinsics import assign, local_copy, unlikely
 from core.vcs.hardware.machine import COLLISIONS, MAX_ROM
 from core.vcs.twin.arms import NO_JOIN
 from core.vcs.twin.controls import propagate_action
-from core.vcs.twin.instructions import Done, memory_slot, propagate
+from core.vcs.twin.instructions import Done, chip_address, memory_slot, propagate
 from core.vcs.twin.lists import needs_tidying, tidy
 from core.vcs.twin.picture import find_delay_diffs, find_diffs, propagate_write
 from core.vcs.twin.reconvergence import propagate_branch, propagate_target, reconverge
@@ -103,7 +103,7 @@ def _look_up(t: Record, cpu: Record) -> tuple[int, int]:
     """The next instruction's handler and its offset in the ROM."""
     if unlikely(cpu.left <= t.next_join) or unlikely(needs_tidying(t)) or unlikely(not (cpu.pc & 0x1000)):
         return LEAVE, 0
-    code = rom_offset(t.machine, cpu.pc)
+    code = code_offset(t.machine, cpu.pc)
     return int64(t.machine.handlers[code]), code
 
 
@@ -129,15 +129,16 @@ def _propagate_any(opcode: int, m: Record, t: Record, before: Record, after: Rec
         if access & op.READS:
             m.cpu.cycle = after.cycle  # `peek` tells the time by it, and `after` may be a copy.
         tangent = propagate(opcode, m, t, before, after, done)
-        if access and unlikely(m.detail != COLLISIONS) and is_tia(address):
+        writes = (access & op.WRITES) != 0
+        if access and unlikely(m.detail != COLLISIONS) and is_tia(chip_address(m, address, writes)):
             find_diffs(m, t)
-        if access & op.WRITES:
-            _store(m, t, address, result, tangent, after.cycle)
+        if writes:
+            _store(m, t, chip_address(m, address, True), result, tangent, after.cycle)
 
 
 @inline
 def _store(m: Record, t: Record, address: int, value: int, tangent: int, cycle: int) -> None:
-    slot = memory_slot(m, address)
+    slot = memory_slot(m, address, True)
     if is_tia(address):
         propagate_write(m, t, address & 0x3F, value, tangent, cycle)
     elif slot != NO_SLOT and not (is_ram(address) and m.clamped[address & 0x7F]):

@@ -1,6 +1,6 @@
 """A tangent is a list of terms in `t.heap`, from the highest node down, named by one integer:
 
-    bits 0-19  where it starts      bits 20-31  its length      bits 32-63  two bits for each node
+    bits 0-22  where it starts      bits 23-31  its length      bits 32-63  two bits for each node
 
 A list never changes once it is made, so copying a byte copies that integer. 0 is the empty list. The high
 bits are a Bloom filter, by which the few slots that may follow a node are found 32 at a time. To make a list:
@@ -15,9 +15,9 @@ import numpy as np
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware.machine import COLLISIONS, MAX_HEIGHT, MAX_ROM
 from core.vcs.twin.masks import having_bits
-from core.vcs.twin.tangents import EVERY_NODE, HALF_HEAP, SLOTS, change, node_of
+from core.vcs.twin.tangents import EVERY_NODE, HALF_HEAP, change, node_of, slot_count
 
-_ONE_TERM = 1 << 20
+_ONE_TERM = 1 << 23
 _GARBAGE = 1 << 14  # Terms between two collections: few, so that the heap stays in the cache.
 
 
@@ -118,7 +118,7 @@ def tidy(t: Record) -> None:
 def _collect(t: Record) -> None:
     """Copy the lists that are still in use to the other half of the heap."""
     t.used = MAX_ROM + HALF_HEAP * (t.used < MAX_ROM + HALF_HEAP)
-    for slot in range(SLOTS):
+    for slot in range(slot_count(t.machine)):
         t.tangents[slot] = _moved(t, t.tangents[slot])
     old = new = 0
     for row in range(MAX_HEIGHT if t.machine.detail != COLLISIONS else 0):

@@ -32,7 +32,7 @@ def measure(
     detail, last = max(reading.detail for reading in readings), len(replay.actions) - 1
     in_state = all(cause.kind == "input" or (cause.kind != "rom" and cause.frame < last) for cause in causes)
     apart = detail == COLLISIONS or any(reading.reads_both for reading in readings)
-    if apart or not last or not in_state or len(table) < _FEWEST_TO_SHARE:
+    if apart or not last or not in_state or not replay.can_share or len(table) < _FEWEST_TO_SHARE:
         return _measure_each(replay, causes, table, readings, threads)
     ends, frames = _all_but_drawing(replay, causes, table, threads)
     kept = frames.of_run != NOT_KEPT

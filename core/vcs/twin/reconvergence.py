@@ -17,10 +17,11 @@ from numba import int64
 
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware.bus import peek
+from core.vcs.hardware.cartridge.ram import copy_extra_ram, extra_cells
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.cpu.alu import branch_taken
 from core.vcs.hardware.intrinsics import assign, local_copy, unlikely
-from core.vcs.hardware.machine import CYCLES_PER_LINE
+from core.vcs.hardware.machine import CYCLES_PER_LINE, SUPERCHIP_SIZE
 from core.vcs.twin.arms import NO_JOIN, find_join
 from core.vcs.twin.instructions import memory_slot
 from core.vcs.twin.lists import change_by, following, is_full, places, tidy
@@ -29,6 +30,7 @@ from core.vcs.twin.merging import added
 from core.vcs.twin.picture import around, is_position
 from core.vcs.twin.tangents import (
     CARRY,
+    CARTRIDGE_SLOT,
     CLOCK,
     CONTENT,
     DELAY,
@@ -40,7 +42,6 @@ from core.vcs.twin.tangents import (
     RAM_SLOT,
     SECANT,
     SP,
-    SUPERCHIP_SLOT,
     TIA_SLOT,
     UP,
     A,
@@ -107,7 +108,7 @@ def propagate_target(opcode: int, m: Record, t: Record, cpu: Record) -> None:
         pointer = (
             peek(m, cpu.pc + 1) | (peek(m, cpu.pc + 2) << 8) if _JUMPS_BY_POINTER[opcode] else cpu.sp + 1
         )
-        low, high = t.tangents[memory_slot(m, pointer)], t.tangents[memory_slot(m, pointer + 1)]
+        low, high = t.tangents[memory_slot(m, pointer, False)], t.tangents[memory_slot(m, pointer + 1, False)]
     elif _INDEXED_WRITES[opcode]:
         low = t.tangents[X if op.MODE[opcode] == op.ZPX or op.MODE[opcode] == op.ABX else Y]
     if unlikely((low | high) != 0) and t.rule == SECANT:
@@ -179,11 +180,14 @@ def reconverge(m: Record, t: Record) -> None:
         _join_cpu(m, t, arm)
         _join_bytes(t, arm, TIA_SLOT, arm.end.tia.registers, m.tia.registers)
         _join_bytes(t, arm, RAM_SLOT, arm.end.ram, m.ram)
-        if m.wiring.superchip:
-            _join_bytes(t, arm, SUPERCHIP_SLOT, arm.end.cartridge.ram, m.cartridge.ram)
+        if m.board.ram_size:
+            _join_bytes(t, arm, CARTRIDGE_SLOT, arm.end.cartridge.ram, m.cartridge.ram)
+            extra_ram = m.extra_ram[: extra_cells(m)]
+            _join_bytes(t, arm, CARTRIDGE_SLOT + SUPERCHIP_SIZE, t.arm_ram[index], extra_ram)
         t.pending -= 1
         if index < t.pending:
             assign(arm, t.arms[t.pending])
+            copy_extra_ram(m, t.arm_ram[index], t.arm_ram[t.pending])
 
 
 @inline

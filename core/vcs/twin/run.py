@@ -8,7 +8,7 @@ import numpy as np
 from core.support.jit import entry
 from core.vcs.console.controls import CONTROLS, FIRST, played_words
 from core.vcs.console.state import chip_view
-from core.vcs.hardware.intrinsics import assign
+from core.vcs.console.wiring import parts_in_use
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS, PIXELS, STATE
 from core.vcs.hardware.registers import AUDC0, AUDV1
 from core.vcs.hardware.sites import set_site
@@ -18,14 +18,15 @@ from core.vcs.twin.kernel import trace_frames
 from core.vcs.twin.lists import clear_heap, listed_terms
 from core.vcs.twin.merging import new_node
 from core.vcs.twin.tangents import (
+    CARTRIDGE_SLOT,
     DEEPLIFT,
     GUIDED,
     MOST_TERMS,
     PIXEL_DIFF,
     RAM_SLOT,
-    SLOTS,
     TIA_SLOT,
     WORKSPACE,
+    slot_count,
 )
 from core.vcs.twin.tape import Floats, Integers, Tape
 
@@ -44,7 +45,9 @@ class Start:
         self.task, self.rule = task, rule
         self._inputs = [(column, cause) for column, cause in enumerate(task.causes) if cause.kind == "input"]
         self.sites = np.array([cause.site for cause in task.causes])
-        self.machine = task.replay.machine()
+        machine = task.replay.machine()
+        self.parts = [(part, machine.view(np.uint8)[part]) for part in parts_in_use(machine)]
+        self.memory = slice(RAM_SLOT, CARTRIDGE_SLOT + machine["board"]["ram_size"].item())
 
     def words(self, values: Integers) -> Integers:
         """The input of each frame, once the causes have these values."""
@@ -63,6 +66,7 @@ class _ThreadWorkspace(threading.local):
         self.nodes, self.rows, self.diff_count = t["nodes"], t["rows"], t["diff_count"]
         self.tangents, self.tape, self.diffs = t["tangents"][0], t["tape"][0], t["diffs"][0]
         self.heap = t["heap"][0]
+        self.machines = [t[name].view(np.uint8) for name in ("machine", "scratch", "ahead")]
         self.chips, self.page = chip_view(machine), machine["tia"]["page"]
         self.ram, self.frames, self.objects = machine["ram"][0], machine["frames"], machine["objects"]
 
@@ -77,7 +81,10 @@ class TracedRun:
         self._start, self._detail = start, view.detail
         self.workspace, self.ram = _thread.workspace, _thread.ram
         settings = start.rule, start.task.horizon, view.detail, view.rows.start, view.rows.stop - 1
-        _prepare(self.workspace, start.machine, start.sites, np.array(values), settings)
+        for machine in _thread.machines:
+            for part, contents in start.parts:
+                machine[part] = contents
+        _prepare(self.workspace, start.sites, np.array(values), settings)
         self._words = start.words(values)
         self.rows: list[np.ndarray] = []
         self._seeds: list[Integers] = []
@@ -101,8 +108,8 @@ class TracedRun:
             self.rows.append(_thread.tape[: _thread.rows[0]].copy())
 
     def memory(self) -> tuple[Integers, Integers]:
-        """The terms of RAM and then of the Superchip's, as they stand: each one's cell, and the term."""
-        return listed_terms(_thread.heap, _thread.tangents[RAM_SLOT:SLOTS])
+        """The terms of RAM and then of the cartridge's, as they stand: each one's cell, and the term."""
+        return listed_terms(_thread.heap, _thread.tangents[self._start.memory])
 
     def finish(self) -> Tape:
         rows, seeds, steps = map(np.concatenate, (self.rows, self._seeds, self._steps))
@@ -123,24 +130,20 @@ class TracedRun:
 
 
 @entry
-def _prepare(
-    workspace: np.ndarray, start: np.ndarray, sites: np.ndarray, values: np.ndarray, settings: tuple[int, ...]
-) -> None:
+def _prepare(workspace: np.ndarray, sites: np.ndarray, values: np.ndarray, settings: tuple[int, ...]) -> None:
     t = workspace[0]
     t.rule, t.horizon, t.detail, t.first_row, t.last_row = settings
     t.nodes, t.most_terms = 1, 1 if t.rule in (GUIDED, DEEPLIFT) else MOST_TERMS
     t.frames = t.all_spent = 0
     clear_heap(t)
-    for slot in range(SLOTS):
+    for slot in range(slot_count(t.machine)):
         t.tangents[slot] = 0
-    for offset in range(len(t.rom) if t.patched else 0):
+    for offset in range(t.patched):
         t.rom[offset] = 0
-    t.patched = False
-    assign(t.machine, start[0])
+    t.patched = 0
     for column in range(len(values)):
-        set_site(t.machine, sites[column, 0], sites[column, 1], values[column])
-    assign(t.scratch, t.machine)
-    assign(t.ahead, t.machine)
+        for m in (t.machine, t.scratch, t.ahead):
+            set_site(m, sites[column, 0], sites[column, 1], values[column])
 
 
 @entry

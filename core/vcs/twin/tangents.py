@@ -25,7 +25,16 @@ import numpy as np
 
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
-from core.vcs.hardware.machine import COLLISIONS, MACHINE, MAX_HEIGHT, MAX_ROM, RAM_SIZE, STATE, TIA
+from core.vcs.hardware.machine import (
+    COLLISIONS,
+    MACHINE,
+    MAX_CARTRIDGE_RAM,
+    MAX_HEIGHT,
+    MAX_ROM,
+    RAM_SIZE,
+    STATE,
+    TIA,
+)
 
 CONTENT, SECANT, GUIDED, DEEPLIFT = range(4)
 UP, DOWN = 16, 0  # The two sides, as the places of their changes in a term.
@@ -36,13 +45,13 @@ A, X, Y, SP, NZ, CARRY, OVERFLOW, CLOCK, DELAY, SWCHA, SWCHB, TRIGGER, PADDLE = 
 CPU_SLOTS = OVERFLOW + 1
 TIA_SLOT = 16
 RAM_SLOT = TIA_SLOT + 64
-SUPERCHIP_SLOT = RAM_SLOT + RAM_SIZE
-SLOTS = SUPERCHIP_SLOT + RAM_SIZE
+CARTRIDGE_SLOT = RAM_SLOT + RAM_SIZE  # Of the cartridge's RAM.
+SLOTS = CARTRIDGE_SLOT + MAX_CARTRIDGE_RAM
 NO_SLOT = SLOTS  # Its tangent is always 0.
 
 MOST_TERMS = 32  # In one tangent.
 MOST_MEETING = 8 * MOST_TERMS  # In all that an instruction reads.
-HALF_HEAP = 1 << 17  # Twice what can be needed: a longest list for each slot and row, and the garbage.
+HALF_HEAP = 3 << 20  # More than can be needed: two longest lists for each slot and row, and the garbage.
 MOST_ARMS = 128
 MOST_NODES = 1 << 16  # Beyond this, nodes share their accounts of what they have spent.
 MOST_DIFFS = 1 << 22  # A hundred for each pixel: both sides of every register that the TIA has.
@@ -77,6 +86,7 @@ WORKSPACE = np.dtype(
         ("next_join", "i8"),
         ("arms", ARM, MOST_ARMS),
         ("nudges", "i8", PADDLE + 1),  # What the step at hand does to the first few slots.
+        ("arm_ram", "u1", (MOST_ARMS, MAX_CARTRIDGE_RAM)),  # What each of `arms` leaves in `extra_ram`.
         ("spent", "i8", (MOST_NODES, 2)),  # On the arms of each side of each node.
         ("all_spent", "i8"),
         ("searches", "i8"),
@@ -94,7 +104,7 @@ WORKSPACE = np.dtype(
         ("locked", "i8", 2),  # RESMP0 and RESMP1 before the write at hand.
         ("unpainted", "i8", 64),  # For each register, the terms whose nodes have yet to be painted.
         ("delays", "i8", MAX_HEIGHT),
-        ("patched", "?"),  # Whether any ROM byte has a tangent.
+        ("patched", "i8"),  # No ROM byte from this offset on has a tangent.
         ("rom", "i8", MAX_ROM),
         ("heap", "i8", MAX_ROM + 2 * HALF_HEAP),
         ("rows", "i8"),
@@ -109,7 +119,7 @@ NODE, SOURCE, WEIGHT, SPAN = range(4)
 
 @inline
 def slot_count(m: Record) -> int:
-    return SLOTS if m.wiring.superchip else SUPERCHIP_SLOT
+    return CARTRIDGE_SLOT + m.board.ram_size
 
 
 @inline

@@ -35,7 +35,7 @@ class Tape:
     steps: Floats
     """Steps of its node for each unit of a seed."""
     cells: Integers
-    """The cell of each of the `terms`. The Superchip's come after RAM's."""
+    """The cell of each of the `terms`. The cartridge's come after RAM's."""
     terms: Integers
     """Those of memory at the horizon."""
     wraps: bool

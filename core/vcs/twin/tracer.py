@@ -15,7 +15,7 @@ from core.vcs.twin.cost import measured_columns
 from core.vcs.twin.lists import append, finished, single
 from core.vcs.twin.points import neighbours
 from core.vcs.twin.run import Start, TracedRun, View
-from core.vcs.twin.tangents import RAM_SLOT, TIA_SLOT, pack
+from core.vcs.twin.tangents import CARTRIDGE_SLOT, RAM_SLOT, TIA_SLOT, pack
 from core.vcs.twin.tape import Integers, Tape, byte_secants
 
 _SLOT, _ROM, _INPUT, _MEASURED, _NOWHERE = range(5)
@@ -83,6 +83,8 @@ def _place(cause: GameCause) -> tuple[int, int, int]:
     match cause.kind:
         case "ram":
             return _SLOT, RAM_SLOT + cause.index, 0xFF
+        case "cartridge_ram":
+            return _SLOT, CARTRIDGE_SLOT + cause.index, 0xFF
         case "tia":
             return _SLOT, TIA_SLOT + cause.index, _KEPT_BITS.get(cause.index, 0xFF)
         case "rom":
@@ -114,6 +116,6 @@ def _seed_tangents(workspace: np.ndarray, inputs: np.ndarray, places: np.ndarray
         if where == _SLOT:
             t.tangents[index] = single(t, term)
         elif where == _ROM:
-            t.patched, t.rom[index] = True, finished(append(t, index, term))
+            t.patched, t.rom[index] = max(t.patched, index + 1), finished(append(t, index, term))
         elif where == _INPUT:
             inputs[index, 1], inputs[index, 2], inputs[index, 3] = above, below, node

@@ -22,11 +22,19 @@ class Scheme(NamedTuple):
     superchip: bool = False
     signature: str = ""  # Bytes by which ale-py recognises the scheme.
     extra_bytes: int = 0
+    outside: tuple[range, ...] = ()  # Addresses below the cartridge's that it listens to.
 
 
 # Few cells, so that reads meet earlier writes.
 _SUPERCHIP = (range(8), range(0x78, 0x88), range(0xF8, 0x104))
 _DPC = (range(0x08), range(0x18), range(0x40), range(0x40, 0x60), range(0x40, 0x80), range(0xFB8, 0xFC8))
+_UA = (
+    range(0x21E, 0x222),
+    range(0x23E, 0x242),
+    range(0x200, 0x280),
+    range(0x2A0, 0x2A1),
+    range(0x2C0, 0x2C1),
+)
 SCHEMES = {
     "f8": Scheme(2, range(0xFF8, 0xFFA)),
     "f6": Scheme(4, range(0xFF6, 0xFFA)),
@@ -37,6 +45,9 @@ SCHEMES = {
     "e0": Scheme(2, range(0xFE0, 0xFF8), signature="ADE9FF"),
     "fe": Scheme(2, range(0xFF8, 0xFFA), signature="2000D0C6C5"),  # Here the hot spots must do nothing.
     "dpc": Scheme(2, range(0xFF8, 0xFFA), _DPC, extra_bytes=2048 + 255),
+    "fa": Scheme(3, range(0xFF8, 0xFFB), (range(8), range(0xF8, 0x108), range(0x1F8, 0x204))),
+    "f0": Scheme(16, range(0xFF0, 0xFF1)),
+    "ua": Scheme(2, range(0xFF8, 0xFFA), signature="8D4002", outside=_UA),
 }
 
 
@@ -69,6 +80,8 @@ def _access(rng: Random, layout: Scheme, executed_hot_spot: int) -> str:
     near_hot_spots = range(layout.hot_spots.start - 2, layout.hot_spots.stop + 2)
     offset = rng.choice(rng.choice([near_hot_spots, range(SIZE), *layout.ports]))
     address = f"{mirror + offset}{rng.choice(['', ',X'])}"
+    if layout.outside and rng.random() < 0.5:
+        address = f"{rng.choice([0, 0, 0x2000]) + rng.choice(rng.choice(layout.outside))}"
     choices = {
         f"LDA {address} | {fold(rng)}": 10,
         f"STA {address}": 6,

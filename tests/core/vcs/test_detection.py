@@ -160,7 +160,7 @@ def test_e0_and_fe_are_known_by_their_use():
 
 TO_3F, TO_3E = "LDA #1 | STA $3F | STA $42", "LDA #1 | STA $3F | STA $3E"
 COMMAVID = assemble(".org $F800 | start: STA $F400,Y | LDA $F000,Y | JMP start")
-UNSUPPORTED = [
+RARER = [
     ("0840", banked(["LDA $0800", "LDA $0840"])),
     ("0840", banked(["NOP $0800", "NOP $0FFF"])),
     ("UA", banked(["STA $0220", "STA $0240"])),
@@ -173,11 +173,14 @@ UNSUPPORTED = [
     ("FA", banked(reads(0x1FF8, 3))),
     ("EF", banked(reads(0x1FE0, 16))),
     ("EF", banked(["LDA $1FE0,X"] * 16)),
-    ("EF", banked(["NOP"] * 16)[:-8] + b"EFSC\0\xf1\0\xf1"),
+    ("EFSC", banked(reads(0x1FE0, 16), work=PORTS, head=bytes(256))),
+    ("EFSC", banked(["NOP"] * 16)[:-8] + b"EFSC\0\xf1\0\xf1"),
     ("F0", banked(["LDA $1FF0"] * 16, data=CHANCE_BYTES)),
     *(("SB", banked(reads(0x800, banks), data=CHANCE_BYTES)) for banks in (32, 64)),
     ("CV", COMMAVID),
     ("CV", COMMAVID[2048:]),
+]
+UNSUPPORTED = [
     ("4KSC", banked(["NOP"], work=PORTS, head=bytes(256))),
     *(("DPC+", with_driver(size, b"DPC+....DPC+")) for size in (29, 32)),
     *(("CDF", with_driver(size, b"CDFJ" * 3)) for size in (32, 64, 128, 256, 512)),
@@ -187,9 +190,16 @@ UNSUPPORTED = [
 ]
 
 
+@pytest.mark.parametrize(("scheme", "image"), RARER, ids=[f"{s}-{len(i)}" for s, i in RARER])
+def test_the_rarer_schemes_are_known_by_their_use(scheme, image):
+    rom = wb.load_rom(image)
+    assert (rom.scheme, rom.image) == (scheme, image)
+
+
 @pytest.mark.parametrize(("scheme", "image"), UNSUPPORTED, ids=[f"{s}-{len(i)}" for s, i in UNSUPPORTED])
 def test_other_schemes_are_refused_by_name(scheme, image):
     assert f"the {scheme} scheme" in refusal(image)
+    assert ("an ARM cartridge" in refusal(image)) == (scheme in ("DPC+", "CDF", "BUS"))
 
 
 def test_the_name_of_a_driver_does_not_outweigh_code_that_switches_banks():

@@ -103,18 +103,18 @@ def test_images_take_the_size_of_their_scheme(image, scheme, size):
 
 
 def test_an_unsupported_scheme_is_named_in_a_zip_too_and_can_be_overruled():
-    archive = zipped({"a.bin": cartridge(8192, b"\x85\x3f"), "b.txt": "b"})
-    assert "the 3F scheme" in refusal(archive)
+    archive = zipped({"a.bin": cartridge(32768, b"\x60" + b"DPC+" * 2), "b.txt": "b"})
+    assert "the DPC+ scheme" in refusal(archive)
     assert "--scheme" in refusal(archive)
-    assert load_rom(archive, scheme="f8").scheme == "F8"
+    assert load_rom(archive, scheme="f4").scheme == "F4"
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"scheme": "F6"}, "has 8,192 bytes, but the F6 scheme takes 16,384; choose from F8, F8SC, E0, FE."),
+        ({"scheme": "F6"}, "has 8,192 bytes, but the F6 scheme takes 16,384; choose from F8, F8SC, E0, FE,"),
         ({"scheme": "4K"}, "the 4K scheme takes 4,096"),
-        ({"scheme": "E7"}, "'E7' is not supported"),
+        ({"scheme": "CDF"}, "'CDF' is not supported"),
         ({"scheme": ""}, "'' is not supported"),
         ({"scheme": 8}, "8 is not supported"),
         ({"like": "brekout"}, "did you mean 'breakout'"),
@@ -246,3 +246,26 @@ def test_a_choice_that_the_code_speaks_against_gets_a_notice():
     for source in (patched, "montezuma_revenge"):
         [notice] = load_rom(source, like="seaquest").notices
         assert "like Seaquest, as asked, but it is a version of Montezuma" in notice
+
+
+@pytest.mark.parametrize(
+    ("extension", "scheme"), [("e0", "E0"), ("F8S", "F8SC"), ("084", "0840"), ("3e", "3E")]
+)
+def test_an_extension_forces_a_scheme_unless_one_is_given(tmp_path, extension, scheme):
+    (file := tmp_path / f"game.{extension}").write_bytes(cartridge(8192))
+    for source in (file, zipped({file.name: cartridge(8192), "notes.txt": "b"})):
+        assert (load_rom(source).scheme, load_rom(source, "FE").scheme) == (scheme, "FE")
+
+
+@pytest.mark.parametrize(
+    ("extension", "cause"),
+    [
+        ("dpcp", "an ARM cartridge of the DPC+ scheme"),
+        ("AR", "the Supercharger scheme"),
+        ("F6", "takes 16,384"),
+    ],
+)
+def test_an_extension_that_cannot_be_obeyed_is_refused(tmp_path, extension, cause):
+    (file := tmp_path / f"game.{extension}").write_bytes(cartridge(8192))
+    assert cause in refusal(file)
+    assert cause in refusal(zipped({file.name: cartridge(8192), "notes.txt": "b"}))

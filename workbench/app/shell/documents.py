@@ -13,7 +13,7 @@ from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.symbol_files import SUFFIXES as SYMBOL_SUFFIXES
 from core.vcs.debugger.symbols import Symbols
 from core.vcs.rom.rom import Rom, has_bundled_games, load_rom
-from core.vcs.rom.schemes import UnsupportedScheme, fitting_schemes
+from core.vcs.rom.schemes import ROM_SUFFIXES, UnsupportedScheme, fitting_schemes
 from resources.games import RALLY, game_called, known_games, own_games, playable_games
 from resources.labels import cell_names
 from sessions.file import holds_rom, is_session, load_session, save_session
@@ -28,7 +28,8 @@ from workbench.app.shell.thumbnails import deliver_thumbnails
 from workbench.comparison.naming import game_title
 
 _MOST_RECENT = 10
-_OPENABLE = "Games and sessions (*.bin *.a26 *.rom *.zip *.h5 *.hdf5 *.BIN *.A26 *.ROM *.ZIP);;All files (*)"
+_PATTERNS = " ".join(f"*{suffix}" for suffix in (*ROM_SUFFIXES, ".zip", ".h5", ".hdf5"))
+_OPENABLE = f"Games and sessions ({_PATTERNS} {_PATTERNS.upper()});;All files (*)"
 
 
 class Documents(QObject):

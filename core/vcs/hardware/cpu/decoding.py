@@ -6,6 +6,7 @@ is left to `step_instruction`, which can run anything. A handler that was taken 
 """
 
 import numpy as np
+from numba import int64
 from numpy.typing import NDArray
 
 from core.support.jit import Record, inline
@@ -31,27 +32,31 @@ OPCODE, REGISTER = np.array(_HANDLERS, np.int64).T.copy()
 
 
 def _by_first_two_bytes() -> NDArray[np.uint8]:
-    table = np.full((256, 256), LEAVE, np.uint8)
+    """For boards without a latch and with one. A handler expects no write to zero page to switch banks."""
+    table = np.full((2, 256, 256), LEAVE, np.uint8)
     for handler, (opcode, register) in enumerate(_HANDLERS[1:], 1):
-        table[opcode, slice(None) if register == ANY else register] = handler
+        table[:, opcode, slice(None) if register == ANY else register] = handler
+    writes = (op.ACCESS & op.WRITES) != 0
+    table[1, writes & (op.MODE == op.ZP), :0x40] = LEAVE
+    table[1, writes & np.isin(op.MODE, (op.ZPX, op.ZPY))] = LEAVE
     return table
 
 
 _HANDLER_OF = _by_first_two_bytes()
 
 
-def decode(rom: NDArray[np.uint8], plain: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """A machine's `handlers`, from its `rom` and `plain`."""
-    handlers = _HANDLER_OF[rom[:MAX_ROM], rom[1 : MAX_ROM + 1]]
-    return np.where(np.resize(plain, MAX_ROM) >= _PLAIN_BYTES, handlers, LEAVE).astype(np.uint8)
+def decode(rom: NDArray[np.uint8], plain_code: NDArray[np.uint8], latch: bool) -> NDArray[np.uint8]:
+    """A machine's `handlers`, for all but the last byte of `rom`."""
+    handlers = _HANDLER_OF[int(latch), rom[:-1], rom[1:]]
+    return np.where(np.resize(plain_code, len(handlers)) >= _PLAIN_BYTES, handlers, LEAVE).astype(np.uint8)
 
 
 @inline
 def decode_again(m: Record, offset: int) -> None:
     """`decode`, for one offset in the ROM."""
     code = offset & (MAX_ROM - 1)
-    if m.plain[code & 0xFFF] >= _PLAIN_BYTES:
-        m.handlers[code] = _HANDLER_OF[m.rom[code], m.rom[code + 1]]
+    if m.plain_code[code & 0xFFF] >= _PLAIN_BYTES:
+        m.handlers[code] = _HANDLER_OF[int64(m.board.latch), m.rom[code], m.rom[code + 1]]
 
 
 @inline

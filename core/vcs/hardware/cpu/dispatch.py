@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from core.support.jit import Record, in_python, inline, noinline
-from core.vcs.hardware.cartridge.cartridge import rom_offset
+from core.vcs.hardware.cartridge.cartridge import code_offset
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.cpu.cpu import execute, store_to_tia
 from core.vcs.hardware.cpu.decoding import ANY, LEAVE, OPCODE, REGISTER
@@ -56,7 +56,7 @@ def _handle(handler: int, code: int, m: Record, cpu: Record) -> tuple[int, int]:
 def _look_up(m: Record, cpu: Record) -> tuple[int, int]:
     if unlikely(cpu.left <= 0) or unlikely(cpu.cycle >= m.pause_at) or unlikely(not (cpu.pc & 0x1000)):
         return LEAVE, 0
-    code = rom_offset(m, cpu.pc)
+    code = code_offset(m, cpu.pc)
     return int64(m.handlers[code]), code
 
 

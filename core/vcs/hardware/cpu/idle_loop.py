@@ -23,7 +23,7 @@ def skip_timer_wait(opcode: int, m: Record, cpu: Record, code: int) -> None:
     if op.MODE[opcode] != op.ABS or not (load <= op.LDY or load == op.BIT):
         return
     address = int64(m.rom[code + 1]) | (int64(m.rom[code + 2]) << 8)
-    reads_timer, branches_back = (address & 0x1284) == 0x284, m.rom[code + 4] == 256 - LOOP_BYTES
+    reads_timer, branches_back = (address & 0x1A84) == 0x284, m.rom[code + 4] == 256 - LOOP_BYTES
     if not reads_timer or not branches_back or m.plain[cpu.pc & 0xFFF] < LOOP_BYTES:
         return
     remaining = cycles_to_expiry(m.riot, cpu.cycle + _READ_CYCLES)

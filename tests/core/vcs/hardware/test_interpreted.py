@@ -12,6 +12,7 @@ from numba import config
 
 from core.study.causes import UNSET
 from core.vcs.console.console import Console
+from core.vcs.console.wiring import parts_in_use
 from core.vcs.hardware.frame import play
 from core.vcs.hardware.machine import OBJECTS
 from core.vcs.rerun.batch import Replay, as_bytes
@@ -46,7 +47,7 @@ def stretch(replay):
     machine, seen = replay.machine(OBJECTS), []
     for action in replay.actions:
         play(machine, action)
-        seen.append(machine.tobytes())
+        seen.append(b"".join(machine.view("u1")[part].tobytes() for part in parts_in_use(machine)))
     causes, values = [GameCause.ram(2), GameCause.cpu("X")], [[UNSET, UNSET], [9, UNSET], [70, 3], [9, 200]]
     return seen + replay.first(1).run(causes, values, lambda runs: as_bytes(runs.ends).tobytes(), threads=1)
 
