@@ -27,6 +27,8 @@ class CodeView(QWidget):
         super().__init__()
         self.lines: Sequence[Line] = ()
         self.selected: Line | None = None
+        self.patched: Collection[int] = ()
+        """The addresses of the lines that differ from the original ROM."""
         self._next: Line | None = None
         self._stops: Collection[int] = ()
         self._rows: list[tuple[Line, bool]] = []
@@ -35,7 +37,7 @@ class CodeView(QWidget):
         self.setAccessibleName("Disassembly")
         self.setToolTip(
             "Click the margin for a breakpoint; double-click a line to run to it.\n"
-            "Dim lines have not been seen to run."
+            "Dim lines have not been seen to run, and a star marks a patched one."
         )
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -118,8 +120,13 @@ class CodeView(QWidget):
             painter.drawEllipse(QPoint(_MARGIN // 2 + 1, area.center().y() + 1), 4, 4)
         start = 16 if columns >= _WIDE else 6
         self._write(painter, area, 0, f"{line.address:04X}", colours.muted)
+        if patched := line.address in self.patched:
+            self._write(painter, area, 4, "*", colours.clamp)
+            painter.fillRect(area, tint(colours.clamp, 0.14))
         if columns >= _WIDE:
-            self._write(painter, area, 6, line.data.hex(" ").upper(), colours.faint)
+            self._write(
+                painter, area, 6, line.data.hex(" ").upper(), colours.clamp if patched else colours.faint
+            )
         self._write(painter, area, start, line.mnemonic, colours.accent if line.executed else colours.faint)
         ink = colours.text if line.executed else colours.faint
         self._write(painter, area, start + max(len(line.mnemonic), 3) + 1, line.operand, ink)

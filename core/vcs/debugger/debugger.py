@@ -4,17 +4,27 @@ import copy
 from typing import Any, Self
 
 from core.support.errors import WorkbenchError
+from core.support.files import PathLike
 from core.support.progress import Progress, quiet
 from core.vcs.console.console import Console
 from core.vcs.console.controls import input_array
+from core.vcs.debugger.carrying import Carrier
 from core.vcs.debugger.editing import Cell
+from core.vcs.debugger.moves import Build, Moves
 from core.vcs.debugger.patching import Patcher
 from core.vcs.debugger.play import Bookmark, BranchRecord, Play
+from core.vcs.debugger.rebuild import (
+    Differences,
+    PatchesDoNotFit,
+    Rebuild,
+    first_differences,
+    read_build,
+    read_symbols_again,
+)
 from core.vcs.debugger.search import RamSearch
-from core.vcs.rom.rom import RomSource
+from core.vcs.rom.rom import Rom, RomSource
 from core.vcs.timeline.edits import Position
 from core.vcs.timeline.run import Branch
-from core.vcs.timeline.timeline import Timeline
 
 
 class Debugger(Patcher):
@@ -39,6 +49,7 @@ class Debugger(Patcher):
         search: A `RamSearch` on the present RAM.
         bookmarks: A list of named positions, in order.
         watched: The RAM indices of the cells to plot.
+        rebuild: What the last `reload` found, a `Rebuild`, or None.
 
     Example:
         debugger = wb.Debugger("pong")
@@ -60,6 +71,9 @@ class Debugger(Patcher):
         self.search = RamSearch(lambda: self.ram)
         self.bookmarks: list[Bookmark] = []
         self.watched: list[int] = []
+        self.rebuild: Rebuild | None = None
+        self._placed_in = Build(self.rom.original, self.names.symbols)
+        """The build whose addresses the user's work has, which is an older one while new symbols are late."""
         _load_kernels(copy.copy(self.console))
         self.mark_saved()
 
@@ -218,16 +232,84 @@ class Debugger(Patcher):
         console = Console(game)
         console.restore(play.start)
         debugger = cls(console)
-        debugger._power_on = play.power_on
-        _restore_branches(debugger.timeline, play)
-        debugger.seek(play.position, debugger.timeline.branches[play.branch], progress=progress)
-        debugger.autoplay, names = play.autoplay, debugger.names
-        names.symbols = play.symbols or names.symbols  # The file beside the ROM may be another build's.
-        debugger._take_over(play)
-        debugger.search.start()
-        debugger.search.looks = list(play.search) or debugger.search.looks
+        debugger.timeline.branches = _branches_of(play)
+        debugger._resume(play, progress)
         debugger.mark_saved()
         return debugger
+
+    def _resume(self, play: Play, progress: Progress = quiet) -> None:
+        self.seek(play.position, self.timeline.branches[play.branch], progress=progress)
+        self._power_on, self.autoplay, names = play.power_on, play.autoplay, self.names
+        names.symbols = play.symbols or names.symbols  # The file beside the ROM may be another build's.
+        self._take_over(play)
+        self.search.start()
+        self.search.looks = list(play.search) or self.search.looks
+
+    # Rebuilding
+
+    def reload(
+        self, path: PathLike | None = None, *, drop_patches: bool = True, progress: Progress = quiet
+    ) -> Rebuild:
+        """Read the ROM and its symbols again, and replay the inputs up to the start of the same frame.
+
+        Branches and bookmarks stay. Breakpoints, watches, names, notes and edits follow their symbols.
+        `timeline`, `breakpoints` and the like are new objects afterwards. A failure changes nothing.
+
+        Args:
+            path: Of the new build; by default the file that the ROM was read from.
+            drop_patches: Whether to drop the patches around which the build has changed, or to refuse it.
+            progress: Called with the share done.
+
+        Returns:
+            A `Rebuild`, with the `first_difference`, and `notices` of all that could not be kept.
+
+        Example:
+            print(debugger.reload())
+        """
+        old, before, was_unsaved = copy.copy(self), self.export(with_ram=False), self.unsaved
+        old_rom, symbols = self.rom.original, self.names.symbols
+        placed = self._placed_in if self._placed_in.symbols is symbols else Build(old_rom, symbols)
+        console = _started(rom := read_build(old_rom, path), self.power_on)
+        new_symbols, notices = read_symbols_again(placed, rom)
+        moves = Moves(placed, placed if new_symbols is None else Build(rom, new_symbols))
+        changed, carrier = rom.md5 != old_rom.md5, Carrier(old_rom, rom, moves)
+        play = carrier.play(before, console.save() if changed else before.start)
+        if carrier.dropped and not drop_patches:
+            raise PatchesDoNotFit(len(carrier.dropped))
+        if changed and before.start != _started(old_rom, self.power_on).save():
+            notices += ("Frame 0 was a console's state, and is now the start of the game.",)
+
+        branches = _branches_of(play)
+        differences = self.rebuild.differences if self.rebuild else Differences()
+        if changed:
+            runs = (self.console, self.timeline.branch), (console, branches[play.branch])
+            differences = first_differences(*runs, moves, progress)
+        console.restore(play.start)
+        try:
+            Debugger.__init__(self, console)
+            self.timeline.branches = branches
+            if not changed and all(map(_same_edits, play.branches, before.branches)):
+                self.timeline.take_history(old.timeline)
+            self.names.known, self._placed_in = old.names.known, moves.new
+            self._resume(play, progress)
+            carrier.breakpoints(old.breakpoints, self.breakpoints)
+        except BaseException:
+            vars(self).update(vars(old))
+            raise
+        self._saved_work = () if was_unsaved else copy.deepcopy(self._work())
+        self.rebuild = Rebuild(changed, differences, (*notices, *carrier.notices), old_rom, before)
+        return self.rebuild
+
+
+def _started(rom: Rom, power_on: bool) -> Console:
+    console = Console(rom)
+    if power_on:
+        console.power_on()
+    return console
+
+
+def _same_edits(one: BranchRecord, other: BranchRecord) -> bool:
+    return one.edits == other.edits
 
 
 def _load_kernels(spare: Console) -> None:
@@ -236,11 +318,11 @@ def _load_kernels(spare: Console) -> None:
     spare.peek(0)
 
 
-def _restore_branches(timeline: Timeline, play: Play) -> None:
+def _branches_of(play: Play) -> list[Branch]:
     branches = [Branch(play.start, record.name, None, record.fork) for record in play.branches]
     for branch, record in zip(branches, play.branches, strict=True):
         branch.parent = None if record.parent is None else branches[record.parent]
         branch.reached = record.reached
         branch.rewrite(record.actions, record.edits)
         branch.preload_ram(record.ram, record.shared, branch.parent)
-    timeline.branches = branches
+    return branches

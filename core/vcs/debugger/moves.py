@@ -62,6 +62,11 @@ class Moves:
         there = (self.new.symbols[name] + step for name in names if name in self.new.symbols)
         return next((address % RAM_SIZE for address in there if is_ram(address)), None)
 
+    def name_of(self, cell: int) -> str:
+        """A cell's symbol in the old build, or ""."""
+        names, step = self.named_cells.get(cell, ([""], 0))
+        return f"{names[0]}+{step}" if step else names[0]
+
     def place(self, address: int, bank: int | None, is_code: bool = True) -> Place | None:
         """An instruction between labels is found by its neighbours, since code may have come before it."""
         if is_ram(address):

@@ -16,7 +16,7 @@ from core.vcs.rom.assembler import assemble
 from core.vcs.rom.companion import companion_of, companion_text
 from core.vcs.rom.ips import apply_ips, make_ips
 from core.vcs.rom.patches import Patch, checked_run, difference
-from core.vcs.rom.rom import is_bundled_file
+from core.vcs.rom.rom import Rom, is_bundled_file
 from core.vcs.timeline.edits import Edit, EditKind
 
 _NOP = b"\xea"
@@ -96,7 +96,13 @@ class Patcher(Inspector):
         return line.bank * size + line.address % size
 
     def assemble(
-        self, address: int | str, source: str, bank: int | None = None, *, overwrite: bool = False
+        self,
+        address: int | str,
+        source: str,
+        bank: int | None = None,
+        *,
+        overwrite: bool = False,
+        dry_run: bool = False,
     ) -> Assembled:
         """Patch in code in the place of an instruction. NOPs fill any gap up to the next one.
 
@@ -105,6 +111,7 @@ class Patcher(Inspector):
             source: In dasm's syntax, a statement to a line, with the names of cells, registers and symbols.
             bank: By default that of the symbol, or else the one that is mapped now.
             overwrite: Whether longer code may replace the next instructions too. If not, it is refused.
+            dry_run: Whether only to tell what would be written.
 
         Returns:
             `Assembled`, which as text says whether the code is longer or shorter than the old.
@@ -126,7 +133,8 @@ class Patcher(Inspector):
         if replaced[1:] and not overwrite:
             lost = " and ".join(line.text for line in replaced[1:])
             raise CodeTooLong(f"The new code is {done.fit}, and would overwrite {lost}.")
-        self.patch_rom(offset, done.data)
+        if not dry_run:
+            self.patch_rom(offset, done.data)
         return done
 
     def is_patched(self, line: Line) -> bool:
@@ -155,7 +163,7 @@ class Patcher(Inspector):
             debugger.save_rom("hack.bin")
         """
         path, rom, symbols = as_path(path), self.rom, self.names.symbols.file
-        self._spare_original(path, overwrite)
+        spare_original(rom, path, overwrite)
         files: dict[PathLike, bytes] = {path: rom.file_bytes}
         files[companion_of(path)] = companion_text(rom.file_bytes, rom.inherited).encode()
         has_symbols = any(os.path.lexists(path.with_suffix(suffix)) for suffix in SUFFIXES)
@@ -172,7 +180,7 @@ class Patcher(Inspector):
         """
         if not self.rom.patch:
             raise WorkbenchError("The ROM is not patched here, so an IPS patch would be empty.")
-        self._spare_original(path := as_path(path), overwrite=False)
+        spare_original(self.rom, path := as_path(path))
         write_atomically(path, make_ips(self.rom.original.file_bytes, self.rom.file_bytes))
 
     def load_ips(self, path: PathLike) -> int:
@@ -217,11 +225,12 @@ class Patcher(Inspector):
         except (KeyError, WorkbenchError):
             raise unknown_name("symbol", name, names.all(), "a number in hex begins with $") from None
 
-    def _spare_original(self, path: Path, overwrite: bool) -> None:
-        if is_bundled_file(path):
-            raise WorkbenchError(f"{str(path)!r} is a bundled game; save under another name.")
-        if not overwrite and self.rom.came_from(path):
-            raise WorkbenchError(f"{str(path)!r} is the original ROM; save under another name.")
+
+def spare_original(rom: Rom, path: Path, overwrite: bool = False) -> None:
+    if is_bundled_file(path):
+        raise WorkbenchError(f"{str(path)!r} lies among the bundled games; save in another folder.")
+    if not overwrite and rom.came_from(path):
+        raise WorkbenchError(f"{str(path)!r} is the original ROM; save under another name.")
 
 
 def _bytes(count: int) -> str:

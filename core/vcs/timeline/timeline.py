@@ -112,6 +112,10 @@ class Timeline:
         self._drop(branch)
         self._record(Change(f"Remove {branch.name}", branch, branch.fork, removed_from=place))
 
+    def take_history(self, other: "Timeline") -> None:
+        """Go on with the branches and the undo history of a timeline that has the same start."""
+        self.branches, self._done, self._undone = other.branches, other._done, other._undone
+
     def parent_of(self, branch: Branch) -> Branch | None:
         """The nearest ancestor that has not been removed."""
         parent = branch.parent

@@ -44,6 +44,15 @@ def ask_to_save(parent: QWidget, name: str) -> Answer:
     return _ask(parent, question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
 
 
+def ask_to_save_build(parent: QWidget, loss: str) -> Answer:
+    question = f"{loss}\n\nSave a session of the old build first? Your other work is carried over either way."
+    return _ask(parent, question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    return _ask(parent, question, Answer.Yes | Answer.No, Answer.No) == Answer.Yes
+
+
 def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") -> Path | None:
     """A file to open or, given a name to suggest, to write. It starts in the folder last used."""
     dialog = QFileDialog(context.window, title, str(context.settings.value("folder", "")), kinds)
@@ -59,8 +68,7 @@ def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") ->
     if save_as and path.suffix.lower() not in endings:
         # A system's own dialog may ask about replacing only the name as it was typed.
         path = path.with_name(path.name + endings[0])
-        question, answers = f"{path.name} already exists. Replace it?", Answer.Yes | Answer.No
-        if path.exists() and _ask(context.window, question, answers, Answer.No) != Answer.Yes:
+        if path.exists() and not confirm(context.window, f"{path.name} already exists. Replace it?"):
             return None
     return path
 

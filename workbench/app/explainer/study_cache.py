@@ -23,9 +23,14 @@ class StudyCache:
         self._passing: Study | None = None
 
     @property
+    def kept(self) -> list[Study]:
+        """The studies that the session holds for good."""
+        return [study for study in self._context.studies if study is not self._passing]
+
+    @property
     def is_kept(self) -> bool:
         """Whether the session holds the current study for good."""
-        return self._current.study in self._context.studies and self._current.study is not self._passing
+        return self._current.study in self.kept
 
     def study(self, task: GameTask, protocol: Protocol) -> Study:
         """The study of a task, which is new if there is none, or only one scored under another protocol."""

@@ -98,7 +98,7 @@ class Transport(QObject):
         minutes, seconds = divmod(frame // FRAME_RATE[debugger.console.tv_format], 60)
         self.bar.show_position(frame, branch.frames)
         self._clock.show_text(f"{frame:,} / {branch.frames:,}  {minutes}:{seconds:02}")
-        marked = (branch, branch.edits, list(debugger.bookmarks), list(timeline.branches))
+        marked = (branch, branch.edits, list(debugger.bookmarks), list(timeline.branches), debugger.rebuild)
         if marked != self._marked:
             self._marked = marked
             self._show_marks(debugger)
@@ -115,6 +115,8 @@ class Transport(QObject):
         for edit in branch.edits:
             held = edit.kind in (EditKind.CLAMP, EditKind.RELEASE)
             marks.append(TimelineMark(edit.position.frame, "clamp" if held else "poke", str(edit)))
+        if debugger.rebuild and (frame := debugger.rebuild.first_difference) is not None:
+            marks.append(TimelineMark(frame, "poke", "The new build first differs here"))
         self.bar.show_marks(marks, branch.fork.frame if branch.parent else None)
         self.branches.clear()
         self.branches.addItems([each.name for each in timeline.branches])

@@ -19,6 +19,8 @@ from workbench.app.shell.collector import Collector
 from workbench.app.shell.docks import Panels
 from workbench.app.shell.documents import Documents
 from workbench.app.shell.player import Player
+from workbench.app.shell.rebuilding import Rebuilder
+from workbench.app.shell.rom_files import RomFiles
 from workbench.app.shell.sound import Sound
 from workbench.app.shell.status import StatusBar
 from workbench.app.shell.transport import Transport
@@ -47,6 +49,8 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.panels = Panels(context)
         self.workspaces = Workspaces(context, self.panels.docks)
+        self.rebuilder = Rebuilder(context, self.documents)
+        RomFiles(context, self.documents)
         Collector(context)
         self._build_menus()
         self._build_toolbars()
@@ -135,6 +139,7 @@ class Window(QMainWindow):
         actions.bind("quit", self.close)
         actions.bind("keys", lambda: dialogs.show_keys(context))
         actions.bind("symbols", self._ask_for_symbols)
+        actions.bind("power_on", lambda: context.travel("Switching on", lambda it, _: it.power_cycle()))
         actions.bind("dark", self._choose_theme)
         actions.bind("stella_keys", self._choose_keys)
         actions["dark"].setChecked(theme() is DARK)

@@ -8,6 +8,7 @@ from widgets.common.choices import Choice
 from widgets.common.parts import button, fill, row, text_field
 from widgets.debugger.code_view import CodeView
 from workbench.app.common.context import Context
+from workbench.app.common.patching import ask_for_bytes, ask_for_code
 from workbench.app.panels.panel import Panel
 
 _LINES_ABOVE = 4
@@ -34,6 +35,9 @@ class DisassemblyPanel(Panel):
         self.code.addActions([context.actions["breakpoint"], context.actions["run_to"]])
         context.actions.bind("breakpoint", lambda: self._toggle(self.code.selected))
         context.actions.bind("run_to", lambda: self._run_to(self.code.selected))
+        self.code.addActions([context.actions["assemble"], context.actions["edit_bytes"]])
+        context.actions.bind("assemble", lambda: ask_for_code(context, self._line_to_patch()))
+        context.actions.bind("edit_bytes", lambda: ask_for_bytes(context, self._line_to_patch()))
         context.code_requested.connect(self._go_to)
 
     def start_afresh(self) -> None:
@@ -56,6 +60,7 @@ class DisassemblyPanel(Panel):
         else:
             lines = debugger.disassemble(self._top, self._bank, 0, room)
         stops = {line.address for line in lines if debugger.breakpoints.at(line.address, line.bank)}
+        self.code.patched = {line.address for line in lines if debugger.is_patched(line)}
         self.code.show_lines(lines, now, stops)
         self._banks.setCurrentIndex(lines[0].bank or 0)
 
@@ -87,6 +92,11 @@ class DisassemblyPanel(Panel):
     def _toggle(self, line: Line | None) -> None:
         chosen = line or self.context.debugger.disassemble(None, None, 0, 1)[0]
         self.context.do(lambda it: it.breakpoints.toggle(chosen.address, chosen.bank))
+
+    def _line_to_patch(self) -> Line:
+        """The selected one as it now reads, or else the next to run."""
+        address, bank = self.code.selected[:2] if self.code.selected else (None, None)
+        return self.context.debugger.disassemble(address, bank, 0, 0)[0]
 
     def _run_to(self, line: Line | None) -> None:
         if line is None:
