@@ -21,7 +21,15 @@ def ask_for_code(context: Context, line: Line) -> None:
     def patch(debugger: Debugger, text: str) -> str:
         return str(debugger.assemble(line.address, _lines(text), line.bank, overwrite=True))
 
-    _ask(context, "Assemble", "In dasm's syntax; a \\ parts instructions.", line, line.text, foresee, patch)
+    _ask(
+        context,
+        "Assemble",
+        "Write as for dasm, with \\ between instructions.",
+        line,
+        line.text,
+        foresee,
+        patch,
+    )
 
 
 def ask_for_bytes(context: Context, line: Line) -> None:
