@@ -5,6 +5,7 @@
 miniaudio's NULL backend takes samples in real time, so no audio device is needed.
 """
 
+import math
 import sys
 import time
 from pathlib import Path
@@ -40,25 +41,24 @@ def gaps(window: Window, game: str, tv_format: str, speed: float, seconds: float
     return debugger.position.frame, queue.gaps
 
 
-def frame_cost(game: str, track: bool) -> float:
-    """CPU microseconds, at best."""
-    console, spent = Console(game), []
-    console.track_audio, start = track, console.save()
-    for _ in range(9):
+def frame_costs(game: str) -> list[float]:
+    """CPU microseconds without sound and with it: the best of turns that alternate."""
+    console, best = Console(game), [math.inf, math.inf]
+    start = console.save()
+    for track in [False, True] * 9:
+        console.track_audio = track
         console.restore(start)
         began = time.process_time()
         for _ in range(1000):
             console.step()
-        spent.append(1000 * (time.process_time() - began))
-    return min(spent)
+        best[track] = min(best[track], 1000 * (time.process_time() - began))
+    return best
 
 
 def main() -> None:
     seconds = float(sys.argv[1]) if sys.argv[1:] else 30
     for game in ("pong", "pitfall2"):
-        print(
-            f"{game}: {frame_cost(game, False):.1f} µs a frame, and {frame_cost(game, True):.1f} with sound"
-        )
+        print("{}: {:.1f} µs a frame, and {:.1f} with sound".format(game, *frame_costs(game)))
     _app = QApplication([])
     with TemporaryDirectory() as folder:
         window = Window(QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat))

@@ -32,7 +32,10 @@ class Sound(QObject):
         self.queue = SoundQueue()
         self.backends: tuple[str, ...] = ()
         """miniaudio's, by name. By default the system's own."""
-        self.volume = QSlider(Qt.Orientation.Horizontal, maximum=100, singleStep=5, accessibleName="Volume")
+        self.volume = QSlider(Qt.Orientation.Horizontal)
+        self.volume.setRange(0, 100)
+        self.volume.setSingleStep(5)
+        self.volume.setAccessibleName("Volume")
         self.volume.setFixedWidth(72)
         self.volume.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # The joystick keeps the keyboard.
         self._mute, stored = context.actions["mute"], str(context.settings.value("volume"))
