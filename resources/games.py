@@ -77,8 +77,18 @@ class Game:
     memory: tuple[tuple[str, int], ...] = ()
     initial_lives: int = 0
 
+    # A user's rules come before those above. They are in the language of `core.vcs.debugger.expressions`.
+    own_score: str | None = None
+    own_lives: str | None = None
+    own_game_over: str | None = None
+
     scheme: str | None = None
     """Unless it is the usual one of its size. It saves following the code."""
+
+    @property
+    def keeps_score(self) -> bool:
+        """Whether RAM shows a score. Without one there may still be rewards."""
+        return bool(self.own_score or self.score)
 
     @property
     def played_mode(self) -> int:

@@ -28,7 +28,7 @@ def name_rom(group: h5py.Group, rom: Rom) -> None:
     for name, value in {"md5": rom.md5, "name": rom.name, "game": rom.game.id, "scheme": rom.scheme}.items():
         write_field(group, name, value)
     if rom.settings:
-        write_field(group, "settings", str(rom.settings))
+        write_field(group, "settings", str(rom.settled))
 
 
 def write_rom(group: h5py.Group, rom: Rom, session: Path, embed: bool) -> str | None:
@@ -56,10 +56,9 @@ def read_rom(group: h5py.Group, session: Path, given: RomSource | None) -> Rom:
     if not re.fullmatch("[0-9a-f]{32}", md5) or scheme not in LAYOUTS:
         raise ValueError("/rom has an impossible hash or scheme")
     way = read_as(str, group, "path", "")
+    saved = Rom(name, b"", md5, scheme, game_called(game), path=_file_at(way, session))
     with blaming(group):
-        settings = RomSettings.parse(read_as(str, group, "settings", ""))
-        run_as = settings.applied_to(game_called(game))
-    saved = Rom(name, b"", md5, scheme, run_as, path=_file_at(way, session), settings=settings)
+        saved = load_rom(saved, **RomSettings.parse(read_as(str, group, "settings", "")).keywords)
     if given is not None:
         found: Rom | None = _as_saved(given, saved) or load_rom(given).original
         if found and found.md5 != md5:

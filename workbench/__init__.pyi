@@ -8,6 +8,10 @@ from core.vcs.debugger.debugger import Debugger as Debugger
 from core.support.errors import Cancelled as Cancelled, WorkbenchError as WorkbenchError
 from core.vcs.rom.rom import Rom as Rom, bundled_games as bundled_games, load_rom as load_rom
 from core.vcs.rom.ips import apply_ips as apply_ips, make_ips as make_ips
+from core.vcs.rom.remembered import (
+    remember_settings as remember_settings,
+    remembered_settings as remembered_settings,
+)
 from core.vcs.rom.settings import RomSettings as RomSettings
 from core.vcs.console.state import State as State
 from core.vcs.study.causes import GameCause

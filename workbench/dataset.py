@@ -95,6 +95,7 @@ def write_dataset(
         file.attrs.update(format=FORMAT, version=VERSION, command=visible(command), game=visible(game.name))
         file.attrs.update(rom_md5=game.md5, workbench_version=__version__, emulator_revision=REVISION)
         file.attrs.update(horizon=horizon, gap=gap, seed=seed, policy=policy.name if policy else "")
+        file.attrs.update(settings=str(game.settled))
         file["palette"], file["object_names"] = palette(console.tv_format), list(OBJECT_NAMES)
         if not (labels := _verified(game, discover, part(progress, 0, 0.2))):
             notify(f"{game.name} has no verified label.{' --discover looks for some.' * (not discover)}")

@@ -31,7 +31,7 @@ BOARD_FILE, RECORDS_FILE = "leaderboard.json", "records.json"
 SHIPPED_RECORDS = ".records.json.xz"
 SHIPPED = Path(resources.__file__).with_name("leaderboards")
 _OPTIONAL = {"horizon", "like_md5", "claim", "families", "value", "marks", "claims", "command"}
-_OPTIONAL |= {"against", "differences"}
+_OPTIONAL |= {"against", "differences", "settings"}
 _GRAPH_NODES = 20
 _ENOUGH_STATES = 10
 
@@ -59,6 +59,8 @@ class Origin:
     """Under "claims": the question that was asked. `index` is then which of the state's problems."""
     families: tuple[str, ...] = ()
     """Under "claims": the families of tasks that it belongs to."""
+    settings: str = ""
+    """Those that were chosen for its ROM, as keywords: `mode=4, difficulty=1`."""
 
     @property
     def state(self) -> tuple[str, str, int]:
@@ -290,10 +292,14 @@ class Leaderboard(RankedResult):
 
     @property
     def caution(self) -> str:
-        """A sentence for a run that has too few states for its intervals to be trusted; otherwise empty."""
+        """Which games were run with settings, and whether too few states lie behind the intervals."""
         states = len({each.state for each in self.tasks})
         few = f"With only {states} states, the intervals are too narrow: take {_ENOUGH_STATES} or more."
-        return few * (1 < states < _ENOUGH_STATES)
+        games: dict[str, dict[str, None]] = {}
+        for task in (task for task in self.tasks if task.settings):
+            games.setdefault(task.settings, {})[task.game] = None
+        chosen = [f"{', '.join(names)} ran with {settings}." for settings, names in games.items()]
+        return " ".join([*chosen, *[few] * (1 < states < _ENOUGH_STATES)])
 
     def to_json(self) -> str:
         """The text of `leaderboard.json`, which has all but the records: `json.loads(board.to_json())`."""

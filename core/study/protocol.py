@@ -43,6 +43,7 @@ _RANGES = {
 }
 _OF_CLAIMS = ("budgets", "table_budgets", "seeds", "event_horizon", "exact")
 _OF_OWN_CODE = ("own_outputs", "policy", "code")
+_OF_VARIATION = {"mode": 9999, "difficulty": 3}
 _DIGEST_KEYS = (
     *("name", "seed", "states", "horizon", "outputs", "budget", "values", "swaps", "swap_size", "mass"),
     *("parameters", "tasks", "measures", "families", "beside", "naive"),
@@ -79,6 +80,8 @@ class Protocol:
         own_outputs: The names of outputs from `wb.output`, which are asked about beside `outputs`.
         policy: The name of a policy from `wb.policy`, which plays in place of chance.
         code: A hash of the sources of those, which a run fills in.
+        mode: The variation that games are played in: one number for all, or a table of them by game.
+        difficulty: Likewise.
 
     Example:
         dataclasses.replace(wb.load_protocol("standard"), horizon=5, budget=5000)
@@ -108,6 +111,8 @@ class Protocol:
     own_outputs: tuple[str, ...] = ()
     policy: str = ""
     code: str = ""
+    mode: int | Mapping[str, int] | None = None
+    difficulty: int | Mapping[str, int] | None = None
 
     @property
     def title(self) -> str:
@@ -138,11 +143,23 @@ class Protocol:
         """As a leaderboard states them: those of "claims" only under it, or where they are changed."""
         given = asdict(self)
         shown = [f.name for f in fields(self) if f.name in _DIGEST_KEYS or given[f.name] != f.default]
-        always = [name for name in given if self.by_claim and name not in _OF_OWN_CODE]
+        always = [name for name in given if self.by_claim and name not in (*_OF_OWN_CODE, *_OF_VARIATION)]
         return {name: value for name, value in given.items() if name in (*shown, *always)}
+
+    def variation_of(self, game: str) -> dict[str, int]:
+        """The mode and difficulty that it sets for a game, as keywords: `protocol.variation_of("pong")`."""
+        given = {setting: getattr(self, setting) for setting in _OF_VARIATION}
+        numbers = {
+            name: each.get(game) if isinstance(each, Mapping) else each for name, each in given.items()
+        }
+        return {name: number for name, number in numbers.items() if number is not None}
 
     def __post_init__(self) -> None:
         """Not with pydantic, since the window makes a protocol as it starts."""
+        for setting, most in _OF_VARIATION.items():
+            if (given := getattr(self, setting)) is not None:
+                for number in given.values() if isinstance(given, Mapping) else [given]:
+                    whole_number(number, f"The protocol's {setting!r}", 0, most)
         for setting, (low, high) in _RANGES.items():
             whole_number(getattr(self, setting), f"The protocol's {setting!r}", low, high)
         if not isinstance(self.name, str) or not self.name:

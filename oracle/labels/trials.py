@@ -102,7 +102,7 @@ def run_trial(replay: Replay, cell: int, high_nibble: bool = False) -> Trial:
         (int(rows[0]), int(rows[-1])) if len(rows) else None,
         tuple(filter(None, movements)),
         int(np.bincount(winners(maps[0][repainted])).argmax()) if only_colour else None,
-        replay.rom.game.score is not None and len(set(GameScore().read(runs, runs)[intact])) > 1,
+        replay.rom.game.keeps_score and len(set(GameScore().read(runs, runs)[intact])) > 1,
         values,
     )
 

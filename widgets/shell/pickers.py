@@ -1,4 +1,4 @@
-"""The dialogs that choose what to open: a bundled game, how to run a ROM, or work left by a crash."""
+"""The dialogs that choose what to open: a bundled game, or work left by a crash."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,18 +6,21 @@ from datetime import datetime
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QImage, QKeyEvent, QPixmap
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
+from resources.games import Game, game_called
 from widgets.common.parts import STRETCH, button, fill, label, resize_within, row, text_field
 from widgets.common.table import Table
 from widgets.common.theme import theme
+from widgets.shell.rom_dialog import VariationChoice
 
 _THUMBNAIL = QSize(136, 104)
 _ID = Qt.ItemDataRole.UserRole
 
 
 class GamePicker(QDialog):
-    game_chosen = Signal(str)
+    game_chosen = Signal(str, object)
+    """An id, and its mode and difficulty as keywords."""
     file_requested = Signal()
 
     def __init__(self, titles: Mapping[str, str], parent: QWidget) -> None:
@@ -37,7 +40,9 @@ class GamePicker(QDialog):
         self._open = button("Open", "Open the selected game", self._choose)
         self._open.setDefault(True)
         other = button("Open a file…", "Open a ROM of your own, or a session", self._ask_for_file)
-        buttons = row(other, self._count, STRETCH, button("Cancel", "", self.reject), self._open)
+        self.variation = VariationChoice()
+        cancel = button("Cancel", "", self.reject)
+        buttons = row(other, self._count, STRETCH, self.variation, cancel, self._open)
         fill(self, self.search, self.wall, buttons)
         resize_within(self, parent, 800, 560)
 
@@ -52,6 +57,7 @@ class GamePicker(QDialog):
             item.setSizeHint(_THUMBNAIL + QSize(12, self.fontMetrics().height() + 14))
         self.search.textChanged.connect(self._narrow)
         self.wall.itemActivated.connect(self._choose)
+        self.wall.currentItemChanged.connect(self._offer_variations)
         self._narrow("")
 
     def show_thumbnail(self, game: str, image: QImage) -> None:
@@ -70,54 +76,33 @@ class GamePicker(QDialog):
         for game, item in self._items.items():
             item.setHidden(not any(_letters(text) in _letters(name) for name in (game, item.text())))
         shown = [item for item in self._items.values() if not item.isHidden()]
-        best = min(shown, key=lambda item: not _letters(item.text()).startswith(_letters(text)), default=None)
+        best = min(shown, key=lambda item: _distance(_letters(text), item), default=None)
         self.wall.setCurrentRow(-1 if best is None else self.wall.row(best))
         self._open.setEnabled(bool(shown))
         self._count.setText("" if shown else "No bundled game has that name.")
 
+    def _offer_variations(self, item: QListWidgetItem | None) -> None:
+        self.variation.offer(game_called(item.data(_ID)) if item else Game())
+        self.variation.setVisible(item is not None)
+
     def _choose(self) -> None:
         if self.isVisible() and (item := self.wall.currentItem()) is not None:
             self.accept()
-            self.game_chosen.emit(item.data(_ID))
+            self.game_chosen.emit(item.data(_ID), self.variation.keywords)
 
     def _ask_for_file(self) -> None:
         self.reject()
         self.file_requested.emit()
 
 
+def _distance(typed: str, item: QListWidgetItem) -> tuple[bool, bool, str]:
+    """The whole of an id or a title comes first, then the start of a title, and a game before its sequel."""
+    title = _letters(item.text())
+    return typed not in (title, _letters(item.data(_ID))), not title.startswith(typed), title
+
+
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text).casefold()
-
-
-class CartridgeDialog(QDialog):
-    """It leaves the window usable, since the ROM may be running well as it is."""
-
-    chosen = Signal(str, str)
-    """A scheme, and a game's id or nothing."""
-
-    def __init__(
-        self, words: str, schemes: Sequence[str], titles: Mapping[str, str], like: str, parent: QWidget
-    ) -> None:
-        """`titles` holds each game's title by its id, and `like` is the id to suggest."""
-        super().__init__(parent)
-        self.setWindowTitle("Cartridge")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self.message, self.scheme, self.like = label(words, wrap=True), QComboBox(), QComboBox()
-        self.scheme.addItems(schemes)
-        for game, title in {"": "Its own", **titles}.items():
-            self.like.addItem(title, game)
-        self.like.setCurrentIndex(self.like.findData(like))
-        form = QFormLayout()
-        form.addRow("Bank switching", self.scheme)
-        form.addRow("Controller, rules and labels", self.like)
-        self.start = button("Start", "Start the ROM afresh with these", self._choose)
-        self.start.setDefault(True)
-        fill(self, self.message, form, row(STRETCH, button("Cancel", "", self.reject), self.start))
-
-    def _choose(self) -> None:
-        self.accept()
-        self.chosen.emit(self.scheme.currentText(), self.like.currentData())
 
 
 class RecoveryDialog(QDialog):

@@ -3,8 +3,10 @@
 import gc
 import signal
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from core.support.errors import WorkbenchError
+from core.vcs.rom.remembered import remembered_settings
 from core.vcs.rom.rom import load_rom
 from workbench.app.display import check_display
 
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
     from workbench.app.shell.window import Window
 
 
-def launch(target: str | None, scheme: str | None = None, like: str | None = None) -> int:
+def launch(target: str | None, **settings: Any) -> int:
     """Show a game id, ROM or session, or else the last game played, and return the exit status.
 
     Raises `WorkbenchError` for a bad target, and where no window can open.
@@ -20,7 +22,7 @@ def launch(target: str | None, scheme: str | None = None, like: str | None = Non
     usual_hook, usual_interrupt = sys.excepthook, signal.getsignal(signal.SIGINT)
     gc.disable()  # Importing makes little garbage, and then the window's `Collector` takes over.
     try:
-        window = open_window(target, scheme, like)
+        window = open_window(target, **settings)
         sys.excepthook = window.report_crash
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would not see it inside Qt's loop.
 
@@ -33,13 +35,16 @@ def launch(target: str | None, scheme: str | None = None, like: str | None = Non
         signal.signal(signal.SIGINT, usual_interrupt)
 
 
-def open_window(target: str | None, scheme: str | None = None, like: str | None = None) -> "Window":
+def open_window(target: str | None, **settings: Any) -> "Window":
     from sessions.file import is_session, load_session
 
     if target is not None and is_session(target):
         load_session(target)
     elif target is not None:
-        load_rom(target, scheme, like)
+        try:
+            load_rom(target, **settings)
+        except WorkbenchError:  # It may need what the window remembers of it.
+            load_rom(target, **remembered_settings(target).keywords | settings)
     check_display()
 
     from PySide6.QtWidgets import QApplication
@@ -54,6 +59,6 @@ def open_window(target: str | None, scheme: str | None = None, like: str | None 
     if target is None:
         window.documents.open_last_game()
     else:
-        window.documents.open(target, scheme, like)
+        window.documents.open(target, **settings)
     window.documents.offer_recovery()
     return window

@@ -19,12 +19,13 @@ from core.study.protocol import DEFAULT_PROTOCOL, Protocol, load_protocol
 from core.support.checks import as_path, whole_number
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike
-from core.vcs.rom.rom import Rom, find_rom, load_rom
-from oracle.units.planted import planted_by_name
+from core.vcs.rom.rom import Rom, load_rom
+from core.vcs.rom.settings import RomSettings
 from workbench import __version__
 from workbench.batch.aggregation import aggregate
 from workbench.batch.differences import paired_differences
 from workbench.batch.jobs import Source
+from workbench.batch.sources import rom_of_origin
 from workbench.batch.sweeps import method_of
 from workbench.registry import list_methods
 
@@ -78,13 +79,13 @@ class EarlierRun:
         """Its sessions, its games, and those of `roms` that are left for the sessions."""
         given = {rom.md5: rom for rom in map(load_rom, roms)}
         sessions = {task.session: task.rom_md5 for task in self._board.tasks if task.session}
-        games = {task.rom_md5: task.game for task in self._board.tasks if not task.session}
+        games = {task.rom_md5: task for task in self._board.tasks if not task.session}
 
         def rom_of(md5: str) -> Rom:
-            if rom := given.get(md5) or getattr(planted_by_name(games[md5]), "rom", None) or find_rom(md5):
+            if rom := rom_of_origin(games[md5], given.get(md5)):
                 return rom
             raise WorkbenchError(
-                f"The run {self.name!r} needs the ROM of {games[md5]} (MD5 {md5}). Give it with --rom, "
+                f"The run {self.name!r} needs the ROM of {games[md5].game} (MD5 {md5}). Give it with --rom, "
                 "or take other games with --games."
             )
 
@@ -100,7 +101,7 @@ class EarlierRun:
             if origin.rom_md5 not in roms:
                 games = ", ".join(self._board.games)
                 raise WorkbenchError(f"{origin.game} is not in the run {self.name!r}. Its games are {games}.")
-            if not tasks or tasks[0].like_md5 != origin.like_md5:
+            if not tasks or _run_as(tasks[0]) != _run_as(origin):
                 raise WorkbenchError(
                     f"The run {self.name!r} has no task on state {origin.episode} of "
                     f"{origin.session or origin.game} (MD5 {origin.rom_md5}), as it is run here. "
@@ -178,6 +179,11 @@ def _as_before(rows: Iterable[_Row], earlier: Iterable[_Row]) -> tuple[_Row, ...
         else row
         for row in rows
     )
+
+
+def _run_as(origin: Origin) -> tuple[str, RomSettings]:
+    """A scheme or a game that was named may be the very one that is found unasked."""
+    return origin.like_md5, replace(RomSettings.parse(origin.settings), scheme=None, like=None)
 
 
 def _states(count: int) -> str:

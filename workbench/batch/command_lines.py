@@ -92,9 +92,15 @@ def _loaded(game: str) -> Rom | None:
 def _cartridge_options(rom: Rom) -> dict[str, str]:
     """How it is run, where that is not what its file alone would give."""
     usual = _loaded(_word(rom)) or rom
-    changed = {"--scheme": rom.scheme * (rom.scheme != usual.scheme)}
-    changed["--like"] = rom.game.id * (rom.game.id != usual.game.id)
-    return {option: text for option, text in changed.items() if text}
+    chosen = rom.settled.keywords | {
+        "scheme": rom.scheme if rom.scheme != usual.scheme else None,
+        "like": rom.game.id if rom.game.id not in ("", usual.game.id) else None,
+    }
+    return {
+        f"--{name.replace('_', '-')}": ",".join(value) if isinstance(value, tuple) else str(value)
+        for name, value in chosen.items()
+        if value is not None
+    }
 
 
 def _grouped(games: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -17,19 +17,21 @@ from core.study.protocol import Protocol, load_protocol
 from core.study.study import Study
 from core.study.task import Task
 from core.support.checks import as_path
-from core.support.errors import WorkbenchError
+from core.support.errors import WorkbenchError, unknown_name
 from core.support.files import PathLike, file_error, is_folder
 from core.support.threads import thread_count
 from core.vcs.console.console import Console
 from core.vcs.console.state import REVISION
 from core.vcs.rom.rom import Rom, bundled_games, find_rom, load_rom
+from core.vcs.rom.settings import RomSettings
 from core.vcs.study.policies import EpisodePlayer, as_policy
 from core.vcs.study.task import GameTask
 from core.vcs.twin.derivatives import Derivatives
 from oracle.oracle import Oracle
 from oracle.protocols import tasks_of
 from oracle.protocols.family_tasks import FamilyTasks
-from oracle.units.planted import planted_by_name, rom_or_generated
+from oracle.units.planted import find_planted, planted_by_name, rom_or_generated
+from resources.games import game_ids
 from resources.study import expand_groups
 from sessions.file import SUFFIXES, load_session
 from sessions.session import Session
@@ -143,12 +145,40 @@ def find_sources(
     return _told_apart([*of_sessions, *_game_sources(games, protocol)])
 
 
+def under_protocol(rom: Rom, protocol: Protocol) -> Rom:
+    """The ROM with the protocol's mode and difficulty. A generated cartridge has no variations."""
+    for table in (each for each in (protocol.mode, protocol.difficulty) if isinstance(each, Mapping)):
+        for id in table.keys() - game_ids():
+            raise unknown_name("game", id, game_ids(), "a protocol sets variations by the ids of known games")
+    wanted = {} if find_planted(rom) else protocol.variation_of(rom.game.id)
+    for name, number in wanted.items():
+        if (own := getattr(rom.game, name)) not in (None, number):
+            raise WorkbenchError(f"The protocol plays {rom.name} with the {name} {number}, not {own}.")
+    return load_rom(rom, **wanted)
+
+
+def rom_of_origin(origin: Origin, given: Rom | None = None) -> Rom | None:
+    """A game's ROM as it was run, unless `given` has settings of its own. None if it is not at hand."""
+    rom = given or known_rom(origin.game, origin.rom_md5)
+    if rom is None or rom.md5 != origin.rom_md5:
+        return None
+    kept = RomSettings.parse(origin.settings).keywords
+    return load_rom(rom, **{name: value for name, value in kept.items() if name not in rom.settings.keywords})
+
+
+def known_rom(name: str, md5: str) -> Rom | None:
+    """A generated cartridge or a bundled game, neither of which needs a file."""
+    planted = planted_by_name(name)
+    return planted.rom if planted and planted.rom.md5 == md5 else find_rom(md5)
+
+
 def _game_sources(games: Iterable[PathLike | Rom], protocol: Protocol) -> list[GameSource]:
     roms: dict[str, Rom] = {}
-    for rom in map(load_rom, map(rom_or_generated, expand_groups(games))):
+    for game in expand_groups(games):
+        rom = under_protocol(load_rom(rom_or_generated(game)), protocol)
         tasks_of(protocol).check(rom)
         if _identity(roms.get(rom.md5, rom)) != _identity(rom):  # Their records could not be told apart.
-            raise WorkbenchError(f"A run can take {rom.name} with only one scheme, and as only one game.")
+            raise WorkbenchError(f"A run can take {rom.name} with only one scheme, mode and other settings.")
         roms[rom.md5] = rom
     return [
         GameSource(_origin(rom, n), _identity(rom), rom)
@@ -159,11 +189,11 @@ def _game_sources(games: Iterable[PathLike | Rom], protocol: Protocol) -> list[G
 
 def _origin(rom: Rom, episode: int, session: str = "") -> Origin:
     like_md5 = "" if rom.game_md5 == rom.md5 else rom.game_md5
-    return Origin(rom.name, rom.md5, episode, session, like_md5=like_md5)
+    return Origin(rom.name, rom.md5, episode, session, like_md5=like_md5, settings=str(rom.settled))
 
 
 def _identity(rom: Rom) -> str:
-    """The MD5 does not tell the scheme or the game's rules and controller, which a user may have chosen."""
+    """The MD5 does not tell the scheme, or the other settings, which the game holds."""
     return sha256(repr((rom.md5, rom.scheme, rom.game)).encode()).hexdigest()
 
 
@@ -226,7 +256,7 @@ def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None 
     Args:
         origin: A record's `origin`, or one of the leaderboard's `tasks`.
         protocol: The leaderboard's. If it names outputs or a policy of your own, load their file first.
-        rom: Needed if it is neither bundled nor found by the session, or was given a scheme or a game.
+        rom: Needed if it is neither bundled nor found by the session. It gets the settings that it had.
 
     Example:
         task = wb.rebuild_task(board.tasks[0], board.protocol)
@@ -234,8 +264,7 @@ def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None 
     if rom is None and origin.session:
         found: Rom | None = load_session(origin.session).rom
     else:
-        rom = rom or getattr(planted_by_name(origin.game), "rom", None)
-        found = find_rom(origin.rom_md5) if rom is None else load_rom(rom)
+        found = rom_of_origin(origin, None if rom is None else load_rom(rom))
     if found is None or found.md5 != origin.rom_md5:
         raise WorkbenchError(f"This task needs the ROM of {origin.game} (MD5 {origin.rom_md5}).")
     if protocol.code and with_own(protocol).code != protocol.code:

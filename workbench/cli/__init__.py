@@ -20,6 +20,7 @@ from workbench.cli.explain import explain
 from workbench.cli.games import games, labels, record
 from workbench.cli.help import Command
 from workbench.cli.methods import methods
+from workbench.cli.rom_options import FLAGS
 from workbench.cli.score import pack, score, score_pack
 from workbench.cli.terminal import complain
 from workbench.cli.units import units
@@ -86,10 +87,9 @@ def main(arguments: list[str] | None = None) -> int:
 def with_command(arguments: list[str]) -> list[str]:
     """Supply the "open" that may be left out, unless the first word is a command misspelt."""
     first = arguments[0] if arguments else ""
-    if first in COMMANDS or (
-        first.startswith("-") and not first.startswith(("--plugin", "--scheme", "--like"))
-    ):
+    if first in COMMANDS or (first.startswith("-") and not first.startswith(("--plugin", *FLAGS))):
         return arguments
-    if get_close_matches(first.casefold(), COMMANDS, cutoff=0.75) and not Path(first).is_file():
+    misspelt = not first.startswith("-") and get_close_matches(first.casefold(), COMMANDS, cutoff=0.75)
+    if misspelt and not Path(first).is_file():
         raise unknown_name("command", first, COMMANDS)
     return ["open", *arguments]

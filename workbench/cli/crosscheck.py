@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from workbench.cli.options import Games, Like, Scheme, listed, load_games
+from workbench.cli.options import Games, listed
+from workbench.cli.rom_options import RomOptions, with_rom_options
 from workbench.cli.terminal import print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ _GRADIENT_FIGURES = ("tasks", "cosine", "found", "confirmed")
 _FIGURES = ("cells", "cosine", "fair slopes", "signs", "found", "confirmed")
 
 
+@with_rom_options
 def crosscheck(
     games: Games = "core",
     moments: Annotated[int, Option(min=1, metavar="N", help="Moments of play for each game.")] = 5,
@@ -21,14 +23,14 @@ def crosscheck(
         Literal["secant", "content"], Option(metavar="NAME", help="The twin's rule: 'secant' or 'content'.")
     ] = "secant",
     cells: Annotated[bool, Option("--cells", help="List every position cell too.")] = False,
-    scheme: Scheme = None,
-    like: Like = None,
+    *,
+    run_as: RomOptions,
 ) -> None:
     """Compare the twin's gradients with the exact slopes."""
     from core.support.progress import part
     from oracle import crosscheck as check
 
-    roms = load_games(listed(games) or ["core"], scheme, like)
+    roms = run_as.load_all(listed(games) or ["core"])
     with progress_bar("Cross-checking") as progress:
         gradients, results = [], []
         for done, rom in enumerate(roms):

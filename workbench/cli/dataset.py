@@ -5,10 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.options import Game, Jobs, Like, Plugins, Scheme, load_game, load_plugins
+from workbench.cli.options import Game, Jobs, Plugins, load_plugins
+from workbench.cli.rom_options import RomOptions, with_rom_options
 from workbench.cli.terminal import complain, if_interrupted, progress_bar
 
 
+@with_rom_options
 def dataset(
     game: Game,
     out: Annotated[Path, Option(metavar="FILE", help="The HDF5 file to write.")],
@@ -23,14 +25,14 @@ def dataset(
     discover: Annotated[bool, Option("--discover", help="Also label cells with no published name.")] = False,
     jobs: Jobs = None,
     plugin: Plugins = None,
-    scheme: Scheme = None,
-    like: Like = None,
+    *,
+    run_as: RomOptions,
 ) -> None:
     """Export frames, RAM, labels and exact effects, to train on."""
     from workbench.dataset import write_dataset
 
     load_plugins(plugin)
-    rom = load_game(game, scheme, like)
+    rom = run_as.load(game)
     with if_interrupted("Stopped; nothing was written."), progress_bar("Playing") as progress:
         file = write_dataset(
             rom,

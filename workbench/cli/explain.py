@@ -6,20 +6,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 from workbench.cli.options import (
-    Like,
     Plugins,
     ProtocolName,
-    Scheme,
     killed_by_interrupt,
     listed,
     load_plugins,
-    refuse_without_rom,
 )
+from workbench.cli.rom_options import RomOptions, with_rom_options
 from workbench.cli.terminal import complain, print_table, progress_bar
 
 _USUAL_METHODS = ("occlusion", "saliency", "tuning")
 
 
+@with_rom_options
 def explain(
     target: Annotated[str, Argument(metavar="TARGET", help="A game id, a ROM file or a session.")],
     methods: Annotated[
@@ -48,9 +47,9 @@ def explain(
     ] = None,
     protocol: ProtocolName = "standard",
     rom: Annotated[str | None, Option(metavar="FILE", help="The session's ROM, if it is not found.")] = None,
-    scheme: Scheme = None,
-    like: Like = None,
     plugin: Plugins = None,
+    *,
+    run_as: RomOptions,
 ) -> int:
     """Compare methods with the truth on one task.
 
@@ -62,6 +61,7 @@ def explain(
     from core.support.errors import WorkbenchError
     from core.support.progress import part
     from sessions.file import is_session
+    from workbench.batch.sources import under_protocol
     from workbench.comparison import marking
     from workbench.comparison.naming import question
     from workbench.evaluation import check_methods_of
@@ -74,9 +74,10 @@ def explain(
     if figure is not None:
         figure_format(figure)
     if is_session(target):
-        refuse_without_rom(scheme, like)
+        run_as.refuse()
     load_plugins(plugin)
-    rules, session = load_protocol(protocol), open_target(target, rom, scheme, like)
+    rules = load_protocol(protocol)
+    session = open_target(target, rom, lambda game: under_protocol(run_as.load(game), rules))
     check_methods_of(rules)
     if figure is not None and rules.by_claim:
         raise WorkbenchError(
@@ -84,7 +85,7 @@ def explain(
         )
     known = names_of(session)
     names = known.cells()
-    complain(*session.notices, *session.rom.notices, *known.symbols.notices)
+    complain(*session.notices, *known.symbols.notices)
     with killed_by_interrupt(), progress_bar("Explaining") as progress:
         study = choose_study(
             session,

@@ -4,23 +4,38 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from workbench.cli.options import Game, Like, Scheme, load_game
+from workbench.cli.options import Game
+from workbench.cli.rom_options import RomOptions, with_rom_options
 from workbench.cli.terminal import complain, print_table, progress_bar
 
 
-def games() -> None:
+def games(
+    game: Annotated[
+        str | None, Argument(metavar="GAME", help="List this game's modes and difficulties instead.")
+    ] = None,
+) -> None:
     """List the games that load by name."""
     from resources.games import playable_games
 
+    if game is not None:
+        from core.vcs.rom.rom import load_rom
+
+        known = load_rom(game).game
+        print("Modes:", *known.modes)
+        print("Difficulties:", *known.difficulties)
+        return
     rows = [
-        (game.id, game.title, game.controllers[0], "yes" if game.rules else "no", md5)
-        for md5, game in playable_games().items()
+        (each.id, each.title, each.controllers[0], "yes" if each.rules else "no", str(len(each.modes)), md5)
+        for md5, each in playable_games().items()
     ]
-    print_table(("id", "title", "controller", "score and lives", "MD5"), sorted(rows), text_columns=5)
+    print_table(
+        ("id", "title", "controller", "score and lives", "modes", "MD5"), sorted(rows), text_columns=6
+    )
 
 
+@with_rom_options
 def record(
     game: Game,
     out: Annotated[Path, Option(metavar="FILE", help="The session file to write.")],
@@ -29,8 +44,8 @@ def record(
     wav: Annotated[Path | None, Option(metavar="FILE", help="Also write the play's sound as WAV.")] = None,
     embed_rom: Annotated[bool, Option("--embed-rom", help="Put the ROM into the file too.")] = False,
     force: Annotated[bool, Option("--force", help="Replace the file even if it holds other work.")] = False,
-    scheme: Scheme = None,
-    like: Like = None,
+    *,
+    run_as: RomOptions,
 ) -> None:
     """Save seeded random play as a session, with default tasks."""
     from core.support.checks import as_path
@@ -42,7 +57,7 @@ def record(
         recording.check_wav_target(as_path(wav), as_path(out), frames, force)
     if not force:
         recording.check_replaceable(as_path(out))
-    rom = load_game(game, scheme, like)
+    rom = run_as.load(game)
     with progress_bar("Playing") as progress:
         session = recording.record(rom, frames, seed, progress=progress)
     complain(*session.notices)
@@ -62,6 +77,7 @@ def record(
         print(f"Saved its sound to {wav}.")
 
 
+@with_rom_options
 def labels(
     game: Game,
     own: Annotated[
@@ -72,8 +88,8 @@ def labels(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write all labels and their checks to this CSV file.")
     ] = None,
-    scheme: Scheme = None,
-    like: Like = None,
+    *,
+    run_as: RomOptions,
 ) -> None:
     """Check a game's RAM labels by intervention, and discover more."""
     from core.support.checks import as_path
@@ -86,7 +102,7 @@ def labels(
     from oracle.labels.tables import load_labels, save_labels
     from oracle.labels.verification import check_labels
 
-    rom = load_game(game, scheme, like)
+    rom = run_as.load(game)
     given = published_labels(rom) if own is None else load_labels(own)
     if own is None:
         names, labelled = names_for(rom), {label.cell for label in given}

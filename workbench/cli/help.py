@@ -14,8 +14,10 @@ class Command(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         every = self.get_params(ctx)
         arguments = [(each.metavar, each.help) for each in every if isinstance(each, TyperArgument)]
-        options = [each.get_help_record(ctx) for each in every if not isinstance(each, TyperArgument)]
-        for title, rows in {"Arguments": arguments, "Options": options}.items():
+        sections: dict[str, list[Any]] = {"Arguments": arguments, "Options": []}
+        for each in (each for each in every if not isinstance(each, TyperArgument)):
+            sections.setdefault(each.rich_help_panel or "Options", []).append(each.get_help_record(ctx))
+        for title, rows in sections.items():
             if rows:
                 with formatter.section(title):
                     formatter.write_dl(rows)

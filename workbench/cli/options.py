@@ -5,23 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from signal import SIG_DFL, SIGINT, default_int_handler, getsignal, signal
 from threading import current_thread, main_thread
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from core.support.errors import WorkbenchError
-from workbench.cli.terminal import complain
-
-if TYPE_CHECKING:
-    from core.vcs.rom.rom import Rom
-
-Scheme = Annotated[
-    str | None,
-    Option(metavar="NAME", help="How the ROM switches banks, such as F8; by default its code tells."),
-]
-Like = Annotated[
-    str | None, Option(metavar="GAME", help="A known game whose controller, rules and labels the ROM gets.")
-]
 Game = Annotated[str, Argument(metavar="GAME", help="A game id or a ROM file.")]
 Sessions = Annotated[
     list[Path] | None, Argument(metavar="SESSION", help="Session files, or folders of them.")
@@ -63,29 +50,6 @@ Plugins = Annotated[
 def listed(text: str | None) -> list[str]:
     """The distinct names in an option such as `--games a,b`."""
     return list(dict.fromkeys(name.strip() for name in (text or "").split(",") if name.strip()))
-
-
-def load_game(game: str | Path, scheme: str | None, like: str | None) -> "Rom":
-    """Load a ROM, and print its notices."""
-    from core.vcs.rom.rom import load_rom
-    from oracle.units.planted import rom_or_generated
-
-    rom = load_rom(rom_or_generated(game), scheme, like)
-    complain(*rom.notices)
-    return rom
-
-
-def load_games(games: list[str], scheme: str | None, like: str | None) -> "list[Rom]":
-    """The same for `--games`, with its groups spelt out."""
-    from resources.study import expand_groups
-
-    return [load_game(game, scheme, like) for game in expand_groups(games)]
-
-
-def refuse_without_rom(scheme: str | None, like: str | None) -> None:
-    """For a command that was given only sessions, or nothing."""
-    if scheme is not None or like is not None:
-        raise WorkbenchError("--scheme and --like need a game or a ROM file; a session keeps its own.")
 
 
 def load_plugins(files: list[Path] | None) -> None:

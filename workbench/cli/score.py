@@ -9,21 +9,17 @@ from core.support.errors import WorkbenchError
 from workbench.cli.options import (
     Games,
     Jobs,
-    Like,
     Plugins,
     ProtocolName,
     Roms,
-    Scheme,
     Seed,
     Sessions,
     States,
     TimeLimit,
     listed,
-    load_game,
-    load_games,
     load_plugins,
-    refuse_without_rom,
 )
+from workbench.cli.rom_options import RomOptions, with_rom_options
 from workbench.cli.terminal import FAILURES_SHOWN, complain, if_interrupted, print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -38,6 +34,7 @@ PolicyName = Annotated[
 ]
 
 
+@with_rom_options
 def score(
     context: Context,
     sessions: Sessions = None,
@@ -72,12 +69,12 @@ def score(
     time_limit: TimeLimit = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")] = None,
     rom: Roms = None,
-    scheme: Scheme = None,
-    like: Like = None,
     plugin: Plugins = None,
     out: Annotated[
         Path, Option(metavar="DIR", help="The folder for the leaderboard. A run resumes from it.")
     ] = Path("results"),
+    *,
+    run_as: RomOptions,
 ) -> int:
     """Score methods against the truth, with no display.
 
@@ -90,7 +87,7 @@ def score(
     load_plugins(plugin)
     # Once it is typed, even the default must agree with the earlier run.
     typed = against and getattr(context.get_parameter_source("protocol"), "name", "") != "DEFAULT"
-    chosen, roms = _load(games, rom, scheme, like)
+    chosen, roms = _load(games, rom, run_as)
     with if_interrupted("Stopped; the same command resumes the run."), progress_bar("Scoring") as progress:
         board = run_leaderboard(
             out,
@@ -126,13 +123,11 @@ def _numbers(text: str | None, option: str) -> list[int]:
         raise WorkbenchError(f"{option} takes whole numbers, joined by commas, not {text!r}.") from None
 
 
-def _load(
-    games: str | None, roms: list[Path] | None, scheme: str | None, like: str | None
-) -> "tuple[list[Rom], list[Rom]]":
+def _load(games: str | None, roms: list[Path] | None, run_as: RomOptions) -> "tuple[list[Rom], list[Rom]]":
     """The ROMs of `--games`, and those of `--rom`."""
     if not games and not roms:
-        refuse_without_rom(scheme, like)
-    return load_games(listed(games), scheme, like), [load_game(rom, scheme, like) for rom in roms or ()]
+        run_as.refuse()
+    return run_as.load_all(listed(games)), [run_as.load(rom) for rom in roms or ()]
 
 
 def print_ranking(board: "Leaderboard", out: Path) -> None:
@@ -165,6 +160,7 @@ def print_ranking(board: "Leaderboard", out: Path) -> None:
     print(*filter(None, [board.caution, f"Written to {out}."]), sep="\n")
 
 
+@with_rom_options
 def pack(
     sessions: Sessions = None,
     games: Games = None,
@@ -174,11 +170,11 @@ def pack(
     outputs: Outputs = None,
     policy: PolicyName = None,
     rom: Roms = None,
-    scheme: Scheme = None,
-    like: Like = None,
     plugin: Plugins = None,
     lag: Annotated[int, Option(min=1, metavar="N", help="The lag of the true graphs, in frames.")] = 1,
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the pack.")] = Path("pack"),
+    *,
+    run_as: RomOptions,
 ) -> None:
     """Export tasks and truths, for other programs to explain.
 
@@ -189,7 +185,7 @@ def pack(
     from workbench.batch.packs.exporting import export_pack
 
     load_plugins(plugin)
-    chosen, roms = _load(games, rom, scheme, like)
+    chosen, roms = _load(games, rom, run_as)
     with if_interrupted("Stopped."), progress_bar("Packing") as progress:
         tasks = export_pack(
             out,

@@ -5,21 +5,23 @@ from typing import Annotated
 
 from typer import Argument
 
-from workbench.cli.options import Like, Plugins, Scheme, load_plugins, refuse_without_rom
+from workbench.cli.options import Plugins, load_plugins
+from workbench.cli.rom_options import RomOptions, with_rom_options
 
 
+@with_rom_options
 def open_window(
     target: Annotated[
         str | None, Argument(metavar="TARGET", help="A game id, a ROM file or a session.")
     ] = None,
-    scheme: Scheme = None,
-    like: Like = None,
     plugin: Plugins = None,
+    *,
+    run_as: RomOptions,
 ) -> int:
     """Open the window. The word 'open' may be left out."""
     from sessions.file import is_session
 
     if target is None or is_session(target):
-        refuse_without_rom(scheme, like)
+        run_as.refuse()
     load_plugins(plugin)
-    return import_module("workbench.app.launch").launch(target, scheme, like)
+    return import_module("workbench.app.launch").launch(target, **run_as.keywords)

@@ -1,5 +1,7 @@
 """From the options of a command to a study."""
 
+from collections.abc import Callable
+
 from core.study.protocol import Protocol
 from core.study.study import Study
 from core.support.errors import WorkbenchError
@@ -7,7 +9,7 @@ from core.support.progress import Progress
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.play import names_for
-from core.vcs.rom.rom import load_rom
+from core.vcs.rom.rom import Rom, load_rom
 from core.vcs.study import outputs
 from core.vcs.study.own import OWN_CODE
 from core.vcs.study.own_outputs import OwnOutput
@@ -23,10 +25,10 @@ _FORMS = (
 )
 
 
-def open_target(target: str, rom: str | None, scheme: str | None = None, like: str | None = None) -> Session:
+def open_target(target: str, rom: str | None, load: Callable[[str], Rom] = load_rom) -> Session:
     if rom is not None and not is_session(target):
         raise WorkbenchError(f"--rom gives the ROM of a session, and {target!r} is not one.")
-    session = load_session(target, rom) if is_session(target) else Session(load_rom(target, scheme, like))
+    session = load_session(target, rom) if is_session(target) else Session(load(target))
     session.notices += names_of(session).symbols.notices
     return session
 

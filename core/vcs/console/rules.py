@@ -5,6 +5,8 @@ expressions over console RAM ``R``, cartridge RAM ``SC``, the mode ``M`` and the
 After each frame, unless the game's ``only_if`` is false, its ``score`` is worked out and its
 ``rules``, a list of assignments, run in order. ``reward``, ``lives``, ``game_over`` and the
 names in the game's ``memory`` keep their values from frame to frame; other names do not.
+
+What users give is in another language, which is parsed and not run: see `own_rules`.
 """
 
 from collections.abc import Callable
@@ -31,6 +33,12 @@ class Rules:
         self.memory_names = tuple(name for name, _ in game.memory)
         self.advance = _compile_rules(game)
         """From a tally, and both RAMs at the end of the next frame, to the tally after that frame."""
+        self._own_score = None
+        if game.own_score or game.own_lives or game.own_game_over:
+            from core.vcs.console.own_rules import overruled, reader  # It is built on this module.
+
+            self.advance = overruled(self.advance, game)
+            self._own_score = reader(game.own_score) if game.own_score else None
 
     def __reduce__(self) -> tuple[type["Rules"], tuple[Game]]:
         return Rules, (self._game,)  # Compiled functions cannot be pickled.
@@ -42,6 +50,8 @@ class Rules:
 
     def points(self, ram: bytes, cartridge_ram: bytes) -> int | None:
         """The score that RAM shows, or None if the game keeps no score."""
+        if self._own_score:
+            return self._own_score(ram)
         if self._game.score is None:
             return None
         return int(_compile_expression(self._game.score)(ram, cartridge_ram, ram, self._game.played_mode))

@@ -148,6 +148,7 @@ class Expression:
             low = self._address()
             return _apply(lambda low, high: low | (high << 8), _byte(low), _byte(lambda at: low(at) + 1))
         if (token.lower(), self._peek()) == ("bcd", "("):
+            self._opening = True  # `100 * bcd($85)` can only mean the cell.
             return _apply(_from_bcd, self._operand())
         return self._number(token) if is_number(token) else self._named(token)
 

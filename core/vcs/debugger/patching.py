@@ -165,7 +165,8 @@ class Patcher(Inspector):
         path, rom, symbols = as_path(path), self.rom, self.names.symbols.file
         spare_original(rom, path, overwrite)
         files: dict[PathLike, bytes] = {path: rom.file_bytes}
-        files[companion_of(path)] = companion_text(rom.file_bytes, rom.inherited).encode()
+        settings = rom.inherited.changed(rom.settled.keywords)  # The symbols stay behind.
+        files[companion_of(path)] = companion_text(rom.file_bytes, settings).encode()
         has_symbols = any(os.path.lexists(path.with_suffix(suffix)) for suffix in SUFFIXES)
         if symbols and symbols.is_file() and not has_symbols and path.suffix not in SUFFIXES:
             files[path.with_suffix(symbols.suffix)] = read_bytes(symbols, "a symbol file", 4)

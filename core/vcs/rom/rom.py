@@ -16,8 +16,8 @@ from core.vcs.rom.companion import settings_beside
 from core.vcs.rom.files import is_zip, read_file, rom_in_zip
 from core.vcs.rom.image import md5_of, recognise
 from core.vcs.rom.patches import Dump, Patch, applied, difference
-from core.vcs.rom.schemes import scheme_by_extension
-from core.vcs.rom.settings import RomSettings
+from core.vcs.rom.schemes import BANK, scheme_by_extension
+from core.vcs.rom.settings import RULES, RomSettings
 from resources.cartridges import cartridge_file, cartridge_ids
 from resources.games import (
     Game,
@@ -107,6 +107,23 @@ class Rom:
         return md5_of_game(self.game.id) or self.original.md5
 
     @property
+    def settled(self) -> RomSettings:
+        """The settings as results state them, with numbers in place of cells' names."""
+        return self.settings.changed({rule: getattr(self.game, f"own_{rule}") for rule in RULES})
+
+    @property
+    def guessed(self) -> tuple[str, ...]:
+        """Which of "scheme", "tv_format" and "controller" are neither known nor chosen."""
+        doubts = {
+            "scheme": len(self.image) > BANK
+            and not game_for(md5_of(self.image)).id
+            and not game_for(self.md5).id,
+            "tv_format": not self.game.id,
+            "controller": not self.game.id,
+        }
+        return tuple(name for name, doubt in doubts.items() if doubt and name not in self.settings.keywords)
+
+    @property
     def inherited(self) -> RomSettings:
         """The settings with which a patched or rebuilt image is run just as this one is."""
         return replace(self.settings, scheme=self.scheme, like=self.game.id or None)
@@ -140,8 +157,14 @@ def load_rom(source: RomSource, scheme: str | None = None, like: str | None = No
         beside, notices = settings_beside(source)
         asked = beside.changed(asked.keywords)
     rom = _load(source, asked.scheme, game_called(asked.like) if asked.like else None)
-    chosen = source.settings.changed(asked.keywords) if isinstance(source, Rom) else asked
-    return replace(rom, game=chosen.applied_to(rom.game), settings=chosen, notices=(*notices, *rom.notices))
+    typed, settled = (source.settings, source.settled) if isinstance(source, Rom) else (RomSettings(),) * 2
+    typed = typed.changed(asked.keywords)
+    if asked.has_rules:
+        from core.vcs.console.own_rules import resolved  # Cells' names are the debugger's affair.
+
+        asked = resolved(asked, rom)
+    game = settled.changed(asked.keywords).applied_to(rom.game)
+    return replace(rom, game=game, settings=typed, notices=(*notices, *rom.notices))
 
 
 def _file_named(source: str | os.PathLike[str]) -> Path:

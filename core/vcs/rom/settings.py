@@ -13,6 +13,7 @@ from resources.games import CONTROLLERS, Game, game_id, game_ids
 
 TV_FORMATS = ("NTSC", "PAL")
 RANGES = {"first_line": (0, 120), "height": (32, 256), "mode": (0, 9999), "difficulty": (0, 3)}
+RULES = ("score", "lives", "game_over")
 _MOST_LISTED = 20
 
 
@@ -29,6 +30,9 @@ class RomSettings:
         height: How many rows the picture has, from 32 to 256.
         mode: The variation of the game, by ale-py's number. `rom.game.modes` lists them.
         difficulty: Bit 0 sets the left switch to A, and bit 1 the right. `rom.game.difficulties` lists them.
+        score: An expression over RAM, written like a breakpoint's condition: "100 * bcd([$85]) + bcd(units)".
+        lives: Likewise.
+        game_over: Likewise, such as "[$87] == 0". It counts only once it has been false.
 
     Example:
         settings = wb.load_rom("breakout", mode=4).settings
@@ -43,6 +47,9 @@ class RomSettings:
     height: int | None = None
     mode: int | None = None
     difficulty: int | None = None
+    score: str | None = None
+    lives: str | None = None
+    game_over: str | None = None
 
     def __post_init__(self) -> None:
         for name, value in self.keywords.items():
@@ -53,8 +60,11 @@ class RomSettings:
 
     def __str__(self) -> str:
         """As keywords, in a form that is both Python and TOML: `scheme="F8", mode=4`."""
-        pairs = self.keywords.items()
-        return ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in pairs)
+        return ", ".join(self.pairs)
+
+    @property
+    def pairs(self) -> list[str]:
+        return [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.keywords.items()]
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -69,6 +79,10 @@ class RomSettings:
         """Those that are chosen."""
         return {name: value for name, value in vars(self).items() if value is not None}
 
+    @property
+    def has_rules(self) -> bool:
+        return not self.keywords.keys().isdisjoint(RULES)
+
     def changed(self, keywords: Mapping[str, Any]) -> Self:
         """A copy with these keywords, of which any that is None changes nothing."""
         for name in keywords.keys() - asdict(self).keys():
@@ -76,7 +90,7 @@ class RomSettings:
         return replace(self, **{name: value for name, value in keywords.items() if value is not None})
 
     def applied_to(self, game: Game) -> Game:
-        """The game as these settings have it. The scheme and `like` are `load_rom`'s affair."""
+        """The game as these settings have it. The scheme, `like` and cells' names are left to `load_rom`."""
         _check_listed(self.mode, game.modes, "mode", game)
         _check_listed(self.difficulty, game.difficulties, "difficulty", game)
         ports = self.controller
@@ -89,6 +103,9 @@ class RomSettings:
             "mode": self.mode,
             "difficulty": self.difficulty,
         }
+        if self.has_rules:
+            changes |= {f"own_{rule}": getattr(self, rule) for rule in RULES}
+            changes["memory"] = tuple((dict(game.memory) | {"own_score": 0, "own_begun": 0}).items())
         return replace(game, **{name: value for name, value in changes.items() if value is not None})
 
 
@@ -96,6 +113,10 @@ def _checked(name: str, value: Any) -> Any:
     """A setting in its usual spelling."""
     if name in RANGES:
         return int(whole_number(value, f"The {name.replace('_', ' ')}", *RANGES[name]))
+    if name in RULES:
+        if not isinstance(value, str):
+            raise WorkbenchError(f"The rule for {name} is text, such as '[$85]', not {briefly(value)}.")
+        return " ".join(value.split())
     if name == "scheme":
         return scheme_called(value)
     if name == "like":

@@ -72,7 +72,7 @@ class GameScore(GameOutput):
     """The score that RAM shows, or the reward in a game that keeps no score: `wb.GameScore()`."""
 
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
-        if runs.rom.game.score is None:
+        if not runs.rom.game.keeps_score:
             return np.array([tally.reward for tally in _tallies(runs)])
         rules = Rules(runs.rom.game)
         return np.array([rules.points(*memories) for memories in _memories(runs)])

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from core.vcs.rom.rom import load_rom
 from sessions.file import load_session, save_session
 from tests.support.banked import banked
-from widgets.shell.pickers import CartridgeDialog
+from widgets.shell.rom_dialog import RomDialog
 from workbench.app.common import dialogs
 from workbench.recording import record
 
@@ -184,7 +184,7 @@ def test_a_typed_folder_is_chosen_and_not_one_on_the_way_to_it(new_user, tmp_pat
 
 
 def cartridge_dialog(user):
-    return next((each for each in user.window.findChildren(CartridgeDialog) if each.isVisible()), None)
+    return next((each for each in user.window.findChildren(RomDialog) if each.isVisible()), None)
 
 
 def test_a_patched_game_is_offered_the_original_s_labels_and_rules(new_user, own_rom):

@@ -82,7 +82,7 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
         [MenuItem("autoplay", "Autoplay", "Ctrl+U", "autoplay", "Let seeded random input play", True),
          MenuItem("seed", "Autoplay seed…"), MenuItem("new_game", "New game", "Ctrl+N"),
          MenuItem("power_on", "Power on", "Ctrl+Shift+N", tip="Stop before the first instruction")],
-        [MenuItem("cartridge", "Cartridge…", tip="Choose the ROM's scheme, or a game to run it like")],
+        [MenuItem("cartridge", "ROM settings…", tip="Its variation, scheme, TV, controllers and rules")],
         [MenuItem("game_keys", "Game keys…", tip="Choose the players' keys", needs_game=False),
          MenuItem("mouse_paddle", "Mouse turns the paddle", checkable=True, needs_game=False)],
         [MenuItem("SELECT", "Press Select", "F1"), MenuItem("RESET", "Press Reset", "F2")],

@@ -1,9 +1,10 @@
 """Opening games and sessions, saving, recovering, and the list of recent files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
@@ -12,18 +13,22 @@ from core.support.errors import WorkbenchError
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.symbol_files import SUFFIXES as SYMBOL_SUFFIXES
 from core.vcs.debugger.symbols import Symbols
-from core.vcs.rom.rom import Rom, has_bundled_games, load_rom
-from core.vcs.rom.schemes import ROM_SUFFIXES, UnsupportedScheme, fitting_schemes
-from resources.games import RALLY, game_called, known_games, own_games, playable_games
+from core.vcs.rom.remembered import FOLDER_NAME, remember_settings, remembered_settings
+from core.vcs.rom.rom import has_bundled_games, load_rom
+from core.vcs.rom.schemes import ROM_SUFFIXES, UnsupportedScheme
+from core.vcs.rom.settings import RomSettings
+from resources.games import RALLY, playable_games
 from resources.labels import cell_names
 from sessions.file import holds_rom, is_session, load_session, save_session
 from sessions.session import Session
 from widgets.common.parts import counted, plain_menu_text
-from widgets.shell.pickers import CartridgeDialog, GamePicker, RecoveryDialog
+from widgets.shell.pickers import GamePicker, RecoveryDialog
+from widgets.shell.rom_dialog import RomDialog, RomFacts
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
 from workbench.app.common.worker import JobSlot, WorkerJob
 from workbench.app.shell.autosave import Autosave, Copy
+from workbench.app.shell.rom_facts import facts_of_refused, facts_of_running, standing_alone
 from workbench.app.shell.thumbnails import deliver_thumbnails
 from workbench.comparison.naming import game_title
 
@@ -39,6 +44,7 @@ class Documents(QObject):
         self.path: Path | None = None
         """Where the open session is saved."""
         self.autosave = Autosave(context, Path(context.settings.fileName()).with_name("recovery"))
+        self._remembered = Path(context.settings.fileName()).with_name(FOLDER_NAME)
         self._name = ""
         """What to call its file."""
         self._holds_rom = False
@@ -56,12 +62,17 @@ class Documents(QObject):
         context.actions.bind("save", self.save)
         context.actions.bind("save_as", self.save_as)
 
-    def open(self, target: str, scheme: str | None = None, like: str | None = None) -> None:
-        """What is open stays until the new one is ready. A game starts on autoplay, and a session paused."""
+    def open(self, target: str, **settings: Any) -> None:
+        """What is open stays until the new one is ready. A game starts on autoplay, and a session paused.
+
+        A ROM gets the settings that are remembered for it, and these on top.
+        """
         if target.lower().endswith(SYMBOL_SUFFIXES):
             self.load_symbols(target)
         else:
-            self._replace_with(target, partial(self._show, target, ask=scheme is None), scheme, like)
+            asked = RomSettings().changed(settings)
+            load = partial(_with_remembered, target, asked, self._remembered)
+            self._replace_with(target, partial(self._show, target, ask=not asked.scheme), load)
 
     def offer_recovery(self) -> RecoveryDialog | None:
         """Unless there is nothing to recover."""
@@ -96,7 +107,7 @@ class Documents(QObject):
         """Open the game that was last played, or else Pong, or without ale-py our own."""
         last = str(self._context.settings.value("last_game", "pong"))
         try:
-            load_rom(last)
+            _with_remembered(last, RomSettings(), self._remembered)
         except WorkbenchError:
             last = "pong" if has_bundled_games() else RALLY.id
         self.open(last)
@@ -112,7 +123,7 @@ class Documents(QObject):
         )
         picker.finished.connect(lambda: job.cancel())
         picker.finished.connect(picker.deleteLater)
-        picker.game_chosen.connect(self.open)
+        picker.game_chosen.connect(lambda game, variation: self.open(game, **variation))
         picker.file_requested.connect(self._ask_and_open)
         picker.open()
         return picker
@@ -169,43 +180,55 @@ class Documents(QObject):
             self._context.notify("There is no work to recover.")
 
     def _ask_about_open_rom(self) -> None:
-        assert self._context.session is not None
-        if self._rom_source is None:
-            return self._context.notify(
-                "A session keeps its scheme and its game; open the ROM to choose others."
-            )
-        self._ask_about_rom(self._rom_source, self._context.session.rom)
+        context = self._context
+        assert context.session is not None
+        if (source := self._rom_source or context.source_of(context.session.rom)) is None:
+            return context.notify("A session keeps its settings; open the ROM to choose others.")
+        context.do(lambda debugger: self._ask_how_to_run(source, facts_of_running(debugger), debugger))
 
-    def _ask_about_rom(self, target: str, rom: Rom) -> None:
-        words = f"{game_title(rom)} is run as {rom.scheme}"
-        words += f", but its code leaves room for {' or '.join(rom.rivals)}." if rom.rivals else "."
-        if rom.resembles:
-            words += f" It differs from {game_called(rom.resembles).title} in only a few bytes."
-        schemes = dict.fromkeys((rom.scheme, *fitting_schemes(rom.image)))
-        self._ask_how_to_run(target, words, list(schemes), rom.resembles or rom.game.id)
-
-    def _ask_how_to_run(self, target: str, words: str, schemes: Sequence[str], like: str = "") -> None:
-        games = sorted((known_games() | own_games()).values(), key=lambda game: game.title.casefold())
-        titles = {game.id: game.title for game in games}
-        dialog = CartridgeDialog(words, schemes, titles, like, self._context.window)
-        dialog.chosen.connect(lambda scheme, like: self.open(target, scheme, like or None))
+    def _ask_how_to_run(self, target: str, facts: RomFacts, running: Debugger | None = None) -> None:
+        for earlier in self._context.window.findChildren(RomDialog):
+            earlier.close()
+        dialog = RomDialog(facts, self._context.window)
+        dialog.chosen.connect(partial(self._start_afresh, target, running))
         self._context.game_changed.connect(dialog.close)
         dialog.show()
+
+    def _start_afresh(
+        self, target: str, running: Debugger | None, settings: RomSettings, remember: bool
+    ) -> None:
+        """Just these settings hold. The cells keep the names and notes that the user gave them."""
+
+        def start() -> Session:
+            chosen = standing_alone(settings, running) if running else settings
+            return Session(load_rom(target, **chosen.keywords))
+
+        def show(session: Session, debugger: Debugger | None) -> None:
+            if running and debugger:
+                debugger.names.own, debugger.names.notes = dict(running.names.own), dict(running.names.notes)
+            self._show(target, session, debugger, ask=False)
+            if remember:
+                try:
+                    remember_settings(session.rom, self._remembered)
+                except WorkbenchError as error:
+                    self._context.notify(f"The settings are not remembered. {error}", error=True)
+
+        self._replace_with(target, show, start)
 
     def _replace_with(
         self,
         target: str,
         show: Callable[[Session, Debugger | None], None],
-        scheme: str | None = None,
-        like: str | None = None,
+        start: Callable[[], Session] | None = None,
     ) -> None:
+        """`start` loads a target that is a ROM."""
         if not self.may_discard():
             return
         given_up = self._context.unsaved
 
         def load(job: WorkerJob) -> tuple[Session, Debugger | None] | UnsupportedScheme:
             try:
-                return _load(target, scheme, like, job)
+                return _load(start() if start and not is_session(target) else load_session(target), job)
             except UnsupportedScheme as refusal:
                 if is_session(target) or not refusal.choices:
                     raise
@@ -213,8 +236,7 @@ class Documents(QObject):
 
         def arrive(made: tuple[Session, Debugger | None] | UnsupportedScheme) -> None:
             if isinstance(made, UnsupportedScheme):
-                words = f"{Path(target).name} seems to use the {made.scheme} scheme, which is not supported."
-                self._ask_how_to_run(target, f"{words} If that is wrong, choose another.", made.choices)
+                self._ask_how_to_run(target, facts_of_refused(target, made))
             elif given_up or self.may_discard():  # The user may have gone on working while it loaded.
                 show(*made)
 
@@ -234,8 +256,8 @@ class Documents(QObject):
             context.settings.setValue("last_game", target)
             context.set_playing(True)
         context.notify(" ".join((*session.notices, *session.rom.notices)))
-        if ask and (session.rom.rivals or session.rom.resembles):
-            self._ask_about_rom(target, session.rom)
+        if ask and debugger and (session.rom.rivals or session.rom.resembles):
+            self._ask_how_to_run(target, facts_of_running(debugger), debugger)
 
     def _show_recovered(self, copy: Copy, session: Session, debugger: Debugger | None) -> None:
         """It has no path, so that saving asks for one and replaces nothing unasked."""
@@ -265,10 +287,20 @@ def _finish_typing() -> None:
         field.clearFocus()
 
 
-def _load(
-    target: str, scheme: str | None, like: str | None, job: WorkerJob
-) -> tuple[Session, Debugger | None]:
-    session = load_session(target) if is_session(target) else Session(load_rom(target, scheme, like))
+def _with_remembered(target: str, asked: RomSettings, folder: Path) -> Session:
+    """Remembered settings that no longer work, as when a symbol file has gone, do not bar the ROM."""
+    try:
+        kept = remembered_settings(target, folder)
+        rom = load_rom(target, **kept.keywords | asked.keywords)
+        return Session(rom, notices=(f"Remembered for this ROM: {kept}.",) * bool(kept))
+    except WorkbenchError as error:
+        rom = load_rom(target, **asked.keywords)
+        return Session(
+            rom, notices=(f"The settings that are remembered for this ROM were not used. {error}",)
+        )
+
+
+def _load(session: Session, job: WorkerJob) -> tuple[Session, Debugger | None]:
     if not session.has_rom:
         return session, None
     debugger = session.debugger(progress=job.progress)

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QInputDialog
 
 from core.vcs.console.actions import Switches
 from core.vcs.debugger.debugger import Debugger
+from core.vcs.timeline.edits import EditKind
 from widgets.common.choices import Choice
 from widgets.common.theme import set_icon
 from workbench.app.common.context import Context
@@ -62,7 +64,7 @@ class Player(QObject):
             bind(id, partial(context.travel, "Stepping", back))
         bind("autoplay", lambda on: self._set_autoplay(self._seed if on else None))
         bind("seed", self._ask_for_seed)
-        bind("new_game", lambda: context.do(Debugger.reset_game))
+        bind("new_game", lambda: context.do(_new_game))
         for switch in (Switches.SELECT, Switches.RESET):
             bind(str(switch.name), partial(context.do, partial(_press, switch)))
         for switch in _LATCHING:
@@ -132,6 +134,18 @@ class Player(QObject):
             switches = debugger.console.switches
             for switch in _LATCHING:
                 actions[str(switch.name)].setChecked(switch in switches)
+
+
+def _new_game(debugger: Debugger) -> None:
+    """Booting again would lose a variation that was chosen with Select; the Reset switch keeps it."""
+    edits = (each for each in reversed(debugger.timeline.branch.edits) if each.position <= debugger.position)
+    this_game = takewhile(lambda each: each.kind is not EditKind.RESET, edits)
+    if not debugger.jam and any(
+        it.kind is EditKind.SWITCHES and it.value & Switches.SELECT for it in this_game
+    ):
+        _press(Switches.RESET, debugger)
+    else:
+        debugger.reset_game()
 
 
 def _press(switch: Switches, debugger: Debugger) -> None:

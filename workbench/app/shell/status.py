@@ -1,4 +1,4 @@
-"""The status bar: messages, a halted CPU, running jobs, and the notice that the console is being compiled."""
+"""The status bar: messages, a halted CPU, running jobs, how the ROM is run, and the notice of compiling."""
 
 import logging
 
@@ -9,6 +9,7 @@ from core.support.jit import log as compiler_log
 from widgets.common.parts import label, plain_tip, tool
 from widgets.common.theme import theme
 from workbench.app.common.context import Context
+from workbench.app.shell.rom_facts import in_short
 
 _MESSAGE_MS = 12_000
 
@@ -30,9 +31,14 @@ class StatusBar(QStatusBar):
         self._bar.setMaximumWidth(140)
         self.cancel = tool("", "Cancel", "close")
         self.cancel.setFixedSize(20, 20)
+        self.rom = tool("", "How the ROM is run. Click for its settings.")
+        self.rom.setAccessibleName("Settings for this ROM")
+        self.rom.setFixedHeight(22)
+        self.rom.hide()
+        self.rom.clicked.connect(lambda: context.actions["cartridge"].trigger())
         self.setMinimumHeight(26)
         self.addWidget(self.message, 1)
-        for widget in (self.jam, self._title, self._bar, self.cancel):
+        for widget in (self.jam, self._title, self._bar, self.cancel, self.rom):
             self.addPermanentWidget(widget)
         self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
         self._expiry.timeout.connect(self.message.clear)
@@ -40,6 +46,7 @@ class StatusBar(QStatusBar):
         context.notified.connect(self._say)
         context.attempted.connect(self._drop_complaint)
         context.changed.connect(self._show_jam)
+        context.game_changed.connect(self._show_rom)
         context.worker.changed.connect(self._show_jobs)
         self.compiling.connect(self._say)
         self._listener = _Listener(self)
@@ -69,6 +76,12 @@ class StatusBar(QStatusBar):
                 self._say("")
             self.jam.setText(str(jam or ""))
             self.jam.setVisible(bool(jam))
+
+    def _show_rom(self) -> None:
+        if ready := self._context.ready:
+            console = self._context.debugger.console
+            self.rom.setText(in_short(console.rom, console.tv_format))
+        self.rom.setVisible(ready)
 
     def _show_jobs(self) -> None:
         jobs = [job for job in self._worker.jobs if job.title and not job.cancelled]

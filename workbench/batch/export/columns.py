@@ -19,7 +19,7 @@ from sessions.fields import write_array, write_field
 
 FlatRows = list[dict[str, Any]]
 
-_ADDED = ("like_md5", "interventions", "gradients", "bypassed")
+_ADDED = ("like_md5", "interventions", "gradients", "bypassed", "settings")
 """Columns that the first release lacked. They come last, and only if some record has something in them."""
 
 

@@ -20,6 +20,7 @@ _ANOTHER_PROTOCOL = (
 def as_markdown(board: Leaderboard) -> str:
     source = (
         f"{board.summary}. Protocol digest {board.protocol.digest}, seed {board.protocol.seed}. "
+        f"{board.caution}{' ' * bool(board.caution)}"
         f"VCS Workbench {board.workbench_version}, emulator revision {board.emulator_revision}."
     )
     blocks = ["# Leaderboard", escaped(source), COMPARISON_KEY * bool(board.differences)]

@@ -21,13 +21,13 @@ from core.vcs.console.state import REVISION
 from core.vcs.rom.rom import Rom
 from oracle.claims.judges import CONTROLS
 from oracle.claims.references import REFERENCES
-from oracle.units.planted import planted_by_name
 from sessions.claims_packs import ClaimsPack, PackedProblem, as_seen, load_claims
 from sessions.packs import truths_path
 from workbench.batch.aggregation import aggregate
 from workbench.batch.claims.answering import control_records, marked, readings
 from workbench.batch.packs.answers import Answers, Parts, as_explanation, read_answers
 from workbench.batch.packs.entries import blamed_on
+from workbench.batch.sources import known_rom
 from workbench.registry import list_methods
 
 _MARKED_BY_RUNNING = ("circuit", "variable")
@@ -80,8 +80,7 @@ def _record(
 
 def _with_roms(pack: PathLike, roms: Sequence[Rom]) -> ClaimsPack:
     def find(name: str, md5: str) -> Rom | None:
-        generated = [planted.rom] if (planted := planted_by_name(name)) else []
-        return next((rom for rom in (*roms, *generated) if rom.md5 == md5), None)
+        return next((rom for rom in roms if rom.md5 == md5), None) or known_rom(name, md5)
 
     truths = load_claims(pack, find)
     used = {packed.origin.rom_md5 for packed in truths.problems}

@@ -69,7 +69,9 @@ class ScreenPanel(Panel):
         if debugger.position.instruction:
             beam = debugger.beam
             return f"Scanline {beam.scanline} · cycle {beam.cycle} · x {beam.x}, y {beam.y}"
-        facts = [f"Score {console.score:,}"] if debugger.rom.game.rules else []
+        facts = (
+            [f"Score {console.score:,}"] if debugger.rom.game.rules or debugger.rom.game.keeps_score else []
+        )
         if console.game_over:
             facts.append("game over: Ctrl+N starts again")
         elif self.context.playing:

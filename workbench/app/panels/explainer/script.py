@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 
 from PySide6.QtGui import QGuiApplication
@@ -56,7 +57,7 @@ def _loading(game: str, rom: Rom) -> str:
     with suppress(WorkbenchError):
         if ((plain := load_rom(game)).scheme, plain.game) == (rom.scheme, rom.game):
             return repr(game)
-    return f"wb.load_rom({game!r}, scheme={rom.scheme!r}, like={rom.game.id or None!r})"
+    return f"wb.load_rom({game!r}, {replace(rom.settled, scheme=rom.scheme, like=rom.game.id or None)})"
 
 
 def script(task: GameTask, making: list[str], explanations: Iterable[Explanation], protocol: Protocol) -> str:
