@@ -9,8 +9,10 @@ import faulthandler
 import multiprocessing
 import os
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
 from functools import partial
 
 from core.vcs.console.console import Console
@@ -46,15 +48,31 @@ def _check(name: str, frames: int) -> str | None:
     return check_cartridge(name, min(frames, CARTRIDGE_FRAMES)) if ":" in name else check_game(name, frames)
 
 
-def _check_in_own_process(name: str, frames: int) -> str | None:
-    """ale-py ends its process on some inputs, which must not end the whole check."""
-    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
+class Isolated:
+    """Checks in another process, since ale-py ends its own on some inputs. A new one then takes over."""
+
+    def __init__(self) -> None:
+        self._process: ProcessPoolExecutor | None = None
+
+    def run(self, check: Callable[..., str | None], *arguments: object) -> str | None:
+        self._process = self._process or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         try:
-            return process.submit(_check, name, frames).result()
+            return self._process.submit(check, *arguments).result()
         except BrokenProcessPool:
+            self.close()
             return "the process ended or hung before the comparison was complete"
         except Exception as error:
             return f"{type(error).__name__}: {error}"
+
+    def close(self) -> None:
+        if self._process:
+            self._process.shutdown()
+        self._process = None
+
+
+def _check_in_own_process(name: str, frames: int) -> str | None:
+    with closing(Isolated()) as process:
+        return process.run(_check, name, frames)
 
 
 def _is_known(name: str) -> bool:

@@ -1,10 +1,13 @@
 """A short run of the comparison with ale-py. `make conformance` runs the long one."""
 
+import os
+from contextlib import closing
+
 import pytest
 
 from core.vcs.console.console import Console
 from tests.conformance.cartridges import cartridge_names
-from tests.conformance.check import check_cartridge, check_game
+from tests.conformance.check import Isolated, check_cartridge, check_game
 from tests.conformance.lockstep import Phase, first_difference
 from tests.conformance.reference import UNLOADABLE, Reference, loadable_games
 from tests.support.assembler import cartridge
@@ -19,9 +22,19 @@ def test_game_matches_ale_py(game):
     assert check_game(game, frames=150) is None
 
 
-@pytest.mark.parametrize("name", cartridge_names(42))
-def test_generated_cartridge_matches_ale_py(name):
-    assert check_cartridge(name, frames=150) is None
+@pytest.fixture(scope="module")
+def isolated():
+    with closing(Isolated()) as process:
+        yield process
+
+
+def test_a_crash_of_ale_py_is_a_difference_like_any_other(isolated):
+    assert "the process ended" in isolated.run(os._exit, 1)
+
+
+@pytest.mark.parametrize("name", cartridge_names(64))
+def test_generated_cartridge_matches_ale_py(isolated, name):
+    assert isolated.run(check_cartridge, name, 150) is None
 
 
 @pytest.mark.parametrize("game", sorted(UNLOADABLE))
