@@ -61,6 +61,7 @@ def ask_for_path(context: Context, title: str, kinds: str, save_as: str = "") ->
         dialog.selectFile(save_as)
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setOption(QFileDialog.Option.HideNameFilterDetails)  # ROMs have dozens of extensions.
     if (path := _chosen_in(dialog)) is None:
         return None
     context.settings.setValue("folder", str(path.parent))
