@@ -26,6 +26,7 @@ from core.vcs.rom.rom import Rom
 from core.vcs.rom.schemes import KB
 from core.vcs.study.causes import byte, cell_index
 from core.vcs.timeline.edits import START, Edit, EditKind, Position, register_name, register_value
+from sessions.annotations import read_coverage, read_notes, write_annotations
 from sessions.fields import (
     build,
     checked,
@@ -88,6 +89,7 @@ def write_play(group: h5py.Group, play: Play, rom: Rom) -> None:
     }
     for name, value in fields.items():
         write_field(group, name, value)
+    write_annotations(group, play.rom_notes, play.coverage)
 
 
 def _write_branch(group: h5py.Group, branch: BranchRecord) -> None:
@@ -142,6 +144,8 @@ def read_play(group: h5py.Group, rom: Rom) -> Play:
             tuple(map(cell_index, listed("watched"))),
             tuple(_breakpoint(built("Breakpoint", each)) for each in listed("breakpoints")),
             tuple(_look(built("Look", each)) for each in listed("search")),
+            rom_notes=read_notes(group),
+            coverage=read_coverage(group),
             power_on=read_as(bool, group, "power_on", False),
             listing=read_as(str, group, "listing", ""),
             cycle_mark=None if mark is None else _position(mark, MOST_FRAMES),

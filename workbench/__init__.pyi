@@ -4,6 +4,7 @@
 from core.vcs.console.actions import Action as Action, Switches as Switches
 from core.vcs.console.console import Console as Console
 from core.vcs.console.controls import Controls as Controls
+from core.vcs.debugger.annotation.program import ByteKind as ByteKind
 from core.vcs.debugger.debugger import Debugger as Debugger
 from core.support.errors import Cancelled as Cancelled, WorkbenchError as WorkbenchError
 from core.vcs.rom.rom import Rom as Rom, bundled_games as bundled_games, load_rom as load_rom

@@ -158,7 +158,7 @@ def test_what_is_laid_out_by_hand_has_gained_no_field():
         "mode difficulty jitter_draws patch",
         Tally: "reward lives game_over memory",
         Play: "start branches branch position autoplay bookmarks names notes symbols watched "
-        "breakpoints search power_on listing cycle_mark drawn_registers",
+        "breakpoints search power_on listing cycle_mark drawn_registers rom_notes coverage",
         BranchRecord: "name parent fork reached actions edits ram shared",
         Bookmark: "position name",
         Edit: "position kind cell value register patch",

@@ -20,6 +20,8 @@ def game_title(rom: Rom) -> str:
 
 def cause_name(cause: GameCause, names: Names) -> str:
     """Where cells share a name, each gets its index too, as in a diagram."""
+    if cause.kind == "rom":
+        return str(cause).replace("ROM", "ROM offset")
     if cause.kind != "ram" or not (name := names.get(cause.index)):
         return str(cause)
     return f"{name} ({cause.index})" if [*names.values()].count(name) > 1 else name

@@ -109,9 +109,3 @@ def board(rom: Rom) -> Board:
 def shows_several_banks(rom: Rom) -> bool:
     """Whether different banks are seen at once, so that code may read another than its own."""
     return bank_size(rom) < BANK and bank_count(rom) > 1
-
-
-def usual_address(rom: Rom, bank: int) -> int:
-    """Where a bank begins, going by the scheme alone. A slice that switches lies in the lower half."""
-    in_lower_half = LAYOUTS[rom.scheme].fixes_last_slice and bank < bank_count(rom) - 1
-    return 0xF000 if in_lower_half else 0x10000 - bank_size(rom)

@@ -3,12 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import zip_longest
 
 from core.support.errors import WorkbenchError
 from core.vcs.console.state import State
 from core.vcs.debugger.addresses import format_cell
+from core.vcs.debugger.annotation.annotations import CoverageRecord, RomNotes
+from core.vcs.debugger.annotation.layout import BankLayout
+from core.vcs.debugger.annotation.program import RangeMark
 from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
 from core.vcs.debugger.moves import Moves
+from core.vcs.debugger.names import RomLabel
 from core.vcs.debugger.play import BranchRecord, Play
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom
@@ -23,6 +28,7 @@ class Carrier:
 
     def __init__(self, old: Rom, new: Rom, moves: Moves) -> None:
         self._old, self._new, self._moves = old.image, new.image, moves
+        self._layouts = BankLayout(old), BankLayout(new)
         self.notices: list[str] = []
         self.dropped: list[Edit] = []
         """The patches that do not fit the new build."""
@@ -44,6 +50,8 @@ class Carrier:
             watched=tuple(dict.fromkeys(map(self._cell, play.watched))),
             breakpoints=(),
             cycle_mark=play.cycle_mark if self._old == self._new else None,
+            rom_notes=play.rom_notes if self._old == self._new else self._rom_notes(play.rom_notes),
+            coverage=play.coverage if self._old == self._new else CoverageRecord(),
             search=() if has_moved else play.search,
         )
 
@@ -73,6 +81,36 @@ class Carrier:
         yield replace(point, resolved="", resolved_log="")
         yield point
         yield replace(point, bank=None)
+
+    def _rom_notes(self, notes: RomNotes) -> RomNotes:
+        labels, comments, marks = dict[int, RomLabel](), dict[int, str](), list[RangeMark]()
+        for offset, label in notes.labels.items():
+            if (there := self._offset(offset)) is None or there in labels:
+                self.notices.append(f"The label {label.name!r} was dropped, since its place has gone.")
+            else:
+                size = self._layouts[1].size
+                labels[there] = label._replace(address=label.address & -size | there % size)
+        for offset, text in notes.comments.items():
+            if (there := self._offset(offset)) is None:
+                self.notices.append(f"The comment {text!r} was dropped, since its place has gone.")
+            else:
+                comments[there] = f"{comments[there]} {text}" if there in comments else text
+        for start, stop, kind in notes.marks:
+            if (there := self._offset(start)) is not None:
+                marks.append(RangeMark(there, there + stop - start, kind))
+        marks.sort()
+        apart = [
+            mark for mark, after in zip_longest(marks, marks[1:]) if not after or mark.stop <= after.start
+        ]
+        if len(apart) < len(notes.marks):
+            self.notices.append("Some marked ranges were dropped, since their places have gone.")
+        return RomNotes(labels, comments, tuple(apart))
+
+    def _offset(self, offset: int) -> int | None:
+        old, new = self._layouts
+        bank, within = divmod(offset, old.size)
+        place = self._moves.place(old.usual_origin(self._old, bank) + within, bank)
+        return place and new.offset(place[0], place[1] or 0)
 
     def _branch(self, record: BranchRecord) -> BranchRecord:
         edits = tuple(filter(None, map(self._edit, record.edits)))

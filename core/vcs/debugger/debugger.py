@@ -10,8 +10,8 @@ from core.vcs.console.console import Console
 from core.vcs.console.controls import input_array
 from core.vcs.debugger.carrying import Carrier
 from core.vcs.debugger.editing import Cell
+from core.vcs.debugger.exporting import Exporter
 from core.vcs.debugger.moves import Build, Moves
-from core.vcs.debugger.patching import Patcher
 from core.vcs.debugger.play import Bookmark, BranchRecord, Play
 from core.vcs.debugger.rebuild import (
     Differences,
@@ -27,7 +27,7 @@ from core.vcs.timeline.edits import Position
 from core.vcs.timeline.run import Branch
 
 
-class Debugger(Patcher):
+class Debugger(Exporter):
     """A game that can be stepped, rewound, edited and inspected.
 
     `Stepper` has the steps, `Editor` the edits, `Inspector` the views and `Patcher` the ROM's patches.
@@ -46,6 +46,7 @@ class Debugger(Patcher):
         names: The `Names` of cells, with notes, and the symbols of the file beside the ROM.
         source: The author's own lines, a `Source`, if there is a listing beside the ROM.
         timing: A `Timing`, with cycles, the beam at each write, and each frame's scanlines.
+        annotations: The ROM's labels, comments and coverage; see `Annotations`.
         search: A `RamSearch` on the present RAM.
         bookmarks: A list of named positions, in order.
         watched: The RAM indices of the cells to plot.
@@ -167,6 +168,7 @@ class Debugger(Patcher):
             "bookmarks": tuple(self.bookmarks),
             "names": dict(self.names.own),
             "notes": dict(self.names.notes),
+            "rom_notes": self.annotations.notes(),
             "watched": tuple(self.watched),
             "breakpoints": tuple(self.breakpoints),
             "listing": self.source.chosen,
@@ -179,6 +181,7 @@ class Debugger(Patcher):
         self.bookmarks = list(play.bookmarks)
         self.names.own = dict(play.names)
         self.names.notes = dict(play.notes)
+        self.annotations.take_notes(play.rom_notes)
         self.watched = list(play.watched)
         self.timing.mark, self.timing.registers = play.cycle_mark, play.drawn_registers
         self.source.restore(play.listing)
@@ -213,6 +216,7 @@ class Debugger(Patcher):
             self.autoplay,
             symbols=self.names.symbols,
             power_on=self._power_on,
+            coverage=self.annotations.record(),
             search=tuple(self.search.looks),
             **self._kept(),
         )
@@ -242,6 +246,7 @@ class Debugger(Patcher):
         self._power_on, self.autoplay, names = play.power_on, play.autoplay, self.names
         names.symbols = play.symbols or names.symbols  # The file beside the ROM may be another build's.
         self._take_over(play)
+        self.annotations.gathered.restore(play.coverage.sightings, play.coverage.traced_frames)
         self.search.start()
         self.search.looks = list(play.search) or self.search.looks
 

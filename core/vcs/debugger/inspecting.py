@@ -14,9 +14,10 @@ from core.vcs.console.loudspeaker import write_wav
 from core.vcs.console.objects import winners
 from core.vcs.console.tones import Tone, tones
 from core.vcs.debugger.activity import Activity, Heat, Overwrite
-from core.vcs.debugger.addresses import bank_count
+from core.vcs.debugger.addresses import bank_count, bank_size
+from core.vcs.debugger.annotation.annotations import Annotations
 from core.vcs.debugger.chips import Chips, inspect_chips
-from core.vcs.debugger.disassembly import Disassembler, Line
+from core.vcs.debugger.disassembly import Line
 from core.vcs.debugger.editing import Cell, Editor
 from core.vcs.debugger.stepping import MOST_FRAMES
 from core.vcs.debugger.write_log import WriteLog
@@ -36,7 +37,7 @@ class Inspector(Editor):
         self._listener = Listener(self.timeline)
         self._comparer = Comparer(self.timeline, self._painter)
         self._activity = Activity(self.timeline, self._tracer, self.names)
-        self._disassembler = Disassembler(self.rom, self.names)
+        self.annotations = Annotations(self.timeline, self.names, self.breakpoints.code_place)
 
     @property
     def previous_ram(self) -> NDArray[np.uint8]:
@@ -140,7 +141,8 @@ class Inspector(Editor):
             after: The most lines after it.
 
         Returns:
-            `Line`s in order, each with its `address`, `bank`, `data`, `label`, `text` and `cycles`.
+            `Line`s in order, each with its `address`, `bank`, `data`, `label`, `text` and `cycles`, its
+            `kind` and its `comment`. Bytes that are known to be data get a line each.
 
         Example:
             for line in debugger.disassemble(before=2, after=5):
@@ -153,7 +155,7 @@ class Inspector(Editor):
         before, after = (whole_number(lines, "The number of lines", 0, 4096) for lines in (before, after))
         self._learn_code()
         address, bank = self.breakpoints.code_place(address, bank)
-        return self._disassembler.around(self.console, address, bank, before, after)
+        return self.annotations.disassembler().around(address, bank, before, after)
 
     def locate(self, offset: int) -> tuple[int, int]:
         """Where the CPU sees a byte of the ROM.
@@ -168,11 +170,14 @@ class Inspector(Editor):
             lines = debugger.disassemble(*debugger.locate(0x100))
         """
         self._learn_code()
-        return self._disassembler.locate(whole_number(offset, "A ROM offset", 0, len(self.rom.image) - 1))
+        offset = whole_number(offset, "A ROM offset", 0, len(self.rom.image) - 1)
+        return self.annotations.program().address_of(offset), offset // bank_size(self.rom)
 
     def _learn_code(self) -> None:
+        coverage = self.annotations.gathered
+        coverage.gather(self.annotations.patience)
         if frames := self.timeline.branch.frames:
-            self._disassembler.mark_executed(self._tracer.trace(min(self.position.frame, frames - 1)).rows)
+            coverage.glance(self._tracer.trace(min(self.position.frame, frames - 1)))
 
     def heat(self, frames: int = 1) -> Heat:
         """How often the program has lately read and written each cell.

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.vcs.console.state import State
+from core.vcs.debugger.annotation.annotations import CoverageRecord, RomNotes
 from core.vcs.debugger.breakpoints import Breakpoint
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.search import Look
@@ -57,6 +58,8 @@ class Play:
     watched: tuple[int, ...] = ()
     breakpoints: tuple[Breakpoint, ...] = ()
     search: tuple[Look, ...] = ()
+    rom_notes: RomNotes = field(default_factory=RomNotes, kw_only=True)
+    coverage: CoverageRecord = field(default_factory=CoverageRecord, kw_only=True)
     power_on: bool = field(default=False, kw_only=True)
     """Whether `start` is before the first instruction."""
     listing: str = field(default="", kw_only=True)
@@ -87,4 +90,5 @@ def names_for(rom: Rom, play: Play | None = None) -> Names:
     names.known = cell_names(rom.game_md5)
     if play:
         names.own, names.notes = dict(play.names), dict(play.notes)
+        names.labels = dict(play.rom_notes.labels)
     return names

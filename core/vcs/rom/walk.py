@@ -75,7 +75,7 @@ class Walk:
 
 def walk(image: bytes, board: Board, enough: Callable[[Walk], bool] = lambda _: False) -> Walk:
     """Follow the code of an image as this board would map it, to its end or until there is `enough`."""
-    return _Walker(image, board).walk(enough)
+    return Walker(image, board).walk(enough)
 
 
 def hot_spots_near(board: Board, touch: Touch) -> list[int]:
@@ -118,9 +118,11 @@ class _Strayed(Exception):
     """The path has left the program."""
 
 
-class _Walker:
+class Walker:
+    """Follows one image. What it has `found` grows with each walk."""
+
     def __init__(self, image: bytes, board: Board) -> None:
-        self._image, self._board, self._found = image, board, Walk()
+        self._image, self._board, self.found = image, board, Walk()
         self._paths: list[_Path] = []
         self._seen: set[tuple[int | None, int]] = set()
         self._visits: Counter[tuple[int | None, int]] = Counter()
@@ -128,7 +130,7 @@ class _Walker:
         self._trail: list[tuple[int, int]] = []
         self._touches: list[tuple[int, Touch]] = []  # Each with the length of the trail at the time.
 
-    def walk(self, enough: Callable[[Walk], bool]) -> Walk:
+    def walk(self, enough: Callable[[Walk], bool] = lambda _: False) -> Walk:
         path = _Path(0, self._board.start)
         path.pc = self._vector(path, 0xFFFC) or self._vector(path, 0xFFFE)  # $0000 reads as BRK.
         self._paths.append(path)
@@ -137,9 +139,17 @@ class _Walker:
             self._follow(self._paths.pop())
             if self._steps > next_look:
                 next_look = 2 * self._steps
-                if enough(self._found):
-                    return replace(self._found, complete=False)
-        return self._found
+                if enough(self.found):
+                    return replace(self.found, complete=False)
+        return self.found
+
+    def follow_from(self, pc: int, segments: Segments) -> None:
+        """Walk on from an instruction that is known by other means."""
+        path, self._steps = _Path(pc, segments), 0
+        if self._is_new(path, pc, op.NOP):
+            self._paths.append(path)
+        while self._paths:
+            self._follow(self._paths.pop())
 
     def _follow(self, path: _Path) -> None:
         self._trail, self._touches = [], []
@@ -148,10 +158,10 @@ class _Walker:
                 pass
         except _Strayed:
             del self._trail[-_STRAY_STEPS:]
-        self._found.code.update(self._trail)
+        self.found.code.update(self._trail)
         touches = {touch for step, touch in self._touches if step <= len(self._trail)}
-        self._found.far_calls |= any(touch.operation == op.JSR for touch in touches)
-        self._found.touches |= {touch for touch in touches if touch.operation != op.JSR}
+        self.found.far_calls |= any(touch.operation == op.JSR for touch in touches)
+        self.found.touches |= {touch for touch in touches if touch.operation != op.JSR}
 
     def _step(self, path: _Path) -> bool:
         """Take one instruction, and say whether the path goes on."""
@@ -163,7 +173,7 @@ class _Walker:
         if at is None and not pc & 0x1080:
             raise _Strayed
         if at is None or self._steps > _MOST_STEPS:
-            self._found.complete = False
+            self.found.complete = False
             return self._unwind(path)
         self._trail.append((at, pc))
         if image[at] in _NEVER_WRITTEN:
@@ -210,7 +220,7 @@ class _Walker:
     def _access(self, path: _Path, pc: int, operation: int, mode: int, address: int, access: int) -> bool:
         board, known = self._board, path.known
         if mode in (op.IZX, op.IZY):
-            self._found.by_pointer |= access
+            self.found.by_pointer |= access
             low, high = known.get(address), known.get(address + 1)
             if mode == op.IZX or not (isinstance(low, int) and isinstance(high, int)):
                 return True
@@ -278,7 +288,7 @@ class _Walker:
         return self._jump_through(path, low, high, int(operation == op.RTS))
 
     def _jump_through(self, path: _Path, low: _Value, high: _Value, plus: int) -> bool:
-        self._found.complete = False
+        self.found.complete = False
         for target in self._addresses(low, high):
             self._visit(replace(path, pc=(target + plus) & 0xFFFF, known=dict(path.known)))
         return self._unwind(path)

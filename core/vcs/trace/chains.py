@@ -46,10 +46,16 @@ class Step:
     kind: str
     """How it bears on the register: as a "value", an "address" or by "timing"."""
     times: int
+    source_address: int | None = None
+    """Where the CPU saw `source`, if that is a ROM byte. Its cause has only the offset."""
 
     def __str__(self) -> str:
         value = "" if self.value is None else f"= ${self.value:02X}"
-        source = f" from {self.source}" if self.source and self.source != self.target else ""
+        source = (
+            f" from {place_name(self.source, self.source_address)}"
+            if self.source and self.source != self.target
+            else ""
+        )
         target = f" into {self.target}" if self.target else ""
         repeats = f" ({self.times} times)" if self.times > 1 else ""
         where = f"frame {self.frame} line {self.scanline:3}  ${self.address:04X}"
@@ -63,6 +69,13 @@ class ChainOrigin:
     cause: GameCause
     kind: str
     """"value", "address", "timing", or "branch" if it only decided which instructions ran."""
+    address: int | None = None
+    """Where the CPU saw it, if it is a ROM byte."""
+
+
+def place_name(cause: GameCause, address: int | None) -> str:
+    """Beside instructions, a ROM byte goes by its address."""
+    return str(cause) if address is None else f"ROM ${address:04X}"
 
 
 def backward_slice(
@@ -99,7 +112,9 @@ def backward_slice(
         if wanted.min() == _UNRELATED:
             break
     ranked = sorted(origins, key=lambda cause: (origins[cause], cause))
-    return tuple(steps.values()), tuple(ChainOrigin(cause, KINDS[origins[cause]]) for cause in ranked)
+    addresses = {step.source: step.source_address for step in steps.values()}
+    ends = (ChainOrigin(cause, KINDS[origins[cause]], addresses.get(cause)) for cause in ranked)
+    return tuple(steps.values()), tuple(ends)
 
 
 def _path_kinds(frame: Frame, wanted: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -147,6 +162,7 @@ def _steps(
             target=recording.cause_at.get(written.get(index, NOWHERE)),
             kind=KINDS[by_row[index]],
             times=times[key],
+            source_address=_source_address(row),
         )
     return steps
 
@@ -167,6 +183,12 @@ def _source(row: np.void) -> GameCause | None:
     if row["cell"] >= 0:
         return GameCause.cartridge_ram(int(row["cell"]))
     return GameCause.rom(int(row["source"])) if row["source"] >= 0 else None
+
+
+def _source_address(row: np.void) -> int | None:
+    if (source := _source(row)) is None or source.kind != "rom":
+        return None
+    return int(row["pc"] + 1 if _LOADS_CONSTANT[row["opcode"]] else row["address"]) & 0xFFFF
 
 
 def _cause_at(recording: Recording, place: int, frame: int) -> GameCause | None:

@@ -15,7 +15,7 @@ from core.vcs.hardware.tia.painter import BLANK_WIDTH, SCORE_MODE
 from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import Pixel
 from core.vcs.study.task import GameTask
-from core.vcs.trace.chains import ChainOrigin, Step, backward_slice
+from core.vcs.trace.chains import ChainOrigin, Step, backward_slice, place_name
 from core.vcs.trace.nodes import KINDS
 from core.vcs.trace.recording import Frame, Recording
 
@@ -47,7 +47,10 @@ class RegisterChain:
         heading = f"{self.role}: {self.register} = {value}"
         if not self.steps:
             return f"{heading}, not written in the frames searched"
-        groups = {kind: [str(each.cause) for each in self.origins if each.kind == kind] for kind in KINDS}
+        groups = {
+            kind: [place_name(each.cause, each.address) for each in self.origins if each.kind == kind]
+            for kind in KINDS
+        }
         summary = [f"{_ORIGIN_WORDS[kind]} {', '.join(causes)}" for kind, causes in groups.items() if causes]
         return "\n  ".join([heading, *map(str, self.steps), *summary])
 

@@ -11,7 +11,7 @@ from core.vcs.console.objects import BACKGROUND, OBJECT_NAMES
 from core.vcs.debugger.names import Names as Symbols
 from core.vcs.study.causes import GameCause
 from core.vcs.study.labels import Label, object_title
-from core.vcs.trace.chains import Step
+from core.vcs.trace.chains import Step, place_name
 from core.vcs.trace.dataflow import CodeAddress
 from core.vcs.trace.provenance import Provenance, RegisterChain, why_pixel
 from oracle.labels.pointing import find_object_cells
@@ -159,17 +159,18 @@ def _step(step: Step, names: Names) -> list[Field]:
         Field(str(code), code),
         Field(step.text + (f" ×{step.times}" if step.times > 1 else ""), code),
         Field("" if step.value is None else f"${step.value:02X}"),
-        _cause(step.source, names),
+        _cause(step.source, names, step.source_address),
         _cause(step.target, names),
     ]
 
 
 def _origins(chain: RegisterChain, names: Names, branch: bool) -> list[list[Field]]:
     origins = [each for each in chain.origins if (each.kind == "branch") == branch]
-    return [[Field(f"by {each.kind}"), _cause(each.cause, names)] for each in origins]
+    return [[Field(f"by {each.kind}"), _cause(each.cause, names, each.address)] for each in origins]
 
 
-def _cause(cause: GameCause | None, names: Names) -> Field:
+def _cause(cause: GameCause | None, names: Names, address: int | None = None) -> Field:
     if cause is None:
         return Field("")
-    return Field(cause_name(cause, names), cause if cause.kind in ("ram", "rom") else None)
+    name = cause_name(cause, names) if address is None else place_name(cause, address)
+    return Field(name, cause if cause.kind in ("ram", "rom") else None)
