@@ -1,6 +1,8 @@
 """All that the players do in one frame, as one number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from random import Random
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +19,7 @@ from resources.games import ALL_ACTIONS, Game
 KEYS = "123456789*0#"
 """A keypad's, row by row."""
 PORT_NAMES = ("left", "right")
+_LONGEST_HOLD = 24
 _WIDE = 1 << 62  # Marks a word that holds more than the first action, so that no stray number passes for one.
 
 
@@ -139,6 +142,13 @@ def is_plugged(game: Game, control: Control) -> bool:
     if control in KNOBS:
         return held.get(KNOBS.index(control)) == "paddle"
     return held.get(ACTIONS.index(control), "keypad") != "keypad"
+
+
+def seeded_values(control: Control, seed: str) -> Iterator[int]:
+    """Endless random play of one control. As in `seeded_actions`, each value is held for a while."""
+    draw = Random(f"{seed} {control.name}").random
+    while True:
+        yield from repeat(int(draw() * control.size), 1 + int(draw() * _LONGEST_HOLD))
 
 
 def are_words(numbers: Any) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from core.study.recordings import EPISODES, STRIDE, Recordings, Split, cached_work
 from core.support.progress import Progress, part, quiet
 from core.vcs.console.console import Console
+from core.vcs.console.controls import CONTROLS, FIRST, Control, seeded_values, with_control
 from core.vcs.console.state import State
 from core.vcs.hardware.machine import OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
 from core.vcs.rerun.batch import Replay, Runs
@@ -32,6 +33,8 @@ class RecordedPlay(Recordings):
     registers: dict[GameCause, NDArray[np.uint8]]
     states: dict[tuple[int, int], State]
     """At a few moments, by episode and frame."""
+    words: NDArray[np.int64]
+    """Like `actions`, with any other controls that were played."""
 
     def of(self, causes: Sequence[GameCause]) -> NDArray[np.uint8]:
         if tuple(causes) == RAM_CAUSES:  # Far quicker, which a live overlay needs.
@@ -39,8 +42,8 @@ class RecordedPlay(Recordings):
         return np.stack([self._series(cause) for cause in causes], axis=-1)
 
     def _series(self, cause: GameCause) -> NDArray[np.uint8]:
-        if cause.kind == "input":  # Only the first player acts in them.
-            return np.zeros_like(self.actions) if cause.index else np.roll(self.actions, -cause.frame, axis=1)
+        if cause.kind == "input":
+            return np.roll(CONTROLS[cause.index].of(self.words).astype(np.uint8), -cause.frame, axis=1)
         return self.ram[..., cause.index] if cause.kind == "ram" else self.registers[cause]
 
 
@@ -50,10 +53,14 @@ def recordings(
     split: Split,
     progress: Progress = quiet,
     policy: Policy | None = None,
+    others: tuple[Control, ...] = (),
 ) -> RecordedPlay:
-    """The play that methods may see, or the play that the truth is measured on. They share no episode."""
+    """The play that methods may see, or the play that the truth is measured on. They share no episode.
+
+    `others` are the controls, besides the first player's action, that are played too, at random.
+    """
     registers = tuple(cause for cause in causes if cause.kind not in ("ram", "input"))
-    return _record(rom, registers, split, policy, progress=progress)
+    return _record(rom, registers, split, policy, others, progress=progress)
 
 
 def _length(policy: Policy | None) -> int:
@@ -67,7 +74,7 @@ def _kept_moments(frames: int) -> set[tuple[int, int]]:
 
 
 def _play(
-    console: Console, split: Split, policy: Policy | None, progress: Progress
+    console: Console, split: Split, policy: Policy | None, others: tuple[Control, ...], progress: Progress
 ) -> Iterator[tuple[int, int]]:
     """Pause before each frame of each episode, with the frame's number and the action to come."""
     start = console.save()
@@ -76,23 +83,33 @@ def _play(
         console.restore(start)
         player = EpisodePlayer(console, policy, f"{split} {episode}")
         player.warm_up()
+        drawn = [seeded_values(control, f"{split} {episode}") for control in others]
         for frame, action in enumerate(islice(player.actions, _length(policy))):
+            for control, values in zip(others, drawn, strict=True):
+                action = with_control(action, control, next(values))
             yield frame, action
             player.step(action)
 
 
 @cached_work(8)
 def _record(
-    rom: Rom, registers: tuple[GameCause, ...], split: Split, policy: Policy | None, *, progress: Progress
+    rom: Rom,
+    registers: tuple[GameCause, ...],
+    split: Split,
+    policy: Policy | None,
+    others: tuple[Control, ...],
+    *,
+    progress: Progress,
 ) -> RecordedPlay:
     console, frames = Console(rom), _length(policy)
     rows: list[bytes] = []
-    ages, states, kept = [], {}, _kept_moments(frames)
-    for _, action in _play(console, split, policy, progress):
+    ages, words, states, kept = [], [], {}, _kept_moments(frames)
+    for _, action in _play(console, split, policy, others, progress):
         if (moment := divmod(len(rows), frames)) in kept:
             states[moment] = console.save()
-        rows.append(console.ram.tobytes() + bytes([action, *map(console.get, registers)]))
+        rows.append(console.ram.tobytes() + bytes([FIRST.of(action), *map(console.get, registers)]))
         ages.append(console.frame)
+        words.append(action)
     table = np.frombuffer(b"".join(rows), np.uint8).reshape(EPISODES, frames, -1)
     return RecordedPlay(
         table[..., :RAM_SIZE],
@@ -100,6 +117,7 @@ def _record(
         np.reshape(ages, (EPISODES, frames)),
         {register: table[..., RAM_SIZE + 1 + index] for index, register in enumerate(registers)},
         states,
+        np.array(words, np.int64).reshape(EPISODES, frames),
     )
 
 
@@ -114,7 +132,9 @@ class _Still:
 
 
 @cached_work(2)
-def _film(rom: Rom, policy: Policy | None, *, progress: Progress) -> list[_Still]:
+def _film(
+    rom: Rom, policy: Policy | None, others: tuple[Control, ...], *, progress: Progress
+) -> list[_Still]:
     """The methods' play once more, for every output of every task on this game."""
     console = Console(rom)
     console.track_objects = True
@@ -125,14 +145,19 @@ def _film(rom: Rom, policy: Policy | None, *, progress: Progress) -> list[_Still
             zlib.compress(console.screen.tobytes(), 1),
             zlib.compress(console.objects.tobytes(), 1),
         )
-        for frame, _ in _play(console, "methods", policy, progress)
+        for frame, _ in _play(console, "methods", policy, others, progress)
         if frame % STRIDE == 0
     ]
 
 
 @cached_work(16)
 def recorded_output(
-    replay: Replay, output: GameOutput, policy: Policy | None = None, *, progress: Progress
+    replay: Replay,
+    output: GameOutput,
+    policy: Policy | None = None,
+    others: tuple[Control, ...] = (),
+    *,
+    progress: Progress,
 ) -> NDArray[np.float64]:
     """An output before each frame of the play that methods may see, (episodes, frames).
 
@@ -145,7 +170,8 @@ def recorded_output(
         pixels = b"".join(map(zlib.decompress, pictures)) if needed else b""
         return np.frombuffer(pixels, np.uint8).reshape(-1, replay.start.buffers.shape[1], WIDTH)
 
-    film, undisturbed = _film(replay.rom, policy, progress=part(progress, 0, 0.8)), replay.undisturbed()
+    film = _film(replay.rom, policy, others, progress=part(progress, 0, 0.8))
+    undisturbed = replay.undisturbed()
     y, length = np.full((EPISODES, _length(policy)), np.nan), len(film) // EPISODES
     for episode in range(EPISODES):
         progress(0.8 + 0.2 * episode / EPISODES)

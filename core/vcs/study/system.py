@@ -14,7 +14,7 @@ from core.study.results import Graph
 from core.study.system import Reruns, System
 from core.support.progress import Progress, quiet
 from core.vcs.console.console import check_state
-from core.vcs.console.controls import CONTROLS
+from core.vcs.console.controls import CONTROLS, Control
 from core.vcs.console.objects import LARGEST_SPRITE, MOVABLE, find_sprites
 from core.vcs.console.state import State
 from core.vcs.hardware.machine import COLLISIONS, WIDTH
@@ -44,6 +44,8 @@ class GameSystem(System):
     """What plays its recordings; None for random play."""
     names: "Names | None" = field(default=None, compare=False, repr=False)
     """The user's, if it came from a debugger or a session."""
+    others: tuple[Control, ...] = ()
+    """The controls among the causes, besides the first player's action. The recordings play them too."""
     most_values = 256
     layer = RAM_CAUSES
 
@@ -122,16 +124,16 @@ class GameSystem(System):
     def recordings(
         self, causes: Sequence[GameCause], split: Split, progress: Progress = quiet
     ) -> RecordedPlay:
-        return recordings(self.replay.rom, causes, split, progress, self.policy)
+        return recordings(self.replay.rom, causes, split, progress, self.policy, self.others)
 
     def recorded_output(self, output: GameOutput, progress: Progress = quiet) -> NDArray[np.float64]:
-        return recorded_output(self.replay, output, self.policy, progress=progress)
+        return recorded_output(self.replay, output, self.policy, self.others, progress=progress)
 
     def moments(self, split: Split) -> list[Self]:
         rom, play = self.replay.rom, self.recordings((), split)
         return [
             replace(
-                self, replay=Replay(rom, state, tuple(np.resize(play.actions[e, f:], self.horizon).tolist()))
+                self, replay=Replay(rom, state, tuple(np.resize(play.words[e, f:], self.horizon).tolist()))
             )
             for (e, f), state in play.states.items()
         ]

@@ -9,7 +9,7 @@ from core.study.task import Task
 from core.support.checks import at_most, listed, whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.console.console import Console, check_state, rom_in
-from core.vcs.console.controls import input_word
+from core.vcs.console.controls import CONTROLS, input_word
 from core.vcs.console.state import State
 from core.vcs.rerun.batch import Replay, Runs, check_reach
 from core.vcs.rom.rom import Rom
@@ -118,7 +118,10 @@ class GameTask(Task):
         whole_number(len(played), "The number of actions", 1, MAX_HORIZON)
         given = RAM_CAUSES if causes is None else listed(causes, what="causes")
         chosen = tuple(cause_in(rom, each, names) for each in given)
-        super().__init__(GameSystem(Replay(rom, state, played), as_policy(policy), names), output, chosen)
+        indices = sorted({cause.index for cause in chosen if cause.kind == "input" and cause.index})
+        others = tuple(CONTROLS[index] for index in indices)
+        system = GameSystem(Replay(rom, state, played), as_policy(policy), names, others)
+        super().__init__(system, output, chosen)
         for cause in chosen:
             check_reach(cause, rom, len(played))
             if cause.frame and cause.kind != "input":

@@ -221,3 +221,11 @@ def test_a_knob_has_the_slope_that_moves_the_paddle():
     slopes = wb.Oracle(task).slopes()
     assert slopes.any()
     assert np.array_equal(wb.explain("saliency", task).values != 0, slopes != 0)
+
+
+def test_recordings_play_the_controls_that_are_causes():
+    causes = [wb.Cause.key(0, "right"), 1]
+    task = wb.Task(keypads(), [0], wb.RamByte(1), causes)
+    played = task.system.recordings(task.causes, "methods").of(task.causes)
+    assert np.unique(played[..., 0]).tolist() == list(range(13))
+    assert np.array_equal(played[:, :-1, 0], played[:, 1:, 1])  # The program finds the key of the last frame.
