@@ -17,7 +17,7 @@ from widgets.common.theme import theme, tint
 PIXEL_ASPECT = {"NTSC": 12 / 7, "PAL": 25 / 12}
 """A pixel's width over its height."""
 MOST_ZOOM = 16.0
-_BLANKING = "#30343f"
+_BLANKING = "#46506b"
 
 Region = tuple[int, int, int, int]
 """x, y, width and height, in pixels of the picture."""

@@ -349,7 +349,8 @@ class Breakpoints:
         if point.address is None:
             return f"When {point.condition}"
         if point.file:
-            gone = "(a line that is gone)" if point.address == _NOWHERE else ""
+            gone = "" if self._source else f"(with no listing, so at ${point.address:04X} as before)"
+            gone = "(a line that is gone)" if point.address == _NOWHERE else gone
             return " ".join(filter(None, (f"At {SourceLine(point.file, point.line, '')}", proviso, gone)))
         address, bank, is_code = point.address, point.bank, point.kind == "execute"
         is_banked = bank_count(self._rom) > 1 and address & CARTRIDGE

@@ -50,6 +50,7 @@ _VARIABLES: dict[str, Term] = {
 _YIELDING: dict[str, Term] = {
     "bank": lambda at: at.trace.banks[at.rows].astype(np.int64),
     "clock": lambda at: 3 * _VARIABLES["cycle"](at),
+    "since_wsync": lambda at: at.trace.since_wsync[at.rows],
     "scanlines": lambda at: at.trace.line_count,
     "hits": lambda at: at.hits,
 }

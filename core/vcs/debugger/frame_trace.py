@@ -62,6 +62,14 @@ class FrameTrace:
         times = np.append(self.rows["cycle"], self.ends[-1:] if len(self) else 0)
         return np.asarray(times - times[0])
 
+    @cached_property
+    def since_wsync(self) -> np.ndarray:
+        """The cycles at each instruction since WSYNC let the CPU go, or else since the frame's first line."""
+        starts, released = self.rows["cycle"], np.zeros(len(self), np.int64)
+        after = self.writes["row"][self.writes["address"] == reg.WSYNC] + 1
+        released[after[after < len(self)]] = starts[after[after < len(self)]]
+        return np.asarray(starts - np.maximum.accumulate(released))
+
     @property
     def line_count(self) -> int:
         """The scanlines of the whole frame."""

@@ -41,7 +41,11 @@ def test_breaking_and_stepping_in_the_source(author, qtbot):
     author.click(panel.code.viewport(), QPoint(8, panel.code.line_rect(call).center().y()))
     author.trigger("run")
     qtbot.waitUntil(lambda: not author.context.playing)
-    assert (panel.code.next_lines, panel.code.stops, panel.code.cycles_of(call)) == ([call], {call: True}, "6")
+    assert (panel.code.next_lines, panel.code.stops, panel.code.cycles_of(call)) == (
+        [call],
+        {call: True},
+        "6",
+    )
 
     reason = author.window.status.reason
     author.context.notify("Something else.")
@@ -49,7 +53,9 @@ def test_breaking_and_stepping_in_the_source(author, qtbot):
     assert (reason.isVisible(), reason.text()) == (True, f"At jitter.asm:{call}")
     author.trigger("line")
     assert not reason.isVisible()
-    assert author.show("stack").table.rows == [("$FE", author.debugger.ram[126:].tobytes().hex(" ").upper(), f"JSR Place at jitter.asm:{call}")]
+    assert author.show("stack").table.rows == [
+        ("$FE", author.debugger.ram[126:].tobytes().hex(" ").upper(), f"JSR Place at jitter.asm:{call}")
+    ]
     author.trigger("step_out", "line_over")
     assert panel.code.next_lines == [call + 2]
 

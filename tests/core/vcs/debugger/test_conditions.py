@@ -43,7 +43,19 @@ def test_conditions_read_what_the_machine_holds_at_each_instruction():
     debugger.seek(Position(39, 900))
     debugger.clamp(5, 7), debugger.set_register("HMP0", 0x30)
     trace = debugger._tracer.trace(39)
-    names = ("COLUBK", "GRP0", "HMP0", "PF1", "CXP0FB", "CXP1FB", "CXBLPF", "SWCHA", "[$80+x]", "clock")
+    names = (
+        "COLUBK",
+        "GRP0",
+        "HMP0",
+        "PF1",
+        "CXP0FB",
+        "CXP1FB",
+        "CXBLPF",
+        "SWCHA",
+        "[$80+x]",
+        "clock",
+        "since_wsync",
+    )
     everywhere = Candidates(trace, np.arange(len(trace)))
     found = np.array([Condition(name, debugger.names).values(everywhere) for name in names])
     changes = np.flatnonzero(np.diff(found[4:7]).any(axis=0))
@@ -53,6 +65,7 @@ def test_conditions_read_what_the_machine_holds_at_each_instruction():
         chips = debugger.chips()
         indexed = debugger.ram[chips.cpu["X"]] if chips.cpu["X"] < 128 else -1
         held = chips.tia | chips.read_only | {"[$80+x]": indexed, "clock": 3 * debugger.beam.cycle}
+        held["since_wsync"] = debugger.timing.since_wsync()
         assert found[:, row].tolist() == [held[name] for name in names]
 
 

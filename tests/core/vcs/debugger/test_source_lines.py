@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+import workbench as wb
 from core.support.errors import WorkbenchError
 from core.vcs.debugger.debugger import Debugger
 
@@ -167,10 +168,12 @@ def test_a_stale_listing_says_so(tmp_path):
         ("    stx 0\n", "", None),
     ],
 )
-def test_a_line_is_found_again_in_another_build(tmp_path, old, new, line):
-    point = Debugger(build(tmp_path)).breakpoints.break_at("game.asm:11")
-    debugger = Debugger(build(tmp_path, GAME.replace(old, new)))
-    point = debugger.breakpoints.add(point)
+def test_a_line_breakpoint_survives_a_rebuild(tmp_path, old, new, line):
+    debugger = Debugger(build(tmp_path))
+    debugger.breakpoints.break_at("game.asm:11")
+    build(tmp_path, GAME.replace(old, new))
+    debugger.reload()
+    (point,) = debugger.breakpoints
     if line:
         assert debugger.run(2).message == f"At game.asm:{line}"
         assert debugger.disassemble(before=0)[0].mnemonic == "STX"
@@ -179,3 +182,16 @@ def test_a_line_is_found_again_in_another_build(tmp_path, old, new, line):
             False,
             "At game.asm:11 (a line that is gone)",
         )
+
+
+def test_a_chosen_listing_and_its_breakpoints_are_saved(tmp_path):
+    rom = build(tmp_path)
+    listing = rom.with_suffix(".lst").rename(tmp_path / "lib" / "other.txt")
+    debugger = Debugger(rom)
+    debugger.source.load(listing)
+    debugger.breakpoints.break_at("far.asm:2")
+    wb.save_session(wb.Session(debugger.rom, play=debugger.export()), tmp_path / "game.h5")
+    assert wb.load_session(tmp_path / "game.h5").debugger().run(2).message == "At far.asm:2"
+    listing.unlink()
+    stop = wb.load_session(tmp_path / "game.h5").debugger().run(2)
+    assert stop.message == "At far.asm:2 (with no listing, so at $F002 as before)"

@@ -30,8 +30,10 @@ _CONDITIONS = """Such as:
 value > 200 and scanline < 40
 [$80+x] == 0 or word[pointer] > $F800
 bank == 1 and COLUBK != 0
+since_wsync > 73
 x == 0 and hits == 3"""
-_QUICK_FRAMES = 16
+_QUICK_FRAMES, _FRAMES_IN_PLAY = 16, 3
+"""How many frames are replayed at a time to count hits."""
 _SHOWN_IN_PLAY = 100
 
 
@@ -54,9 +56,7 @@ class BreakpointsPanel(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.kind = Choice("What stops the game", _KINDS)
-        self.place = text_field(
-            "$B1, GRP0, a name or game.asm:40", "A cell, register, address, symbol or line"
-        )
+        self.place = text_field("$B1, GRP0, game.asm:40", "A cell, register, address, symbol or line")
         self.condition = text_field("Only if…", _CONDITIONS)
         self.logged = text_field("Log these instead of stopping…", "Expressions, such as: x, [$80+x], cycle")
         self.table = Table({"On": 2, "Hits": 5, "Stop": 20}, _HOW)
@@ -136,7 +136,9 @@ class BreakpointsPanel(Panel):
 
     def _catch_up(self) -> None:
         if self.context.ready:
-            self.context.debugger.breakpoints.catch_up(_QUICK_FRAMES)
+            self.context.debugger.breakpoints.catch_up(
+                _FRAMES_IN_PLAY if self.context.playing else _QUICK_FRAMES
+            )
             self.refresh()
 
     def _add(self) -> None:

@@ -17,7 +17,7 @@ from widgets.common.table import Table
 from workbench.app.common.context import Context
 from workbench.app.panels.panel import Panel
 
-_COLUMNS = {"Line": 4, "Cycle": 5, "Clock": 5, "Took": 4, "Mark": 7, "Instruction": 20}
+_COLUMNS = {"Line": 4, "Cycle": 5, "Clock": 5, "Took": 5, "Mark": 7, "Instruction": 20}
 _MARK_COLUMN = 4
 
 

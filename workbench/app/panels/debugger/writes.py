@@ -79,7 +79,7 @@ class WritesPanel(Panel):
 
     def _go_to(self, at: int) -> None:
         if isinstance(rows := self.table.rows, _Rows):
-            self.context.show_panel("disassembly")
+            self.context.show_panel("source" if self.context.debugger.source else "disassembly")
             self.context.seek(Position(*rows.log[at][:2]))
 
     def _export(self) -> None:
