@@ -26,7 +26,8 @@ class Candidates(NamedTuple):
     hits: np.ndarray | None = None
 
     def only(self, chosen: np.ndarray) -> "Candidates":
-        return Candidates(self.trace, *(None if each is None else each[chosen] for each in self[1:]))
+        values, hits = (None if each is None else each[chosen] for each in (self.values, self.hits))
+        return Candidates(self.trace, self.rows[chosen], values, hits)
 
     def cells(self, indices: Any) -> np.ndarray:
         if not np.ndim(indices):

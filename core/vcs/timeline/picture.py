@@ -23,6 +23,11 @@ class Beam(NamedTuple):
     y: int
     """In screen rows; outside the screen in vertical blank and overscan."""
 
+    @property
+    def clock(self) -> int:
+        """Colour clocks into the scanline, 0 to 227. The picture begins at 68."""
+        return self.x + HBLANK
+
 
 def beam_of(console: Console) -> Beam:
     chips = console.save().chips[0]

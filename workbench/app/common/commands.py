@@ -63,11 +63,16 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
          MenuItem("scanline", "Step a scanline", "Ctrl+L", "scanline"),
          MenuItem("instruction", "Step an instruction", "Ctrl+I", "instruction", stella_keys="Ctrl+S Ctrl+I"),
          MenuItem("step_over", "Step over", "Ctrl+T", "step_over", "Step over a subroutine"),
+         MenuItem("step_out", "Step out", "Ctrl+Shift+T", "step_out", "Run until this subroutine returns"),
+         MenuItem("line", "Step a source line", "Ctrl+F10", "line"),
+         MenuItem("line_over", "Step over a source line", "F10", "line_over"),
          MenuItem("run_to", "Run to cursor", "Ctrl+R", tip="Run to the line selected in the disassembly")],
         [MenuItem("frame_back", "Back a frame", ",", "frame_back"),
          MenuItem("scanline_back", "Back a scanline", "Ctrl+Shift+L", "scanline_back"),
          MenuItem("instruction_back", "Back an instruction", "Ctrl+Shift+I", "instruction_back")],
-        [MenuItem("breakpoint", "Toggle breakpoint", "Ctrl+B", "breakpoint")],
+        [MenuItem("breakpoint", "Toggle breakpoint", "Ctrl+B", "breakpoint"),
+         MenuItem("mark_cycles", "Mark cycles", "Ctrl+Shift+M", "stopwatch",
+                  "Count cycles from here. At the mark itself, take it away.")],
     ],
     "&Timeline": [
         [MenuItem("rewind", "Rewind a second", "Alt+Left", "rewind"),
@@ -100,6 +105,8 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
     ],
     "&View": [
         [MenuItem("objects", "Objects", "Ctrl+J", "objects", "Colour each pixel by its TIA object", True),
+         MenuItem("beam_writes", "Writes", "Ctrl+Shift+J", "beam",
+                  "Draw the writes to the TIA where the beam was", True),
          MenuItem("zoom_in", "Zoom in", "Ctrl++ Ctrl+="), MenuItem("zoom_out", "Zoom out", "Ctrl+-"),
          MenuItem("zoom_fit", "Fit the screen", "Ctrl+0")],
         [MenuItem("panels", "Panels", needs_game=False),
@@ -111,7 +118,7 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
 }
 TOOLBAR = [
     ["games", "open", "save"], ["run"], ["frame_back", "scanline_back", "instruction_back"],
-    ["instruction", "step_over", "scanline", "frame"], ["undo", "redo"], ["autoplay"],
+    ["instruction", "step_over", "step_out", "scanline", "frame"], ["undo", "redo"], ["autoplay"],
 ]
 # fmt: on
 WITH_TEXT = ("games", "run", "autoplay")

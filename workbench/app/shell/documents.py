@@ -1,6 +1,7 @@
 """Opening games and sessions, saving, recovering, and the list of recent files."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -99,6 +100,8 @@ class Documents(QObject):
     def load_symbols(self, path: str) -> None:
         def load(debugger: Debugger) -> None:
             debugger.names.load_symbols(path)
+            with suppress(WorkbenchError):  # Only a listing has the source as well.
+                debugger.source.load(path)
             self._context.notify(" ".join(_symbol_notices(debugger.names.symbols)))
 
         self._context.do(load)

@@ -28,6 +28,9 @@ PANELS = {
     "sound": PanelEntry("Sound", "debugger.sound.SoundPanel"),
     "riot": PanelEntry("RIOT", "debugger.chips.RiotPanel"),
     "disassembly": PanelEntry("Disassembly", "debugger.disassembly.DisassemblyPanel", binds_actions=True),
+    "source": PanelEntry("Source", "debugger.source.SourcePanel"),
+    "stack": PanelEntry("Stack", "debugger.stack.StackPanel"),
+    "timing": PanelEntry("Timing", "debugger.timing.TimingPanel"),
     "breakpoints": PanelEntry("Breakpoints", "debugger.breakpoints.BreakpointsPanel"),
     "writes": PanelEntry("Write log", "debugger.writes.WritesPanel", binds_actions=True),
     "ask": PanelEntry("Ask", "explainer.ask.AskPanel", binds_actions=True),
@@ -51,8 +54,8 @@ class Column(NamedTuple):
 WORKSPACES = {
     "Debug": (
         Column(34, {"screen": 62, "plots events": 38}),
-        Column(38, {"ram tia sound": 62, "search compare writes": 38}),
-        Column(28, {"cpu riot": 22, "disassembly breakpoints": 78}),
+        Column(38, {"ram tia sound": 62, "search compare writes timing": 38}),
+        Column(28, {"cpu riot stack": 22, "disassembly source breakpoints": 78}),
     ),
     "Compare": (
         Column(62, {"compare": 70, "plots events": 30}),
@@ -71,8 +74,8 @@ WORKSPACES = {
         Column(36, {"ram": 58, "disassembly": 42}),
     ),
     "Compact": (
-        Column(28, {"screen cpu riot": 100}),
-        Column(72, {"ram search plots compare events disassembly breakpoints writes tia sound": 100}),
+        Column(28, {"screen cpu riot stack timing": 100}),
+        Column(72, {"ram search plots compare events disassembly source breakpoints writes tia sound": 100}),
     ),
     "Score": (Column(100, {"leaderboard": 100}),),
     "Units": (Column(100, {"units": 100}),),

@@ -23,6 +23,8 @@ _LATCHING = (Switches.BLACK_AND_WHITE, Switches.LEFT_DIFFICULTY_A, Switches.RIGH
 _PRESS_FRAMES = 8
 _MOST_TICKS = 75
 """In a second. Faster play runs several frames to a tick."""
+_MOST_UNCOUNTED = 16
+"""Frames. A hit count that has more to catch up on does so in the background."""
 _LONGEST_TICK = 0.012
 _MOST_LAG = 0.1
 """Seconds. A longer stall is forgiven rather than made up for."""
@@ -52,6 +54,9 @@ class Player(QObject):
             "scanline": lambda held, it, _: it.step_scanline(held),
             "instruction": lambda held, it, _: it.step_instruction(held),
             "step_over": lambda held, it, progress: it.step_over(held, progress=progress),
+            "step_out": lambda held, it, progress: it.step_out(held, progress=progress),
+            "line": lambda held, it, progress: it.step_line(held, progress=progress),
+            "line_over": lambda held, it, progress: it.step_line(held, over=True, progress=progress),
         }
         for id, move in moves.items():
             bind(id, partial(self._step, move))
@@ -63,6 +68,7 @@ class Player(QObject):
         for id, back in backs.items():
             bind(id, partial(context.travel, "Stepping", back))
         bind("autoplay", lambda on: self._set_autoplay(self._seed if on else None))
+        bind("mark_cycles", lambda: context.do(_toggle_mark))
         bind("seed", self._ask_for_seed)
         bind("new_game", lambda: context.do(_new_game))
         for switch in (Switches.SELECT, Switches.RESET):
@@ -108,6 +114,14 @@ class Player(QObject):
             self._timer.start(50)
             return
         debugger, stop = context.debugger, None
+        if debugger.breakpoints.behind(for_play=True) > _MOST_UNCOUNTED:
+            context.set_playing(False)
+            context.borrow(
+                "Counting hits",
+                lambda it, progress: it.breakpoints.catch_up(progress=progress),
+                lambda _: context.set_playing(True),
+            )
+            return
         period = 1 / (FRAME_RATE[debugger.console.tv_format] * self.speed.value)
         self._due = max(self._due, began - _MOST_LAG)
         self._sound.prepare(debugger.console, self.speed.value)
@@ -146,6 +160,10 @@ def _new_game(debugger: Debugger) -> None:
         _press(Switches.RESET, debugger)
     else:
         debugger.reset_game()
+
+
+def _toggle_mark(debugger: Debugger) -> None:
+    debugger.timing.mark = None if debugger.timing.mark == debugger.position else debugger.position
 
 
 def _press(switch: Switches, debugger: Debugger) -> None:

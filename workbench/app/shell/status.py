@@ -23,6 +23,11 @@ class StatusBar(QStatusBar):
         self.message, self._title = label(), label(role="muted")
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.message.setIndent(6)
+        self.reason = label(role="stop")
+        """Why play stopped. Unlike a message, it stays until the user moves on."""
+        self.reason.setSizePolicy(self.message.sizePolicy())
+        self.reason.setIndent(6)
+        self.reason.hide()
         self.jam = label(role="error")
         self.jam.setToolTip("Only a reset ends a JAM. Go back, or start a new game.")
         self.jam.setContentsMargins(0, 0, 6, 0)
@@ -37,15 +42,17 @@ class StatusBar(QStatusBar):
         self.rom.hide()
         self.rom.clicked.connect(lambda: context.actions["cartridge"].trigger())
         self.setMinimumHeight(26)
+        self.addWidget(self.reason, 1)
         self.addWidget(self.message, 1)
         for widget in (self.jam, self._title, self._bar, self.cancel, self.rom):
             self.addPermanentWidget(widget)
         self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
-        self._expiry.timeout.connect(self.message.clear)
+        self._expiry.timeout.connect(lambda: self._say(""))
         self.cancel.clicked.connect(self._cancel_jobs)
         context.notified.connect(self._say)
         context.attempted.connect(self._drop_complaint)
         context.changed.connect(self._show_jam)
+        context.changed.connect(self._show_reason)
         context.game_changed.connect(self._show_rom)
         context.worker.changed.connect(self._show_jobs)
         self.compiling.connect(self._say)
@@ -62,11 +69,29 @@ class StatusBar(QStatusBar):
         self.message.setText(text)
         self.message.setToolTip(plain_tip(text))
         self.clearMessage()
-        self._expiry.start()
+        self._share_room()
+        if text:
+            self._expiry.start()
 
     def _drop_complaint(self) -> None:
         if self._complaining:
             self._say("")
+
+    def _show_reason(self) -> None:
+        if self._context.ready or not self._context.has_game:
+            stop = self._context.debugger.stop if self._context.ready else None
+            text, before = stop.message if stop and not stop.jam else "", self.reason.text()
+            if text != before:
+                self.reason.setText(text)
+                self.reason.setToolTip(plain_tip(text))
+                if before == self.message.text():
+                    self._say("")
+                self._share_room()
+
+    def _share_room(self) -> None:
+        reason = self.reason.text()
+        self.reason.setVisible(bool(reason))
+        self.message.setVisible(not reason or self.message.text() not in ("", reason))
 
     def _show_jam(self) -> None:
         context = self._context

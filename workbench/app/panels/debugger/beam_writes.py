@@ -1,7 +1,7 @@
 """The writes to the TIA, drawn on the screen where the beam was."""
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.timing import BEAM_WRITE, register_addresses
@@ -25,9 +25,6 @@ _MOST_LINES = 400
 
 class BeamWrites(QObject):
     """The part of the Screen panel that chooses the registers and answers the pointer."""
-
-    told = Signal(str)
-    """What the pointer is on, or "" once it has left."""
 
     def __init__(self, context: Context, screen: MarkedScreen) -> None:
         super().__init__(context)
@@ -78,12 +75,8 @@ class BeamWrites(QObject):
         self._context.do(lambda it: setattr(it.timing, "registers", names))
 
     def _tell(self, index: int) -> None:
-        if index < 0 or self._context.playing or not self._context.ready:
-            self.told.emit("")
-            return
-        text = _describe(self._context.debugger, self._writes[index])
-        self._screen.tell(text.replace(" · ", "\n", 1))
-        self.told.emit(text)
+        if index >= 0 and self._context.ready:
+            self._screen.tell(_describe(self._context.debugger, self._writes[index]))
 
     def _go_to(self, index: int) -> None:
         self._context.seek(Position(*map(int, self._writes[index][["frame", "instruction"]].item())))
@@ -92,6 +85,6 @@ class BeamWrites(QObject):
 def _describe(debugger: Debugger, write: np.void) -> str:
     lines = debugger.source.lines_at(int(write["offset"]))
     place = lines[0] if lines else f"${write['pc']:04X}"
-    spot = f"x {write['x']}" if write["x"] >= 0 else "in blank"
-    when = f"line {write['scanline']}, cycle {write['clock'] // 3}, clock {write['clock']}, {spot}"
-    return f"{TIA_WRITE_NAMES[write['address']]} = ${write['value']:02X} at {place} · {when}"
+    spot = f"x {write['x']}" if write["x"] >= 0 else "in horizontal blank"
+    when = f"Scanline {write['scanline']}, cycle {write['clock'] // 3}, clock {write['clock']}, {spot}"
+    return f"{TIA_WRITE_NAMES[write['address']]} = ${write['value']:02X} at {place}\n{when}"

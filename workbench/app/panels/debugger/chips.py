@@ -35,7 +35,7 @@ class CpuPanel(_ChipPanel):
         self.flags.show_value(chips.cpu["P"])
         banks = ", ".join(map(str, dict.fromkeys(chips.banks)))
         bank = f" · bank {banks}" if bank_count(debugger.rom) > 1 else ""
-        self.facts.show_text(f"Scanline {beam.scanline} · cycle {beam.cycle}{bank}")
+        self.facts.show_text(f"Scanline {beam.scanline} · cycle {beam.cycle} · clock {beam.clock}{bank}")
 
 
 class TiaPanel(_ChipPanel):

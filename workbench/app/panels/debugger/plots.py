@@ -33,7 +33,8 @@ class PlotsPanel(Panel):
         self._pages, self._legend = QStackedWidget(), Legend()
         self._pages.addWidget(hint("Select a cell in the RAM grid and press Plot to follow it over time."))
         self.subject = Choice("What is plotted", {"Cells": False, "Scanlines": True})
-        self.stop = QCheckBox("Stop on a change", toolTip="Stop when a frame has another number of scanlines")
+        self.stop = QCheckBox("Stop on a change")
+        self.stop.setToolTip("Stop when a frame has another number of scanlines than the one before")
         self._span = Choice("How much play is shown. Click the plot to go to a frame.", _SPANS)
         self._frames = self._counts = np.empty(0, int)
         self._watched: list[int] = []

@@ -7,8 +7,9 @@ from core.vcs.console.objects import OBJECT_NAMES, OBJECT_TITLES
 from resources.palettes import palette
 from widgets.common.captions import Legend, Readout
 from widgets.common.parts import action_button, fill, row
-from widgets.common.screen_view import ScreenView
+from widgets.debugger.marked_screen import MarkedScreen
 from workbench.app.common.context import Context
+from workbench.app.panels.debugger.beam_writes import BeamWrites
 from workbench.app.panels.panel import Panel
 
 _WELCOME = "Choose a game with Ctrl+G, or drop a ROM or a session here."
@@ -22,12 +23,14 @@ class ScreenPanel(Panel):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.screen, self.caption = ScreenView(_WELCOME), Readout()
+        self.screen, self.caption = MarkedScreen(_WELCOME), Readout()
+        self.writes = BeamWrites(context, self.screen)
         self._legend, self._pointer = Legend(), (-1, -1)
         self._legend.show_entries(dict(zip(OBJECT_NAMES, _OBJECT_COLOURS, strict=True)))
         self._legend.hide()
         actions = context.actions
-        fill(self.view, self.screen, self._legend, row(self.caption, action_button(actions["objects"], True)))
+        views = action_button(actions["beam_writes"]), action_button(actions["objects"], True)
+        fill(self.view, self.screen, self._legend, self.writes.view, row(self.caption, *views))
         self.view.setFocusProxy(self.screen)
         context.controls.follow_mouse(self.screen)
         self.screen.pixel_hovered.connect(self._point_at)
@@ -58,6 +61,7 @@ class ScreenPanel(Panel):
         self.screen.show_image(colours.take(indices, axis=0), tv_format)
         self.screen.show_beam(debugger.beam[2:] if debugger.position.instruction else None)
         self._legend.setVisible(by_object)
+        self.writes.refresh()
         self.caption.show_text(self._describe())
 
     def _describe(self) -> str:
@@ -68,7 +72,9 @@ class ScreenPanel(Panel):
             return f"x {x}, y {y} · colour ${debugger.screen[y, x]:02X} · {drawn_by}"
         if debugger.position.instruction:
             beam = debugger.beam
-            return f"Scanline {beam.scanline} · cycle {beam.cycle} · x {beam.x}, y {beam.y}"
+            return (
+                f"Scanline {beam.scanline} · cycle {beam.cycle} · clock {beam.clock} · x {beam.x}, y {beam.y}"
+            )
         facts = (
             [f"Score {console.score:,}"] if debugger.rom.game.rules or debugger.rom.game.keeps_score else []
         )
