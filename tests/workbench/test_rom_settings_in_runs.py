@@ -75,7 +75,9 @@ def test_a_leaderboard_says_what_it_used_and_can_be_made_again(capsys):
     assert "mode=8" in Path("results/leaderboard.md").read_text()
     board = wb.load_leaderboard("results")
     assert " --mode 8 --difficulty 1" in shlex.join(shlex.split(board.command))
-    assert wb.rebuild_task(board.tasks[0], board.protocol).state.ram[0x32] == 8
+    task = wb.rebuild_task(board.tasks[0], board.protocol)
+    assert task.state.ram[0x32] == 8
+    assert wb.rebuild_task(board.tasks[0], board.protocol, wb.load_rom("breakout", mode=4, height=99)) == task
 
     against = ["score", "--against", "results", "--methods", "uniform", "--jobs", "1", "--out", "new"]
     assert main(against) == 0

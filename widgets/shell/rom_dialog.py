@@ -104,6 +104,7 @@ class RomDialog(QDialog):
             field.setText(getattr(settings, rule) or "")
             field.textChanged.connect(self._try_rules)
         self.like.currentIndexChanged.connect(lambda: self._show_game(self.settings))
+        self.tv_format.activated.connect(lambda: self._show_game(self.settings))
         self._try_rules()
 
     @property

@@ -31,7 +31,7 @@ from oracle.oracle import Oracle
 from oracle.protocols import tasks_of
 from oracle.protocols.family_tasks import FamilyTasks
 from oracle.units.planted import find_planted, planted_by_name, rom_or_generated
-from resources.games import game_ids
+from resources.games import game_called, game_ids
 from resources.study import expand_groups
 from sessions.file import SUFFIXES, load_session
 from sessions.session import Session
@@ -158,12 +158,13 @@ def under_protocol(rom: Rom, protocol: Protocol) -> Rom:
 
 
 def rom_of_origin(origin: Origin, given: Rom | None = None) -> Rom | None:
-    """A game's ROM as it was run, unless `given` has settings of its own. None if it is not at hand."""
+    """A game's ROM with the settings that it was run with, whatever `given` has. None if not at hand."""
     rom = given or known_rom(origin.game, origin.rom_md5)
     if rom is None or rom.md5 != origin.rom_md5:
         return None
-    kept = RomSettings.parse(origin.settings).keywords
-    return load_rom(rom, **{name: value for name, value in kept.items() if name not in rom.settings.keywords})
+    if rom.settings:  # Its scheme and its game stay, since the first release's origins do not tell them.
+        rom = replace(rom, game=game_called(rom.game.id), settings=RomSettings())
+    return load_rom(rom, **RomSettings.parse(origin.settings).keywords)
 
 
 def known_rom(name: str, md5: str) -> Rom | None:

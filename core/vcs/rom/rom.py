@@ -114,10 +114,10 @@ class Rom:
     @property
     def guessed(self) -> tuple[str, ...]:
         """Which of "scheme", "tv_format" and "controller" are neither known nor chosen."""
+        known = game_for(self.original.md5).id or game_for(md5_of(self.original.image)).id
+        by_name = self.path and scheme_by_extension(self.path.name)
         doubts = {
-            "scheme": len(self.image) > BANK
-            and not game_for(md5_of(self.image)).id
-            and not game_for(self.md5).id,
+            "scheme": len(self.image) > BANK and not (known or by_name),
             "tv_format": not self.game.id,
             "controller": not self.game.id,
         }

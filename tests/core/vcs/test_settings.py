@@ -12,6 +12,7 @@ from core.vcs.console.actions import seeded_actions
 from resources.cartridges import cartridge_file
 from resources.games import RALLY
 from tests.support.assembler import cartridge
+from tests.support.banked import banked
 
 BREAKOUT_MODE = 0x32
 RULES = {"score": "bcd([5])", "lives": "[$86]", "game_over": "$86 == 0"}
@@ -100,6 +101,12 @@ def test_a_chosen_tv_format_beats_the_guess():
     assert (pal.tv_format, len(pal.screen), pal.rom.guessed) == ("PAL", 250, ("controller",))
     assert len(wb.Console(image, tv_format="PAL", height=210).screen) == 210
     assert wb.load_rom("asteroids").guessed == ()
+
+
+def test_a_scheme_is_a_guess_unless_it_is_chosen_or_in_the_file_s_name(tmp_path):
+    (path := tmp_path / "game.f8").write_bytes(image := banked(["NOP", "NOP"]))
+    roms = wb.load_rom(image), wb.load_rom(image, "F8"), wb.load_rom(path)
+    assert ["scheme" in rom.guessed for rom in roms] == [True, False, False]
 
 
 def test_a_chosen_controller_is_plugged_in():

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from core.vcs.rom.rom import load_rom
 from sessions.file import load_session, save_session
-from tests.support.banked import banked
+from tests.support.assembler import assemble
 from widgets.shell.rom_dialog import RomDialog
 from workbench.app.common import dialogs
 from workbench.recording import record
@@ -205,14 +205,15 @@ def test_a_patched_game_is_offered_the_original_s_labels_and_rules(new_user, own
 
 
 def test_a_refused_rom_can_be_run_as_another_scheme(user, tmp_path):
-    (tmp_path / "odd.bin").write_bytes(banked(["LDA $0800", "LDA $0840"]))
+    image = assemble("SEI | JMP $F000") * 8
+    (tmp_path / "odd.bin").write_bytes(image[:0x20] + b"DPC+....DPC+" + image[0x2C:])
     user.context.mark_saved()
     user.open(tmp_path / "odd.bin")
     dialog = cartridge_dialog(user)
-    assert ("0840" in dialog.message.text(), user.debugger.rom.name) == (True, "pong")
-    dialog.scheme.setCurrentText("F8SC")
+    assert ("DPC+" in dialog.message.text(), user.debugger.rom.name) == (True, "pong")
+    dialog.scheme.setCurrentText("F4SC")
     user.click(dialog.start)
-    assert (user.debugger.rom.name, user.debugger.rom.scheme) == ("odd", "F8SC")
+    assert (user.debugger.rom.name, user.debugger.rom.scheme) == ("odd", "F4SC")
 
 
 def test_saving_says_when_it_takes_in_a_rom_that_was_built_again(new_user, own_rom, tmp_path):

@@ -118,7 +118,7 @@ class Documents(QObject):
     def pick_game(self) -> GamePicker:
         context = self._context
         context.set_playing(False)
-        games = sorted(playable_games().values(), key=lambda game: game.title.casefold())
+        games = sorted(playable_games().values(), key=lambda game: game.title.casefold().rstrip("!"))
         titles = {game.id: game.title for game in games}
         picker = GamePicker(titles, context.window)
         job = context.worker.start(

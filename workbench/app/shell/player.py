@@ -153,7 +153,7 @@ class Player(QObject):
 def _new_game(debugger: Debugger) -> None:
     """Booting again would lose a variation that was chosen with Select; the Reset switch keeps it."""
     edits = (each for each in reversed(debugger.timeline.branch.edits) if each.position <= debugger.position)
-    this_game = takewhile(lambda each: each.kind is not EditKind.RESET, edits)
+    this_game = takewhile(lambda each: each.kind not in (EditKind.RESET, EditKind.POWER), edits)
     if not debugger.jam and any(
         it.kind is EditKind.SWITCHES and it.value & Switches.SELECT for it in this_game
     ):

@@ -26,7 +26,7 @@ def in_short(rom: Rom, tv_format: str) -> str:
 
 
 def facts_of_running(debugger: Debugger) -> RomFacts:
-    rom, settings = debugger.rom, debugger.rom.settings
+    rom, settings = debugger.rom.original, debugger.rom.settings
     words = f"{game_title(rom)} is run as {rom.scheme}"
     words += f", but its code leaves room for {' or '.join(rom.rivals)}." if rom.rivals else "."
     if rom.resembles:

@@ -101,7 +101,7 @@ class LeaderboardPanel(Panel):
     def _show(self, board: Leaderboard, path: Path) -> None:
         self.boards.setCurrentIndex(self._list(path))
         self.context.settings.setValue("leaderboard", str(path.absolute()))
-        self.summary.setText(f"{board.summary}.")
+        self.summary.setText(f"{board.summary}. {board.caution}".strip())
         view = self.claims if board.protocol.by_claim else self.table
         view.show_board(board)
         self.pages.setCurrentWidget(view)
