@@ -30,7 +30,9 @@ class KeyButton(QPushButton):
     chosen = Signal(int)
 
     def __init__(self, binding: Binding) -> None:
-        super().__init__(checkable=True, autoDefault=False, minimumWidth=72)
+        super().__init__(autoDefault=False)
+        self.setCheckable(True)
+        self.setMinimumWidth(72)
         self._name = ""
         self.setAccessibleName(str(binding))
         self.toggled.connect(self._show_text)

@@ -33,4 +33,4 @@ def common_length(one: AnyInputs, other: AnyInputs) -> int:
 
 
 def _view(inputs: AnyInputs) -> np.ndarray:
-    return np.asarray(memoryview(inputs))
+    return inputs if isinstance(inputs, np.ndarray) else np.asarray(memoryview(inputs))

@@ -73,8 +73,8 @@ def _all_but_drawing(
     )
     before = np.concatenate(batches).view(STATE)[:, 0]
     words = np.full(len(table), replay.actions[last], np.int64)
-    for column in np.flatnonzero(~early):
-        words = CONTROLS[causes[column].index].put(words, table[:, column])
+    for column in np.flatnonzero(~early).tolist():
+        words = CONTROLS[causes[column].index].put(words, table[:, column].astype(np.int64))
     actions = played_words(replay.rom.game, words)
     ends = replay.blank_runs(np.zeros(len(table), STATE), COLLISIONS)
     painters = play(replay.machine(), before, actions[:, None], ends, 1)
