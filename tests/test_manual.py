@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent
@@ -69,6 +70,8 @@ def forget_new_methods():
 @pytest.mark.parametrize("page", [page for page in TEXTS if blocks(page, "python")])
 def test_every_python_example_runs(page, tmp_path, monkeypatch):
     """Each by itself, as a reader would paste it."""
+    if '["dasm"' in TEXTS[page] and not shutil.which("dasm"):
+        pytest.skip("dasm is not installed")
     monkeypatch.chdir(tmp_path)
     if make_files := FILES_TAKEN_AS_GIVEN.get(page):
         make_files()

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
+    QAbstractScrollArea,
     QApplication,
     QComboBox,
     QDialog,
@@ -25,6 +26,7 @@ from PySide6.QtWidgets import (
 from widgets.common.screen_view import ScreenView
 from widgets.debugger.code_view import CodeView
 from widgets.debugger.ram_grid import RamGrid
+from widgets.debugger.source_view import SourceView
 from widgets.explainer.causes import CauseView
 from widgets.explainer.pane_text import VerdictView
 from widgets.scoring.run_dialog import RunDialog
@@ -38,12 +40,13 @@ from workbench.registry import list_methods
 
 GAMES = ("pong", "breakout", "seaquest", "ms_pacman", "montezuma_revenge", "air_raid", "pitfall2", "rally")
 TEXTS = ("", "0", "7", "FF", "$B1", "49", "F000", "FFFF", "GRP0", "-1", "a == 1", "<b>&x $y$", "99999999999")
+TEXTS += ("hits == 2", "[$80+x], bank", "PF*")
 PLUGIN = """import workbench as wb
 @wb.method("mine", access=wb.Access.NONE)
 def mine(subject):
     return list(range(len(subject.causes)))
 """
-_VIEWS = (ScreenView, RamGrid, CodeView, CauseView, VerdictView, Diagram, Matrices)
+_VIEWS = (ScreenView, RamGrid, CodeView, SourceView, CauseView, VerdictView, Diagram, Matrices)
 _KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Space, Qt.Key.Key_Return)
 _GAME_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_A, Qt.Key.Key_F, Qt.Key.Key_X)
 _LEFT, _PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -62,7 +65,7 @@ class Monkey:
         (folder / "mine.py").write_text(PLUGIN)
         self._deeds = {
             "play or pause": (8, lambda: self._trigger("run")),
-            "step": (6, lambda: self._trigger("frame", "scanline", "instruction", "step_over")),
+            "step": (6, lambda: self._trigger("frame", "scanline", "instruction", "step_over", "step_out")),
             "hold a key": (3, self._hold_a_key),
             "rewind": (8, self._rewind),
             "edit": (8, self._edit),
@@ -166,7 +169,7 @@ class Monkey:
     def _point(self, within: QWidget) -> None:
         if (view := self._one(within, *_VIEWS, QAbstractItemView, QGraphicsView)) is None:
             return
-        target = view.viewport() if isinstance(view, QAbstractItemView | QGraphicsView) else view
+        target = view.viewport() if isinstance(view, QAbstractScrollArea) else view
         gesture = self.random.choice(("click", "click", "double click", "drag", "key"))
         if gesture == "click":
             self._click(target)

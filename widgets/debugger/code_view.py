@@ -1,6 +1,6 @@
 """Lines of disassembly, with the PC, a cursor and a margin for breakpoints."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
@@ -29,6 +29,8 @@ class CodeView(QWidget):
         self.selected: Line | None = None
         self.patched: Collection[int] = ()
         """The addresses of the lines that differ from the original ROM."""
+        self.taken: Mapping[int, str] = {}
+        """By address, the cycles that lines took in this frame. The others show their minimum."""
         self._next: Line | None = None
         self._stops: Collection[int] = ()
         self._rows: list[tuple[Line, bool]] = []
@@ -37,6 +39,7 @@ class CodeView(QWidget):
         self.setAccessibleName("Disassembly")
         self.setToolTip(
             "Click the margin for a breakpoint; double-click a line to run to it.\n"
+            "Amber cycles are those taken in this frame, and dim ones the least that a line can take.\n"
             "Dim lines have not been seen to run, and a star marks a patched one."
         )
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -130,8 +133,12 @@ class CodeView(QWidget):
         self._write(painter, area, start, line.mnemonic, colours.accent if line.executed else colours.faint)
         ink = colours.text if line.executed else colours.faint
         self._write(painter, area, start + max(len(line.mnemonic), 3) + 1, line.operand, ink)
-        if line.cycles and start + len(line.text) + 3 < columns:
-            self._write(painter, area, columns - 2, str(line.cycles), colours.faint)
+        taken = self.taken.get(line.address)
+        cycles = taken or str(line.cycles)
+        if line.cycles and start + len(line.text) + len(cycles) + 2 < columns:
+            self._write(
+                painter, area, columns - 1 - len(cycles), cycles, colours.changed if taken else colours.faint
+            )
 
     def _write(self, painter: QPainter, area: QRect, column: int, text: str, colour: str) -> None:
         left = _MARGIN + column * self.fontMetrics().horizontalAdvance("0")

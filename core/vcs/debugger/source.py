@@ -12,7 +12,7 @@ import numpy as np
 from core.support.checks import as_path
 from core.support.errors import WorkbenchError, unknown_name
 from core.support.files import PathLike, read_text
-from core.vcs.debugger.addresses import CARTRIDGE, bank_size, shows_several_banks, usual_address
+from core.vcs.debugger.addresses import CARTRIDGE
 from core.vcs.debugger.frame_trace import FrameTrace, Tracer
 from core.vcs.debugger.source_lines import Made, Place, last_pass, read_source
 from core.vcs.debugger.symbol_files import start_of_image
@@ -116,9 +116,8 @@ class Source:
 
     def address(self, offset: int) -> int:
         """Where the CPU may see the statement at a ROM offset."""
-        address, (bank, within) = self._made[offset].statement.address, divmod(offset, bank_size(self._rom))
-        is_own = address & CARTRIDGE and 0x8000 <= address <= 0xFFFF and not shows_several_banks(self._rom)
-        return address if is_own else usual_address(self._rom, bank) + within
+        address = self._made[offset].statement.address
+        return address if address & CARTRIDGE and 0x8000 <= address <= 0xFFFF else 0xF000 | offset % CARTRIDGE
 
     def turns(self, offsets: np.ndarray | int) -> np.ndarray:
         """A number that instructions share if one line made them in one go; -1 for those of no line."""

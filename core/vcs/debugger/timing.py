@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from core.support.checks import listed, whole_number
 from core.support.errors import unknown_name
 from core.support.progress import Progress, quiet
+from core.vcs.debugger.addresses import bank_size
+from core.vcs.debugger.disassembly import Line
 from core.vcs.debugger.frame_trace import FrameTrace, SeenPast, Tracer
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, HBLANK
@@ -109,6 +111,14 @@ class Timing:
             offset, count = divmod(key, 256)
             ranges[offset] = CycleRange(ranges[offset].least if offset in ranges else count, count)
         return ranges
+
+    def of_lines(self, lines: Iterable[Line]) -> dict[int, str]:
+        """`taken` as text, by the addresses of those lines of a disassembly that have run."""
+        taken, size = self.taken(), bank_size(self._timeline.console.rom)
+        offsets = {
+            each.address: each.bank * size + each.address % size for each in lines if each.bank is not None
+        }
+        return {address: str(taken[offset]) for address, offset in offsets.items() if offset in taken}
 
     def since_wsync(self) -> int | None:
         """The cycles since WSYNC last let the CPU go: `debugger.timing.since_wsync()`.

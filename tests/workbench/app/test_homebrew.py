@@ -19,11 +19,15 @@ def number_of(text):
     return next(number for number, line in enumerate(LINES, 1) if text in line)
 
 
+def assemble(folder):
+    command = ["dasm", "jitter.asm", "-f3", "-ojitter.bin", "-ljitter.lst"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
 @pytest.fixture
 def author(new_user, tmp_path):
     shutil.copy(example_file("jitter.asm"), tmp_path)
-    command = ["dasm", "jitter.asm", "-f3", "-ojitter.bin", "-ljitter.lst"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assemble(tmp_path)
     user = new_user()
     user.open(tmp_path / "jitter.bin")
     user.play(2)
@@ -123,3 +127,18 @@ def test_the_long_frame_is_found_and_its_late_write_shown(author, qtbot):
     click_cell(author, timing.table, timing.table.selected_row - 1, 0)
     assert timing.table.rows[timing.table.selected_row][1:5] == (75, 225, "3+74", "-77")
     assert timing.facts.text == "Frame 82: 263 lines · 75 since WSYNC · 77 before the mark"
+
+
+def test_the_disassembly_shows_the_cycles_taken(author):
+    author.context.do(lambda it: it.run_to("Place.delay"))
+    code = author.show("disassembly").code
+    assert [code.taken[line.address] for line in code.lines if line.mnemonic == "BCS"] == ["2-3"]
+
+
+def test_the_source_and_its_breakpoints_follow_a_rebuild(author, tmp_path):
+    panel, call = author.show("source"), number_of("jsr Place")
+    panel.code.breakpoint_toggled.emit(call)
+    (tmp_path / "jitter.asm").write_text("\n".join([*LINES[: call - 2], " nop", *LINES[call - 2 :], ""]))
+    assemble(tmp_path)
+    author.trigger("reload")
+    assert (panel.code.stops, panel.code.lines[call - 2]) == ({call + 1: True}, " nop")

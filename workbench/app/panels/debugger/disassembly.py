@@ -61,6 +61,7 @@ class DisassemblyPanel(Panel):
             lines = debugger.disassemble(self._top, self._bank, 0, room)
         stops = {line.address for line in lines if debugger.breakpoints.at(line.address, line.bank)}
         self.code.patched = {line.address for line in lines if debugger.is_patched(line)}
+        self.code.taken = debugger.timing.of_lines(lines)
         self.code.show_lines(lines, now, stops)
         self._banks.setCurrentIndex(lines[0].bank or 0)
 
