@@ -18,9 +18,11 @@ from core.support.files import PathLike, read_text
 
 DEFAULT_PROTOCOL = "standard"
 REGIMES = ("position", "content", "ram")
+SCORE = "score"
+"""A further kind of output, which seeded tasks have on request."""
 _FOLDER = Path(resources.__file__).with_name("protocols")
 _TASK_LIMITS = {
-    "seeded": (1000, MAX_HORIZON, REGIMES),
+    "seeded": (1000, MAX_HORIZON, (*REGIMES, SCORE)),
     "published": (1, 15, ("position", "content")),
     "families": (1000, MAX_HORIZON, REGIMES),
 }
@@ -60,7 +62,7 @@ class Protocol:
         seed: Picks the states, the outputs and the swaps, and seeds the methods.
         states: For each game.
         horizon: Frames from the state to the output.
-        outputs: Some of "position", "content" and "ram".
+        outputs: Some of "position", "content" and "ram"; for seeded tasks also "score".
         budget: Re-run frames that a method may spend on a task.
         values: What the truth averages over: a cell's values "seen" in play, or "all".
         swaps: How many held-out swaps lie behind S.
@@ -180,7 +182,7 @@ class Protocol:
         if not self.outputs and not self.own_outputs:
             raise WorkbenchError(f"The protocol's 'outputs' must list some of {', '.join(REGIMES)}.")
         for output in self.outputs:
-            _choose("kind of output", output, REGIMES)
+            _choose("kind of output", output, (*REGIMES, SCORE))
         for measure in self.beside:
             _choose("secondary metric", measure, ("curves", "all_values", "dataflow"))
         for setting, choices in _CHOICES.items():

@@ -6,13 +6,24 @@ from typing import ClassVar
 import numpy as np
 
 from core.study.causes import UNSET
-from core.study.protocol import Protocol
+from core.study.protocol import SCORE, Protocol
 from core.study.system import Output
+from core.support.errors import WorkbenchError
 from core.vcs.console.console import Console
 from core.vcs.hardware.machine import OBJECTS, STALLED, WIDTH
 from core.vcs.rerun.batch import Runs
 from core.vcs.rom.rom import Rom
-from core.vcs.study.outputs import ChangedPixels, GameOutput, ObjectX, ObjectY, Pixel, RamByte, Region, crop
+from core.vcs.study.outputs import (
+    ChangedPixels,
+    GameOutput,
+    GameScore,
+    ObjectX,
+    ObjectY,
+    Pixel,
+    RamByte,
+    Region,
+    crop,
+)
 from core.vcs.study.own_outputs import OwnOutput
 from core.vcs.study.policies import EpisodePlayer, as_policy
 from core.vcs.study.task import GameTask
@@ -37,6 +48,10 @@ class SeededTasks(TaskRule):
         RamByte: "ram",
     }
 
+    def check(self, rom: Rom) -> None:
+        if SCORE in self.protocol.outputs and not (rom.game.keeps_score or rom.game.rules):
+            raise WorkbenchError(f"The score of {rom.name} is not known; give it with --score or score=.")
+
     def moment(self, rom: Rom, episode: int) -> GameTask:
         return live_moment(rom, self.protocol, episode)
 
@@ -48,6 +63,8 @@ class SeededTasks(TaskRule):
 
     def regime_of(self, output: Output) -> str:
         """Each output of the user's is a regime of its own."""
+        if isinstance(output, GameScore) and SCORE in self.protocol.outputs:
+            return SCORE
         return output.name if isinstance(output, OwnOutput) else super().regime_of(output)
 
 
@@ -132,4 +149,5 @@ CANDIDATES: dict[str, Callable[[GameTask, np.random.Generator], Iterator[GameOut
     "position": _positions,
     "content": _regions,
     "ram": _ram_bytes,
+    SCORE: lambda _task, _rng: iter([GameScore()]),
 }

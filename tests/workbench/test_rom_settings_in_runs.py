@@ -107,16 +107,17 @@ def test_a_protocol_sets_the_variation():
         find_sources(replace(STANDARD, mode={"brekout": 4}), games=["breakout"])
 
 
-def test_an_unknown_rom_gets_a_leaderboard_about_its_score_in_worker_processes():
-    console = wb.Console("homebrew.bin", score="bcd([5])", lives="[6]")
-    for name in ("first.h5", "second.h5"):
-        console.step()
-        task = wb.Task(console, [0, 0], wb.GameScore())
-        wb.save_session(wb.Session(console.rom, [wb.Study(task)]), name)
-    board = wb.run_leaderboard(
-        "results", sessions=["first.h5", "second.h5"], methods=["occlusion"], protocol="quick.toml", jobs=2
-    )
-    assert {(each.output, each.settings) for each in board.tasks} == {
-        ("the score", 'score="bcd([5])", lives="[6]"')
-    }
-    assert all(each.score.F > 0.9 for each in board.records if each.method == "occlusion")
+def test_an_unknown_rom_gets_a_leaderboard_about_its_score_in_worker_processes(capsys):
+    image = wb.load_rom("breakout").image
+    Path("mine.bin").write_bytes(image[:-5] + b"\0" + image[-4:])
+    command = shlex.split("score --games mine.bin --controller paddle --outputs score --methods occlusion")
+    command += shlex.split("--protocol quick.toml --states 2 --jobs 2")
+    assert main(command) == 2
+    assert "The score of mine is not known" in capsys.readouterr().err
+    assert main([*command, "--score", "100 * bcd($CC) + bcd($CD)"]) == 0
+    board = wb.load_leaderboard("results")
+    assert [(each.output, each.regime) for each in board.tasks] == [("the score", "score")] * 2
+    assert board.tasks[0].settings == 'controller="paddle", score="100 * bcd($CC) + bcd($CD)"'
+    truth = wb.Oracle(wb.rebuild_task(board.tasks[0], board.protocol, "mine.bin")).truth()
+    assert truth.values.argmax() == 0x4D
+    assert [each.score.F > 0.5 for each in board.records if each.method == "occlusion"] == [True, True]

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from core.vcs.rom.rom import Rom
 
 Outputs = Annotated[
-    str | None, Option(metavar="A,B", help="What to explain: position, content, ram, or a plug-in's outputs.")
+    str | None,
+    Option(metavar="A,B", help="What to explain: position, content, ram, score, or a plug-in's outputs."),
 ]
 PolicyName = Annotated[
     str | None, Option(metavar="NAME", help="A plug-in's policy, to play in place of chance.")

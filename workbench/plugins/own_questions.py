@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from core.study.protocol import REGIMES, Protocol
+from core.study.protocol import REGIMES, SCORE, Protocol
 from core.support.checks import briefly, listed
 from core.support.errors import WorkbenchError
 from core.vcs.study.own import OWN_CODE, Named, find_code
@@ -20,7 +20,8 @@ def with_own(
     """The protocol with these in place of its own, where they are given, and with the hash of their code."""
     list_methods()  # Installed packages register their outputs and policies as they are imported.
     if names := [_output_name(each) for each in listed(outputs, what="outputs")]:
-        kinds, own = (tuple(name for name in names if (name in REGIMES) == side) for side in (True, False))
+        built_in = REGIMES if (OwnOutput.kind, SCORE) in OWN_CODE else (*REGIMES, SCORE)
+        kinds, own = (tuple(name for name in names if (name in built_in) == side) for side in (True, False))
         protocol = replace(protocol, outputs=kinds, own_outputs=own)
     if chosen := as_policy(policy):
         protocol = replace(protocol, policy=chosen.name)
