@@ -161,3 +161,38 @@ def test_a_rom_from_no_file_needs_a_path(project):
         debugger.reload()
     debugger.reload(project.rom)
     assert debugger.names.cell("lives") == 6
+
+
+def test_a_frame_of_263_lines_is_found_mended_and_met_again(tmp_path):
+    slip = "        lda ball_y\n        cmp #70\n        bne .go\n        sta WSYNC\n.go     jmp Loop"
+    debugger = wb.Debugger((project := Project(tmp_path, ("        jmp Loop", slip))).rom)
+    debugger.breakpoints.break_on_scanlines("scanlines == 263")
+    assert debugger.run(200).breakpoint
+    frame, line = debugger.position.frame, project.source.splitlines().index("        dec lives") + 1
+    debugger.breakpoints.break_at(f"game.asm:{line}", log="lives")
+    project.build((slip, "        jmp Loop"), NEW_CELL)
+    assert debugger.reload().differences.scanlines == frame + 1
+    assert debugger.position == (frame, 0)
+    assert debugger.run(100) is None
+    _, on_line = debugger.breakpoints
+    assert (on_line.line, debugger.disassemble(on_line.address, None, 0, 0)[0].text) == (line - 3, "DEC lives")
+    assert [entry.values for entry in debugger.breakpoints.log()][:1] == [{"lives": 3}]
+
+
+def test_a_breakpoint_follows_its_label_into_another_bank(tmp_path):
+    def build(home):
+        banks = [
+            f" org ${bank}000\n rorg $F000\nStart{bank} jmp Start{bank}\n{'Far rts' * (bank == home)}\n"
+            f" rend\n org ${bank}FFC\n .word Start{bank}, Start{bank}\n"
+            for bank in (0, 1)
+        ]
+        project.source = " processor 6502\n" + "".join(banks)
+        project.build()
+
+    project = Project(tmp_path)
+    build(0)
+    debugger = wb.Debugger(project.rom, scheme="F8")
+    assert debugger.breakpoints.break_at("Far").bank == 0
+    build(1)
+    debugger.reload()
+    assert [(point.address, point.bank) for point in debugger.breakpoints] == [(0xF003, 1)]
