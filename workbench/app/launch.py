@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from workbench.app.shell.window import Window
 
 
-def launch(target: str | None, **settings: Any) -> int:
+def launch(target: str | None, *, power_on: bool = False, **settings: Any) -> int:
     """Show a game id, ROM or session, or else the last game played, and return the exit status.
 
     Raises `WorkbenchError` for a bad target, and where no window can open.
@@ -22,7 +22,7 @@ def launch(target: str | None, **settings: Any) -> int:
     usual_hook, usual_interrupt = sys.excepthook, signal.getsignal(signal.SIGINT)
     gc.disable()  # Importing makes little garbage, and then the window's `Collector` takes over.
     try:
-        window = open_window(target, **settings)
+        window = open_window(target, power_on=power_on, **settings)
         sys.excepthook = window.report_crash
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would not see it inside Qt's loop.
 
@@ -35,7 +35,7 @@ def launch(target: str | None, **settings: Any) -> int:
         signal.signal(signal.SIGINT, usual_interrupt)
 
 
-def open_window(target: str | None, **settings: Any) -> "Window":
+def open_window(target: str | None, *, power_on: bool = False, **settings: Any) -> "Window":
     from sessions.file import is_session, load_session
 
     if target is not None and is_session(target):
@@ -59,6 +59,6 @@ def open_window(target: str | None, **settings: Any) -> "Window":
     if target is None:
         window.documents.open_last_game()
     else:
-        window.documents.open(target, **settings)
+        window.documents.open(target, power_on=power_on, **settings)
     window.documents.offer_recovery()
     return window

@@ -87,7 +87,9 @@ def main(arguments: list[str] | None = None) -> int:
 def with_command(arguments: list[str]) -> list[str]:
     """Supply the "open" that may be left out, unless the first word is a command misspelt."""
     first = arguments[0] if arguments else ""
-    if first in COMMANDS or (first.startswith("-") and not first.startswith(("--plugin", *FLAGS))):
+    if first in COMMANDS or (
+        first.startswith("-") and not first.startswith(("--plugin", "--power-on", *FLAGS))
+    ):
         return arguments
     misspelt = not first.startswith("-") and get_close_matches(first.casefold(), COMMANDS, cutoff=0.75)
     if misspelt and not Path(first).is_file():

@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
+from core.support.errors import WorkbenchError
 from workbench.cli.options import Plugins, load_plugins
 from workbench.cli.rom_options import RomOptions, with_rom_options
 
@@ -15,6 +16,7 @@ def open_window(
         str | None, Argument(metavar="TARGET", help="A game id, a ROM file or a session.")
     ] = None,
     plugin: Plugins = None,
+    power_on: Annotated[bool, Option("--power-on", help="Stop before the first instruction.")] = False,
     *,
     run_as: RomOptions,
 ) -> int:
@@ -23,5 +25,8 @@ def open_window(
 
     if target is None or is_session(target):
         run_as.refuse()
+        if power_on:
+            raise WorkbenchError("--power-on needs a game or a ROM; a session starts where it was saved.")
     load_plugins(plugin)
-    return import_module("workbench.app.launch").launch(target, **run_as.keywords)
+    chosen = run_as.keywords | ({"power_on": True} if power_on else {})
+    return import_module("workbench.app.launch").launch(target, **chosen)

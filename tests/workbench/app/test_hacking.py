@@ -6,7 +6,9 @@ import workbench as wb
 from tests.support.project import NEW_CELL, NEW_CODE, Project, needs_dasm
 from widgets.debugger.patch_dialog import PatchDialog
 from widgets.shell.rebuild_report import RebuildReport
+from workbench.app import launch
 from workbench.app.common import dialogs
+from workbench.cli import main
 
 
 def patch_dialog(user, id, place):
@@ -81,6 +83,21 @@ def test_an_ips_of_another_size_becomes_another_cartridge(user, tmp_path, monkey
 def test_power_on_stops_before_the_first_instruction(user):
     user.trigger("run", "power_on")
     assert (user.debugger.chips().cpu["PC"], user.context.playing) == (0xF000, False)
+
+
+def test_the_command_opens_a_game_at_power_on(new_user, monkeypatch):
+    user = new_user()
+    monkeypatch.setattr(
+        launch, "launch", lambda target, **options: user.window.documents.open(target, **options)
+    )
+    assert not main(["--power-on", "pong"])
+    user.settle()
+    assert (user.debugger.power_on, user.debugger.chips().cpu["PC"], user.context.playing) == (
+        True,
+        0xF000,
+        False,
+    )
+    assert main(["--power-on"])
 
 
 @needs_dasm

@@ -63,17 +63,18 @@ class Documents(QObject):
         context.actions.bind("save", self.save)
         context.actions.bind("save_as", self.save_as)
 
-    def open(self, target: str, **settings: Any) -> None:
+    def open(self, target: str, *, power_on: bool = False, **settings: Any) -> None:
         """What is open stays until the new one is ready. A game starts on autoplay, and a session paused.
 
-        A ROM gets the settings that are remembered for it, and these on top.
+        A ROM gets the settings that are remembered for it, and these on top. With `power_on` it starts
+        paused, before its first instruction.
         """
         if target.lower().endswith(SYMBOL_SUFFIXES):
             self.load_symbols(target)
         else:
             asked = RomSettings().changed(settings)
             load = partial(_with_remembered, target, asked, self._remembered)
-            self._replace_with(target, partial(self._show, target, ask=not asked.scheme), load)
+            self._replace_with(target, partial(self._show, target, ask=not asked.scheme), load, power_on)
 
     def offer_recovery(self) -> RecoveryDialog | None:
         """Unless there is nothing to recover."""
@@ -216,13 +217,14 @@ class Documents(QObject):
                 except WorkbenchError as error:
                     self._context.notify(f"The settings are not remembered. {error}", error=True)
 
-        self._replace_with(target, show, start)
+        self._replace_with(target, show, start, bool(running and running.power_on))
 
     def _replace_with(
         self,
         target: str,
         show: Callable[[Session, Debugger | None], None],
         start: Callable[[], Session] | None = None,
+        power_on: bool = False,
     ) -> None:
         """`start` loads a target that is a ROM."""
         if not self.may_discard():
@@ -231,7 +233,8 @@ class Documents(QObject):
 
         def load(job: WorkerJob) -> tuple[Session, Debugger | None] | UnsupportedScheme:
             try:
-                return _load(start() if start and not is_session(target) else load_session(target), job)
+                session = start() if start and not is_session(target) else load_session(target)
+                return _load(session, job, power_on)
             except UnsupportedScheme as refusal:
                 if is_session(target) or not refusal.choices:
                     raise
@@ -257,7 +260,7 @@ class Documents(QObject):
         context.open(session, debugger)
         if self.path is None:
             context.settings.setValue("last_game", target)
-            context.set_playing(True)
+            context.set_playing(not (debugger and debugger.power_on))
         context.notify(" ".join((*session.notices, *session.rom.notices)))
         if ask and debugger and (session.rom.rivals or session.rom.resembles):
             self._ask_how_to_run(target, facts_of_running(debugger), debugger)
@@ -303,11 +306,11 @@ def _with_remembered(target: str, asked: RomSettings, folder: Path) -> Session:
         )
 
 
-def _load(session: Session, job: WorkerJob) -> tuple[Session, Debugger | None]:
+def _load(session: Session, job: WorkerJob, power_on: bool) -> tuple[Session, Debugger | None]:
     if not session.has_rom:
         return session, None
-    debugger = session.debugger(progress=job.progress)
-    if session.play is None:
+    debugger = Debugger(session.rom, power_on=True) if power_on else session.debugger(progress=job.progress)
+    if session.play is None and not power_on:
         debugger.autoplay = 0
     debugger.names.known = cell_names(session.rom.game_md5)
     return replace(session, notices=(*session.notices, *_symbol_notices(debugger.names.symbols))), debugger

@@ -70,6 +70,7 @@ class Rebuilder(QObject):
             if isinstance(outcome, Rebuild):
                 if give_up_work:
                     self._documents.path = None  # Saving again would replace the session of the old build.
+                    context.mark_modified()
                 self._show(outcome)
                 self._loaded = stamps if stamps.keys() == self._seen.keys() else self._seen
                 context.set_playing(playing)

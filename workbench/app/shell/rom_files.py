@@ -67,7 +67,7 @@ class RomFiles(QObject):
     def _open_as_rom(self, data: bytes, name: str) -> None:
         def save(path: Path) -> None:
             spare_original(rom := self._context.debugger.rom, path)
-            settings = replace(rom.inherited, scheme=None)
+            settings = replace(rom.inherited.changed(rom.settled.keywords), scheme=None)
             write_together({path: data, companion_of(path): companion_text(data, settings).encode()})
             self._documents.open(str(path))
 

@@ -78,16 +78,19 @@ def test_a_patch_within_a_frame_takes_effect_at_its_instruction(steps, counted):
 def test_tasks_truths_and_copies_run_the_patched_rom(patched):
     def ask():
         task = wb.Task(patched.console, [0] * 3, wb.RamByte(1), [0])
-        return task, wb.Oracle(task).truth().values
+        return task, wb.Oracle(task).effects().delta[0, 255] + task.y  # The output if the count were 255.
 
-    stopped, _ = ask()
+    stopped, from_255 = ask()
+    assert from_255 == 255
     assert stopped.y == patched.ram[0]
-    assert float(wb.Twin(stopped)().detach()) == stopped.y
+    twin = wb.Twin(stopped)
+    assert twin(twin.values).item() == stopped.y
     for console in (copy.copy(patched.console), pickle.loads(pickle.dumps(patched.console))):
         console.step()
         assert console.ram[0] == patched.ram[0]
     patched.patch_rom(INC, b"\xe6\x80")
-    running, _ = ask()
+    running, from_255 = ask()
+    assert from_255 == 2
     assert (running.y, running.rom.md5) == (stopped.y + 3, wb.load_rom(COUNTER).md5)
     assert running != stopped
 

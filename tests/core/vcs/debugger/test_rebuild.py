@@ -175,7 +175,10 @@ def test_a_frame_of_263_lines_is_found_mended_and_met_again(tmp_path):
     assert debugger.position == (frame, 0)
     assert debugger.run(100) is None
     _, on_line = debugger.breakpoints
-    assert (on_line.line, debugger.disassemble(on_line.address, None, 0, 0)[0].text) == (line - 3, "DEC lives")
+    assert (on_line.line, debugger.disassemble(on_line.address, None, 0, 0)[0].text) == (
+        line - 3,
+        "DEC lives",
+    )
     assert [entry.values for entry in debugger.breakpoints.log()][:1] == [{"lives": 3}]
 
 
