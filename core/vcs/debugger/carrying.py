@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
 
 from core.support.errors import WorkbenchError
 from core.vcs.console.state import State
-from core.vcs.debugger.addresses import format_cell
+from core.vcs.debugger.addresses import bank_size, format_cell
 from core.vcs.debugger.annotation.annotations import CoverageRecord, RomNotes
-from core.vcs.debugger.annotation.layout import BankLayout
-from core.vcs.debugger.annotation.program import RangeMark
+from core.vcs.debugger.annotation.program import ByteKind, Program, RangeMark
 from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
 from core.vcs.debugger.moves import Moves
 from core.vcs.debugger.names import RomLabel
@@ -26,9 +24,9 @@ _CONTEXT = 4
 class Carrier:
     """Moves whatever has a symbol along with it, and notes in `notices` all that does not go smoothly."""
 
-    def __init__(self, old: Rom, new: Rom, moves: Moves) -> None:
-        self._old, self._new, self._moves = old.image, new.image, moves
-        self._layouts = BankLayout(old), BankLayout(new)
+    def __init__(self, old: Rom, new: Rom, moves: Moves, program: Program) -> None:
+        """`program` is the old build's."""
+        self._old, self._new, self._moves, self._program = old.image, new.image, moves, program
         self.notices: list[str] = []
         self.dropped: list[Edit] = []
         """The patches that do not fit the new build."""
@@ -46,12 +44,12 @@ class Carrier:
             position=play.position if self._old == self._new else Position(play.position.frame),
             names=self._by_cell(play.names, "name"),
             notes=self._by_cell(play.notes, "note"),
+            rom_notes=self._rom_notes(play.rom_notes),
+            coverage=play.coverage if self._old == self._new else CoverageRecord(),
             symbols=self._moves.new.symbols,
             watched=tuple(dict.fromkeys(map(self._cell, play.watched))),
             breakpoints=(),
             cycle_mark=play.cycle_mark if self._old == self._new else None,
-            rom_notes=play.rom_notes if self._old == self._new else self._rom_notes(play.rom_notes),
-            coverage=play.coverage if self._old == self._new else CoverageRecord(),
             search=() if has_moved else play.search,
         )
 
@@ -82,36 +80,6 @@ class Carrier:
         yield point
         yield replace(point, bank=None)
 
-    def _rom_notes(self, notes: RomNotes) -> RomNotes:
-        labels, comments, marks = dict[int, RomLabel](), dict[int, str](), list[RangeMark]()
-        for offset, label in notes.labels.items():
-            if (there := self._offset(offset)) is None or there in labels:
-                self.notices.append(f"The label {label.name!r} was dropped, since its place has gone.")
-            else:
-                size = self._layouts[1].size
-                labels[there] = label._replace(address=label.address & -size | there % size)
-        for offset, text in notes.comments.items():
-            if (there := self._offset(offset)) is None:
-                self.notices.append(f"The comment {text!r} was dropped, since its place has gone.")
-            else:
-                comments[there] = f"{comments[there]} {text}" if there in comments else text
-        for start, stop, kind in notes.marks:
-            if (there := self._offset(start)) is not None:
-                marks.append(RangeMark(there, there + stop - start, kind))
-        marks.sort()
-        apart = [
-            mark for mark, after in zip_longest(marks, marks[1:]) if not after or mark.stop <= after.start
-        ]
-        if len(apart) < len(notes.marks):
-            self.notices.append("Some marked ranges were dropped, since their places have gone.")
-        return RomNotes(labels, comments, tuple(apart))
-
-    def _offset(self, offset: int) -> int | None:
-        old, new = self._layouts
-        bank, within = divmod(offset, old.size)
-        place = self._moves.place(old.usual_origin(self._old, bank) + within, bank)
-        return place and new.offset(place[0], place[1] or 0)
-
     def _branch(self, record: BranchRecord) -> BranchRecord:
         edits = tuple(filter(None, map(self._edit, record.edits)))
         return replace(record, edits=edits, ram=record.ram[:0], shared=0)
@@ -136,11 +104,50 @@ class Carrier:
             self.dropped.append(edit)
         return None
 
+    def _rom_notes(self, notes: RomNotes) -> RomNotes:
+        labels, comments, marks = dict[int, RomLabel](), dict[int, str](), list[RangeMark]()
+        for offset, label in notes.labels.items():
+            there, address = self._in_rom(offset, f"The label {label.name}")
+            if there in labels or there >= len(self._new):
+                self.notices.append(f"The label {label.name} was dropped, since it has no place of its own.")
+            else:
+                labels[there] = label if there == offset else label._replace(address=address)
+        for offset, text in sorted(notes.comments.items()):
+            there = min(self._in_rom(offset, f"The comment {text!r}")[0], len(self._new) - 1)
+            comments[there] = f"{comments[there]}; {text}" if there in comments else text
+        for mark in sorted(map(self._mark, notes.marks)):
+            if mark.stop > len(self._new) or (marks and mark.start < marks[-1].stop):
+                self.notices.append(
+                    f"A range marked as {mark.kind.name.lower()} was dropped, as it has no room."
+                )
+            else:
+                marks.append(mark)
+        return RomNotes(labels, comments, tuple(marks))
+
+    def _mark(self, mark: RangeMark) -> RangeMark:
+        what, size = f"A range marked as {mark.kind.name.lower()}", bank_size(self._moves.new.rom)
+        start, last = self._in_rom(mark.start, what)[0], self._in_rom(mark.stop - 1, what)[0]
+        stop = last + 1 if last >= start else start + mark.stop - mark.start
+        return mark._replace(start=start, stop=min(stop, start - start % size + size))
+
+    def _in_rom(self, offset: int, what: str) -> tuple[int, int]:
+        """The new offset and address of a byte."""
+        program, size = self._program, bank_size(self._moves.new.rom)
+        address, is_code = program.address_of(offset), program.kinds[offset] == ByteKind.CODE
+        if place := self._moves.place(address, offset // program.layout.size, bool(is_code)):
+            return (place[1] or 0) * size + place[0] % size, place[0]
+        self._tell(f"{what} stays at ${address:04X}, since the symbol before it has gone.")
+        return offset, address
+
+    def _tell(self, notice: str) -> None:
+        self.notices += [notice] * (notice not in self.notices)
+
     def _cell(self, cell: int) -> int:
         if (moved := self._moves.cell(cell)) is not None:
             return moved
-        notice = f"{self._moves.name_of(cell)} has gone, so what was set on it stays at {format_cell(cell)}."
-        self.notices += [notice] * (notice not in self.notices)
+        self._tell(
+            f"{self._moves.name_of(cell)} has gone, so what was set on it stays at {format_cell(cell)}."
+        )
         return cell
 
     def _by_cell(self, texts: dict[int, str], kind: str) -> dict[int, str]:

@@ -257,7 +257,7 @@ class Debugger(Exporter):
     ) -> Rebuild:
         """Read the ROM and its symbols again, and replay the inputs up to the start of the same frame.
 
-        Branches and bookmarks stay. Breakpoints, watches, names, notes and edits follow their symbols.
+        Branches and bookmarks stay. Breakpoints, watches, names, annotations and edits follow their symbols.
         `timeline`, `breakpoints` and the like are new objects afterwards. A failure changes nothing.
 
         Args:
@@ -277,7 +277,7 @@ class Debugger(Exporter):
         console = _started(rom := read_build(old_rom, path), self.power_on)
         new_symbols, notices = read_symbols_again(placed, rom)
         moves = Moves(placed, placed if new_symbols is None else Build(rom, new_symbols))
-        changed, carrier = rom.md5 != old_rom.md5, Carrier(old_rom, rom, moves)
+        changed, carrier = rom.md5 != old_rom.md5, Carrier(old_rom, rom, moves, self.annotations.program())
         play = carrier.play(before, console.save() if changed else before.start)
         if carrier.dropped and not drop_patches:
             raise PatchesDoNotFit(len(carrier.dropped))

@@ -9,6 +9,7 @@ from core.support.checks import as_path
 from core.support.errors import WorkbenchError, unknown_name
 from core.support.files import PathLike, read_bytes, write_atomically, write_together
 from core.vcs.debugger.addresses import CARTRIDGE, bank_size
+from core.vcs.debugger.annotation.symbol_export import symbol_text
 from core.vcs.debugger.disassembly import Line
 from core.vcs.debugger.inspecting import Inspector
 from core.vcs.debugger.symbol_files import SUFFIXES
@@ -153,7 +154,7 @@ class Patcher(Inspector):
         """Write the ROM as it is patched here, in the size and layout of its original file.
 
         Beside it go a file `NAME.vcs.toml`, by which it opens with this game's controller, rules and labels,
-        and the program's symbols, unless some are there.
+        and a `NAME.sym` of the symbols and the user's names, unless symbols are there already.
 
         Args:
             path: Usually ends in ".bin".
@@ -162,14 +163,16 @@ class Patcher(Inspector):
         Example:
             debugger.save_rom("hack.bin")
         """
-        path, rom, symbols = as_path(path), self.rom, self.names.symbols.file
+        path, rom, names = as_path(path), self.rom, self.names
         spare_original(rom, path, overwrite)
         files: dict[PathLike, bytes] = {path: rom.file_bytes}
-        settings = rom.inherited.changed(rom.settled.keywords)  # The symbols stay behind.
+        settings = rom.inherited.changed(rom.settled.keywords)  # Rules then need no symbols.
         files[companion_of(path)] = companion_text(rom.file_bytes, settings).encode()
         has_symbols = any(os.path.lexists(path.with_suffix(suffix)) for suffix in SUFFIXES)
-        if symbols and symbols.is_file() and not has_symbols and path.suffix not in SUFFIXES:
-            files[path.with_suffix(symbols.suffix)] = read_bytes(symbols, "a symbol file", 4)
+        if (names.symbols or names.own or names.labels) and not has_symbols:
+            files.setdefault(
+                path.with_suffix(".sym"), symbol_text(self.annotations.program(), names).encode()
+            )
         write_together(files)
 
     def save_ips(self, path: PathLike) -> None:

@@ -163,12 +163,14 @@ def test_a_saved_rom_has_the_size_of_its_file_and_opens_as_its_game(game, tmp_pa
     expected = bytearray(debugger.rom.path.read_bytes())
     expected[0x7E0] ^= 1
     debugger.patch_rom(0x7E0, expected[0x7E0])
+    debugger.names.rename(100, "mine")
     debugger.save_rom(path)
     assert path.read_bytes() == expected
     again = wb.load_rom(path)
     assert (again.game, again.md5, again.notices) == (debugger.rom.game, debugger.rom.md5, ())
     assert wb.known_labels(path) == wb.known_labels(game)
-    assert wb.Debugger(path).names.symbols == debugger.names.symbols
+    names = wb.Debugger(path).names
+    assert (names.cell("mine"), names.look_up("MoveBall")) == (100, debugger.names.look_up("MoveBall"))
     path.write_bytes(COUNTER)
     assert not wb.load_rom(path).game.id
     assert "other bytes" in wb.load_rom(path).notices[0]

@@ -199,3 +199,25 @@ def test_a_breakpoint_follows_its_label_into_another_bank(tmp_path):
     build(1)
     debugger.reload()
     assert [(point.address, point.bank) for point in debugger.breakpoints] == [(0xF003, 1)]
+
+
+def test_annotations_follow_their_code_and_coverage_starts_again(project, debugger, tmp_path):
+    notes = debugger.annotations
+    notes.label("NewGame+6", "GiveLives")
+    notes.comment("NewGame+6", "Three of them")
+    notes.comment("Serve", "Renamed")
+    notes.mark("MovePaddle", "MovePaddle+1", "data")
+    debugger.breakpoints.break_at("GiveLives")
+    notes.coverage()
+    project.source = project.source.replace("Serve", "Toss")
+    project.build(NEW_CODE)
+    [notice] = debugger.reload().notices
+    assert notice.startswith("The comment 'Renamed' stays")
+    wb.save_session(wb.Session(debugger.rom, play=debugger.export()), tmp_path / "s.h5")
+    for each in (debugger, wb.load_session(tmp_path / "s.h5").debugger()):
+        line = each.disassemble("GiveLives", None, 0, 0)[0]
+        assert (line.text, line.comment) == ("STA lives", "Three of them")
+        assert [point.address for point in each.breakpoints] == [line.address]
+        start = each.offset_of("MovePaddle")
+        assert [mark[:2] for mark in each.annotations.marks] == [(start, start + 2)]
+        assert each.disassemble("MoveBall", None, 0, 0)[0].executed
