@@ -8,11 +8,12 @@ from pathlib import Path
 
 from core.study.protocol import load_protocol
 from core.study.study import Study
-from core.support.checks import check_progress, whole_number
+from core.support.checks import as_path, check_progress, whole_number
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike
 from core.support.progress import Progress, quiet
 from core.vcs.console.actions import seeded_actions
+from core.vcs.debugger.annotation.annotations import RomNotes
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.play import Play
 from core.vcs.rom.rom import Rom
@@ -95,7 +96,17 @@ def check_wav_target(path: Path, session: Path, frames: int, force: bool) -> Non
         )
 
 
+def check_source_target(path: Path, others: list[Path | None], force: bool) -> None:
+    """A source that exists may have been worked on, so none is replaced unasked."""
+    if any(other and os.path.realpath(path) == os.path.realpath(as_path(other)) for other in others):
+        raise WorkbenchError("--source names the same file as another option.")
+    if not force and os.path.lexists(path):
+        raise WorkbenchError(f"{str(path)!r} exists; give --force to replace it.")
+
+
 def _only_played(play: Play, rom: Rom) -> bool:
+    if play.rom_notes != RomNotes():
+        return False
     branch, *others = play.branches
     marks = (play.bookmarks, play.names, play.notes, play.watched, play.breakpoints, play.search[1:])
     if others or any(marks) or play.autoplay is None or play.autoplay > MOST_SEED:

@@ -42,6 +42,9 @@ def record(
     frames: Annotated[int, Option(metavar="N", help="How many frames to play.")] = 600,
     seed: Annotated[int, Option(metavar="N", help="Decides the play and the tasks.")] = 0,
     wav: Annotated[Path | None, Option(metavar="FILE", help="Also write the play's sound as WAV.")] = None,
+    source: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a dasm source, by the play's coverage.")
+    ] = None,
     embed_rom: Annotated[bool, Option("--embed-rom", help="Put the ROM into the file too.")] = False,
     force: Annotated[bool, Option("--force", help="Replace the file even if it holds other work.")] = False,
     *,
@@ -55,6 +58,8 @@ def record(
 
     if wav is not None:
         recording.check_wav_target(as_path(wav), as_path(out), frames, force)
+    if source is not None:
+        recording.check_source_target(as_path(source), [out, wav], force)
     if not force:
         recording.check_replaceable(as_path(out))
     rom = run_as.load(game)
@@ -75,6 +80,11 @@ def record(
         with progress_bar("Writing the sound") as progress:
             session.debugger().save_wav(wav, progress=progress)
         print(f"Saved its sound to {wav}.")
+    if source is not None:
+        make_folder(as_path(source).parent)
+        with progress_bar("Writing the source") as progress:
+            session.debugger().export_source(source, progress=progress)
+        print(f"Saved the source to {source}.")
 
 
 @with_rom_options

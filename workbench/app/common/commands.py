@@ -83,6 +83,16 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
         [MenuItem("compare", "Compare with the original", "Ctrl+D", "compare", needs_game=False),
          MenuItem("remove_branch", "Remove this branch", icon="remove")],
     ],
+    "&Annotate": [
+        [MenuItem("label", "Label this line", "Ctrl+Alt+L", tip="Name the line selected in the disassembly"),
+         MenuItem("comment", "Comment on this line", "Ctrl+;")],
+        [MenuItem("references", "Who uses this line", "Ctrl+Shift+U", tip="Who calls, jumps to or reads it"),
+         MenuItem("operand_references", "Who else uses its operand"),
+         MenuItem("cell_references", "Who uses this cell"),
+         MenuItem("find_in_rom", "Find bytes or instructions", "Ctrl+Shift+F", "search")],
+        [MenuItem("export_source", "Export source…", icon="export", tip="Write a source for dasm"),
+         MenuItem("export_symbols", "Export symbols…", icon="export", tip="Write the names and labels")],
+    ],
     "&Console": [
         [MenuItem("autoplay", "Autoplay", "Ctrl+U", "autoplay", "Let seeded random input play", True),
          MenuItem("seed", "Autoplay seed…"), MenuItem("new_game", "New game", "Ctrl+N"),

@@ -40,6 +40,8 @@ class Context(QObject):
     cell_selected = Signal(int)
     code_requested = Signal(int, object)
     """An address and its bank or None."""
+    references_requested = Signal(int, object)
+    """Likewise."""
     panel_requested = Signal(str)
     workspace_requested = Signal(str)
     compiling = Signal(str)
@@ -218,6 +220,11 @@ class Context(QObject):
         self.set_playing(False)
         self.show_panel("disassembly")
         self.code_requested.emit(address, bank)
+
+    def show_references(self, address: int, bank: int | None = None) -> None:
+        """List the instructions that use a place in the ROM, a cell or a register."""
+        self.show_panel("references")
+        self.references_requested.emit(address, bank)
 
     def show_panel(self, id: str) -> None:
         self.panel_requested.emit(id)

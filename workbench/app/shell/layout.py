@@ -32,6 +32,7 @@ PANELS = {
     "stack": PanelEntry("Stack", "debugger.stack.StackPanel"),
     "timing": PanelEntry("Timing", "debugger.timing.TimingPanel"),
     "breakpoints": PanelEntry("Breakpoints", "debugger.breakpoints.BreakpointsPanel"),
+    "references": PanelEntry("References", "debugger.references.ReferencesPanel", binds_actions=True),
     "writes": PanelEntry("Write log", "debugger.writes.WritesPanel", binds_actions=True),
     "ask": PanelEntry("Ask", "explainer.ask.AskPanel", binds_actions=True),
     "methods": PanelEntry("Methods", "explainer.methods.MethodsPanel", binds_actions=True),
@@ -51,11 +52,12 @@ class Column(NamedTuple):
     """From top to bottom: the ids of panels that are tabs of one place, and its height in per cent."""
 
 
+_CODE = "disassembly source breakpoints"
 WORKSPACES = {
     "Debug": (
         Column(34, {"screen": 62, "plots events": 38}),
-        Column(38, {"ram tia sound": 62, "search compare writes timing": 38}),
-        Column(28, {"cpu riot stack": 22, "disassembly source breakpoints": 78}),
+        Column(38, {"ram tia sound": 62, "search compare writes references timing": 38}),
+        Column(28, {"cpu riot stack": 22, _CODE: 78}),
     ),
     "Compare": (
         Column(62, {"compare": 70, "plots events": 30}),
@@ -75,7 +77,7 @@ WORKSPACES = {
     ),
     "Compact": (
         Column(28, {"screen cpu riot stack timing": 100}),
-        Column(72, {"ram search plots compare events disassembly source breakpoints writes tia sound": 100}),
+        Column(72, {f"ram search plots compare events {_CODE} writes references tia sound": 100}),
     ),
     "Score": (Column(100, {"leaderboard": 100}),),
     "Units": (Column(100, {"units": 100}),),

@@ -60,7 +60,9 @@ class Rebuilder(QObject):
             try:
                 if studies and not give_up_work and read_build(old, None).md5 != old.md5:
                     return f"The new build cannot keep the {counted(studies, 'explained task')} of this one."
-                return debugger.reload(drop_patches=give_up_work, progress=progress)
+                rebuild = debugger.reload(drop_patches=give_up_work, progress=progress)
+                debugger.annotations.prepare()
+                return rebuild
             except PatchesDoNotFit as error:
                 return str(error)
             except WorkbenchError as error:

@@ -206,6 +206,11 @@ class Annotations:
         offsets = finding.find_instructions(program, pattern, self._names, lambda it: self._resolve(it, None))
         return [code.instruction_at(at) for at in offsets[:MOST_HITS]]
 
+    def prepare(self) -> None:
+        """Trace the start-up and walk the code now, so that no later look stalls a window."""
+        self.gathered.gather(0)
+        self.program()
+
     def complete_program(self, progress: Progress = quiet) -> Program:
         """`program`, once every frame that was played has been traced."""
         self.gathered.gather(progress=progress)

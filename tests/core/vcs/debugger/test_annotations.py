@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import h5py
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import workbench as wb
 from core.vcs.debugger.annotation.program import ByteKind
 from tests.support.assembler import cartridge
 from tests.support.banked import banked
+from workbench.cli import main
 
 PROGRAM = cartridge(
     setup="LDA init | STA $90 | LDA #<sprite | STA $92 | LDA #>sprite | STA $93",
@@ -237,3 +240,14 @@ def test_a_pixels_story_gives_rom_bytes_by_address(game):
     story = str(wb.why_pixel(wb.Task(game.console, [0, 0]), 80, 100))
     assert "from ROM $F841" in story
     assert "ROM $0" not in story
+
+
+def test_record_writes_a_source_and_spares_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = ["record", "rally", "--frames", "2", "--out", "play.h5"]
+    assert [main([*command, "--source", "game.asm"]) for _ in range(2)] == [0, 2]
+    assert "jsr MoveBall" in (tmp_path / "game.asm").read_text()
+    game = wb.load_session("play.h5").debugger()
+    game.annotations.comment(0xF000, "Mine")
+    wb.save_session(replace(wb.load_session("play.h5"), play=game.export()), "play.h5")
+    assert main(command) == 2

@@ -4,11 +4,13 @@ from core.vcs.debugger.addresses import bank_count
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.disassembly import Line
 from core.vcs.timeline.edits import read_register
+from resources.palettes import palette
 from widgets.common.choices import Choice
 from widgets.common.parts import button, fill, row, text_field
 from widgets.debugger.code_view import CodeView
 from workbench.app.common.context import Context
 from workbench.app.common.patching import ask_for_bytes, ask_for_code
+from workbench.app.panels.debugger.annotating import LineAnnotator
 from workbench.app.panels.panel import Panel
 
 _LINES_ABOVE = 4
@@ -18,14 +20,16 @@ class DisassemblyPanel(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.code = CodeView()
-        self.place = text_field("Go to address or symbol", "Such as F000, $F000 or a symbol")
+        self.annotator = LineAnnotator(context, self.code)
+        self.place = text_field("Go to address or label", "Such as F000, $F000 or a label")
         self._banks = Choice("The bank on show")
         self._follow = button("PC", "Go back to the next instruction", self._follow_pc)
         self._top: int | None = None
         """The address of the first line, or None to follow the PC."""
         self._bank: int | None = None
         self._position: object = None
-        fill(self.view, row(self.place, self._banks, self._follow), self.code)
+        fill(self.view, row(self.place, self._banks, self._follow), self.code, self.annotator.view)
+        self.annotator.learned.connect(context.changed)
         self.place.returnPressed.connect(lambda: context.do(self._go_to_place))
         self._banks.activated.connect(lambda bank: self._go_to(self.code.lines[_LINES_ABOVE].address, bank))
         self.code.scrolled.connect(self._scroll)
@@ -53,7 +57,7 @@ class DisassemblyPanel(Panel):
         now = debugger.disassemble(pc, None, 0, 1)[0]
         if debugger.position != self._position:
             self._position = debugger.position
-            in_sight = any(line[:2] == now[:2] for line in self.code.lines[1 : self.code.room - 2])
+            in_sight = any(line[:2] == now[:2] for line in self.code.lines[1 : self.code.lines_in_sight - 2])
             self._top, self._bank = self.code.lines[0].address if in_sight else None, None
         if self._top is None:
             lines = debugger.disassemble(pc, None, _LINES_ABOVE, room)
@@ -62,6 +66,8 @@ class DisassemblyPanel(Panel):
         stops = {line.address for line in lines if debugger.breakpoints.at(line.address, line.bank)}
         self.code.patched = {line.address for line in lines if debugger.is_patched(line)}
         self.code.taken = debugger.timing.of_lines(lines)
+        self.code.colours = palette(debugger.console.tv_format)
+        self.annotator.refresh()
         self.code.show_lines(lines, now, stops)
         self._banks.setCurrentIndex(lines[0].bank or 0)
 

@@ -21,7 +21,7 @@ from widgets.debugger.ram_grid import BASES, RamGrid, cell_title, heat_colours
 from workbench.app.common.context import Context
 from workbench.app.panels.panel import Panel
 
-_CELL_ACTIONS = ("clamp", "plot", "watch_writes", "watch_reads", "explain_cell")
+_CELL_ACTIONS = ("clamp", "plot", "watch_writes", "watch_reads", "cell_references", "explain_cell")
 _TINTS = {"Changes": "change", "Reads": "read", "Writes": "write"}
 _PREFIX = {16: "$", 10: "", 2: "%"}
 _EXAMPLES = {16: "B1, $B1, #177 or %10110001", 10: "177, $B1 or %10110001", 2: "10110001, $B1 or #177"}
