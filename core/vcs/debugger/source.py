@@ -73,6 +73,10 @@ class Source:
         self._made: dict[int, Made] = {}
         self._starts: dict[Place, dict[int, list[int]]] = {}
         """The ROM offsets of a line's instructions, for each time that it was assembled."""
+        self._numbers: dict[str, list[int]] = {}
+        """Each file's lines that have code."""
+        self._codes: dict[str, list[str]] = {}
+        """The code of those lines, with blanks for the neighbours that the first and the last lack."""
         self._turns = np.full(len(self._rom.image) + 1, -1)  # The last stands for code outside the ROM.
 
     def load(self, path: PathLike) -> None:
@@ -148,7 +152,7 @@ class Source:
     def context(self, line: SourceLine) -> tuple[str, ...]:
         """A line's code amid that of its neighbours, by which `find_again` knows it in another build."""
         numbers = self._code_lines(line.file)
-        return tuple(self._padded(line.file, numbers)[numbers.index(line.number) :][:CONTEXT_LINES])
+        return tuple(self._codes[line.file][numbers.index(line.number) :][:CONTEXT_LINES])
 
     def find_again(self, file: str, number: int, context: tuple[str, ...]) -> SourceLine | None:
         """The line that best fits a `context`, and of several the nearest. None if it has been deleted.
@@ -161,9 +165,14 @@ class Source:
         except WorkbenchError:
             return None
         numbers, own = self._code_lines(file), context[_NEIGHBOURS]
-        codes, fits = self._padded(file, numbers), []
+        codes, fits = self._codes.get(file, []), []
         is_unique = codes.count(own) == 1 and context.count(own) == 1
         for index, candidate in enumerate(numbers):
+            if (
+                codes[index + _NEIGHBOURS] != own
+                and codes[index + _NEIGHBOURS - 1] != context[_NEIGHBOURS - 1]
+            ):
+                continue  # Most lines, and quickly.
             same = [old == new for old, new in zip(context, codes[index : index + len(context)], strict=True)]
             beside = same[_NEIGHBOURS - 1] + same[_NEIGHBOURS + 1]
             if beside == 2 or (same[_NEIGHBOURS] and (beside or is_unique)):
@@ -172,16 +181,12 @@ class Source:
                 )
         return self._line((file, max(fits)[-1])) if fits else None
 
-    def _padded(self, file: str, numbers: list[int]) -> list[str]:
-        edge = [""] * _NEIGHBOURS
-        return [*edge, *(_code(self._line((file, number)).text) for number in numbers), *edge]
-
     def _code_lines(self, file: str) -> list[int]:
-        return sorted(number for name, number in self._starts if name == file)
+        return self._numbers.get(file, [])
 
     def _line(self, place: Place) -> SourceLine:
         file, number = place
-        return SourceLine(file, number, "".join(self.files[file][number - 1 : number]))
+        return SourceLine(file, number, "".join(self.files.get(file, [])[number - 1 : number]))
 
     def _file(self, name: str) -> str:
         if not self:
@@ -226,6 +231,11 @@ class Source:
                         starts[place][turn].append(offset)
         self._starts = dict(starts)
         self.files = {file: self._text(path, file, listed) for file, listed in texts.items()}
+        for file, number in sorted(starts):
+            self._numbers.setdefault(file, []).append(number)
+        edge = [""] * _NEIGHBOURS
+        for file, numbers in self._numbers.items():
+            self._codes[file] = [*edge, *(_code(self._line((file, each)).text) for each in numbers), *edge]
 
     def _text(self, listing: Path, file: str, listed: dict[int, str]) -> list[str]:
         """dasm names a file as seen from where it was run, which is often the folder above the listing."""

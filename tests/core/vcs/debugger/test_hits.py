@@ -1,3 +1,6 @@
+import json
+
+import h5py
 import pytest
 
 import workbench as wb
@@ -115,3 +118,26 @@ def test_the_reason_for_a_stop_lasts_until_one_moves_on(toy):
     assert toy.stop == stop
     toy.step_instruction()
     assert toy.stop is None
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("since", [-1, 0]),
+        ("since", "now"),
+        ("resolved_log", "x, y"),
+        ("resolved_log", "x +"),
+        ("file", "game.asm"),
+        ("cycle_mark", [1]),
+        ("drawn_registers", ["GRP9"]),
+    ],
+)
+def test_a_damaged_stored_value_is_refused(toy, tmp_path, field, value):
+    toy.breakpoints.break_at(0xF807, log="x")
+    wb.save_session(wb.Session(toy.rom, play=toy.export()), path := tmp_path / "toy.h5", embed_rom=True)
+    with h5py.File(path, "r+") as file:
+        (point,) = json.loads(file["play"].attrs["breakpoints.json"])
+        name, stored = ("breakpoints", [point | {field: value}]) if field in point else (field, value)
+        file["play"].attrs[f"{name}.json"] = json.dumps(stored)
+    with pytest.raises(WorkbenchError, match="is damaged"):
+        wb.load_session(path)
