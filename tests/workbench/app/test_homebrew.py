@@ -142,3 +142,13 @@ def test_the_source_and_its_breakpoints_follow_a_rebuild(author, tmp_path):
     assemble(tmp_path)
     author.trigger("reload")
     assert (panel.code.stops, panel.code.lines[call - 2]) == ({call + 1: True}, " nop")
+
+
+def test_a_listing_that_is_loaded_as_symbols_brings_its_source(author, tmp_path):
+    listing = (tmp_path / "jitter.lst").rename(tmp_path / "elsewhere.lst")
+    author.open(tmp_path / "jitter.bin")
+    panel = author.show("source")
+    assert panel.why_empty.text().startswith("There is no listing")
+    author.window.documents.load_symbols(str(listing))
+    author.settle()
+    assert panel.code.lines == LINES

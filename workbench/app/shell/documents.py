@@ -99,13 +99,16 @@ class Documents(QObject):
         self._replace_with(str(copy.path), partial(self._show_recovered, copy))
 
     def load_symbols(self, path: str) -> None:
-        def load(debugger: Debugger) -> None:
+        def load(debugger: Debugger, _: object) -> Symbols:
             debugger.names.load_symbols(path)
             with suppress(WorkbenchError):  # Only a listing has the source as well.
                 debugger.source.load(path)
-            self._context.notify(" ".join(_symbol_notices(debugger.names.symbols)))
+            return debugger.names.symbols
 
-        self._context.do(load)
+        def tell(symbols: Symbols) -> None:
+            self._context.notify(" ".join(_symbol_notices(symbols)))
+
+        self._context.do(lambda _: self._context.borrow("Reading symbols", load, tell))
 
     def open_last_game(self) -> None:
         """Open the game that was last played, or else Pong, or without ale-py our own."""
