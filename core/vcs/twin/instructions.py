@@ -72,7 +72,9 @@ Inputs = tuple[int, ...]
 def memory_slot(m: Record, address: int, writes: bool) -> int:
     if is_ram(address):
         return RAM_SLOT + (address & 0x7F)
-    return _cartridge_slot(m, address, writes) if m.board.ram_size else NO_SLOT
+    if not m.board.ram_size or (not writes and address & 0x1000 and m.plain[address & 0xFFF]):
+        return NO_SLOT
+    return _cartridge_slot(m, address, writes)
 
 
 @noinline

@@ -52,9 +52,13 @@ def read(m: Record, address: int, cycle: int) -> int:
         step_random(m.cartridge.dpc)
         if (address & 0xFFF) < 0x40:
             return read_dpc(m, address & 0xFFF, cycle)
+    cell = cell_at(m.board, m.cartridge.first_cells, address, False)
+    if cell != NO_CELL:
+        return get_cell(m, cell)
     touch(m, address, READING)
-    m.rom_read[rom_offset(m, address)] = 1
-    return peek(m, address)
+    offset = rom_offset(m, address)
+    m.rom_read[offset] = 1
+    return int64(m.rom[offset])
 
 
 @inline
@@ -69,12 +73,13 @@ def write(m: Record, address: int, value: int) -> bool:
     cell = cell_at(m.board, m.cartridge.first_cells, address, True)
     if cell != NO_CELL:
         set_cell(m, cell, value)
-    elif m.board.dpc:
+        return True
+    if m.board.dpc:
         step_random(m.cartridge.dpc)
         write_dpc(m.cartridge.dpc, address & 0xFFF, value)
     if m.board.writes_switch:
         touch(m, address, value)
-    return cell != NO_CELL
+    return False
 
 
 @inline
