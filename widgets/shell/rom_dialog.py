@@ -19,7 +19,8 @@ class _Choice(QComboBox):
     """Its first entry chooses nothing, and says what holds then."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, maxVisibleItems=16)
+        super().__init__(maxVisibleItems=16)
+        self.setAccessibleName(name)
         self.setStyleSheet("combobox-popup: 0")  # Otherwise a long list fills the screen.
 
     def offer(self, unchosen: str, titles: Mapping[Any, str], chosen: Any = None) -> None:
@@ -85,7 +86,8 @@ class RomDialog(QDialog):
         self.first_line, self.rows = _number("first_line", "from scanline "), _number("height", "", " rows")
         self.rules = {rule: text_field(f"Such as {_EXAMPLES[rule]}") for rule in RULES}
         self.values = {rule: label(role="muted") for rule in RULES}
-        self.remember = QCheckBox("Remember for this ROM", checked=True)
+        self.remember = QCheckBox("Remember for this ROM")
+        self.remember.setChecked(True)
         self.remember.setToolTip("All but the variation. Scripts and commands take them only on request.")
         self.start = button("Start", "Start the ROM afresh with these", self._choose)
         self.start.setDefault(True)
@@ -172,9 +174,9 @@ class RomDialog(QDialog):
 
 def _number(setting: str, prefix: str, suffix: str = "") -> QSpinBox:
     low, high = RANGES[setting]
-    return QSpinBox(
-        minimum=low, maximum=high, prefix=prefix, suffix=suffix, accessibleName=(prefix or suffix).strip()
-    )
+    made = QSpinBox(minimum=low, maximum=high, prefix=prefix, suffix=suffix)
+    made.setAccessibleName(setting.replace("_", " ").capitalize())
+    return made
 
 
 def _same(names: Iterable[str]) -> dict[str, str]:

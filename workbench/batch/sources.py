@@ -150,7 +150,7 @@ def under_protocol(rom: Rom, protocol: Protocol) -> Rom:
     for table in (each for each in (protocol.mode, protocol.difficulty) if isinstance(each, Mapping)):
         for id in table.keys() - game_ids():
             raise unknown_name("game", id, game_ids(), "a protocol sets variations by the ids of known games")
-    wanted = {} if find_planted(rom) else protocol.variation_of(rom.game.id)
+    wanted: dict[str, Any] = {} if find_planted(rom) else protocol.variation_of(rom.game.id)
     for name, number in wanted.items():
         if (own := getattr(rom.game, name)) not in (None, number):
             raise WorkbenchError(f"The protocol plays {rom.name} with the {name} {number}, not {own}.")

@@ -16,7 +16,8 @@ class Command(TyperCommand):
         arguments = [(each.metavar, each.help) for each in every if isinstance(each, TyperArgument)]
         sections: dict[str, list[Any]] = {"Arguments": arguments, "Options": []}
         for each in (each for each in every if not isinstance(each, TyperArgument)):
-            sections.setdefault(each.rich_help_panel or "Options", []).append(each.get_help_record(ctx))
+            heading = getattr(each, "rich_help_panel", None) or "Options"
+            sections.setdefault(heading, []).append(each.get_help_record(ctx))
         for title, rows in sections.items():
             if rows:
                 with formatter.section(title):

@@ -103,7 +103,7 @@ def _compile_rules(game: Game) -> Callable[[Tally, bytes, bytes], Tally]:
         *game.rules,
         f"return Tally(reward, lives, bool(game_over), ({memory}))",
     ]
-    namespace = _VOCABULARY | {"Tally": Tally, "M": game.played_mode}
+    namespace: dict[str, Any] = _VOCABULARY | {"Tally": Tally, "M": game.played_mode}
     exec(compile("\n    ".join(lines), f"<rules of {game.title}>", "exec"), namespace)
     advance: Callable[..., Tally] = namespace["advance"]
     return advance
