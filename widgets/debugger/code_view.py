@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from textwrap import wrap
 
+import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -36,7 +37,7 @@ class CodeView(QWidget):
         """The addresses of the lines that differ from the original ROM."""
         self.taken: Mapping[int, str] = {}
         """By address, the cycles that lines took in this frame. The others show their minimum."""
-        self.colours: Sequence[Sequence[int]] = ()
+        self.colours = np.zeros((256, 3), np.uint8)
         """The red, green and blue of each value of a colour register."""
         self._anchor: Line | None = None
         """The other end of a range that Shift has selected."""
@@ -164,7 +165,7 @@ class CodeView(QWidget):
                     painter.fillRect(
                         whole.left() + bit * unit, area.top(), unit, area.height(), QColor(theme().text)
                     )
-        elif line.kind == ByteKind.COLOURS and len(self.colours):
+        elif line.kind == ByteKind.COLOURS:
             painter.fillRect(whole, QColor(*map(int, self.colours[byte & 0xFE])))
 
     def _paint_line(self, painter: QPainter, area: QRect, line: Line) -> None:

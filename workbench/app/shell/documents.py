@@ -316,6 +316,7 @@ def _load(session: Session, job: WorkerJob, power_on: bool) -> tuple[Session, De
     if session.play is None and not power_on:
         debugger.autoplay = 0
     debugger.names.known = cell_names(session.rom.game_md5)
+    debugger.annotations.prepare()
     return replace(session, notices=(*session.notices, *_symbol_notices(debugger.names.symbols))), debugger
 
 
