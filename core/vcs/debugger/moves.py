@@ -96,7 +96,7 @@ class Moves:
 def _named_cells(symbols: Symbols) -> dict[int, tuple[list[str], int]]:
     """The names of each cell's variable, and its place in that. Each but the last reaches to the next."""
     starts = {cell: names for cell in range(RAM_SIZE) if (names := symbols.at(RAM_START + cell))}
-    cells = {}
+    cells: dict[int, tuple[list[str], int]] = {}
     for start, stop in zip(starts, [*starts, 0][1:], strict=False):
         size = stop - start if stop else max(symbols.sizes.get(name, 1) for name in starts[start])
         cells |= {start + step: (starts[start], step) for step in range(size)}
