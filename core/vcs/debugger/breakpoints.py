@@ -28,7 +28,7 @@ from core.vcs.debugger.conditions import Candidates, Condition
 from core.vcs.debugger.frame_trace import ACCESS, UNLISTED, FrameTrace, Tracer
 from core.vcs.debugger.hits import HitCounter, HitLog
 from core.vcs.debugger.names import Names
-from core.vcs.debugger.source import Source, SourceLine
+from core.vcs.debugger.source import ProgramSource, SourceLine
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import Position
 
@@ -98,7 +98,7 @@ class Breakpoints:
         debugger.breakpoints.remove(point)
     """
 
-    def __init__(self, rom: Rom, names: Names, tracer: Tracer, source: Source) -> None:
+    def __init__(self, rom: Rom, names: Names, tracer: Tracer, source: ProgramSource) -> None:
         self._rom, self._names, self._tracer, self._source = rom, names, tracer, source
         self._points: dict[Breakpoint, _Checked] = {}
         self._reads_own_bank = not shows_several_banks(rom)

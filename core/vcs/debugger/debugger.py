@@ -44,7 +44,7 @@ class Debugger(Exporter):
         timeline: Its `branches`, the present `branch`, and the titles of undo and redo.
         breakpoints: The `Breakpoints`, watchpoints among them.
         names: The `Names` of cells, with notes, and the symbols of the file beside the ROM.
-        source: The author's own lines, a `Source`, if there is a listing beside the ROM.
+        source: The author's own lines, a `ProgramSource`, if there is a listing beside the ROM.
         timing: A `Timing`, with cycles, the beam at each write, and each frame's scanlines.
         annotations: The ROM's labels, comments and coverage; see `Annotations`.
         search: A `RamSearch` on the present RAM.

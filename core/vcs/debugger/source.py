@@ -36,7 +36,7 @@ class SourceLine(NamedTuple):
         return f"{PureWindowsPath(self.file).name}:{self.number}"
 
 
-class Source:
+class ProgramSource:
     """The source of the ROM, if there is a dasm listing beside it. It is false if there is none.
 
     A file is read from disk if it is still what was assembled, and is otherwise pieced together from the

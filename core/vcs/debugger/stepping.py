@@ -16,7 +16,7 @@ from core.vcs.console.controls import ACTIONS, input_word, with_control
 from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
 from core.vcs.debugger.frame_trace import JSR, FrameTrace, Tracer
 from core.vcs.debugger.names import Names
-from core.vcs.debugger.source import NO_LISTING, Source
+from core.vcs.debugger.source import NO_LISTING, ProgramSource
 from core.vcs.debugger.stack import StackEntry, read_stack, rows_leaving
 from core.vcs.debugger.timing import Timing
 from core.vcs.hardware.cpu import opcodes as op
@@ -72,7 +72,7 @@ class Stepper:
         self.timeline = Timeline(console)
         self.names = self.timeline.console.names = Names(self.rom)
         self._tracer = Tracer(self.timeline)
-        self.source, self.timing = Source(self.rom, self._tracer), Timing(self._tracer)
+        self.source, self.timing = ProgramSource(self.rom, self._tracer), Timing(self._tracer)
         self.breakpoints = Breakpoints(self.rom, self.names, self._tracer, self.source)
         self.autoplay = None
         self._frames_by_hand = 0

@@ -1,10 +1,12 @@
 """The registers of the three chips."""
 
+from PySide6.QtCore import Qt
+
 from core.vcs.debugger.addresses import bank_count
 from core.vcs.debugger.chips import FLAGS
 from resources.palettes import palette
 from widgets.common.captions import Readout
-from widgets.common.parts import STRETCH, fill, row
+from widgets.common.parts import STRETCH, counted, fill, row
 from widgets.debugger.editors import BitButtons, RegisterForm
 from widgets.debugger.sprites import SpriteView
 from workbench.app.common.context import Context
@@ -26,13 +28,16 @@ class CpuPanel(_ChipPanel):
         super().__init__(context)
         self.flags = BitButtons(FLAGS)
         self.flags.flipped.connect(lambda value: context.do(lambda it: it.set_register("P", value)))
-        fill(self.view, self.form, row(self.flags, STRETCH), self.facts, STRETCH)
+        self.since_wsync = Readout(Qt.AlignmentFlag.AlignRight)
+        fill(self.view, self.form, row(self.flags, self.since_wsync, stretch=[0, 1]), self.facts, STRETCH)
 
     def refresh(self) -> None:
         debugger = self.context.debugger
         chips, beam = debugger.chips(), debugger.beam
         self.form.show_values(chips.cpu)
         self.flags.show_value(chips.cpu["P"])
+        cycles = None if self.context.playing else debugger.timing.since_wsync()
+        self.since_wsync.show_text("" if cycles is None else f"{counted(cycles, 'cycle')} since WSYNC")
         banks = ", ".join(map(str, dict.fromkeys(chips.banks)))
         bank = f" · bank {banks}" if bank_count(debugger.rom) > 1 else ""
         self.facts.show_text(f"Scanline {beam.scanline} · cycle {beam.cycle} · clock {beam.clock}{bank}")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from core.support.errors import WorkbenchError
 from core.vcs.debugger.addresses import CARTRIDGE, bank_size, is_number
 from core.vcs.debugger.debugger import Debugger
-from core.vcs.debugger.source import NO_LISTING, Source, SourceLine
+from core.vcs.debugger.source import NO_LISTING, ProgramSource, SourceLine
 from core.vcs.debugger.timing import CycleRange
 from widgets.common.captions import Banner, Readout
 from widgets.common.choices import NarrowChoice
@@ -152,7 +152,7 @@ def _stops(debugger: Debugger, file: str) -> dict[int, bool]:
     return stops
 
 
-def _cycles(source: Source, taken: dict[int, CycleRange], file: str, number: int) -> str:
+def _cycles(source: ProgramSource, taken: dict[int, CycleRange], file: str, number: int) -> str:
     """Only for a line that is one instruction."""
     offsets = source.instructions(file, number)
     runs = [taken[offset] for offset in offsets if offset in taken]
