@@ -76,7 +76,8 @@ def parts_in_use(machine: Machine) -> tuple[slice, ...]:
 @cache
 def _parts_in_use(rom_size: int, ram_size: int) -> tuple[slice, ...]:
     def bounds(name: str) -> tuple[int, int]:
-        kind, start = (MACHINE.fields or {})[name][:2]
+        assert MACHINE.fields
+        kind, start = MACHINE.fields[name][:2]
         return start, start + kind.itemsize
 
     used, (first, last) = rom_size + _BEYOND_THE_END, bounds("handlers")
