@@ -10,6 +10,7 @@ from cachetools import LRUCache, cachedmethod
 
 from core.vcs.console.console import Console
 from core.vcs.console.controls import Controls
+from core.vcs.console.state import State
 from core.vcs.debugger.addresses import RAM_START, bank_size, canonical
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.cpu import opcodes as op
@@ -22,6 +23,8 @@ ACCESS = np.dtype([("row", "i4"), ("address", "i2"), ("value", "i2")])
 UNLISTED = -1
 
 _STACK = 0x100
+_WAYS = 8
+"""A replay costs more than a look on its way, so a search cuts a stretch into this many parts."""
 JSR, _RTS, BRK, _RTI, _JMP_INDIRECT = 0x20, 0x60, 0x00, 0x40, 0x6C
 _THROUGH_POINTER = np.isin(op.MODE, (op.IZX, op.IZY))
 
@@ -108,7 +111,8 @@ class FrameTrace:
 
     def cell_values(self, cell: int) -> np.ndarray:
         """What a cell holds before each instruction."""
-        return self.ram_at(np.arange(len(self)), np.full(len(self), cell))
+        writes = self.writes[self.writes["address"] == RAM_START + cell]
+        return self._held(writes, lambda before: (before.ram[cell], cell in before.clamps))
 
     def ram_at(self, rows: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """What each of these cells holds before the instruction that is given with it."""
@@ -131,12 +135,17 @@ class FrameTrace:
         """What a register of the TIA that keeps what is written to it holds before each instruction."""
         clears = (self.writes["address"] == reg.HMCLR) & (reg.HMP0 <= register <= reg.HMBL)
         writes = self.writes[(self.writes["address"] == register) | clears]
-        kept = writes["value"] & reg.KEPT_BITS[register] * (writes["address"] == register)
+        writes["value"] &= reg.KEPT_BITS[register] * (writes["address"] == register)
+        return self._held(writes, lambda before: (before.chips["tia"]["registers"][0, register], False))
+
+    def _held(self, writes: np.ndarray, at_first: Callable[[State], tuple[int, bool]]) -> np.ndarray:
+        """What a place holds before each instruction. `at_first` gives its byte and if it is clamped."""
         values, start = np.empty(len(self), np.int64), 0
         for before, part in self._segments:
-            later, stop = writes["row"] >= start, start + len(part)
-            held = np.append(before.chips["tia"]["registers"][0, register], kept[later])
-            values[start:stop] = held[np.searchsorted(writes["row"][later], np.arange(start, stop))]
+            (first, is_clamped), stop = at_first(before), start + len(part)
+            landed = writes[(writes["row"] >= start) & (not is_clamped)]
+            held = np.append(first, landed["value"])
+            values[start:stop] = held[np.searchsorted(landed["row"], np.arange(start, stop))]
             start = stop
         return values
 
@@ -144,7 +153,7 @@ class FrameTrace:
         """What a collision latch or an input would read as before each instruction.
 
         The trace does not hold these. But between two writes that can clear them they change only one way,
-        so a few replays find each change by bisection.
+        so a few replays find each change by narrowing down.
         """
         if address not in self._ports:
             clears = self.writes["row"][np.isin(self.writes["address"], (reg.CXCLR, reg.VBLANK))]
@@ -152,7 +161,7 @@ class FrameTrace:
             for segment in self._segments:
                 count = len(segment.rows)
                 cuts = np.concatenate([clears - start, clears - start + 1, [0, 1, count - 1]])
-                parts.append(_bisected(partial(self._peek, segment, address), cuts, count))
+                parts.append(_narrowed_down(partial(self._peek, segment, address), cuts, count))
                 start += count
             self._ports[address] = np.concatenate(parts)
         return self._ports[address]
@@ -177,13 +186,14 @@ class FrameTrace:
         return np.asarray(_STACK | ((self.rows["sp"][at] + depth) & 0xFF))
 
 
-def _bisected(read: Callable[[list[int]], list[int]], cuts: np.ndarray, count: int) -> np.ndarray:
+def _narrowed_down(read: Callable[[list[int]], list[int]], cuts: np.ndarray, count: int) -> np.ndarray:
     """All `count` values, given that they are the same between two cuts that have the same one."""
     known, wanted = dict[int, int](), np.unique(cuts[(cuts >= 0) & (cuts < count)]).tolist()
     while wanted:
         known.update(zip(wanted, read(wanted), strict=True))
         gaps = (pair for pair in pairwise(sorted(known)) if pair[1] - pair[0] > 1)
-        wanted = [(low + high) // 2 for low, high in gaps if known[low] != known[high]]
+        changing = ((low, high) for low, high in gaps if known[low] != known[high])
+        wanted = [row for low, high in changing for row in range(low, high, (high - low) // _WAYS or 1)[1:]]
     rows = sorted(known)
     return np.repeat(np.array([known[row] for row in rows], np.int64), np.diff([*rows, count]))
 
