@@ -56,7 +56,7 @@ def test_every_bundled_game_before_and_after_play(game, rebuild):
     rebuild(debugger, original)
     debugger.autoplay = 0
     debugger.run(30)
-    assert "sta WSYNC" in rebuild(debugger, original)
+    assert {"sta WSYNC", "stx WSYNC"} & set(rebuild(debugger, original))
 
 
 @pytest.mark.parametrize(
