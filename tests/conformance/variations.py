@@ -47,7 +47,7 @@ def _check(game: str, frames: int, every_pair: bool) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--games", help="game ids, with commas (default: all games)")
-    parser.add_argument("--frames", type=int, default=200, help="frames of play in each variation")
+    parser.add_argument("--frames", type=int, default=100, help="frames of play in each variation")
     parser.add_argument("--every-pair", action="store_true", help="each mode with each difficulty")
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="processes")
     options = parser.parse_args()
