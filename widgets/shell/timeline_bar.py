@@ -1,18 +1,28 @@
-"""The whole run as a track to scrub along, with its edits and bookmarks."""
+"""The whole run as a track to scrub along, with its edits, bookmarks and events."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from math import ceil, log2
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
+from core.vcs.events.happenings import EVENT_KINDS, GameEvent
 from widgets.common.parts import plain_tip
 from widgets.common.theme import small_font, theme, tint
 
 _INSET = 10
 _TRACK_Y = 17
 _SNAP = 5
+_LANE = 12
+"""The height of the marks' lane, above the track."""
+_ROOM = {"life": 4, "conceded": 4, "point": 6, "collision": 3}
+"""Pixels. Of the events of one kind within about so many, only the first is drawn."""
+_MOST_IN_TIP = 8
+_frame_of = attrgetter("frame")
 _TICK_STEPS = [digit * 10**power for power in range(8) for digit in (1, 2, 5)]
 
 
@@ -23,15 +33,22 @@ class TimelineMark(NamedTuple):
 
 
 class TimelineBar(QWidget):
-    """Clicking or dragging asks for a frame; a click near a mark asks for the mark's own."""
+    """Clicking or dragging asks for a frame; a click near a mark asks for the mark's own.
+
+    A click on an event, in the lane above the track, asks why it happened.
+    """
 
     frame_requested = Signal(int)
+    event_clicked = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.frame = self.last_frame = 0
         self._marks: Sequence[TimelineMark] = ()
         self._fork: int | None = None
+        self._source: Sequence[GameEvent] = ()
+        self._events: dict[str, list[GameEvent]] = {kind: [] for kind in EVENT_KINDS}
+        self._scrubbing = False
         self.setFont(small_font())
         self.setAccessibleName("Timeline")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -46,6 +63,22 @@ class TimelineBar(QWidget):
         """`fork` is the frame at which this run left the one that it branched from."""
         self._marks, self._fork = marks, fork
         self.update()
+
+    def show_events(self, events: Sequence[GameEvent]) -> None:
+        """In order. A list that is shown again may only have grown."""
+        if events is not self._source:
+            self._source, self._events = events, {kind: [] for kind in EVENT_KINDS}
+        for event in events[sum(map(len, self._events.values())) :]:
+            self._events[event.kind].append(event)
+        self.update()
+
+    def drawn_events(self, kind: str) -> Iterator[GameEvent]:
+        """The stretches that share a mark double in length as the run grows, so marks do not flicker."""
+        events, pixels = self._events[kind], max(self.width() - 2 * _INSET, 1)
+        span, place = 2 ** ceil(log2(max(_ROOM[kind] * self.last_frame / pixels, 1))), 0
+        while place < len(events):
+            yield events[place]
+            place = bisect_left(events, (events[place].frame // span + 1) * span, place, key=_frame_of)
 
     def x_of(self, frame: int) -> float:
         return _INSET + (self.width() - 2 * _INSET) * frame / max(self.last_frame, 1)
@@ -70,6 +103,8 @@ class TimelineBar(QWidget):
                 painter.setBrush(colour)
                 track = QRectF(self.x_of(first), _TRACK_Y - 2, self.x_of(last) - self.x_of(first), 5)
                 painter.drawRoundedRect(track, 2.5, 2.5)
+            self._paint_events(painter)
+            painter.setPen(Qt.PenStyle.NoPen)
             inks = {"bookmark": colours.series[2], "poke": colours.changed, "clamp": colours.clamp}
             for x, kind in {(round(self.x_of(mark.frame)), mark.kind): None for mark in self._marks}:
                 painter.setBrush(QColor(inks[kind]))
@@ -82,10 +117,16 @@ class TimelineBar(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         near = self._marks_near(event.position().x())
-        self._request(near[0].frame if near else self._frame_at(event.position().x()))
+        happened = self._event_at(event.position())
+        self._scrubbing = happened is None
+        if happened:
+            self.event_clicked.emit(happened)
+        else:
+            self._request(near[0].frame if near else self._frame_at(event.position().x()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._request(self._frame_at(event.position().x()))
+        if self._scrubbing:
+            self._request(self._frame_at(event.position().x()))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if turn := event.angleDelta().y():
@@ -100,7 +141,12 @@ class TimelineBar(QWidget):
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
             return super().event(event)
-        lines = [f"Frame {mark.frame:,}: {mark.text}" for mark in self._marks_near(event.x())[:8]]
+        lines = [f"Frame {mark.frame:,}: {mark.text}" for mark in self._marks_near(event.x())]
+        lines += [f"Frame {it.frame:,}: {it}" for it in self._events_near(event.x())]
+        if len(lines) > _MOST_IN_TIP:
+            lines[_MOST_IN_TIP - 1 :] = [f"and {len(lines) - _MOST_IN_TIP + 1:,} more"]
+        if happened := self._event_at(QPointF(event.pos())):
+            lines.append(f"Click to explain frame {happened.frame:,}.")
         text = "\n".join(lines) or f"Frame {self._frame_at(event.x()):,}"
         QToolTip.showText(event.globalPos(), plain_tip(text))
         return True
@@ -114,6 +160,38 @@ class TimelineBar(QWidget):
     def _marks_near(self, x: float) -> list[TimelineMark]:
         near = [mark for mark in self._marks if abs(self.x_of(mark.frame) - x) <= _SNAP]
         return sorted(near, key=lambda mark: abs(self.x_of(mark.frame) - x))
+
+    def _events_near(self, x: float) -> list[GameEvent]:
+        """The gravest first, and of those the nearest."""
+        near: list[GameEvent] = []
+        for events in self._events.values():
+            first = bisect_left(events, x - _SNAP, key=lambda it: self.x_of(it.frame))
+            stop = bisect_right(events, x + _SNAP, key=lambda it: self.x_of(it.frame))
+            near += sorted(events[first:stop], key=lambda it: abs(self.x_of(it.frame) - x))
+        return near
+
+    def _event_at(self, point: QPointF) -> GameEvent | None:
+        """The user's own marks are drawn over events, and so come first."""
+        in_reach = point.y() <= _LANE and not self._marks_near(point.x())
+        return next(iter(self._events_near(point.x())), None) if in_reach else None
+
+    def _paint_events(self, painter: QPainter) -> None:
+        """A tick for a collision, a dot for a point, a triangle for one conceded and a cross for a life."""
+        colours = theme()
+        places = {kind: [round(self.x_of(it.frame)) + 0.5 for it in self.drawn_events(kind)] for kind in _ROOM}
+        painter.setPen(QPen(QColor(colours.faint), 1))
+        painter.drawLines([QLineF(x, 9, x, 13) for x in places["collision"]])
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours.series[5]))
+        for x in places["point"]:
+            painter.drawEllipse(QPointF(x, 5), 2.5, 2.5)
+        painter.setBrush(QColor(colours.series[3]))
+        for x in places["conceded"]:
+            painter.drawPolygon([QPointF(x - 4, 1), QPointF(x + 4, 1), QPointF(x, 9)])
+        crosses = [QLineF(x - 3.5, 5 - up, x + 3.5, 5 + up) for x in places["life"] for up in (3.5, -3.5)]
+        for ink, width in ((colours.window, 4), (colours.danger, 2)):
+            painter.setPen(QPen(QColor(ink), width))
+            painter.drawLines(crosses)
 
     def _paint_ticks(self, painter: QPainter) -> None:
         painter.setPen(QColor(theme().faint))
