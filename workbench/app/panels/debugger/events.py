@@ -1,43 +1,80 @@
-"""The bookmarks and edits of the branch on show."""
+"""The bookmarks, edits and events of the branch on show."""
 
-from PySide6.QtWidgets import QInputDialog
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QInputDialog
 
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.play import Bookmark
+from core.vcs.events.happenings import GameEvent
 from core.vcs.timeline.edits import Edit
-from widgets.common.parts import STRETCH, button, fill, label, row
+from widgets.common.parts import STRETCH, button, fill, row
 from widgets.common.table import Table
 from workbench.app.common.context import Context
+from workbench.app.explainer.inquiry import Inquiry
 from workbench.app.panels.panel import Panel
+
+Entry = Bookmark | Edit | GameEvent
+_SIGNS = {"life": "✕", "conceded": "▼", "point": "●", "collision": "╷"}
+"""As on the timeline."""
 
 
 class EventsPanel(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        hint = "Pokes, clamps and bookmarks are listed here. F9 bookmarks this moment."
-        self.table = Table({"Frame": 8, "Event": 20}, hint)
-        self._events: list[Bookmark | Edit] = []
+        hint = "Lives, points, pokes, clamps and bookmarks are listed here. F9 bookmarks this moment."
+        self.table, self._inquiry = Table({"Frame": 8, "Event": 20}, hint), Inquiry.of(context)
+        self.collisions = QCheckBox("Collisions")
+        self.collisions.setToolTip("List where two objects begin to touch")
+        self._entries: list[Entry] = []
+        self._listed: tuple = ()
+        self.explain = button("Explain", "Why did the selected event happen?", self._explain)
         self._buttons = (
             button("Rename…", "Rename the selected bookmark", self._rename),
             button("Remove", "Remove the selected bookmark", self._remove),
         )
-        below = row(label("Click an event to go there.", "muted"), STRETCH, *self._buttons)
-        fill(self.view, self.table, below)
-        self.table.row_clicked.connect(lambda at: context.seek(self._events[at].position))
-        self.table.row_activated.connect(lambda _: self._rename())
+        fill(self.view, self.table, row(self.collisions, STRETCH, self.explain, *self._buttons))
+        self.table.row_clicked.connect(self._go)
+        self.table.row_activated.connect(lambda _: self._rename() if self._bookmark() else self._explain())
         self.table.row_deleted.connect(lambda _: self._remove())
+        self.table.selectionModel().selectionChanged.connect(self._offer)
+        self.collisions.toggled.connect(self._catch_up)
+        self._inquiry.found.connect(self._catch_up)
 
     def refresh(self) -> None:
-        debugger = self.context.debugger
-        events: list[Bookmark | Edit] = [*debugger.bookmarks, *debugger.timeline.branch.edits]
-        self._events = sorted(events, key=lambda event: event.position)
-        self.table.show_rows([(f"{event.position.frame:,}", _describe(event)) for event in self._events])
+        debugger, events, all_kinds = self.context.debugger, self._inquiry.events, self.collisions.isChecked()
+        own: list[Entry] = [*debugger.bookmarks, *debugger.timeline.branch.edits]
+        if (listed := (own, events, len(events), all_kinds)) != self._listed:
+            shown = [event for event in events if all_kinds or event.kind != "collision"]
+            self._listed, self._entries = listed, sorted([*shown, *own], key=_moment)
+            self.table.show_rows(_EventRows(self._entries))
+        self._offer()
+
+    def _catch_up(self) -> None:
+        if self.context.ready and self.view.isVisible() and not self.context.playing:
+            self.refresh()
+
+    def _offer(self) -> None:
+        self.explain.setVisible(self._bookmark() is None)
+        self.explain.setEnabled(isinstance(self._selected(), GameEvent))
         for each in self._buttons:
-            each.setEnabled(self._bookmark() is not None)
+            each.setVisible(self._bookmark() is not None)
+
+    def _selected(self) -> Entry | None:
+        place = self.table.selected_row
+        return self._entries[place] if place is not None and place < len(self._entries) else None
 
     def _bookmark(self) -> Bookmark | None:
-        event = None if self.table.selected_row is None else self._events[self.table.selected_row]
-        return event if isinstance(event, Bookmark) else None
+        return entry if isinstance(entry := self._selected(), Bookmark) else None
+
+    def _go(self, place: int) -> None:
+        entry = self._entries[place]
+        self.context.seek(entry.frame if isinstance(entry, GameEvent) else entry.position)
+
+    def _explain(self) -> None:
+        if isinstance(event := self._selected(), GameEvent):
+            self._inquiry.explain(event)
 
     def _rename(self) -> None:
         if (mark := self._bookmark()) is None:
@@ -56,5 +93,21 @@ class EventsPanel(Panel):
             self.context.do(lambda it: it.bookmarks.remove(mark))
 
 
-def _describe(event: Bookmark | Edit) -> str:
-    return f"⚑ {event.name}" if isinstance(event, Bookmark) else str(event)
+class _EventRows(Sequence[tuple[str, str]]):
+    """An hour of play has thousands, so each is put into words only when it is painted."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._entries = entries
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, place: Any) -> Any:
+        entry = self._entries[place]
+        if isinstance(entry, GameEvent):
+            return f"{entry.frame:,}", f"{_SIGNS[entry.kind]} {entry}"
+        return f"{entry.position.frame:,}", f"⚑ {entry.name}" if isinstance(entry, Bookmark) else str(entry)
+
+
+def _moment(entry: Entry) -> tuple[int, int]:
+    return (entry.frame, 0) if isinstance(entry, GameEvent) else entry.position
