@@ -28,6 +28,8 @@ from core.study.study import Finding
 from core.study.truth import Effects, Footprints, Truth
 from core.vcs.debugger.breakpoints import Breakpoint
 from core.vcs.debugger.search import Look
+from core.vcs.events.happenings import GameEvent
+from core.vcs.events.report import Escape, EventReport
 from core.vcs.study import outputs
 from core.vcs.study.own_outputs import OwnOutput
 
@@ -81,6 +83,9 @@ CLASSES: dict[str, type] = OUTPUT_CLASSES | {
     "Provenance": RecordProvenance,
     "Breakpoint": Breakpoint,
     "Look": Look,
+    "GameEvent": GameEvent,
+    "Escape": Escape,
+    "EventReport": EventReport,
 }
 """By stored type. Reading a file builds no other class."""
 

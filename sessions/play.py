@@ -19,6 +19,7 @@ from core.vcs.debugger.source import CONTEXT_LINES
 from core.vcs.debugger.stepping import MOST_FRAMES, MOST_SEED
 from core.vcs.debugger.symbols import Symbols
 from core.vcs.debugger.timing import register_addresses
+from core.vcs.events.report import EventReport
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.vcs.hardware.machine import MAX_ROM, RAM_SIZE
 from core.vcs.rom.patches import Patch
@@ -81,6 +82,8 @@ def write_play(group: h5py.Group, play: Play, rom: Rom) -> None:
         optional = {"symbol_sizes": symbols.sizes, "unplaced_symbols": list(symbols.unplaced)}
         fields |= {name: value for name, value in optional.items() if value}
         fields["symbols_came_with_rom"] = symbols.came_with_rom
+    if play.event_reports:
+        fields["event_reports"] = play.event_reports
     if play.power_on:
         fields["power_on"] = True
     chosen = {"listing": play.listing, "cycle_mark": play.cycle_mark, "drawn_registers": play.drawn_registers}
@@ -150,6 +153,7 @@ def read_play(group: h5py.Group, rom: Rom) -> Play:
             listing=read_as(str, group, "listing", ""),
             cycle_mark=None if mark is None else _position(mark, MOST_FRAMES),
             drawn_registers=drawn,
+            event_reports=read_as(tuple[EventReport, ...], group, "event_reports", ()),
         )
 
 

@@ -6,6 +6,8 @@ from core.vcs.console.console import Console as Console
 from core.vcs.console.controls import Controls as Controls
 from core.vcs.debugger.annotation.program import ByteKind as ByteKind
 from core.vcs.debugger.debugger import Debugger as Debugger
+from core.vcs.events.happenings import GameEvent as GameEvent
+from core.vcs.events.report import EventReport as EventReport
 from core.support.errors import Cancelled as Cancelled, WorkbenchError as WorkbenchError
 from core.vcs.rom.rom import Rom as Rom, bundled_games as bundled_games, load_rom as load_rom
 from core.vcs.rom.ips import apply_ips as apply_ips, make_ips as make_ips

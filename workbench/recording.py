@@ -109,7 +109,7 @@ def _only_played(play: Play, rom: Rom) -> bool:
         return False
     branch, *others = play.branches
     marks = (play.bookmarks, play.names, play.notes, play.watched, play.breakpoints, play.search[1:])
-    if others or any(marks) or play.autoplay is None or play.autoplay > MOST_SEED:
+    if others or any(marks) or play.event_reports or play.autoplay is None or play.autoplay > MOST_SEED:
         return False
     untouched = not play.has_chosen_symbols and (
         not rom.available or play.start == Debugger(rom).timeline.start

@@ -157,7 +157,7 @@ def test_what_is_laid_out_by_hand_has_gained_no_field():
         wb.State: "rom_md5 tv_format frame score tally random_draws chip_bytes buffer_bytes "
         "mode difficulty jitter_draws patch",
         Tally: "reward lives game_over memory",
-        Play: "start branches branch position autoplay bookmarks names notes symbols watched "
+        Play: "event_reports start branches branch position autoplay bookmarks names notes symbols watched "
         "breakpoints search power_on listing cycle_mark drawn_registers rom_notes coverage",
         BranchRecord: "name parent fork reached actions edits ram shared",
         Bookmark: "position name",

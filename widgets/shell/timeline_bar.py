@@ -103,14 +103,13 @@ class TimelineBar(QWidget):
                 painter.setBrush(colour)
                 track = QRectF(self.x_of(first), _TRACK_Y - 2, self.x_of(last) - self.x_of(first), 5)
                 painter.drawRoundedRect(track, 2.5, 2.5)
-            self._paint_events(painter)
-            painter.setPen(Qt.PenStyle.NoPen)
             inks = {"bookmark": colours.series[2], "poke": colours.changed, "clamp": colours.clamp}
             for x, kind in {(round(self.x_of(mark.frame)), mark.kind): None for mark in self._marks}:
                 painter.setBrush(QColor(inks[kind]))
                 flag = ((-4, 1), (4, 1), (4, 7), (0, 11), (-4, 7))
                 corners = flag if kind == "bookmark" else ((0, 3), (4, 7), (0, 11), (-4, 7))
                 painter.drawPolygon([QPointF(x + dx, y) for dx, y in corners])
+            self._paint_events(painter)
             painter.setPen(QPen(QColor(colours.accent), 2))
             painter.setBrush(QColor(colours.text if self.hasFocus() else colours.panel))
             painter.drawEllipse(QPointF(self.x_of(self.frame), _TRACK_Y + 0.5), 6, 6)
@@ -171,14 +170,16 @@ class TimelineBar(QWidget):
         return near
 
     def _event_at(self, point: QPointF) -> GameEvent | None:
-        """The user's own marks are drawn over events, and so come first."""
-        in_reach = point.y() <= _LANE and not self._marks_near(point.x())
-        return next(iter(self._events_near(point.x())), None) if in_reach else None
+        """An edit or a bookmark comes before a collision, of which there is often one near."""
+        event = next(iter(self._events_near(point.x())), None) if point.y() <= _LANE else None
+        return None if event and event.objects and self._marks_near(point.x()) else event
 
     def _paint_events(self, painter: QPainter) -> None:
         """A tick for a collision, a dot for a point, a triangle for one conceded and a cross for a life."""
         colours = theme()
-        places = {kind: [round(self.x_of(it.frame)) + 0.5 for it in self.drawn_events(kind)] for kind in _ROOM}
+        places = {
+            kind: [round(self.x_of(it.frame)) + 0.5 for it in self.drawn_events(kind)] for kind in _ROOM
+        }
         painter.setPen(QPen(QColor(colours.faint), 1))
         painter.drawLines([QLineF(x, 9, x, 13) for x in places["collision"]])
         painter.setPen(Qt.PenStyle.NoPen)

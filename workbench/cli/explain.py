@@ -45,13 +45,20 @@ def explain(
         int | None,
         Option(min=1, metavar="N", help="Which of a session's tasks, from 1; by default the last."),
     ] = None,
+    event: Annotated[
+        str | None,
+        Option(metavar="KIND", help="Explain an event instead: life, conceded, point, collision or latest."),
+    ] = None,
+    back: Annotated[int | None, Option(metavar="N", help="Frames before the event to search.")] = None,
+    ahead: Annotated[int | None, Option(metavar="N", help="Frames after it with no other like it.")] = None,
+    player: Annotated[int | None, Option(metavar="N", help="Whose inputs might have avoided it.")] = None,
     protocol: ProtocolName = "standard",
     rom: Annotated[str | None, Option(metavar="FILE", help="The session's ROM, if it is not found.")] = None,
     plugin: Plugins = None,
     *,
     run_as: RomOptions,
 ) -> int:
-    """Compare methods with the truth on one task.
+    """Compare methods with the truth on one task, or explain an event.
 
     It prints a table and can draw a figure, with no display.
     """
@@ -73,11 +80,23 @@ def explain(
 
     if figure is not None:
         figure_format(figure)
+    limits = {"back": back, "ahead": ahead, "player": player}
+    given = {name: limit for name, limit in limits.items() if limit is not None}
+    if event is None and given:
+        raise WorkbenchError(f"--{next(iter(given))} goes with --event.")
+    if event is not None and (methods, output, horizon, task) != (None,) * 4:
+        raise WorkbenchError("An event is no task: leave out --methods, --output, --horizon and --task.")
     if is_session(target):
         run_as.refuse()
     load_plugins(plugin)
     rules = load_protocol(protocol)
     session = open_target(target, rom, lambda game: under_protocol(run_as.load(game), rules))
+    if event is not None:
+        from workbench.cli.explain_event import show_event
+
+        complain(*session.notices)
+        show_event(session, event, frame, rules.seed, given, figure)
+        return 0
     check_methods_of(rules)
     if figure is not None and rules.by_claim:
         raise WorkbenchError(

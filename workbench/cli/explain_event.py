@@ -41,7 +41,12 @@ def show_event(
 
 
 def _report(
-    session: Session, kind: str | None, frame: int | None, seed: int, limits: dict[str, int], progress: Progress
+    session: Session,
+    kind: str | None,
+    frame: int | None,
+    seed: int,
+    limits: dict[str, int],
+    progress: Progress,
 ) -> EventReport:
     if not session.has_rom:
         kept = session.play.event_reports if session.play and not limits else ()

@@ -1,7 +1,8 @@
 """The whole figure: the question, a column for each attribution and a row for each graph."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
 from textwrap import fill
@@ -43,6 +44,19 @@ def figure_format(path: Path) -> str:
     return ending
 
 
+@contextmanager
+def drawing(path: Path, inches: tuple[float, float]) -> Iterator[Figure]:
+    """A figure in our style, which is saved once it has been drawn."""
+    picture = io.BytesIO()
+    with rc_context(_STYLE):
+        yield (figure := Figure(inches))
+        for text in figure.findobj(Text):
+            text.set_text(visible(text.get_text(), keep="\n"))
+        figure.savefig(picture, format=figure_format(path), dpi=250)
+    make_folder(path.parent)
+    write_atomically(path, picture.getvalue())
+
+
 def save_figure(
     path: Path, study: Study, findings: Mapping[str, Finding], protocol: Protocol, names: Names
 ) -> None:
@@ -51,9 +65,7 @@ def save_figure(
     rows = ceil(len(maps) / _MOST_COLUMNS)
     columns = max(ceil(len(maps) / max(rows, 1)), 3 if graphs else 2)
     heights = [_TITLE, *[_MAP, _VERDICT] * rows, *[_KEY] * bool(maps), *[_GRAPH, _VERDICT] * len(graphs)]
-    picture = io.BytesIO()
-    with rc_context(_STYLE):
-        figure = Figure((_COLUMN * columns, sum(heights)))
+    with drawing(path, (_COLUMN * columns, sum(heights))) as figure:
         bands = iter(figure.subfigures(len(heights), 1, False, height_ratios=heights)[:, 0])
         title = fill(visible(question(study.task, names)), 29 * columns)
         next(bands).text(0.5, 0.5, title, ha="center", va="center", size=10.5, weight="bold")
@@ -69,11 +81,6 @@ def save_figure(
             draw_graph(next(bands), study, finding, protocol, names)
             compared = CauseComparison.of(study, finding.explanation, protocol)
             draw_verdict(next(bands), compared, names, _LETTERS * columns)
-        for text in figure.findobj(Text):
-            text.set_text(visible(text.get_text(), keep="\n"))
-        figure.savefig(picture, format=figure_format(path), dpi=250)
-    make_folder(path.parent)
-    write_atomically(path, picture.getvalue())
 
 
 def _centred(band: SubFigure, count: int, columns: int) -> list[SubFigure]:

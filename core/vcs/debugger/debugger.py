@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike
-from core.support.progress import Progress, quiet
+from core.support.progress import Progress, part, quiet
 from core.vcs.console.console import Console
 from core.vcs.console.controls import input_array
 from core.vcs.debugger.carrying import Carrier
@@ -22,6 +22,11 @@ from core.vcs.debugger.rebuild import (
     read_symbols_again,
 )
 from core.vcs.debugger.search import RamSearch
+from core.vcs.events.chronicle import Chronicle, GameEvents
+from core.vcs.events.explaining import explain_stretch
+from core.vcs.events.happenings import GameEvent
+from core.vcs.events.report import EventReport
+from core.vcs.events.stretch import BACK
 from core.vcs.rom.rom import Rom, RomSource
 from core.vcs.timeline.edits import Position
 from core.vcs.timeline.run import Branch
@@ -48,6 +53,7 @@ class Debugger(Exporter):
         timing: A `Timing`, with cycles, the beam at each write, and each frame's scanlines.
         annotations: The ROM's labels, comments and coverage; see `Annotations`.
         search: A `RamSearch` on the present RAM.
+        chronicle: Its `reports` are those that `explain_event` has made.
         bookmarks: A list of named positions, in order.
         watched: The RAM indices of the cells to plot.
         rebuild: What the last `reload` found, a `Rebuild`, or None.
@@ -70,6 +76,7 @@ class Debugger(Exporter):
         super().__init__(console)
         self._power_on = power_on
         self.search = RamSearch(lambda: self.ram)
+        self.chronicle = Chronicle(self.timeline)
         self.bookmarks: list[Bookmark] = []
         self.watched: list[int] = []
         self.rebuild: Rebuild | None = None
@@ -146,6 +153,56 @@ class Debugger(Exporter):
         if (cell := self.names.cell(cell)) in self.watched:
             self.watched.remove(cell)
 
+    # Events
+
+    def events(self, *kinds: str, progress: Progress = quiet) -> GameEvents:
+        """The lives lost, points and collisions of the present branch, in order, as a list of `GameEvent`s.
+
+        Args:
+            kinds: Any of "life", "conceded", "point" and "collision"; by default all.
+            progress: Called with the share done.
+
+        Example:
+            debugger.run(300)
+            table = debugger.events("conceded", "point").to_frame()
+        """
+        return self.chronicle.events(kinds, progress)
+
+    def explain_event(
+        self,
+        event: GameEvent | str | None = None,
+        *,
+        back: int = BACK,
+        ahead: int | None = None,
+        player: int = 1,
+        thorough: bool = False,
+        progress: Progress = quiet,
+    ) -> EventReport:
+        """Find the last frame at which another input avoids an event, and the cells that decide it.
+
+        The report is kept for the session, and its escape becomes the last of `timeline.branches`, unless it
+        is among them. Edits before the event hold in every re-run, and so do the other players' inputs.
+
+        Args:
+            event: One of `events()`; or a kind, for its latest up to the present; by default the latest loss.
+            back: The most frames to search. The search also stops at a reset, or at the loss before a loss.
+            ahead: For how many frames after the event no other may come: 60, or 30 for a collision.
+            player: Whose inputs to change, from 1.
+            thorough: Whether to try every frame, however long that takes, and not skip some in a long search.
+            progress: Called with the share done. Cancelling changes nothing.
+
+        Example:
+            debugger.run(300)
+            last_chance = debugger.explain_event("conceded").escape.frame
+        """
+        chronicle = self.chronicle
+        chronicle.log.complete(part(progress, 0, 0.1))
+        chosen = chronicle.latest(event) if event is None or isinstance(event, str) else event
+        stretch, names = chronicle.stretch(chosen, back, ahead, player), chronicle.names(self.names.cells())
+        chronicle.keep(report := explain_stretch(stretch, names, part(progress, 0.1, 1), thorough))
+        chronicle.escape_branch(report)
+        return report
+
     # Keeping
 
     @property
@@ -169,6 +226,7 @@ class Debugger(Exporter):
             "names": dict(self.names.own),
             "notes": dict(self.names.notes),
             "rom_notes": self.annotations.notes(),
+            "event_reports": tuple(self.chronicle.reports),
             "watched": tuple(self.watched),
             "breakpoints": tuple(self.breakpoints),
             "listing": self.source.chosen,
@@ -182,6 +240,7 @@ class Debugger(Exporter):
         self.names.own = dict(play.names)
         self.names.notes = dict(play.notes)
         self.annotations.take_notes(play.rom_notes)
+        self.chronicle.reports = list(play.event_reports)
         self.watched = list(play.watched)
         self.timing.mark, self.timing.registers = play.cycle_mark, play.drawn_registers
         self.source.restore(play.listing)

@@ -13,6 +13,7 @@ from core.vcs.debugger.breakpoints import Breakpoint
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.search import Look
 from core.vcs.debugger.symbols import Symbols
+from core.vcs.events.report import EventReport
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import START, Edit, Position
 from resources.labels import cell_names
@@ -65,6 +66,7 @@ class Play:
     listing: str = field(default="", kw_only=True)
     """The path of one that the user chose."""
     cycle_mark: Position | None = field(default=None, kw_only=True)
+    event_reports: tuple[EventReport, ...] = field(default=(), kw_only=True)
     drawn_registers: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property

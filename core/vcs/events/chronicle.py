@@ -47,7 +47,9 @@ class Chronicle:
         what = f"event of the kind {kind!r}" if kind else "event"
         raise WorkbenchError(f"There is no {what} up to frame {now:,} of this branch.{self._lacking(kind)}")
 
-    def stretch(self, event: GameEvent, back: int = BACK, ahead: int | None = None, player: int = 1) -> Stretch:
+    def stretch(
+        self, event: GameEvent, back: int = BACK, ahead: int | None = None, player: int = 1
+    ) -> Stretch:
         timeline = self._timeline
         return Stretch.of(timeline.branch, timeline.console.rom, self.log.found, event, back, ahead, player)
 
@@ -69,7 +71,9 @@ class Chronicle:
 
     def real_branch(self, report: EventReport) -> Branch | None:
         """One on which its event happens, unless all those have been changed or removed."""
-        return next((it for it in (self._timeline.branch, *self._timeline.branches) if is_about(report, it)), None)
+        return next(
+            (it for it in (self._timeline.branch, *self._timeline.branches) if is_about(report, it)), None
+        )
 
     def escape_branch(self, report: EventReport) -> Branch | None:
         """The branch that plays its escape, which is added to the timeline unless it is there."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from core.support.progress import Progress
 from core.vcs.console.controls import played_words
 from core.vcs.console.rules import Rules, Tally
-from core.vcs.events.happenings import GameEvent, counted_events, touching
+from core.vcs.events.happenings import GameEvent, counted_events, is_starting, touching
 from core.vcs.events.stretch import Stretch
 from core.vcs.hardware.machine import CARTRIDGE, COLLISIONS, OBJECTS, RAM_SIZE, STATE
 from core.vcs.rerun.batch import Replay, derailed, play
@@ -45,7 +45,10 @@ def deciding_cells(
     """
     tried, avoided = np.zeros((2, RAM_SIZE, len(frames)))
     live: dict[Moment, list[Poke]] = {}
-    stepper, steps = _Stepper(stretch), [sign * step for step in nudges_for(stretch.event) for sign in (1, -1)]
+    stepper, steps = (
+        _Stepper(stretch),
+        [sign * step for step in nudges_for(stretch.event) for sign in (1, -1)],
+    )
     for frame in range(frames[0], stretch.last):
         progress((frame - frames[0]) / (stretch.last - frames[0]))
         if frame in frames:
@@ -53,7 +56,9 @@ def deciding_cells(
             others, count = escape.get(frame, real.ram).tolist(), stepper.count(real.chip_bytes, real.tally)
             for cell, own in enumerate(real.ram.tolist()):
                 for value in {others[cell], *((own + step) % 256 for step in steps)} - {own}:
-                    chips = real.chip_bytes[: _RAM + cell] + bytes([value]) + real.chip_bytes[_RAM + cell + 1 :]
+                    chips = (
+                        real.chip_bytes[: _RAM + cell] + bytes([value]) + real.chip_bytes[_RAM + cell + 1 :]
+                    )
                     tried[cell, place] += 1
                     if stepper.count(chips, real.tally) == count:
                         live.setdefault((chips, real.tally), []).append((cell, place))
@@ -83,9 +88,11 @@ class _Stepper:
         if not moments:
             return []
         real = self._stretch.states[frame + 1]
-        one_by_one = self._stretch.is_edited(frame) or not real.chips["riot"]["switches"][0] & 1
+        one_by_one = self._stretch.is_edited(frame) or is_starting(int(real.chips["riot"]["switches"][0]))
         ends = [self._alone(frame, it) for it in moments] if one_by_one else self._together(frame, moments)
-        broken = derailed(np.frombuffer(b"".join(chips for (chips, _), _ in ends), STATE), real.chips).tolist()
+        broken = derailed(
+            np.frombuffer(b"".join(chips for (chips, _), _ in ends), STATE), real.chips
+        ).tolist()
         counts = frame + 1 >= self._opens_at
         return [None if bad or (met and counts) else it for (it, met), bad in zip(ends, broken, strict=True)]
 

@@ -60,7 +60,9 @@ class EscapeSearch:
     def at(self, frame: int) -> list[Hold]:
         if frame not in self.tried:
             stretch, self.delays[frame] = self._stretch, 0
-            others = [value for value in stretch.inputs if stretch.word(frame, value) != stretch.actions[frame]]
+            others = [
+                value for value in stretch.inputs if stretch.word(frame, value) != stretch.actions[frame]
+            ]
             self.tried[frame] = [hold for value in others if (hold := self._try(frame, value))]
         return self.tried[frame]
 

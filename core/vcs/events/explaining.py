@@ -30,14 +30,18 @@ def explain_stretch(
     holds = search.latest()
     escape, states = _follow(stretch, holds) if holds else (None, {})
     if escape:
-        frames = [escape.frame + step for step in _STEPS if stretch.first <= escape.frame + step < event.frame]
+        frames = [
+            escape.frame + step for step in _STEPS if stretch.first <= escape.frame + step < event.frame
+        ]
         search.at(frames[0])
     else:  # Frames that the search has tried, so that the input has its row.
-        frames = [min(search.tried, key=lambda at: abs(event.frame - step - at)) for step in _STEPS if step > 0]
+        frames = [
+            min(search.tried, key=lambda at: abs(event.frame - step - at)) for step in _STEPS if step > 0
+        ]
     frames = sorted({*frames, event.frame - 1})
     ram = {frame: state.ram for frame, state in states.items()}
     cells = deciding_cells(stretch, frames, ram, part(progress, _SEARCH_SHARE, 1))
-    plays = [stretch.states, states] if escape else [stretch.states]
+    plays = [stretch.states, stretch.states | states] if escape else [stretch.states]
     late = [delay for frame, delay in search.delays.items() if not escape or frame > escape.frame]
     return EventReport(
         event,
@@ -46,6 +50,7 @@ def explain_stretch(
         stretch.player,
         tuple(stretch.inputs.values()),
         tuple(sorted(frame for frame in search.tried if not escape or frame >= escape.frame)),
+        stretch.opens_at,
         stretch.ahead,
         max(late, default=0),
         tuple(frames),
@@ -59,8 +64,12 @@ def explain_stretch(
 
 def history_of(start: State, actions: AnyInputs, edits: tuple[Edit, ...], event: GameEvent) -> str:
     """Equal for two runs of one timeline that are the same up to an event."""
-    earlier = [(*edit.position, str(edit.kind), *edit[2:]) for edit in edits if edit.position.frame < event.frame]
-    return hashlib.sha256(bytes(joined(actions[: event.frame])) + repr((start.rom_md5, earlier)).encode()).hexdigest()[:16]
+    earlier = [
+        (*edit.position, str(edit.kind), *edit[2:]) for edit in edits if edit.position.frame < event.frame
+    ]
+    return hashlib.sha256(
+        bytes(joined(actions[: event.frame])) + repr((start.rom_md5, earlier)).encode()
+    ).hexdigest()[:16]
 
 
 def is_about(report: EventReport, run: Run) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from core.support.checks import whole_number
 from core.support.errors import unknown_name
+from core.vcs.console.actions import Switches
 from core.vcs.console.console import Console
 from core.vcs.console.controls import Controls
 from core.vcs.console.objects import OBJECT_NAMES, OBJECT_TITLES
@@ -24,6 +25,7 @@ PAIRS = {"-".join(OBJECT_NAMES[each] for each in pair): pair for pair in COLLISI
 APART = 8
 """Frames for which two objects must not have touched, for a touch to be a new collision. Sprites flicker."""
 _BITS = {name: (1 << one) | (1 << other) for name, (one, other) in PAIRS.items()}
+_STARTING = int(Switches.RESET | Switches.SELECT)
 _LAST_FRAME = 2**31
 
 
@@ -91,6 +93,11 @@ def counted_events(before: Tally, after: Tally, reward: int) -> dict[EventKind, 
     return found
 
 
+def is_starting(swchb: int) -> bool:
+    """Whether RESET or SELECT is held. What the counters then show is no part of a game."""
+    return bool(~swchb & _STARTING)
+
+
 def touching(objects: NDArray[np.uint8]) -> list[str]:
     """The pairs that share a pixel of an object map. The TIA's latches would miss any that a game clears."""
     covering = objects.ravel() & 63
@@ -117,7 +124,7 @@ class Witness(Console):
                 edit.apply(self)
         if self.mid_frame or not done:
             self.step(action)
-        if (self._tally == before and self.score == score) or not self._swchb.item() & 1:  # RESET is held.
+        if (self._tally == before and self.score == score) or is_starting(self._swchb.item()):
             return {}
         return counted_events(before, self._tally, self.score - score)
 

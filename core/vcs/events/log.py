@@ -88,7 +88,7 @@ class EventLog:
         run.note_arrival(frame + 1, self._witness)
         events = [GameEvent(frame + 1, kind, amount) for kind, amount in counted.items()]
         for pair in touching(self._witness.objects):
-            if frame - self._touched.get(pair, -APART - 1) > APART:
+            if frame and frame - self._touched.get(pair, -APART - 1) > APART:
                 events.append(GameEvent(frame + 1, "collision", objects=pair))
             self._touched[pair] = frame
         return events

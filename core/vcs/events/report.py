@@ -19,7 +19,7 @@ from core.vcs.study.causes import GameCause
 from resources.palettes import palette
 
 MOST_ROWS = 12
-_PARTED = 32
+_PARTED, _MOST_NAMED = 32, 4
 MEASURE = "share of other values that avoid it"
 
 
@@ -66,6 +66,7 @@ class EventReport(RankedResult):
         player: Whose inputs were changed, from 1.
         inputs: The names of those that were tried.
         tried: The frames from which they were, in order.
+        since: The first frame at which another event of its kind was taken for this one.
         ahead: For how many frames after the event a play had to go without another.
         put_off: The most frames by which an input that came too late delayed it.
         frames: Those at which the cells were set.
@@ -87,6 +88,7 @@ class EventReport(RankedResult):
     player: int
     inputs: tuple[str, ...]
     tried: tuple[int, ...]
+    since: int
     ahead: int
     put_off: int
     frames: tuple[int, ...]
@@ -158,7 +160,9 @@ class EventReport(RankedResult):
         """Sentences on the other inputs, and on how long the escape lasts."""
         escape, said = self.escape, []
         if escape and escape.others:
-            said.append(f"So {'does' if len(escape.others) == 1 else 'do'} {', '.join(escape.others)}.")
+            count = len(escape.others)
+            others = ", ".join(escape.others) if count <= _MOST_NAMED else f"{count} other inputs"
+            said.append(f"So {'does' if count == 1 else 'do'} {others}.")
         if escape and escape.next_event:
             later = _frames(escape.next_event - self.event.frame)
             said.append(f"With the recorded inputs after that, the next comes {later} later than this one.")
@@ -175,10 +179,11 @@ class EventReport(RankedResult):
         backs = [self.event.frame - frame for frame in reversed(self.tried)]
         every = sum(back == place for place, back in enumerate(backs, 1))
         more = f", and {len(backs) - every} more up to {backs[-1]:,} back" * (every < len(backs))
+        start = f"from frame {self.since:,} " * (self.since > self.tried[0] + 1)
         return (
             f"Tried {len(self.inputs)} inputs from each of the last {_frames(every)}{more}: each held to the "
-            f"end, or let go at every {GRID}th frame of its first {LONGEST_TAP}, but never two in a row. "
-            f"Avoided means that no {self.event.noun} up to frame {self.event.frame + self.ahead:,}, "
+            f"end, or let go at every {GRID}th frame of its first {LONGEST_TAP}, and no mixtures. "
+            f"Avoided means that no {self.event.noun} {start}up to frame {self.event.frame + self.ahead:,}, "
             f"{_frames(self.ahead)} on."
         )
 

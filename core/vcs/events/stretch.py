@@ -70,7 +70,9 @@ class Stretch:
         actions = run.actions[:length]
         actions += actions[-1:] * (length - len(actions))
         start = run.snapshot_frame(first)
-        return cls(rom.original, event, player, first, since, ahead, run.snapshot(start), start, actions, edits)
+        return cls(
+            rom.original, event, player, first, since, ahead, run.snapshot(start), start, actions, edits
+        )
 
     @property
     def last(self) -> int:

@@ -11,7 +11,7 @@ from core.vcs.console.console import Console
 from core.vcs.console.controls import input_word
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
 from core.vcs.timeline.edits import Edit, Position
-from core.vcs.timeline.inputs import appended
+from core.vcs.timeline.inputs import AnyInputs, appended
 from core.vcs.timeline.playhead import Playhead
 from core.vcs.timeline.run import Branch
 
@@ -104,6 +104,18 @@ class Timeline:
         if undoable:
             self._record(change)
 
+    def add_branch(
+        self, title: str, parent: Branch, fork: Position, actions: AnyInputs, edits: tuple[Edit, ...]
+    ) -> Branch:
+        """Add another history, which leaves its parent's at `fork`, and stay on the present branch."""
+        branch = Branch(self.start, self._free_name(title), self._known(parent), fork)
+        branch.rewrite(actions, edits)
+        branch.reuse_replay(parent)
+        branch.reached = Position(branch.frames)  # So that playing otherwise on it leaves it whole.
+        self.branches.append(branch)
+        self._record(Change(f"Add {branch.name}", branch, fork))
+        return branch
+
     def remove(self, branch: Branch) -> None:
         """Drop a branch other than the first."""
         if self._known(branch).parent is None:
@@ -172,10 +184,12 @@ class Timeline:
         self._undone.clear()
         self.revision += 1
 
-    def _fork(self, title: str = "Branch") -> Branch:
+    def _free_name(self, title: str) -> str:
         taken = {branch.name for branch in self.branches}
-        name = next(name for number in count(1) if (name := f"{title} {number}") not in taken)
-        branch = Branch(self.start, name, self.branch, self.position)
+        return next(name for number in count(1) if (name := f"{title} {number}") not in taken)
+
+    def _fork(self, title: str = "Branch") -> Branch:
+        branch = Branch(self.start, self._free_name(title), self.branch, self.position)
         branch.rewrite(self.branch.actions, self.branch.edits)
         branch.reuse_replay(self.branch)
         self.branches.append(branch)

@@ -117,17 +117,19 @@ def test_a_life_that_is_counted_long_after_is_traced_to_the_fatal_moment():
 
 
 def test_a_loss_that_is_only_put_off_is_not_avoided():
-    """With the paddle held in a corner, serving later only loses the ball later."""
+    """The paddle is held in a corner, so the ball is lost whenever it is served."""
     debugger = wb.Debugger("breakout")
-    debugger.run(30, RIGHT)
-    debugger.run(5, wb.Action.FIRE)
-    debugger.run(300, wb.Action.NOOP)
+    debugger.clamp(72, 191)
+    debugger.run(250, wb.Action.FIRE)
     event = debugger.events("life")[0]
-    hasty, careful = (debugger.explain_event(event, ahead=ahead) for ahead in (0, 60))
-    assert hasty.escape.next_event <= event.frame + 60
-    assert careful.escape.frame < hasty.escape.frame
-    assert 0 < careful.put_off <= 60
-    assert "only put it off" in str(careful)
+    hasty, careful = (debugger.explain_event(event, ahead=ahead).escape for ahead in (0, 60))
+    assert hasty.frames < 10
+    assert hasty.next_event < event.frame + 10
+    assert careful.frames >= 60
+    assert careful.next_event > event.frame + 60
+    report = played("breakout", 1200).explain_event("point")
+    assert 0 < report.put_off <= 60
+    assert "only put it off" in str(report)
 
 
 def test_a_life_that_cannot_be_saved_says_how_far_the_search_went(monkeypatch):
@@ -161,7 +163,10 @@ def test_edits_after_the_last_chance_hold_in_every_rerun(rally, edit):
 
 
 def test_the_second_player_plays_on_and_can_be_the_one_who_escapes():
-    debugger = wb.Debugger("pong", mode=3)
+    debugger = wb.Debugger("pong")
+    for switches in [wb.Switches.SELECT, 0, wb.Switches.SELECT, 0, wb.Switches.RESET, 0]:  # For two players.
+        debugger.set_switches(wb.Switches(switches))
+        debugger.run(2)
     for turn in range(12):
         debugger.run(30, wb.Action.FIRE, (LEFT, RIGHT, wb.Action.FIRE)[turn % 3])
     event, real = debugger.events("conceded", "point")[0], debugger.timeline.branch
@@ -214,7 +219,7 @@ def test_points_and_collisions_are_avoided_too(kind):
     report = debugger.explain_event(kind)
     debugger.switch_to(debugger.timeline.branches[-1])
     alike = [it.frame for it in debugger.events(kind) if it.objects == report.event.objects]
-    assert max(alike, default=0) < report.escape.frame
+    assert max(alike, default=0) < report.since <= report.event.frame
 
 
 def test_cancelling_and_bad_input_change_nothing(rally):
@@ -244,7 +249,7 @@ def test_a_report_is_unsaved_work_and_comes_back_from_its_session(rally, tmp_pat
     assert kept.to_frame().equals(report.to_frame())
     assert main(["explain", str(path), "--event", "life", "--figure", str(tmp_path / "why.svg")]) == 0
     assert report.verdict in capsys.readouterr().out
-    assert "ball_x" in (tmp_path / "why.svg").read_text()
+    assert report.chart().rows[1] in (tmp_path / "why.svg").read_text()
     with h5py.File(path, "r+") as file:
         file["play/event_reports/0"].attrs["ahead"] = 7
     with pytest.raises(wb.WorkbenchError, match="do not fit"):

@@ -107,6 +107,8 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
     ],
     "E&xplain": [
         [MenuItem("explain", "Explain", "Ctrl+E", "explain", "Methods beside the truth", needs_game=False),
+         MenuItem("explain_event", "Explain the latest event", "Ctrl+Shift+E",
+                  tip="Why was the last life or point lost, and what would have avoided it?"),
          MenuItem("explain_cell", "Explain this cell"),
          MenuItem("explain_sound", "Explain this sound", icon="explain",
                   tip="Go back by the horizon, and ask what decides the loudness of this frame")],

@@ -38,6 +38,7 @@ PANELS = {
     "methods": PanelEntry("Methods", "explainer.methods.MethodsPanel", binds_actions=True),
     "comparison": PanelEntry("Methods beside the truth", "explainer.comparison.ComparisonPanel"),
     "evidence": PanelEntry("Evidence", "explainer.evidence.EvidencePanel"),
+    "event": PanelEntry("Why it happened", "explainer.event.EventPanel"),
     "leaderboard": PanelEntry("Leaderboard", "scoring.leaderboard.LeaderboardPanel"),
     "graphs": PanelEntry("Graphs", "tracing.graphs.GraphsPanel"),
     "why": PanelEntry("Why this pixel", "tracing.why.WhyPanel"),
@@ -66,6 +67,10 @@ WORKSPACES = {
     "Explain": (
         Column(21, {"ask": 22, "methods": 39, "evidence": 39}),
         Column(79, {"comparison": 100}),
+    ),
+    "Events": (
+        Column(23, {"events": 62, "screen": 38}),
+        Column(77, {"event": 100}),
     ),
     "Graph": (
         Column(73, {"graphs": 100}),

@@ -11,6 +11,7 @@ from widgets.common.parts import action_button, plain_menu_text, row
 from widgets.common.theme import mono_font
 from widgets.shell.timeline_bar import TimelineBar, TimelineMark
 from workbench.app.common.context import Context
+from workbench.app.explainer.inquiry import Inquiry
 from workbench.app.shell.player import FRAME_RATE
 
 _CATCH_UP_FRAMES = 16
@@ -37,6 +38,9 @@ class Transport(QObject):
         self._idle = QTimer(self, singleShot=True, interval=10)
         self._idle.timeout.connect(self._catch_up)
 
+        inquiry = Inquiry.of(context)
+        inquiry.found.connect(lambda: self.bar.show_events(inquiry.events))
+        self.bar.event_clicked.connect(inquiry.explain)
         self.bar.frame_requested.connect(self._scrub)
         self.branches.activated.connect(self._switch)
         actions.bind("rewind", lambda: self._skip(-1))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from core.vcs.console.ports import seats
 from core.vcs.events.report import EventReport
@@ -41,6 +41,8 @@ class EventPanel(Panel):
         self.screens = [ScreenView() for _ in range(2)]
         self.captions = [Readout(Qt.AlignmentFlag.AlignHCenter) for _ in self.screens]
         link_views(self.screens)
+        for screen in self.screens:  # Or the panel would scroll before the pictures shrank.
+            screen.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._plays = [holder(column(*pair, gap=2)) for pair in zip(self.screens, self.captions, strict=True)]
         parts = self.title, self.verdict, row(*self._plays), self.key, self.grid, self.extent
         self.page, self._pages = holder(column(*parts, gap=4, stretch=(0, 0, 1))), QStackedWidget()
@@ -49,13 +51,17 @@ class EventPanel(Panel):
 
         self.kept = NarrowChoice("The explained events that the session keeps")
         self.back = number_box("How many frames back to search", MOST_FRAMES, prefix="Back ", value=BACK)
-        self.ahead = number_box("For how many frames after it no other may come", MOST_FRAMES, prefix="Ahead ")
+        self.ahead = number_box(
+            "For how many frames after it no other may come", MOST_FRAMES, prefix="Ahead "
+        )
         self.player = number_box("Whose inputs to change", 1, prefix="Player ")
         self.again = button("Search again", "With these limits", self._search_again)
         self.watch = button("Watch the escape", "Play its branch beside the real one", inquiry.watch_escape)
         self.export = export_button(context, "event", self.page, self.rows)
         limits = self.back, self.ahead, self.player, self.again
-        fill(self.view, self._pages, row(self.kept, STRETCH, *limits, self.watch, self.export, stretch=(2, 1)))
+        fill(
+            self.view, self._pages, row(self.kept, STRETCH, *limits, self.watch, self.export, stretch=(2, 1))
+        )
         self.kept.activated.connect(lambda at: inquiry.show(inquiry.reports[at]))
         self.grid.column_chosen.connect(self._show_still)
         self.grid.row_chosen.connect(self._select)
