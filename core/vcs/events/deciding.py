@@ -98,8 +98,8 @@ class _Stepper:
 
     def _alone(self, frame: int, moment: Moment) -> tuple[Moment, bool]:
         stretch = self._stretch
-        stretch.witness.restore(replace(stretch.states[frame], chip_bytes=moment[0], tally=moment[1]))
-        met, end = stretch.step(frame, stretch.actions[frame]), stretch.witness.save()
+        stretch.onlooker.restore(replace(stretch.states[frame], chip_bytes=moment[0], tally=moment[1]))
+        met, end = stretch.step(frame, stretch.actions[frame]), stretch.onlooker.save()
         return (end.chip_bytes, end.tally), met
 
     def _together(self, frame: int, moments: list[Moment]) -> list[tuple[Moment, bool]]:

@@ -67,13 +67,13 @@ class EscapeSearch:
         return self.tried[frame]
 
     def _try(self, start: int, value: int) -> Hold | None:
-        stretch, witness = self._stretch, self._stretch.witness
+        stretch, onlooker = self._stretch, self._stretch.onlooker
         self._progress(self._done)
         releases: list[tuple[int, State]] = []
-        witness.restore(stretch.states[start])
+        onlooker.restore(stretch.states[start])
         ends = {stretch.last: self._play(start, value, releases)}
         for frame, state in releases:
-            witness.restore(state)
+            onlooker.restore(state)
             ends[frame] = self._play(frame, _RECORDED)
             if ends[frame] is None:
                 break
@@ -83,23 +83,23 @@ class EscapeSearch:
         return Hold(start, value, min(safe) - start) if safe else None
 
     def _play(self, start: int, held: int, releases: list[tuple[int, State]] | None = None) -> int | None:
-        """Play the witness on, and give the frame at which the event comes. Notes where it may be let go."""
-        stretch, witness, passed, end = self._stretch, self._stretch.witness, [], None
+        """Play the onlooker on, and give the frame at which the event comes. Notes where it may be let go."""
+        stretch, onlooker, passed, end = self._stretch, self._stretch.onlooker, [], None
         # A hold that joins a later one which failed, however it was let go, need not be let go again.
         may_join = releases is None or (start <= min(self.delays) and not any(self.tried.values()))
         for frame in range(start, stretch.last):
             self.frames_run += 1
             word = stretch.actions[frame] if held == _RECORDED else stretch.word(frame, held)
-            if (stretch.step(frame, word) and frame + 1 >= self._opens_at) or witness.jammed:
+            if (stretch.step(frame, word) and frame + 1 >= self._opens_at) or onlooker.jammed:
                 end = frame + 1
                 break
-            key = frame + 1, held, witness.fingerprint
+            key = frame + 1, held, onlooker.fingerprint
             if key in self._ends and (may_join or frame >= start + LONGEST_TAP):
                 end = self._ends[key]
                 break
             passed.append(key)
             if releases is not None and (frame + 1) % GRID == 0 and frame < start + LONGEST_TAP:
-                releases.append((frame + 1, witness.save()))
+                releases.append((frame + 1, onlooker.save()))
         self._ends |= dict.fromkeys(passed, end)
         return end
 
@@ -108,13 +108,13 @@ class EscapeSearch:
         return sum(stretch.word(frame, hold.value) != stretch.actions[frame] for frame in frames)
 
     def _shortest(self, hold: Hold) -> Hold:
-        stretch, witness = self._stretch, self._stretch.witness
+        stretch, onlooker = self._stretch, self._stretch.onlooker
         state = stretch.states[hold.frame]
         for frames in range(1, hold.frames):
             self._progress(self._done)
-            witness.restore(state)
+            onlooker.restore(state)
             stretch.step(at := hold.frame + frames - 1, stretch.word(at, hold.value))
-            state = witness.save()
+            state = onlooker.save()
             if frames in _LENGTHS and self._play(at + 1, _RECORDED) is None:
                 return hold._replace(frames=frames)
         return hold

@@ -42,7 +42,7 @@ def explain_stretch(
     ram = {frame: state.ram for frame, state in states.items()}
     cells = deciding_cells(stretch, frames, ram, part(progress, _SEARCH_SHARE, 1))
     plays = [stretch.states, stretch.states | states] if escape else [stretch.states]
-    late = [delay for frame, delay in search.delays.items() if not escape or frame > escape.frame]
+    late = [delay for frame, delay in search.delays.items() if not escape or frame >= escape.frame]
     return EventReport(
         event,
         escape,
@@ -78,15 +78,15 @@ def is_about(report: EventReport, run: Run) -> bool:
 
 def _follow(stretch: Stretch, holds: list[Hold]) -> tuple[Escape, dict[int, State]]:
     """Play the first hold from the start, and on past the check. Also gives its states up to the event."""
-    hold, witness, next_event = holds[0], stretch.witness, None
+    hold, onlooker, next_event = holds[0], stretch.onlooker, None
     words, states = stretch.changed(*hold), {hold.frame: stretch.states[hold.frame]}
-    witness.restore(states[hold.frame])
+    onlooker.restore(states[hold.frame])
     for frame in range(hold.frame, stretch.last + FOLLOWED):
         if stretch.step(frame, int(words[frame])) and frame >= stretch.last:
             next_event = frame + 1
             break
         if frame < stretch.event.frame:
-            states[frame + 1] = witness.save()
+            states[frame + 1] = onlooker.save()
     name, *others = (stretch.inputs[each.value] for each in holds)
     actions = input_array(words[hold.frame : stretch.last])
     return Escape(hold.frame, name, hold.frames, tuple(others), actions, next_event), states

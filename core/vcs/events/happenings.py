@@ -106,7 +106,7 @@ def touching(objects: NDArray[np.uint8]) -> list[str]:
     return [name for name, bits in _BITS.items() if any(each & bits == bits for each in met)] if met else []
 
 
-class Witness(Console):
+class Onlooker(Console):
     """A console that plays a recording's frames, and tells what happened in each."""
 
     def play(self, word: int, edits: Sequence[Edit] = ()) -> dict[EventKind, int]:

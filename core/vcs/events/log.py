@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 from core.support.progress import Progress, quiet
-from core.vcs.events.happenings import APART, GameEvent, Witness, touching
+from core.vcs.events.happenings import APART, GameEvent, Onlooker, touching
 from core.vcs.timeline.edits import Edit
 from core.vcs.timeline.inputs import Inputs, joined
 from core.vcs.timeline.run import Run
@@ -30,7 +30,7 @@ class EventLog:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self._scans: WeakKeyDictionary[Run, _Scan] = WeakKeyDictionary()
-        self._witness: Witness | None = None
+        self._onlooker: Onlooker | None = None
         self._at: tuple[object, int] | None = None
         self._touched: dict[str, int] = {}
         """The last frame in which each pair did."""
@@ -77,17 +77,17 @@ class EventLog:
 
     def _go(self, run: Run, frame: int) -> int:
         """To the last snapshot up to a frame, and say which that is."""
-        self._witness = self._witness or Witness(self._timeline.console.rom.original)
-        self._witness.restore(run.snapshot(start := run.snapshot_frame(max(frame, 0))))
-        self._witness.track_objects, self._touched = True, {}
+        self._onlooker = self._onlooker or Onlooker(self._timeline.console.rom.original)
+        self._onlooker.restore(run.snapshot(start := run.snapshot_frame(max(frame, 0))))
+        self._onlooker.track_objects, self._touched = True, {}
         return start
 
     def _watch(self, run: Run, frame: int) -> Iterable[GameEvent]:
-        assert self._witness
-        counted = self._witness.play(run.actions[frame], run.edits_in(frame) if run.edits else ())
-        run.note_arrival(frame + 1, self._witness)
+        assert self._onlooker
+        counted = self._onlooker.play(run.actions[frame], run.edits_in(frame) if run.edits else ())
+        run.note_arrival(frame + 1, self._onlooker)
         events = [GameEvent(frame + 1, kind, amount) for kind, amount in counted.items()]
-        for pair in touching(self._witness.objects):
+        for pair in touching(self._onlooker.objects):
             if frame and frame - self._touched.get(pair, -APART - 1) > APART:
                 events.append(GameEvent(frame + 1, "collision", objects=pair))
             self._touched[pair] = frame

@@ -68,7 +68,7 @@ class EventReport(RankedResult):
         tried: The frames from which they were, in order.
         since: The first frame at which another event of its kind was taken for this one.
         ahead: For how many frames after the event a play had to go without another.
-        put_off: The most frames by which an input that came too late delayed it.
+        put_off: The most frames by which a try that failed, from the last chance on, delayed it.
         frames: Those at which the cells were set.
         cells: The share of each cell's other values that avoid the event, (128, frames).
         input_shares: Likewise for the other inputs, (frames,); NaN where none was tried.
@@ -169,7 +169,7 @@ class EventReport(RankedResult):
         elif escape:
             said.append(f"No other then comes in the {_frames(self.ahead + FOLLOWED)} after this one.")
         if self.put_off:
-            which = "Later inputs" if escape else "They"
+            which = "Other tries from there on" if escape else "They"
             said.append(f"{which} only put it off, by at most {_frames(self.put_off)}.")
         return said
 

@@ -12,7 +12,7 @@ from core.vcs.console.actions import Action
 from core.vcs.console.controls import ACTIONS, KEYPADS, KEYS, KNOBS, Control, with_control
 from core.vcs.console.ports import held_controllers, seats
 from core.vcs.console.state import State
-from core.vcs.events.happenings import GameEvent, Witness, touching
+from core.vcs.events.happenings import GameEvent, Onlooker, touching
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import Edit, EditKind
 from core.vcs.timeline.run import Run
@@ -80,21 +80,21 @@ class Stretch:
         return self.event.frame + self.ahead
 
     @cached_property
-    def witness(self) -> Witness:
-        witness = Witness(self.rom)
-        witness.track_objects = self.event.kind == "collision"
-        return witness
+    def onlooker(self) -> Onlooker:
+        onlooker = Onlooker(self.rom)
+        onlooker.track_objects = self.event.kind == "collision"
+        return onlooker
 
     @cached_property
     def states(self) -> dict[int, State]:
         """The real play's, at each frame from `first` to `last`."""
-        self.witness.restore(self.snapshot)
+        self.onlooker.restore(self.snapshot)
         self._open(self.snapshot_frame)
-        states = {self.snapshot_frame: self.witness.save()}
+        states = {self.snapshot_frame: self.onlooker.save()}
         for frame in range(self.snapshot_frame, self.last):
             self.step(frame, self.actions[frame])
             if frame + 1 >= self.first:
-                states[frame + 1] = self.witness.save()
+                states[frame + 1] = self.onlooker.save()
         return states
 
     @cached_property
@@ -104,11 +104,11 @@ class Stretch:
         return max(self.since, touch) + 1
 
     def step(self, frame: int, word: int) -> bool:
-        """Play the witness from one frame to the next, and tell whether an event of this kind showed."""
-        witness, edits = self.witness, self._edits_by_frame
+        """Play the onlooker from one frame to the next, and tell whether an event of this kind showed."""
+        onlooker, edits = self.onlooker, self._edits_by_frame
         inner = [edit for edit in edits[frame] if edit.position.instruction] if frame in edits else ()
-        counted = witness.play(word, inner)
-        happened = self.event.objects in touching(witness.objects) if self.event.objects else False
+        counted = onlooker.play(word, inner)
+        happened = self.event.objects in touching(onlooker.objects) if self.event.objects else False
         self._open(frame + 1)
         return happened or self.event.kind in counted
 
@@ -150,10 +150,10 @@ class Stretch:
     def _open(self, frame: int) -> None:
         for edit in self._edits_by_frame.get(frame, ()):
             if not edit.position.instruction:
-                edit.apply(self.witness)
+                edit.apply(self.onlooker)
 
     def _end_of_touch(self) -> int:
         """The last frame before the event at which the two objects touch in the real play."""
-        self.witness.restore(self.states[self.first])
+        self.onlooker.restore(self.states[self.first])
         frames = range(self.first, self.event.frame - 1)
         return max((frame + 1 for frame in frames if self.step(frame, self.actions[frame])), default=0)

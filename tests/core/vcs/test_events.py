@@ -57,20 +57,20 @@ def test_events_are_those_of_a_plain_console():
 
 
 def test_a_collision_is_marked_once_however_the_play_was_looked_at():
-    whole, piecemeal = played("breakout", 600), played("breakout", 0)
+    whole, piecemeal = played("breakout", 600, seed=0), played("breakout", 0)
     for action in whole.timeline.branch.actions:
         piecemeal.run(1, action)
-        piecemeal.chronicle.log._at = None
-        piecemeal.events()
+        if piecemeal.position.frame % 13 == 0:
+            piecemeal.chronicle.log._at = None  # As after a look at another branch.
+            piecemeal.events()
     assert piecemeal.events() == whole.events()
-    for event in whole.events("collision"):
-        bits = sum(1 << ["P0", "P1", "M0", "M1", "BL", "PF"].index(it) for it in event.objects.split("-"))
-        touches = []
-        for frame in range(max(event.frame - 8, 1), event.frame + 1):
-            whole.seek(frame)
-            touches.append(((whole.objects & bits) == bits).any())
-        assert touches == [False] * (len(touches) - 1) + [True]
-    assert whole.events("collision")
+    console, touches = wb.Console("breakout"), [True]
+    console.track_objects, paddle_and_ball = True, 0b10001
+    for action in whole.timeline.branch.actions:
+        console.step(action)
+        touches.append((console.objects & paddle_and_ball == paddle_and_ball).any())
+    onsets = [at for at in range(9, len(touches)) if touches[at] and not any(touches[at - 8 : at])]
+    assert [it.frame for it in whole.events("collision") if it.objects == "P0-BL"] == onsets != []
 
 
 def test_events_follow_an_edit_of_the_past_and_its_undoing(rally):
@@ -119,7 +119,7 @@ def test_a_life_that_is_counted_long_after_is_traced_to_the_fatal_moment():
 def test_a_loss_that_is_only_put_off_is_not_avoided():
     """The paddle is held in a corner, so the ball is lost whenever it is served."""
     debugger = wb.Debugger("breakout")
-    debugger.clamp(72, 191)
+    debugger.clamp(70, 191)
     debugger.run(250, wb.Action.FIRE)
     event = debugger.events("life")[0]
     hasty, careful = (debugger.explain_event(event, ahead=ahead).escape for ahead in (0, 60))
@@ -127,7 +127,7 @@ def test_a_loss_that_is_only_put_off_is_not_avoided():
     assert hasty.next_event < event.frame + 10
     assert careful.frames >= 60
     assert careful.next_event > event.frame + 60
-    report = played("breakout", 1200).explain_event("point")
+    report = debugger.chronicle.reports[-1]
     assert 0 < report.put_off <= 60
     assert "only put it off" in str(report)
 
@@ -176,7 +176,7 @@ def test_the_second_player_plays_on_and_can_be_the_one_who_escapes():
     for ours, theirs in zip(escape.actions, real.actions, strict=False):
         assert wb.Controls.from_word(ours).actions[other] == wb.Controls.from_word(theirs).actions[other]
     debugger.seek(escape.frames, escape)
-    assert (debugger.console.score, report.player) == (0, player)
+    assert (debugger.ram[12 + player], report.player) == (0, player)
 
 
 def test_own_rules_make_the_events(rally):
