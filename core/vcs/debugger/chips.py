@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from core.vcs.console.console import Console
 from core.vcs.debugger.addresses import bank_size
+from core.vcs.debugger.tia_words import collisions_in, in_words, motion
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.cartridge.cartridge import UNDER_RAM, UPPER
 from core.vcs.hardware.tia.shapes import COPIES, SCALE
 from core.vcs.study.causes import REGISTERS
 from core.vcs.timeline.edits import read_register
+from resources.palettes import palette
 
 FLAGS = {"N": 0x80, "V": 0x40, "D": 0x08, "I": 0x04, "Z": 0x02, "C": 0x01}
 """The bits of the status register P."""
@@ -52,10 +54,29 @@ class Chips:
     """P0, P1, M0, M1 and BL."""
     playfield: NDArray[np.bool_]
     """Its 40 cells from left to right."""
+    tv_format: str = "NTSC"
 
     @property
     def flags(self) -> dict[str, bool]:
         return {name: bool(self.cpu["P"] & bit) for name, bit in FLAGS.items()}
+
+    @property
+    def words(self) -> dict[str, str]:
+        """What each of the TIA's registers means as it stands, such as "two copies, close"."""
+        latches = {name: value for name, value in self.read_only.items() if name in reg.TIA_READ_NAMES}
+        return {name: in_words(name, value, self.tv_format) for name, value in (self.tia | latches).items()}
+
+    @property
+    def swatches(self) -> dict[str, tuple[int, ...]]:
+        """The red, green and blue of each colour register."""
+        colours = palette(self.tv_format)
+        return {name: tuple(colours[it].tolist()) for name, it in self.tia.items() if name.startswith("COLU")}
+
+    @property
+    def collisions(self) -> list[str]:
+        """The pairs that have met since CXCLR, such as "P0-BL"."""
+        latches = (name for name in self.read_only if name.startswith("CX"))
+        return [pair for name in latches for pair in collisions_in(name, self.read_only[name])]
 
 
 def inspect_chips(console: Console) -> Chips:
@@ -72,6 +93,7 @@ def inspect_chips(console: Console) -> Chips:
         banks=tuple(offset // bank_size(console.rom) for offset in offsets if offset < UNDER_RAM),
         sprites=(*(part(registers, n) for part in (_player, _missile) for n in (0, 1)), _ball(registers)),
         playfield=_playfield(registers),
+        tv_format=console.tv_format,
     )
 
 
@@ -97,8 +119,8 @@ def _sprite(
     registers: list[int], name: str, index: int, colour: int, pixels: np.ndarray, mode: int
 ) -> Sprite:
     copies = tuple(_COPY_SPACING * copy for copy in range(5) if (COPIES[mode] >> copy) & 1)
-    leftwards = ((registers[reg.HMP0 + index] >> 4) ^ 8) - 8
-    return Sprite(name, registers[reg.POSP0 + index], registers[colour], pixels, copies, -leftwards)
+    moves = motion(registers[reg.HMP0 + index])
+    return Sprite(name, registers[reg.POSP0 + index], registers[colour], pixels, copies, moves)
 
 
 def _playfield(registers: list[int]) -> NDArray[np.bool_]:

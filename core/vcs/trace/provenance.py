@@ -12,6 +12,7 @@ from core.vcs.debugger.names import Names
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, HBLANK, WIDTH
 from core.vcs.hardware.tia.painter import BLANK_WIDTH, SCORE_MODE
+from core.vcs.rerun.batch import Replay
 from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import Pixel
 from core.vcs.study.task import GameTask
@@ -22,6 +23,7 @@ from core.vcs.trace.recording import Frame, Recording
 LOOK_BACK = 16
 """How many frames are searched for a register's last write."""
 
+_FEW = 4
 _ORIGIN_WORDS = {
     "value": "made from",
     "address": "looked up with",
@@ -41,6 +43,20 @@ class RegisterChain:
     steps: tuple[Step, ...]
     """Latest first, so the first is the write. Empty if that came before the frames searched."""
     origins: tuple[ChainOrigin, ...]
+
+    @property
+    def strongest(self) -> tuple[Step, ...]:
+        """The write and the few latest steps that carried its value, up to the first that read the ROM."""
+        carried = [*self.steps[:1], *(step for step in self.steps[1:] if step.kind == "value")]
+        ends = (at for at, step in enumerate(carried, 1) if step.source and step.source.kind == "rom")
+        end = next(ends, len(carried))
+        return tuple(carried[:end] if end <= _FEW else [*carried[: _FEW - 1], carried[end - 1]])
+
+    @property
+    def source(self) -> int | None:
+        """The offset of the ROM byte at which `strongest` ends, if it ends at one."""
+        cause = self.strongest[-1].source if self.steps else None
+        return cause.index if cause and cause.kind == "rom" else None
 
     def __str__(self) -> str:
         value = self.value if self.role == "position" else f"${self.value:02X}"
@@ -68,6 +84,7 @@ class Provenance:
         summary: All that in one sentence.
         chains: One for each TIA register involved, with its `register`, `role` and `value`, the instructions
             that made it (`steps`, latest first) and the causes that they started from (`origins`).
+            The few steps to read first are its `strongest`.
 
     Example:
         why = wb.why_pixel(task, 80, 100)
@@ -81,6 +98,11 @@ class Provenance:
     hidden: tuple[str, ...]
     summary: str
     chains: tuple[RegisterChain, ...]
+
+    @property
+    def sources(self) -> dict[str, int]:
+        """By role, the offset of the ROM byte that a register's value came from: `why.sources.get("shape")`."""
+        return {chain.role: chain.source for chain in self.chains if chain.source is not None}
 
     def __str__(self) -> str:
         return "\n".join([self.summary, *map(str, self.chains)])
@@ -107,7 +129,12 @@ def why_pixel(task: GameTask, x: int, y: int, *, names: Names | None = None) -> 
     Pixel(x, y).check(task.state.buffers.shape[1])
     x, y = int(x), int(y)
     colour, covering = int(task.undisturbed.screens[0, y, x]), task.undisturbed.objects[0, y, x]
-    recording = Recording(task.replay, max(task.horizon - LOOK_BACK, 0))
+    return trace_pixel(task.replay, x, y, colour, covering, names or task.system.names or Names(task.rom))
+
+
+def trace_pixel(replay: Replay, x: int, y: int, colour: int, covering: np.ndarray, names: Names) -> Provenance:
+    """`colour` and `covering` are the pixel's in the screen and the object map with which the replay ends."""
+    recording = Recording(replay, max(len(replay.actions) - LOOK_BACK, 0))
     last, start = recording.frames[-1], f"Pixel ({x}, {y}) has colour ${colour:02X}"
 
     def no_object(reason: str, *chains: RegisterChain) -> Provenance:
@@ -119,14 +146,12 @@ def why_pixel(task: GameTask, x: int, y: int, *, names: Names | None = None) -> 
     machine = recording.machine(last, before)[0]
     registers, winner = machine["tia"]["registers"].tolist(), int(winners(covering))
 
-    named = names or task.system.names or Names(task.rom)
-
     @cache
     def frame_of(number: int) -> Frame:
         return recording.frame(number, before) if number == last else recording.frame(number)
 
     def chain(role: str, register: int) -> RegisterChain:
-        steps, origins = backward_slice(recording, frame_of, register, named)
+        steps, origins = backward_slice(recording, frame_of, register, names)
         return RegisterChain(str(GameCause("tia", register)), role, registers[register], steps, origins)
 
     if registers[reg.VBLANK] & 2:
