@@ -78,7 +78,7 @@ class Activity:
 
     def overwrite(self) -> Overwrite | None:
         branch, now = self._timeline.branch, self._timeline.position
-        past = (edit for edit in reversed(branch.edits) if edit.position <= now and edit.cell >= 0)
+        past = (edit for edit in reversed(branch.edits) if edit.position <= now and edit.is_of_ram)
         poke = next(past, None)
         if poke is None or poke.kind is not EditKind.POKE or poke.cell in self._timeline.console.clamps:
             return None

@@ -15,6 +15,7 @@ from core.vcs.debugger.names import RomLabel
 from core.vcs.debugger.play import BranchRecord, Play
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom
+from core.vcs.rom.schemes import LAYOUTS
 from core.vcs.timeline.edits import Edit, Position
 
 _CONTEXT = 4
@@ -89,7 +90,10 @@ class Carrier:
             return self._patch(edit)
         if edit.register == "PC" and (place := self._moves.place(edit.value, None)):
             return edit._replace(value=place[0])
-        return edit._replace(cell=self._cell(edit.cell)) if edit.cell >= 0 else edit
+        if edit.kind is EditKind.CARTRIDGE_POKE and edit.cell >= LAYOUTS[self._moves.new.rom.scheme].ram:
+            self._tell("Pokes of cartridge RAM that the new build lacks were dropped.")
+            return None
+        return edit._replace(cell=self._cell(edit.cell)) if edit.is_of_ram else edit
 
     def _patch(self, edit: Edit) -> Edit | None:
         """An offset means nothing once code has moved, so a patch stays only amid the same bytes."""

@@ -1,7 +1,7 @@
 """From the picture to the bytes that made it, and back."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from core.support.errors import WorkbenchError
@@ -10,7 +10,6 @@ from core.vcs.debugger.origins import OriginTracker
 from core.vcs.debugger.patching import Patcher
 from core.vcs.rerun.batch import Replay
 from core.vcs.rom.patches import applied, checked_run, difference
-from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import Pixel
 from core.vcs.timeline.edits import Edit, EditKind, Position
 from core.vcs.timeline.picture import beam_of
@@ -80,7 +79,8 @@ class Drawer(Patcher):
         covering = self._painter.objects(self.timeline.branch, self.timeline.playhead)
         x, y = aim(covering, int(x), int(y))
         tracker = OriginTracker(self._tracer, self._redrawn_from.frame)
-        return sprite_at(tracker, self.rom, self._frame_showing(x, y), covering, x, y)
+        sprite = sprite_at(tracker, self.rom, self._frame_showing(x, y), covering, x, y)
+        return replace(sprite, found_at=self.position)
 
     def redraw(self, sprite: RomSprite, picture: str | Iterable) -> None:
         """Give a sprite another picture, as `repaint` does. Copies of it in RAM change with it.
@@ -98,7 +98,7 @@ class Drawer(Patcher):
         """
         if not isinstance(sprite, RomSprite):
             raise WorkbenchError(f"A sprite comes from find_sprite; this is a {type(sprite).__name__}.")
-        self._repaint(drawn_bytes(sprite, picture), sprite.copies)
+        self._repaint(drawn_bytes(sprite, picture), sprite)
 
     def repaint(self, changes: Mapping[int, int]) -> None:
         """Patch graphics or colours so that `screen` shows it at once: the patch dates from two frames ago.
@@ -114,9 +114,9 @@ class Drawer(Patcher):
         """
         if not isinstance(changes, Mapping):
             raise WorkbenchError(f"Changes are a dict of bytes by offset, not a {type(changes).__name__}.")
-        self._repaint(changes, ())
+        self._repaint(changes)
 
-    def _repaint(self, changes: Mapping[int, int], copies: Iterable[tuple[int, GameCause]]) -> None:
+    def _repaint(self, changes: Mapping[int, int], sprite: RomSprite | None = None) -> None:
         old, since = self.rom.image, self._redrawn_from
         new = applied(old, tuple(checked_run(at, value, len(old)) for at, value in changes.items()))
         if not (patch := difference(old, new)):
@@ -124,12 +124,19 @@ class Drawer(Patcher):
         # An older patch of these bytes that comes after `since` would take the new one back.
         later = (it.position for it in self.timeline.branch.patches if since < it.position <= self.position)
         edits = [Edit(at, EditKind.PATCH, patch=patch) for at in dict.fromkeys((since, *later))]
-        for offset, cell in copies:
-            if flipped := old[offset] ^ new[offset]:
-                value = self.console.get(cell) & ~flipped | new[offset] & flipped
-                kind = EditKind.POKE if cell.kind == "ram" else EditKind.CARTRIDGE_POKE
-                edits.append(Edit(since, kind, cell.index, value))
+        if sprite and sprite.copies:
+            edits += self._copies_redrawn(sprite, old, new)
         self.timeline.revise(edits)
+
+    def _copies_redrawn(self, sprite: RomSprite, old: bytes, new: bytes) -> Iterator[Edit]:
+        """A copy may be worn, as a shield is. Once play has moved on, only an exact one is trusted."""
+        head = Playhead(copy.copy(self.console))
+        head.go(self.timeline.branch, self._redrawn_from)
+        for offset, cell in sprite.copies:
+            held, flipped = head.console.get(cell), old[offset] ^ new[offset]
+            if flipped and (held == old[offset] or sprite.found_at == self.position):
+                kind = EditKind.POKE if cell.kind == "ram" else EditKind.CARTRIDGE_POKE
+                yield Edit(head.position, kind, cell.index, held & ~flipped | new[offset] & flipped)
 
     @property
     def _redrawn_from(self) -> Position:

@@ -7,7 +7,7 @@ from core.vcs.console.actions import Switches
 from core.vcs.console.console import Console
 from core.vcs.debugger.stepping import Stepper
 from core.vcs.study.causes import byte
-from core.vcs.timeline.edits import Edit, EditKind, register_name, register_value
+from core.vcs.timeline.edits import Edit, EditKind, cartridge_cell, register_name, register_value
 
 Cell = int | str
 """A RAM index (49), an address (0xB1, "$B1", "0xB1") or a name."""
@@ -42,6 +42,18 @@ class Editor(Stepper):
             debugger.poke("$B1", 120)
         """
         self._edit(EditKind.POKE, self.names.cell(cell), byte(value))
+
+    def poke_cartridge(self, cell: int, value: int) -> None:
+        """Write a cell of the cartridge's own RAM once.
+
+        Args:
+            cell: Its index in `console.cartridge_ram`, which counts through the RAM's banks.
+            value: A byte, 0 to 255.
+
+        Example:
+            wb.Debugger("elevator_action").poke_cartridge(5, 120)
+        """
+        self._edit(EditKind.CARTRIDGE_POKE, cartridge_cell(self.console.rom, cell), byte(value))
 
     def clamp(self, cell: Cell, value: int | None = None) -> None:
         """Hold a cell at a value, from here until it is released.

@@ -5,10 +5,11 @@ from core.support.files import PathLike, write_atomically
 from core.support.progress import Progress, quiet
 from core.vcs.debugger.annotation.source import source_text
 from core.vcs.debugger.annotation.symbol_export import symbol_text
-from core.vcs.debugger.patching import Patcher, spare_original
+from core.vcs.debugger.drawing import Drawer
+from core.vcs.debugger.patching import spare_original
 
 
-class Exporter(Patcher):
+class Exporter(Drawer):
     """The part of `Debugger` that hands its `annotations` to other tools."""
 
     def export_source(self, path: PathLike, *, progress: Progress = quiet) -> None:

@@ -18,7 +18,7 @@ from core.vcs.hardware.machine import CLOCKS_PER_LINE, HBLANK, WIDTH
 from core.vcs.hardware.tia.tia import DELAY
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import GameCause
-from core.vcs.timeline.edits import Position
+from core.vcs.timeline.edits import START, Position
 
 _AIM = 3
 """A click counts for a player that is so many pixels away."""
@@ -39,6 +39,7 @@ class RomSprite:
         pixel_width: The pixels that a bit takes.
         copies: Each offset that the game copied some time ago, with the RAM cell that holds the copy.
         guessed: Whether the copying was not seen, and the bytes were found by searching the ROM for them.
+        found_at: The debugger's position then.
 
     Example:
         debugger = wb.Debugger("space_invaders")
@@ -54,6 +55,7 @@ class RomSprite:
     pixel_width: int = 1
     copies: tuple[tuple[int, GameCause], ...] = ()
     guessed: bool = False
+    found_at: Position = START
 
     @property
     def pixels(self) -> NDArray[np.bool_]:

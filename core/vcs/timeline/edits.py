@@ -8,7 +8,8 @@ from core.support.errors import unknown_name
 from core.vcs.console.actions import Switches
 from core.vcs.console.console import Console
 from core.vcs.rom.patches import Patch, describe
-from core.vcs.study.causes import KINDS, REGISTERS, GameCause
+from core.vcs.rom.rom import Rom
+from core.vcs.study.causes import KINDS, REGISTERS, GameCause, check_fitted
 
 
 class Position(NamedTuple):
@@ -39,6 +40,7 @@ class EditKind(StrEnum):
     RESET = "reset"
     POWER = "power"
     PATCH = "patch"
+    CARTRIDGE_POKE = "cartpoke"
 
 
 class Edit(NamedTuple):
@@ -47,7 +49,7 @@ class Edit(NamedTuple):
     position: Position
     kind: EditKind
     cell: int = -1
-    """The RAM index of a poke, clamp or release."""
+    """The RAM index of a poke, clamp or release, or a cell of the cartridge's RAM."""
     value: int = 0
     register: str = ""
     patch: Patch = ()
@@ -55,7 +57,9 @@ class Edit(NamedTuple):
     def __str__(self) -> str:
         if self.kind is EditKind.PATCH:
             return f"Patch {describe(self.patch)}"
-        cell = GameCause.ram(self.cell) if self.cell >= 0 else None
+        if self.kind is EditKind.CARTRIDGE_POKE:
+            return f"Poke {GameCause.cartridge_ram(self.cell)} to {format_byte(self.value)}"
+        cell = GameCause.ram(self.cell) if self.is_of_ram else None
         switches = Switches(self.value) if self.kind is EditKind.SWITCHES else ()
         return {
             EditKind.POKE: f"Poke {cell} to {format_byte(self.value)}",
@@ -71,6 +75,11 @@ class Edit(NamedTuple):
     def is_input(self) -> bool:
         """Whether a player could have done it on a real console."""
         return self.kind in (EditKind.SWITCHES, EditKind.RESET, EditKind.POWER)
+
+    @property
+    def is_of_ram(self) -> bool:
+        """Whether `cell` is one of the console's own."""
+        return self.kind in (EditKind.POKE, EditKind.CLAMP, EditKind.RELEASE)
 
     def apply(self, console: Console) -> None:
         match self.kind:
@@ -90,6 +99,14 @@ class Edit(NamedTuple):
                 console.power_on()
             case EditKind.PATCH:
                 console.apply_patch(self.patch)
+            case EditKind.CARTRIDGE_POKE:
+                console.set(GameCause.cartridge_ram(self.cell), self.value)
+
+
+def cartridge_cell(rom: Rom, cell: int) -> int:
+    """Raises for a cell that this cartridge's RAM lacks."""
+    check_fitted(cause := GameCause.cartridge_ram(cell), rom)
+    return cause.index
 
 
 def format_byte(value: int) -> str:

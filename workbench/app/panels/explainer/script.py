@@ -113,6 +113,7 @@ def _play_lines(record: BranchRecord, frame: int) -> Iterator[str]:
 def _call(edit: Edit) -> str:
     return {
         EditKind.POKE: f"poke({edit.cell}, {edit.value})",
+        EditKind.CARTRIDGE_POKE: f"poke_cartridge({edit.cell}, {edit.value})",
         EditKind.CLAMP: f"clamp({edit.cell}, {edit.value})",
         EditKind.RELEASE: f"release({edit.cell})",
         EditKind.REGISTER: f"set_register({edit.register!r}, {edit.value})",

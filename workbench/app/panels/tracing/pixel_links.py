@@ -1,0 +1,93 @@
+"""A pixel's chains as a tree of links, and where each leads. The Why and Trace panels share it."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from core.vcs.debugger.addresses import HARDWARE_ADDRESSES
+from core.vcs.debugger.tia_words import in_words
+from core.vcs.study.causes import GameCause
+from core.vcs.trace.chains import Step, place_name
+from core.vcs.trace.dataflow import CodeAddress
+from core.vcs.trace.provenance import Provenance, RegisterChain
+from widgets.common.parts import counted
+from widgets.tracing.link_tree import Field, Section
+from workbench.app.common.context import Context
+from workbench.app.common.patching import ask_for_byte, ask_for_code
+
+HEADINGS = ("At", "Instruction", "Byte", "Reads", "Writes", "")
+_FIRST = ("shape", "colour", "blanking")
+Namer = Callable[[GameCause], str]
+
+
+class PatchLink(NamedTuple):
+    """To the ROM byte that a step read, or else to its instruction."""
+
+    step: Step
+
+
+class WritersLink(NamedTuple):
+    address: int
+
+
+def chain_sections(why: Provenance, name: Namer, tv_format: str) -> Iterator[Section]:
+    """Shape and colour are open at their strongest steps, and all the rest opens on request."""
+    for chain in sorted(why.chains, key=lambda it: (it.role not in _FIRST, it.role == "position")):
+        steps = [step for step in chain.steps if step not in chain.strongest]
+        origins = [[Field(""), Field(f"by {it.kind}"), Field(""), _cause(it.cause, name, it.address)]
+                   for it in chain.origins]  # fmt: skip
+        more = [
+            Section(counted(len(steps), "more step"), [_step(step, name) for step in steps], open=False),
+            Section(f"{counted(len(origins), 'cause')} behind it", origins, open=False),
+        ]
+        rows = [_step(step, name) for step in chain.strongest] or _unwritten(chain)
+        value = "" if chain.role == "position" else f"${chain.value:02X}, "
+        title = f"{chain.role}: {chain.register} = {value}{in_words(chain.register, chain.value, tv_format)}"
+        yield Section(title, rows, chain.role in _FIRST, [each for each in more if each.rows])
+
+
+def follow_link(context: Context, link: object) -> None:
+    """The debugger must hold the game that the link is about."""
+    debugger = context.debugger
+    match link:
+        case PatchLink(Step(source=GameCause(kind="rom", index=offset))):
+            ask_for_byte(context, offset)
+        case PatchLink(step):
+            ask_for_code(context, debugger.disassemble(step.address, debugger.locate(step.offset)[1], 0, 0)[0])
+        case WritersLink(address):
+            context.show_references(address)
+        case CodeAddress(address, offset):
+            context.show_code(address, debugger.locate(offset)[1] if offset >= 0 else None)
+        case GameCause(kind="rom", index=offset):
+            context.show_rom(offset)
+        case GameCause(index=cell):
+            context.select_cell(cell)
+            context.show_panel("ram")
+
+
+def cause_field(cause: GameCause, name: Namer) -> Field:
+    return _cause(cause, name)
+
+
+def _step(step: Step, name: Namer) -> list[Field]:
+    code = CodeAddress(step.address, step.offset)
+    return [
+        Field(str(code), code),
+        Field(step.text + (f" ×{step.times}" if step.times > 1 else ""), code),
+        Field("" if step.value is None else f"${step.value:02X}"),
+        _cause(step.source, name, step.source_address),
+        _cause(step.target, name),
+        Field("Patch", PatchLink(step)) if step.offset >= 0 else Field(""),
+    ]
+
+
+def _unwritten(chain: RegisterChain) -> list[list[Field]]:
+    address = HARDWARE_ADDRESSES.get(chain.register.replace("POS", "RES").removeprefix("OLD"))
+    link = None if address is None else WritersLink(address)
+    return [[Field(""), Field("set earlier"), Field(""), Field("Who writes it", link)]]
+
+
+def _cause(cause: GameCause | None, name: Namer, address: int | None = None) -> Field:
+    if cause is None:
+        return Field("")
+    text = name(cause) if address is None else place_name(cause, address)
+    return Field(text, cause if cause.kind in ("ram", "rom") else None)
