@@ -1,11 +1,11 @@
 """Fields for values that can be typed over or flipped bit by bit: registers, and the selected cell."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from math import ceil
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QSizePolicy, QStackedWidget, QWidget
 
 from widgets.common.parts import GAP, STRETCH, column, holder, label, row, tool
@@ -68,6 +68,7 @@ class RegisterForm(QWidget):
         super().__init__()
         self.fields: dict[str, LiveField] = {}
         self._names: list[QLabel] = []
+        self._swatches: Mapping[str, Sequence[int]] = {}
         self._columns = 0
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -83,6 +84,20 @@ class RegisterForm(QWidget):
             self._arrange()
         for name, value in values.items():
             self.fields[name].show_text(f"{value:0{_digits(name)}X}")
+
+    def show_meanings(self, words: Mapping[str, str], swatches: Mapping[str, Sequence[int]]) -> None:
+        """Each register tells its words in a tooltip, and a colour register has its colour beside it."""
+        for title, (name, field) in zip(self._names, self.fields.items(), strict=True):
+            for widget in (title, field):
+                widget.setToolTip(f"{name}: {words[name]}")
+        self._swatches = swatches
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for name, rgb in self._swatches.items():
+                area = self.fields[name].geometry()
+                painter.fillRect(area.left() - 5, area.top() + 1, 5, area.height() - 2, QColor(*rgb))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -24,10 +24,12 @@ class Section(NamedTuple):
     title: str
     rows: Sequence[Sequence[Field]]
     open: bool = True
+    more: Sequence["Section"] = ()
+    """Sections within it, after its rows."""
 
 
 class LinkTree(QTreeWidget):
-    """A click, or Enter, follows a link."""
+    """A click, or Enter, follows a link or opens a section."""
 
     followed = Signal(object)
 
@@ -46,9 +48,11 @@ class LinkTree(QTreeWidget):
         self.setFrameShape(QTreeWidget.Shape.NoFrame)
         self.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.setMouseTracking(True)
+        self.setExpandsOnDoubleClick(False)
         self.setItemDelegate(_LinkColours(self))
         self.clicked.connect(self._follow)
         self.entered.connect(self._point_at)
+        self.expanded.connect(lambda _: self._fit_columns())
 
     def show_sections(self, sections: Sequence[Section], hint: str) -> None:
         self.hint = hint
@@ -59,20 +63,27 @@ class LinkTree(QTreeWidget):
         self.clear()
         self.setHeaderHidden(not sections)
         for section in sections:
-            parent = QTreeWidgetItem(self, [section.title])
-            parent.setFirstColumnSpanned(True)
-            for fields in section.rows:
-                item = QTreeWidgetItem(parent, [field.text for field in fields])
-                for column, field in enumerate(fields):
-                    if field.link is not None:
-                        item.setData(column, _LINK, len(self._links))
-                        self._links.append(field.link)
-        self.expandAll()
+            self._add(self.invisibleRootItem(), section)
+        self._fit_columns()
+
+    def _add(self, within: QTreeWidgetItem, section: Section) -> None:
+        parent = QTreeWidgetItem(within, [section.title])
+        parent.setFirstColumnSpanned(True)
+        for fields in section.rows:
+            item = QTreeWidgetItem(parent, [field.text for field in fields])
+            for column, field in enumerate(fields):
+                if field.link is not None:
+                    item.setData(column, _LINK, len(self._links))
+                    self._links.append(field.link)
+        for inner in section.more:
+            self._add(parent, inner)
+        parent.setExpanded(section.open)
+
+    def _fit_columns(self) -> None:
+        """To the rows that are open."""
         for column in range(self.columnCount()):
             self.resizeColumnToContents(column)
             self.setColumnWidth(column, self.columnWidth(column) + 4)
-        for place, section in enumerate(sections):
-            self.setExpanded(self.model().index(place, 0), section.open)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -91,6 +102,8 @@ class LinkTree(QTreeWidget):
     def _follow(self, index: QModelIndex) -> None:
         if (place := index.data(_LINK)) is not None:
             self.followed.emit(self._links[place])
+        elif self.model().hasChildren(title := index.siblingAtColumn(0)):
+            self.setExpanded(title, not self.isExpanded(title))
 
 
 class _LinkColours(QStyledItemDelegate):

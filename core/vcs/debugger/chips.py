@@ -67,6 +67,25 @@ class Chips:
         return {name: in_words(name, value, self.tv_format) for name, value in (self.tia | latches).items()}
 
     @property
+    def object_words(self) -> dict[str, str]:
+        """For P0 to BL, PF and BK, all that their registers say, but for what is at rest."""
+        tia, words, said = self.tia, self.words, {}
+        for sprite in self.sprites:
+            name, side = sprite.name, sprite.name[1]
+            if name == "BL":
+                facts, switches = [f"{len(sprite.pixels)} wide"], ["VDELBL"]
+            elif name[0] == "M":
+                copies = words[f"NUSIZ{side}"].partition(";")[0] if sprite.copies[1:] else ""
+                facts, switches = [f"{len(sprite.pixels)} wide", copies], [f"RESMP{side}"]
+            else:
+                facts, switches = [words[f"NUSIZ{side}"].partition(";")[0]], [f"REF{name}", f"VDEL{name}"]
+            facts += [words[switch] for switch in switches if tia[switch]]
+            facts += [f"moves {words[f'HM{name}']}"] * bool(sprite.motion)
+            off = "off" * (name[0] != "P" and not sprite.pixels.any())
+            said[name] = " · ".join(filter(None, (f"x {sprite.x}", off, *facts)))
+        return said | {"PF": words["CTRLPF"].partition(";")[0], "BK": words["COLUBK"]}
+
+    @property
     def swatches(self) -> dict[str, tuple[int, ...]]:
         """The red, green and blue of each colour register."""
         colours = palette(self.tv_format)

@@ -54,6 +54,7 @@ class TiaPanel(_ChipPanel):
         chips, colours = debugger.chips(), palette(debugger.console.tv_format)
         latches = {name: value for name, value in chips.read_only.items() if name.startswith(("CX", "INPT"))}
         self.form.show_values(chips.tia | latches, read_only=latches)
+        self.form.show_meanings(chips.words, chips.swatches)
         self.sprites.show_objects(chips, colours)
 
 

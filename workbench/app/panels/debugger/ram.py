@@ -19,6 +19,7 @@ from widgets.common.theme import theme
 from widgets.debugger.editors import CellInspector
 from widgets.debugger.ram_grid import BASES, RamGrid, cell_title, heat_colours
 from workbench.app.common.context import Context
+from workbench.app.panels.debugger.cartridge_ram import CartridgeRam
 from workbench.app.panels.panel import Panel
 
 _CELL_ACTIONS = ("clamp", "plot", "watch_writes", "watch_reads", "cell_references", "explain_cell")
@@ -48,7 +49,9 @@ class RamPanel(Panel):
         self.base = Choice("How values are shown, and how bare digits are read", BASES)
         self.tint = Choice("What lights a cell up, over the last frame", _TINTS)
         self._overwrite: Overwrite | None = None
-        fill(self.view, row(self._hovered, self.tint, self.base), self.grid, self.banner, self.inspector)
+        self.cartridge = cartridge = CartridgeRam(context)
+        top = row(self._hovered, self.tint, self.base, cartridge.choice)
+        fill(self.view, top, self.grid, cartridge.view, self.banner, self.inspector)
         self._connect()
 
     def _connect(self) -> None:
@@ -70,6 +73,7 @@ class RamPanel(Panel):
         bind("watch_writes", lambda: self._break_on("write"))
         bind("watch_reads", lambda: self._break_on("read"))
         context.cell_selected.connect(self._select)
+        self.cartridge.described.connect(self._hovered.show_text)
         self._describe(-1)
 
     def start_afresh(self) -> None:
@@ -78,6 +82,9 @@ class RamPanel(Panel):
 
     def refresh(self) -> None:
         debugger, cell, actions = self.context.debugger, self.context.selected_cell, self.context.actions
+        self.cartridge.refresh()
+        for part in (self.grid, self.inspector, self.tint, self.base):
+            part.setVisible(self.cartridge.page is None)
         ram, clamps, names = debugger.ram, debugger.clamps, debugger.names
         self.grid.show_values(ram, clamps)
         self.grid.show_heat(self._heat(debugger))
@@ -115,6 +122,7 @@ class RamPanel(Panel):
 
     def _select(self, cell: int) -> None:
         self.grid.show_selected(cell)
+        self.cartridge.choice.setCurrentIndex(0)
         self.context.changed.emit()
 
     def _on_cell(self, change: Callable[[Debugger, int], object]) -> bool:

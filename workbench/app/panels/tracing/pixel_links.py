@@ -33,8 +33,7 @@ def chain_sections(why: Provenance, name: Namer, tv_format: str) -> Iterator[Sec
     """Shape and colour are open at their strongest steps, and all the rest opens on request."""
     for chain in sorted(why.chains, key=lambda it: (it.role not in _FIRST, it.role == "position")):
         steps = [step for step in chain.steps if step not in chain.strongest]
-        origins = [[Field(""), Field(f"by {it.kind}"), Field(""), _cause(it.cause, name, it.address)]
-                   for it in chain.origins]  # fmt: skip
+        origins = [_remark(f"by {it.kind}", cause_field(it.cause, name, it.address)) for it in chain.origins]
         more = [
             Section(counted(len(steps), "more step"), [_step(step, name) for step in steps], open=False),
             Section(f"{counted(len(origins), 'cause')} behind it", origins, open=False),
@@ -64,18 +63,14 @@ def follow_link(context: Context, link: object) -> None:
             context.show_panel("ram")
 
 
-def cause_field(cause: GameCause, name: Namer) -> Field:
-    return _cause(cause, name)
-
-
 def _step(step: Step, name: Namer) -> list[Field]:
     code = CodeAddress(step.address, step.offset)
     return [
         Field(str(code), code),
         Field(step.text + (f" ×{step.times}" if step.times > 1 else ""), code),
         Field("" if step.value is None else f"${step.value:02X}"),
-        _cause(step.source, name, step.source_address),
-        _cause(step.target, name),
+        cause_field(step.source, name, step.source_address),
+        cause_field(step.target, name),
         Field("Patch", PatchLink(step)) if step.offset >= 0 else Field(""),
     ]
 
@@ -83,10 +78,14 @@ def _step(step: Step, name: Namer) -> list[Field]:
 def _unwritten(chain: RegisterChain) -> list[list[Field]]:
     address = HARDWARE_ADDRESSES.get(chain.register.replace("POS", "RES").removeprefix("OLD"))
     link = None if address is None else WritersLink(address)
-    return [[Field(""), Field("set earlier"), Field(""), Field("Who writes it", link)]]
+    return [_remark("set earlier", Field("Who writes it", link))]
 
 
-def _cause(cause: GameCause | None, name: Namer, address: int | None = None) -> Field:
+def _remark(text: str, field: Field) -> list[Field]:
+    return [Field(""), Field(text), Field(""), field]
+
+
+def cause_field(cause: GameCause | None, name: Namer, address: int | None = None) -> Field:
     if cause is None:
         return Field("")
     text = name(cause) if address is None else place_name(cause, address)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from core.study.study import Study
@@ -11,9 +12,7 @@ from core.vcs.console.objects import BACKGROUND, OBJECT_NAMES
 from core.vcs.debugger.names import Names as Symbols
 from core.vcs.study.causes import GameCause
 from core.vcs.study.labels import Label, object_title
-from core.vcs.trace.chains import Step, place_name
-from core.vcs.trace.dataflow import CodeAddress
-from core.vcs.trace.provenance import Provenance, RegisterChain, why_pixel
+from core.vcs.trace.provenance import Provenance, why_pixel
 from oracle.labels.pointing import find_object_cells
 from oracle.oracle import Oracle
 from widgets.common.captions import Heading, Readout
@@ -23,12 +22,13 @@ from widgets.tracing.link_tree import Field, LinkTree, Section
 from workbench.app.common.context import Context
 from workbench.app.common.dialogs import export_button
 from workbench.app.explainer.shared_oracle import OracleWork
+from workbench.app.panels.tracing.pixel_links import HEADINGS, cause_field, chain_sections, follow_link
 from workbench.app.panels.tracing.tracing_panel import TracingPanel, needs_rom
 from workbench.comparison.asking import picture_of, pixel_of
 from workbench.comparison.naming import Names, cause_name
 
 _HOW = "Click a pixel to trace it back to the code and the cells."
-_HEADINGS = ("Step", "Instruction", "Byte", "Reads", "Writes")
+_EXPORTED = ("step", "instruction", "byte", "reads", "writes")
 
 
 class PixelQuestion(NamedTuple):
@@ -51,7 +51,7 @@ class WhyPanel(TracingPanel):
         super().__init__(context)
         self.question: PixelQuestion | None = None
         self.heading, self.screen = Heading(), ScreenView()
-        self.tree, self.note = LinkTree(_HEADINGS), Readout()
+        self.tree, self.note = LinkTree(HEADINGS), Readout()
         self.find = button(
             "Find its cells", "Find the cells that hold this object's position and velocity", self._find
         )
@@ -99,15 +99,16 @@ class WhyPanel(TracingPanel):
         self.screen.show_region((answer.provenance.x, answer.provenance.y, 1, 1) if answer else None)
         self.heading.show_heading(answer.provenance.summary if answer else "", self.status.text)
         hint = "This pixel has no chain." if answer else _HOW
-        self.tree.show_sections(list(_sections(answer, self.current.names)) if answer else [], hint)
+        sections = _sections(answer, self.current.names, study.task.state.tv_format) if answer and study else ()
+        self.tree.show_sections(list(sections), hint)
         self.find.setEnabled(answer is not None and _is_object(answer.provenance))
         self.export.setEnabled(answer is not None)
 
     def rows(self) -> Iterator[Sequence[object]]:
-        yield "chain", *map(str.lower, _HEADINGS)
+        yield "chain", *_EXPORTED
         for section in self.tree.sections:
-            for fields in section.rows:
-                yield section.title, *(field.text for field in fields), *[""] * (len(_HEADINGS) - len(fields))
+            for fields in (fields for part in (section, *section.more) for fields in part.rows):
+                yield section.title, *[*(field.text for field in fields), *[""] * 3][: len(_EXPORTED)]
 
     def _first_question(self, study: Study) -> PixelQuestion | None:
         tracked = self.current.tracked
@@ -124,53 +125,24 @@ class WhyPanel(TracingPanel):
             self.question = PixelQuestion(self.result.provenance.x, self.result.provenance.y, with_cells=True)
             self.follow()
 
-    def _follow_link(self, link: CodeAddress | GameCause) -> None:
-        if isinstance(link, CodeAddress):
-            self.show_code(*link)
-        elif link.kind == "ram":
-            self.context.select_cell(link.index)
-            self.context.show_panel("ram")
-        elif self.current.in_debugger:
-            self.context.show_code(*self.context.debugger.locate(link.index))
+    def _follow_link(self, link: object) -> None:
+        if self.current.in_debugger:
+            follow_link(self.context, link)
+        else:
+            self.context.notify("Open this task's game to see its code and cells.")
 
 
 def _is_object(provenance: Provenance) -> bool:
     return provenance.object not in (None, OBJECT_NAMES[BACKGROUND])
 
 
-def _sections(answer: Answer, names: Names) -> Iterator[Section]:
+def _sections(answer: Answer, names: Names, tv_format: str) -> Iterator[Section]:
+    name = partial(cause_name, names=names)
     if answer.cells is not None:
         thing = object_title(answer.provenance.object or "")
         rows = [
-            [Field(f"{label.axis} {label.role}"), _cause(GameCause.ram(label.cell), names)]
+            [Field(f"{label.axis} {label.role}"), cause_field(GameCause.ram(label.cell), name)]
             for label in answer.cells
         ]
         yield Section(f"The cells that move {thing}" if rows else f"No cell was found to move {thing}", rows)
-    chains = sorted(answer.provenance.chains, key=lambda chain: chain.role == "position")
-    for chain in chains:  # Only the last is open, so that all their titles show.
-        steps = [_step(step, names) for step in chain.steps]
-        rows = [*_origins(chain, names, branch=False), *steps, *_origins(chain, names, branch=True)]
-        yield Section(str(chain).partition("\n")[0], rows, open=chain is chains[-1])
-
-
-def _step(step: Step, names: Names) -> list[Field]:
-    code = CodeAddress(step.address, step.offset)
-    return [
-        Field(str(code), code),
-        Field(step.text + (f" ×{step.times}" if step.times > 1 else ""), code),
-        Field("" if step.value is None else f"${step.value:02X}"),
-        _cause(step.source, names, step.source_address),
-        _cause(step.target, names),
-    ]
-
-
-def _origins(chain: RegisterChain, names: Names, branch: bool) -> list[list[Field]]:
-    origins = [each for each in chain.origins if (each.kind == "branch") == branch]
-    return [[Field(f"by {each.kind}"), _cause(each.cause, names, each.address)] for each in origins]
-
-
-def _cause(cause: GameCause | None, names: Names, address: int | None = None) -> Field:
-    if cause is None:
-        return Field("")
-    name = cause_name(cause, names) if address is None else place_name(cause, address)
-    return Field(name, cause if cause.kind in ("ram", "rom") else None)
+    yield from chain_sections(answer.provenance, name, tv_format)
