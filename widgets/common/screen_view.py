@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
@@ -40,6 +40,8 @@ class ScreenView(QWidget):
     pixel_hovered = Signal(int, int)
     """(-1, -1) when the pointer leaves the picture."""
     pixel_clicked = Signal(int, int)
+    menu_requested = Signal(int, int, QPoint)
+    """A right click that did not pan: the pixel, and the place on the desktop."""
     region_dragged = Signal(int, int, int, int)
     view_changed = Signal(float, QPointF)
 
@@ -60,6 +62,7 @@ class ScreenView(QWidget):
         self._region: Region | None = None
         self._pointer = (-1, -1)
         self._pressed_at: QPointF | None = None
+        self._first_pressed_at = QPointF()
         self._dragged: Region | None = None
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -149,7 +152,7 @@ class ScreenView(QWidget):
         self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position()
+        self._pressed_at = self._first_pressed_at = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.image is None:
@@ -167,12 +170,16 @@ class ScreenView(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         dragged, self._dragged, self._pressed_at = self._dragged, None, None
-        left = event.button() == Qt.MouseButton.LeftButton
+        at, button = event.position(), event.button()
+        is_still = (at - self._first_pressed_at).manhattanLength() < QApplication.startDragDistance()
         self.update()
         if dragged:
             self.region_dragged.emit(*dragged)
-        elif left and self.image is not None and self._picture().contains(event.position()):
-            self.pixel_clicked.emit(*self._nearest_pixel(event.position()))
+        elif self.image is not None and self._picture().contains(at):
+            if button == Qt.MouseButton.LeftButton:
+                self.pixel_clicked.emit(*self._nearest_pixel(at))
+            elif button == Qt.MouseButton.RightButton and is_still:
+                self.menu_requested.emit(*self._nearest_pixel(at), event.globalPosition().toPoint())
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(-1, -1)

@@ -221,7 +221,12 @@ class HexView(ByteView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         line, text, at = self.per_line, event.text(), self.cursor_at
-        moves: dict[int, int] = {_KEY.Key_Left: -1, _KEY.Key_Right: 1, _KEY.Key_Up: -line, _KEY.Key_Down: line}
+        moves: dict[int, int] = {
+            _KEY.Key_Left: -1,
+            _KEY.Key_Right: 1,
+            _KEY.Key_Up: -line,
+            _KEY.Key_Down: line,
+        }
         moves |= {_KEY.Key_PageUp: -line * self.lines_seen, _KEY.Key_PageDown: line * self.lines_seen}
         if at < 0:
             event.ignore()
@@ -302,7 +307,9 @@ class BitmapView(ByteView):
         (line, within), (width, height) = divmod(point.x() - self._left, self._pitch), self.pixel
         place = (point.y() - self._top) // height
         inside = line >= 0 and within < 8 * width and 0 <= place < self.per_line
-        return self._or_none((self.bar.value() + line) * self.per_line + self._turned(place)) if inside else -1
+        return (
+            self._or_none((self.bar.value() + line) * self.per_line + self._turned(place)) if inside else -1
+        )
 
     def paint_bytes(self, painter: QPainter, seen: range) -> None:
         page, count = self.page, self.per_line
@@ -404,7 +411,9 @@ class SpriteEditor(BitmapView):
     @property
     def pixel(self) -> tuple[int, int]:
         height = min(max(self.viewport().height() // max(len(self.page.data), 1), 9), 28)
-        return max(min(round(height * self.aspect), 40, (self.viewport().width() - self._note) // 8), 9), height
+        return max(
+            min(round(height * self.aspect), 40, (self.viewport().width() - self._note) // 8), 9
+        ), height
 
     @property
     def per_line(self) -> int:

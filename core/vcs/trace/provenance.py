@@ -132,7 +132,9 @@ def why_pixel(task: GameTask, x: int, y: int, *, names: Names | None = None) -> 
     return trace_pixel(task.replay, x, y, colour, covering, names or task.system.names or Names(task.rom))
 
 
-def trace_pixel(replay: Replay, x: int, y: int, colour: int, covering: np.ndarray, names: Names) -> Provenance:
+def trace_pixel(
+    replay: Replay, x: int, y: int, colour: int, covering: np.ndarray, names: Names
+) -> Provenance:
     """`colour` and `covering` are the pixel's in the screen and the object map with which the replay ends."""
     recording = Recording(replay, max(len(replay.actions) - LOOK_BACK, 0))
     last, start = recording.frames[-1], f"Pixel ({x}, {y}) has colour ${colour:02X}"

@@ -13,6 +13,7 @@ from core.study.study import Study
 from core.support.errors import Cancelled, WorkbenchError
 from core.support.progress import Progress
 from core.vcs.debugger.debugger import Debugger
+from core.vcs.debugger.graphics import RomSprite
 from core.vcs.rom.rom import Rom, load_rom
 from core.vcs.timeline.edits import Position
 from sessions.session import Session
@@ -42,6 +43,10 @@ class Context(QObject):
     """An address and its bank or None."""
     references_requested = Signal(int, object)
     """Likewise."""
+    rom_requested = Signal(int)
+    """An offset in the image."""
+    sprite_requested = Signal(object)
+    pixel_requested = Signal(int, int)
     panel_requested = Signal(str)
     workspace_requested = Signal(str)
     compiling = Signal(str)
@@ -225,6 +230,19 @@ class Context(QObject):
         """List the instructions that use a place in the ROM, a cell or a register."""
         self.show_panel("references")
         self.references_requested.emit(address, bank)
+
+    def show_rom(self, offset: int) -> None:
+        self.show_panel("rom")
+        self.rom_requested.emit(offset)
+
+    def show_sprite(self, sprite: RomSprite) -> None:
+        self.show_panel("rom")
+        self.sprite_requested.emit(sprite)
+
+    def show_why(self, x: int, y: int) -> None:
+        """Trace a pixel of the live screen."""
+        self.show_panel("pixel")
+        self.pixel_requested.emit(x, y)
 
     def show_panel(self, id: str) -> None:
         self.panel_requested.emit(id)

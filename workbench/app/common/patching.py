@@ -48,6 +48,22 @@ def ask_for_bytes(context: Context, line: Line) -> None:
     _ask(context, "Edit bytes", "In hex.", line, _hex(line.data), foresee, patch)
 
 
+def ask_for_byte(context: Context, offset: int) -> None:
+    """For a byte that the picture is made from, so that the screen shows the change at once."""
+
+    def foresee(text: str) -> PatchOutlook:
+        _, data = checked_run(offset, hex_bytes(text), len(context.debugger.rom.image))
+        bits = " ".join(f"%{value:08b}" for value in data)
+        return PatchOutlook(f"{bits}, at ROM offset ${offset:04X}.", overwrites=len(data) > 1)
+
+    def patch(debugger: Debugger, text: str) -> str:
+        debugger.repaint(dict(enumerate(hex_bytes(text), offset)))
+        return ""
+
+    line = context.debugger.annotations.disassembler().bytes_at(offset, 1)
+    _ask(context, "Edit byte", "In hex.", line, _hex(line.data), foresee, patch)
+
+
 def _ask(
     context: Context,
     title: str,

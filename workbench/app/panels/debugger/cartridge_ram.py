@@ -37,13 +37,21 @@ class CartridgeRam(QObject):
             self._pages, numbered = pages, len(pages) > 1
             with QSignalBlocker(self.choice):
                 self.choice.clear()
-                self.choice.addItems(["Console", *(f"Cartridge{f' {n}' * numbered}" for n in range(len(pages)))])
+                self.choice.addItems(
+                    ["Console", *(f"Cartridge{f' {n}' * numbered}" for n in range(len(pages)))]
+                )
             self.choice.setVisible(bool(pages))
         self.view.setVisible(self.page is not None)
         if page := self.page:
-            ram, moment = debugger.console.cartridge_ram.tobytes(), (debugger.position, debugger.timeline.revision)
+            ram, moment = (
+                debugger.console.cartridge_ram.tobytes(),
+                (debugger.position, debugger.timeline.revision),
+            )
             if (moment, ram) != self._seen:
-                self._before, self._seen = self._seen[1] if len(self._seen[1]) == len(ram) else ram, (moment, ram)
+                self._before, self._seen = (
+                    self._seen[1] if len(self._seen[1]) == len(ram) else ram,
+                    (moment, ram),
+                )
             changed = [ram[cell] != self._before[cell] for cell in page.cells]
             addresses = range(page.read_at, page.read_at + len(page.cells))
             self.view.show_page(BytePage(ram[page.cells.start : page.cells.stop], addresses, marked=changed))

@@ -47,7 +47,9 @@ class RomPanel(Panel):
             view.hovered.connect(self._point_at)
             view.selected.connect(self._select)
             view.menu_requested.connect(self._show_menu)
-        fill(self.view, row(self.place, self.flip, self.banks, self.mode), self._views, self.legend, self.facts)
+        fill(
+            self.view, row(self.place, self.flip, self.banks, self.mode), self._views, self.legend, self.facts
+        )
         self.mode.currentIndexChanged.connect(self._rearrange)
         self.banks.activated.connect(self._rearrange)
         self.flip.toggled.connect(self._rearrange)
@@ -140,7 +142,9 @@ class RomPanel(Panel):
         debugger = self.context.debugger
         self._offer_banks(debugger)
         self.sprite, self.editor.mirrored = sprite, sprite.mirrored
-        self.editor.aspect = PIXEL_ASPECT[debugger.console.tv_format] * sprite.pixel_width / sprite.line_height
+        self.editor.aspect = (
+            PIXEL_ASPECT[debugger.console.tv_format] * sprite.pixel_width / sprite.line_height
+        )
         self.flip.setChecked(sprite.offsets[0] > sprite.offsets[-1])
         self._go_to(sprite.offsets[0], self.editor)
 
@@ -157,10 +161,14 @@ class RomPanel(Panel):
         if self.sprite and set(changes) <= set(self.sprite.offsets):
             sprite = as_in(debugger.rom, self.sprite)
             drawn = [changes.get(at, image[at]) for at in sprite.offsets]
-            debugger.redraw(sprite, np.unpackbits(np.array([drawn], np.uint8).T, axis=1)[:, :: 1 - 2 * sprite.mirrored])
+            debugger.redraw(
+                sprite, np.unpackbits(np.array([drawn], np.uint8).T, axis=1)[:, :: 1 - 2 * sprite.mirrored]
+            )
         elif self._program and ByteKind.CODE in self._program.kinds[list(changes)]:
             first, last = min(changes), max(changes)
-            debugger.patch_rom(first, [changes.get(at, image[at]) for at in range(first, last + 1)], amend=True)
+            debugger.patch_rom(
+                first, [changes.get(at, image[at]) for at in range(first, last + 1)], amend=True
+            )
         else:
             debugger.repaint(changes)
         self.context.notify(f"Patched {counted(len(changes), 'byte')} on {debugger.timeline.branch.name}.")
@@ -179,7 +187,9 @@ class RomPanel(Panel):
         rom, view, program = debugger.rom, self.mode.value, self._program
         if view is self.editor and self._pointer < 0:
             return _sprite_facts(self.sprite) if self.sprite else ""
-        if program is None or not 0 <= (at := self._offset if self._pointer < 0 else self._pointer) < len(rom.image):
+        if program is None or not 0 <= (at := self._offset if self._pointer < 0 else self._pointer) < len(
+            rom.image
+        ):
             return "Click a byte and type over it" if view is self.hex else "Draw with the mouse"
         value, old, label = rom.image[at], rom.original.image[at], debugger.names.labels.get(at)
         facts = (
@@ -194,7 +204,9 @@ class RomPanel(Panel):
     def _show_menu(self, index: int, point: QPoint) -> None:
         context, at, menu = self.context, self._offsets[index], QMenu(self.view)
         debugger = context.debugger
-        other = ("Show as a bitmap", self.bitmaps) if self.mode.value is self.hex else ("Show in hex", self.hex)
+        other = (
+            ("Show as a bitmap", self.bitmaps) if self.mode.value is self.hex else ("Show in hex", self.hex)
+        )
         menu.addAction(other[0], lambda: self._go_to(at, other[1]))
         if at // bank_size(debugger.rom) < bank_count(debugger.rom):
             address, bank = debugger.locate(at)

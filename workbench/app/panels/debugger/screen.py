@@ -1,5 +1,7 @@
 """The live screen, which is also where the keyboard plays."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QPointF
 
@@ -10,6 +12,7 @@ from widgets.common.parts import action_button, fill, row
 from widgets.debugger.marked_screen import MarkedScreen
 from workbench.app.common.context import Context
 from workbench.app.panels.debugger.beam_writes import BeamWrites
+from workbench.app.panels.debugger.pointing import offer_at_pixel
 from workbench.app.panels.panel import Panel
 
 _WELCOME = "Choose a game with Ctrl+G, or drop a ROM or a session here."
@@ -34,6 +37,7 @@ class ScreenPanel(Panel):
         self.view.setFocusProxy(self.screen)
         context.controls.follow_mouse(self.screen)
         self.screen.pixel_hovered.connect(self._point_at)
+        self.screen.menu_requested.connect(partial(offer_at_pixel, context, self.screen))
         actions.bind("objects", lambda _: context.changed.emit())
         actions.bind("zoom_in", lambda: self.screen.zoom_by(1.5))
         actions.bind("zoom_out", lambda: self.screen.zoom_by(1 / 1.5))

@@ -51,7 +51,9 @@ def follow_link(context: Context, link: object) -> None:
         case PatchLink(Step(source=GameCause(kind="rom", index=offset))):
             ask_for_byte(context, offset)
         case PatchLink(step):
-            ask_for_code(context, debugger.disassemble(step.address, debugger.locate(step.offset)[1], 0, 0)[0])
+            ask_for_code(
+                context, debugger.disassemble(step.address, debugger.locate(step.offset)[1], 0, 0)[0]
+            )
         case WritersLink(address):
             context.show_references(address)
         case CodeAddress(address, offset):

@@ -99,7 +99,9 @@ class WhyPanel(TracingPanel):
         self.screen.show_region((answer.provenance.x, answer.provenance.y, 1, 1) if answer else None)
         self.heading.show_heading(answer.provenance.summary if answer else "", self.status.text)
         hint = "This pixel has no chain." if answer else _HOW
-        sections = _sections(answer, self.current.names, study.task.state.tv_format) if answer and study else ()
+        sections = (
+            _sections(answer, self.current.names, study.task.state.tv_format) if answer and study else ()
+        )
         self.tree.show_sections(list(sections), hint)
         self.find.setEnabled(answer is not None and _is_object(answer.provenance))
         self.export.setEnabled(answer is not None)
