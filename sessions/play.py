@@ -26,7 +26,15 @@ from core.vcs.rom.patches import Patch
 from core.vcs.rom.rom import Rom
 from core.vcs.rom.schemes import KB
 from core.vcs.study.causes import byte, cell_index
-from core.vcs.timeline.edits import START, Edit, EditKind, Position, register_name, register_value
+from core.vcs.timeline.edits import (
+    START,
+    Edit,
+    EditKind,
+    Position,
+    cartridge_cell,
+    register_name,
+    register_value,
+)
 from sessions.annotations import read_coverage, read_notes, write_annotations
 from sessions.fields import (
     build,
@@ -201,13 +209,13 @@ def _read_branch(group: h5py.Group, earlier: list[BranchRecord], rom: Rom) -> Br
         _position(read_field(group, "fork"), frames),
         _position(read_field(group, "reached"), frames),
         np.concatenate([inherited[:shared], actions]),
-        tuple(_edit(row, frames, patches) for row in edits),
+        tuple(_edit(row, frames, patches, rom) for row in edits),
         ram,
         shared,
     )
 
 
-def _edit(row: np.void, frames: int, patches: Iterator[Patch]) -> Edit:
+def _edit(row: np.void, frames: int, patches: Iterator[Patch], rom: Rom) -> Edit:
     position, kind = _position((row["frame"], row["instruction"]), frames), EditKind(row["kind"].decode())
     if kind is EditKind.REGISTER:
         name = register_name(row["register"].decode())
@@ -219,6 +227,8 @@ def _edit(row: np.void, frames: int, patches: Iterator[Patch]) -> Edit:
     if kind in (EditKind.RESET, EditKind.POWER) and position.instruction:
         raise WorkbenchError("A reset lies in the middle of a frame.")
     edit = Edit(position, kind, value=byte(row["value"]))
+    if kind is EditKind.CARTRIDGE_POKE:
+        return edit._replace(cell=cartridge_cell(rom, row["cell"]))
     return edit if edit.is_input else edit._replace(cell=cell_index(row["cell"]))
 
 

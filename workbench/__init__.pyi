@@ -62,6 +62,7 @@ from core.study.study import Finding as Finding, Study as Study
 from core.study.subject import Access as Access, Subject as Subject
 from core.vcs.study.task import GameTask
 from core.vcs.timeline.edits import Position as Position
+from core.vcs.debugger.graphics import RomSprite as RomSprite
 from core.vcs.trace.provenance import Provenance as Provenance, why_pixel as why_pixel
 from core.vcs.twin.module import Twin as Twin
 from core.vcs.trace.dataflow import DataFlowGraph as DataFlowGraph

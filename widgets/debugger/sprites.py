@@ -15,7 +15,7 @@ _ROWS = 8
 
 
 class SpriteView(QWidget):
-    """For each object its colour, a strip over the background, and its registers in words; then collisions."""
+    """Each object's colour, its strip over the background and its registers in words; then collisions."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -16,7 +16,7 @@ from core.vcs.debugger.play import BranchRecord, Play
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom
 from core.vcs.rom.schemes import LAYOUTS
-from core.vcs.timeline.edits import Edit, Position
+from core.vcs.timeline.edits import Edit, EditKind, Position
 
 _CONTEXT = 4
 """Bytes on each side of a patch that show it to be in the same place still."""

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -149,24 +150,43 @@ def as_in(rom: Rom, sprite: RomSprite) -> RomSprite:
 
 def _rest(line: Callable[[int], _Scanline], y: int, rows: range) -> Iterator[_Scanline]:
     """The sprite's lines on one side of `y`. It goes on after a gap if its table does."""
-    last, gap = line(y).origin.offset, list[_Scanline]()
+    last, gap = line(y), list[_Scanline]()
     for found in map(line, rows):
-        offset = found.origin.offset
         if not found.value:
             gap.append(found)
             if len(gap) > _LONGEST_GAP:
                 return
             continue
         if gap:
-            if offset is None or last is None:
-                return
-            between = range(min(offset, last) + 1, max(offset, last))
-            blanks = [each for each in gap if each.origin.offset in between]
-            if len({each.origin.offset for each in blanks}) < len(between):
+            if (blanks := _blank_rows(last.origin, gap, found.origin)) is None:
                 return
             yield from blanks
         yield found
-        last, gap = offset, []
+        last, gap = found, []
+
+
+def _blank_rows(before: ByteOrigin, gap: list[_Scanline], after: ByteOrigin) -> list[_Scanline] | None:
+    """The gap's lines that lie between two rows in their table, in ROM or RAM; None if some are missing."""
+    for place in (attrgetter("offset"), _cell_of):
+        first, last = place(before), place(after)
+        if first is None or last is None or (place is _cell_of and first == last):
+            continue
+        between = range(min(first, last) + 1, max(first, last))
+        blanks = [each.origin for each in gap if place(each.origin) in between]
+        if len(set(map(place, blanks))) < len(between):
+            continue
+        if blanks and before.offset is not None and after.offset is not None:
+            step, rest = divmod(after.offset - before.offset, last - first)
+            if rest or abs(step) != 1:
+                return None
+            # A zero that was copied over a zero left no trail.
+            blanks = [it._replace(offset=before.offset + step * (place(it) - first)) for it in blanks]
+        return [_Scanline(0, each) for each in blanks]
+    return None
+
+
+def _cell_of(origin: ByteOrigin) -> Any:
+    return origin.earliest and origin.earliest.cell.index
 
 
 def _matched(origins: list[ByteOrigin], image: bytes) -> list[ByteOrigin]:

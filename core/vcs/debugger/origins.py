@@ -27,8 +27,15 @@ from core.vcs.trace.dependence import DEFS
 
 _A, _X, _Y = _REGISTERS = tuple(map(GameCause.cpu, "AXY"))
 _TAKES = {
-    **{op.STA: _A, op.PHA: _A, op.SAX: _A, op.STX: _X, op.STY: _Y},
-    **{op.TAX: _A, op.TAY: _A, op.TXA: _X, op.TYA: _Y},
+    op.STA: _A,
+    op.PHA: _A,
+    op.SAX: _A,
+    op.STX: _X,
+    op.STY: _Y,
+    op.TAX: _A,
+    op.TAY: _A,
+    op.TXA: _X,
+    op.TYA: _Y,
 }
 _LOADS, _MASKS = (op.LDA, op.LDX, op.LDY, op.LAX, op.PLA), (op.AND, op.ORA, op.EOR)
 _DPC_DATA = range(0x08, 0x18)

@@ -1,6 +1,7 @@
 """The branches of one play, the present position in them, and the changes that can be undone."""
 
 import copy
+from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -17,12 +18,12 @@ from core.vcs.timeline.run import Branch
 
 
 class Change(NamedTuple):
-    """What one undo takes back: an edit on `branch`, or else the making or the removal of `branch`."""
+    """What one undo takes back: edits on `branch`, or else the making or the removal of `branch`."""
 
     title: str
     branch: Branch
     position: Position
-    edit: Edit | None = None
+    edits: tuple[Edit, ...] = ()
     removed_from: int | None = None
     """The place in the list that a removed branch had. Parents stay before their children."""
 
@@ -98,7 +99,7 @@ class Timeline:
         amends = amend and branch.fork == self.position in (each.position for each in branch.patches)
         if forks := self.position < branch.reached or (bool(edit.patch) and not amends):
             branch = self._fork("Patch" if edit.patch else "Branch")
-        change = Change(str(edit), branch, self.position, None if forks else edit)
+        change = Change(str(edit), branch, self.position, () if forks else (edit,))
         branch.rewrite(branch.actions, (*branch.edits, edit))
         self.seek(self.position, branch)
         if undoable:
@@ -116,12 +117,26 @@ class Timeline:
         self._record(Change(f"Add {branch.name}", branch, fork))
         return branch
 
+    def revise(self, edits: Sequence[Edit]) -> None:
+        """Patch the recent past as one change, and stay at the present position. The first edit is earliest.
+
+        That makes a branch, unless this one has a patch of its own and nothing later has been seen on it.
+        """
+        branch, now = self.branch, self.position
+        has_patch = branch.parent and any(each.position >= branch.fork for each in branch.patches)
+        if forks := not has_patch or now < branch.reached:
+            branch = self._fork("Patch")
+        branch.fork = min(branch.fork, edits[0].position)
+        branch.rewrite(branch.actions, (*branch.edits, *edits))
+        self.seek(now, branch)
+        self._record(Change(str(edits[0]), branch, now, () if forks else tuple(edits)))
+
     def remove(self, branch: Branch) -> None:
         """Drop a branch other than the first."""
         if self._known(branch).parent is None:
             raise WorkbenchError("The first branch cannot be removed.")
         place = self.branches.index(branch)
-        self._drop(branch)
+        self._drop(branch, branch.fork)
         self._record(Change(f"Remove {branch.name}", branch, branch.fork, removed_from=place))
 
     def take_history(self, other: "Timeline") -> None:
@@ -165,16 +180,17 @@ class Timeline:
         sink.append(change := source.pop())
         self.revision += 1
         branch = change.branch
-        if change.edit:
+        if change.edits:
             edits = list(branch.edits)
             if forwards:
-                edits.append(change.edit)
+                edits += change.edits
             else:  # The same edit may have been made twice, with another in between.
-                del edits[max(index for index, edit in enumerate(edits) if edit == change.edit)]
+                for made in change.edits:
+                    del edits[max(index for index, edit in enumerate(edits) if edit == made)]
             branch.rewrite(branch.actions, edits)
             self.seek(change.position, branch)
         elif forwards == bool(change.removed_from):
-            self._drop(branch)
+            self._drop(branch, change.position)
         else:
             self.branches.insert(change.removed_from or len(self.branches), branch)
             self.seek(change.position, branch)
@@ -195,10 +211,10 @@ class Timeline:
         self.branches.append(branch)
         return branch
 
-    def _drop(self, branch: Branch) -> None:
+    def _drop(self, branch: Branch, back_to: Position) -> None:
         if branch is self.branch:
             parent = self.parent_of(branch) or self.branches[0]
-            self.seek(min(branch.fork, Position(parent.frames)), parent)
+            self.seek(min(back_to, Position(parent.frames)), parent)
         self.branches.remove(branch)
 
     def _known(self, branch: Branch) -> Branch:

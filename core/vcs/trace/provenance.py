@@ -101,7 +101,7 @@ class Provenance:
 
     @property
     def sources(self) -> dict[str, int]:
-        """By role, the offset of the ROM byte that a register's value came from: `why.sources.get("shape")`."""
+        """By role, the ROM offset that a register's value came from: `why.sources.get("shape")`."""
         return {chain.role: chain.source for chain in self.chains if chain.source is not None}
 
     def __str__(self) -> str:

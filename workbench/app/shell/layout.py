@@ -19,6 +19,8 @@ class PanelEntry(NamedTuple):
 PANELS = {
     "screen": PanelEntry("Screen", "debugger.screen.ScreenPanel", binds_actions=True),
     "ram": PanelEntry("RAM", "debugger.ram.RamPanel", binds_actions=True),
+    "rom": PanelEntry("ROM", "debugger.rom.RomPanel", binds_actions=True),
+    "pixel": PanelEntry("Why", "debugger.pixel.PixelPanel", binds_actions=True),
     "search": PanelEntry("Search", "debugger.search.SearchPanel", binds_actions=True),
     "plots": PanelEntry("Plots", "debugger.plots.PlotsPanel"),
     "events": PanelEntry("Events", "debugger.events.EventsPanel"),
@@ -56,8 +58,8 @@ class Column(NamedTuple):
 _CODE = "disassembly source breakpoints"
 WORKSPACES = {
     "Debug": (
-        Column(34, {"screen": 62, "plots events": 38}),
-        Column(38, {"ram tia sound": 62, "search compare writes references timing": 38}),
+        Column(34, {"screen": 62, "plots events pixel": 38}),
+        Column(38, {"ram rom tia sound": 62, "search compare writes references timing": 38}),
         Column(28, {"cpu riot stack": 22, _CODE: 78}),
     ),
     "Compare": (
@@ -78,11 +80,11 @@ WORKSPACES = {
     ),
     "Trace": (
         Column(64, {"why": 55, "twin": 45}),
-        Column(36, {"ram": 58, "disassembly": 42}),
+        Column(36, {"ram rom": 58, "disassembly": 42}),
     ),
     "Compact": (
         Column(28, {"screen cpu riot stack timing": 100}),
-        Column(72, {f"ram search plots compare events {_CODE} writes references tia sound": 100}),
+        Column(72, {f"ram rom pixel search plots compare events {_CODE} writes references tia sound": 100}),
     ),
     "Score": (Column(100, {"leaderboard": 100}),),
     "Units": (Column(100, {"units": 100}),),

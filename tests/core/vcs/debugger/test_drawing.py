@@ -85,8 +85,8 @@ def test_strokes_share_a_branch_are_undone_one_by_one_and_are_saved(tmp_path):
         debugger.run(3)
     assert len({screen.tobytes() for screen in screens}) == 4
     assert [branch.name for branch in debugger.timeline.branches] == ["Original", "Patch 1"]
-    wb.Session(debugger.rom, play=debugger.export()).save(tmp_path / "drawn.vcs")
-    reopened = wb.Debugger.from_play(wb.Session.load(tmp_path / "drawn.vcs").play, debugger.rom.original)
+    wb.save_session(wb.Session(debugger.rom, play=debugger.export()), tmp_path / "drawn.vcs")
+    reopened = wb.Debugger.from_play(wb.load_session(tmp_path / "drawn.vcs").play, debugger.rom.original)
     assert reopened.console.save() == debugger.console.save()
     for screen in screens[2::-1]:
         debugger.undo()
@@ -126,8 +126,8 @@ def test_why_heeds_the_beam_and_edits_within_a_frame():
     debugger.set_register("COLUBK", 0x84)
     while debugger.beam.y < 100:
         debugger.step_scanline()
-    values = [debugger.why(150, y).chains[0].value for y in (20, 80, 150)]
-    assert values == debugger.screen[[20, 80, 150], 150].tolist() == [0, 0x84, 0]
+    values = [debugger.why(150, y).chains[0].value for y in (2, 80, 150)]
+    assert values == debugger.screen[[2, 80, 150], 150].tolist() == [0, 0x84, 0]
 
 
 @pytest.mark.parametrize(
@@ -158,14 +158,17 @@ def test_cartridge_ram_is_poked_on_the_timeline_and_saved(name, tmp_path):
     pages = ram_pages(debugger.rom)
     assert [at for page in pages for at in page.cells] == list(range(len(debugger.console.cartridge_ram)))
     (page,) = (each for each in pages if cell in each.cells)
-    assert (page.read_at + page.cells.index(cell), page.write_at - page.read_at) == (read_at, write_at - read_at)
+    assert (page.read_at + page.cells.index(cell), page.write_at - page.read_at) == (
+        read_at,
+        write_at - read_at,
+    )
     debugger.run(3)
     debugger.seek(1)
     debugger.poke_cartridge(cell, 33)
     debugger.run(1)
     assert (debugger.ram[COPY], debugger.last_overwrite()) == (33, None)
-    wb.Session(debugger.rom, play=debugger.export()).save(tmp_path / "poked.vcs")
-    assert wb.Debugger.from_play(wb.Session.load(tmp_path / "poked.vcs").play, debugger.rom).ram[COPY] == 33
+    wb.save_session(wb.Session(debugger.rom, play=debugger.export()), tmp_path / "poked.vcs")
+    assert wb.Debugger.from_play(wb.load_session(tmp_path / "poked.vcs").play, debugger.rom).ram[COPY] == 33
     debugger.undo()
     debugger.run(1)
     assert debugger.ram[COPY] == 60
