@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QSizePolicy, QStackedWidget, QWidget
 
+from widgets.common.numbers import tell_rule, write_signs
 from widgets.common.parts import GAP, STRETCH, column, holder, label, row, tool
 from widgets.common.theme import mono_font
 from widgets.debugger.ram_grid import cell_title
@@ -111,9 +112,11 @@ class RegisterForm(QWidget):
         field.setToolTip(
             f"{name} can only be read" if read_only else f"{name} in hex. Type a value and press Return."
         )
+        if not read_only:
+            write_signs(field)
         for widget in (field, title):
             widget.setFont(mono_font())
-        field.setFixedWidth(field.fontMetrics().horizontalAdvance("0" * _digits(name)) + 14)
+        field.setFixedWidth(field.fontMetrics().horizontalAdvance("$" + "0" * _digits(name)) + 9)
         field.typed.connect(partial(self.typed.emit, name))
         self.fields[name] = field
         self._names.append(title)
@@ -175,7 +178,8 @@ class CellInspector(QStackedWidget):
         self.title.setFixedWidth(self.title.fontMetrics().horizontalAdvance(cell_title(127)) + 2)
         self.title.setToolTip("The cell's address, and its index as ALE counts")
         self.value.setFixedWidth(self.value.fontMetrics().horizontalAdvance("0000") + 16)
-        self.value.setToolTip("The value in decimal. Type 177, $B1 or %10110001 and press Return.")
+        self.value.setToolTip("Type a value and press Return.")
+        tell_rule(self.value)
         self.name.setToolTip("A name of your own, for the disassembly and for conditions")
         self.note.setPlaceholderText("Note")
         hint = label("Select a cell to edit, clamp, plot or name it.", "muted")

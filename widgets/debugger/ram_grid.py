@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolTip, QWidget
 
 from core.vcs.hardware.machine import RAM_SIZE
+from widgets.common.numbers import signed, write_signs
 from widgets.common.parts import ENTER_KEYS, plain_tip
 from widgets.common.theme import mono_font, theme, tint
 
@@ -57,6 +58,7 @@ class RamGrid(QWidget):
         self._editor = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
         self._editor.setProperty("role", "register")
         self._editor.hide()
+        write_signs(self._editor, lambda: self.base)
         self._editor.installEventFilter(self)
         for widget in (self, self._editor):
             widget.setFont(mono_font())
@@ -213,11 +215,13 @@ class RamGrid(QWidget):
         if self.selected is None:
             return
         area = self.cell_rect(self.selected)
-        least = self.fontMetrics().horizontalAdvance("0") * (10 if self.base == 2 else 5)
+        least = self.fontMetrics().horizontalAdvance("0") * (11 if self.base == 2 else 5)
         area.setWidth(max(area.width(), least))
         area.moveRight(min(area.right(), self.width() - 1))
         self._editor.setGeometry(area)
-        self._editor.setText(typed or _DIGITS[self.base].format(self.values[self.selected]))
+        self._editor.setText(
+            signed(typed or _DIGITS[self.base].format(self.values[self.selected]), self.base)
+        )
         if not typed:
             self._editor.selectAll()
         self._editor.show()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QSpinB
 from core.support.errors import WorkbenchError
 from core.vcs.rom.settings import RANGES, RULES, TV_FORMATS, RomSettings
 from resources.games import CONTROLLERS, Game, game_called, game_ids
+from widgets.common.numbers import tell_rule
 from widgets.common.parts import STRETCH, button, fill, label, row, text_field
 
 _DIFFICULTIES = ("Both B", "Left A", "Right A", "Both A")
@@ -85,6 +86,7 @@ class RomDialog(QDialog):
         self.variation, self.ports = VariationChoice(), (_Choice("Left port"), _Choice("Right port"))
         self.first_line, self.rows = _number("first_line", "from scanline "), _number("height", "", " rows")
         self.rules = {rule: text_field(f"Such as {_EXAMPLES[rule]}") for rule in RULES}
+        tell_rule(*self.rules.values())
         self.values = {rule: label(role="muted") for rule in RULES}
         self.remember = QCheckBox("Remember for this ROM")
         self.remember.setChecked(True)

@@ -123,10 +123,14 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
          MenuItem("zoom_fit", "Fit the screen", "Ctrl+0")],
         [MenuItem("panels", "Panels", needs_game=False),
          MenuItem("workspaces", "Workspace", needs_game=False),
+         MenuItem("prompt", "Python prompt", "Ctrl+Shift+P", needs_game=False),
          MenuItem("reset_layout", "Reset layout", needs_game=False)],
         [MenuItem("dark", "Dark theme", icon="theme", checkable=True, needs_game=False)],
     ],
-    "&Help": [[MenuItem("keys", "Keys", "Ctrl+/", needs_game=False)]],
+    "&Help": [
+        [MenuItem("manual", "Manual", "Shift+F1", needs_game=False),
+         MenuItem("keys", "Keys", "Ctrl+/", needs_game=False)],
+    ],
 }
 TOOLBAR = [
     ["games", "open", "save"], ["run"], ["frame_back", "scanline_back", "instruction_back"],

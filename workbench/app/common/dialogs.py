@@ -92,6 +92,19 @@ def show_keys(context: Context) -> None:
     dialog.show()
 
 
+def show_manual(context: Context, page: str = "") -> None:
+    """By default where it was left. `page` is a path in the repository, such as "docs/tutorial.md"."""
+    from widgets.shell.manual_view import ManualWindow  # Here, so that the window opens sooner.
+
+    manual = context.window.findChild(ManualWindow) or ManualWindow(context.window)
+    manual.show()
+    manual.raise_()
+    manual.activateWindow()
+    manual.query.setFocus()
+    if page or not manual.visited:
+        manual.open_page(page or "docs/tutorial.md")
+
+
 def _chosen_in(dialog: QFileDialog) -> Path | None:
     """The last, since Qt's own dialog also selects folders that a typed path has passed through."""
     path = Path(dialog.selectedFiles()[-1]) if dialog.exec() else None

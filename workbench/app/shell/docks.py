@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QScrollArea, QWidget
 from workbench.app.common.context import Context
 from workbench.app.panels.panel import Panel
 from workbench.app.shell.layout import PANELS
+from workbench.app.shell.view_settings import keep_view
 
 _SMALLEST = QSize(70, 36)
 """So that three panels fit above one another on a small screen at 200%."""
@@ -37,6 +38,7 @@ class Dock(QDockWidget):
             module, _, name = f"workbench.app.panels.{self._entry.home}".rpartition(".")
             self._panel = getattr(import_module(module), name)(self._context)
             self._frame.setWidget(self._panel.view)
+            keep_view(self._context.settings, self.objectName(), self._panel)
             self._context.game_changed.connect(self._panel.start_afresh)
             if self._panel.needs_game:
                 self._context.ready_changed.connect(self._allow)

@@ -36,6 +36,7 @@ PANELS = {
     "breakpoints": PanelEntry("Breakpoints", "debugger.breakpoints.BreakpointsPanel"),
     "references": PanelEntry("References", "debugger.references.ReferencesPanel", binds_actions=True),
     "writes": PanelEntry("Write log", "debugger.writes.WritesPanel", binds_actions=True),
+    "prompt": PanelEntry("Prompt", "debugger.prompt.PromptPanel"),
     "ask": PanelEntry("Ask", "explainer.ask.AskPanel", binds_actions=True),
     "methods": PanelEntry("Methods", "explainer.methods.MethodsPanel", binds_actions=True),
     "comparison": PanelEntry("Methods beside the truth", "explainer.comparison.ComparisonPanel"),
@@ -58,7 +59,7 @@ class Column(NamedTuple):
 _CODE = "disassembly source breakpoints"
 WORKSPACES = {
     "Debug": (
-        Column(34, {"screen": 62, "plots events pixel": 38}),
+        Column(34, {"screen": 62, "plots events pixel prompt": 38}),
         Column(38, {"ram rom tia sound": 62, "search compare writes references timing": 38}),
         Column(28, {"cpu riot stack": 22, _CODE: 78}),
     ),

@@ -24,6 +24,7 @@ from workbench.app.shell.rom_files import RomFiles
 from workbench.app.shell.sound import Sound
 from workbench.app.shell.status import StatusBar
 from workbench.app.shell.transport import Transport
+from workbench.app.shell.view_settings import keep
 from workbench.app.shell.workspaces import Workspaces
 
 _LARGEST_START = QSize(1500, 900)
@@ -44,6 +45,7 @@ class Window(QMainWindow):
         self.context = context = Context(self, settings)
         self.sound = Sound(context, may_speak=lambda: not self.status.message.text())
         self.documents, self.player = Documents(context), Player(context, self.sound)
+        keep(settings, "speed", self.player.speed)
         self.transport = Transport(context)
         self.status = StatusBar(context)
         self.setStatusBar(self.status)
@@ -138,6 +140,8 @@ class Window(QMainWindow):
         context, actions = self.context, self.context.actions
         actions.bind("quit", self.close)
         actions.bind("keys", lambda: dialogs.show_keys(context))
+        actions.bind("manual", lambda: dialogs.show_manual(context))
+        actions.bind("prompt", self._go_to_prompt)
         actions.bind("symbols", self._ask_for_symbols)
         actions.bind("power_on", lambda: context.travel("Switching on", lambda it, _: it.power_cycle()))
         actions.bind("dark", self._choose_theme)
@@ -151,6 +155,11 @@ class Window(QMainWindow):
         context.worker.failed.connect(self._show_error)
         self.status.compiling.connect(context.compiling)
         self._show_title()
+
+    def _go_to_prompt(self) -> None:
+        self.context.set_playing(False)
+        self.context.show_panel("prompt")
+        self.panels["prompt"].view.setFocus()
 
     def _choose_theme(self, dark: bool) -> None:
         apply_theme(DARK if dark else LIGHT)

@@ -11,6 +11,7 @@ from core.vcs.debugger.breakpoints import PLACELESS, Breakpoint, Breakpoints
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.hits import HitLog
 from widgets.common.choices import Choice
+from widgets.common.numbers import read_place, tell_rule
 from widgets.common.parts import STRETCH, button, column, fill, holder, label, row, text_field, tool
 from widgets.common.table import Table
 from workbench.app.common import dialogs
@@ -59,6 +60,7 @@ class BreakpointsPanel(Panel):
         self.place = text_field("$B1, GRP0, game.asm:40", "A cell, register, address, symbol or line")
         self.condition = text_field("Only if…", _CONDITIONS)
         self.logged = text_field("Log these instead of stopping…", "Expressions, such as: x, [$80+x], cycle")
+        tell_rule(self.place, self.condition, self.logged)
         self.table = Table({"On": 2, "Hits": 5, "Stop": 20}, _HOW)
         self.entries = Table({"Frame": 5, "Line": 4, "Logged": 20}, "Nothing has been logged yet.")
         self._points: list[Breakpoint] = []
@@ -151,7 +153,9 @@ class BreakpointsPanel(Panel):
             elif kind in PLACELESS:
                 point = Breakpoint(kind)
             else:
-                point = points.on_code(place) if kind == "execute" else points.on_access(place, kind)
+                point = (
+                    points.on_code(read_place(place)) if kind == "execute" else points.on_access(place, kind)
+                )
             condition, log = self.condition.text(), self.logged.text()
             if condition != point.condition:
                 point = replace(point, condition=condition, resolved="")

@@ -6,6 +6,7 @@ from core.vcs.debugger.disassembly import Line
 from core.vcs.timeline.edits import read_register
 from resources.palettes import palette
 from widgets.common.choices import Choice
+from widgets.common.numbers import read_place, tell_rule
 from widgets.common.parts import button, fill, row, text_field
 from widgets.debugger.code_view import CodeView
 from workbench.app.common.context import Context
@@ -21,7 +22,8 @@ class DisassemblyPanel(Panel):
         super().__init__(context)
         self.code = CodeView()
         self.annotator = LineAnnotator(context, self.code)
-        self.place = text_field("Go to address or label", "Such as F000, $F000 or a label")
+        self.place = text_field("Go to $F000 or a label", "An address or a label")
+        tell_rule(self.place)
         self._banks = Choice("The bank on show")
         self._follow = button("PC", "Go back to the next instruction", self._follow_pc)
         self._top: int | None = None
@@ -76,7 +78,7 @@ class DisassemblyPanel(Panel):
         self.context.changed.emit()
 
     def _go_to_place(self, debugger: Debugger) -> None:
-        address, bank = debugger.breakpoints.code_place(self.place.text())
+        address, bank = debugger.breakpoints.code_place(read_place(self.place.text()))
         self._go_to(address, self._bank if bank is None else bank)
         self.code.setFocus()
 

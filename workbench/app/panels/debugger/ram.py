@@ -25,11 +25,11 @@ from workbench.app.panels.panel import Panel
 _CELL_ACTIONS = ("clamp", "plot", "watch_writes", "watch_reads", "cell_references", "explain_cell")
 _TINTS = {"Changes": "change", "Reads": "read", "Writes": "write"}
 _PREFIX = {16: "$", 10: "", 2: "%"}
-_EXAMPLES = {16: "B1, $B1, #177 or %10110001", 10: "177, $B1 or %10110001", 2: "10110001, $B1 or #177"}
+_EXAMPLES = {16: "$B1, #177 or %10110001", 10: "177, $B1 or %10110001", 2: "%10110001, $B1 or #177"}
 
 
 def read_value(text: str, base: int) -> int:
-    """Bare digits are in the base on show; `$`, `0x`, `%` and `#` (decimal) say otherwise."""
+    """A number from a field that shows this base, and so has written its sign before any bare digits."""
     text = text.strip()
     bare = re.fullmatch("[0-9a-fA-F]+", text)
     number = _PREFIX[base] + text if bare else text.removeprefix("#")
@@ -46,7 +46,7 @@ class RamPanel(Panel):
         self.grid, self.banner, self._hovered = RamGrid(), Banner(), Readout()
         clamp, plot = (action_button(context.actions[id], True) for id in _CELL_ACTIONS[:2])
         self.inspector = CellInspector(clamp, plot)
-        self.base = Choice("How values are shown, and how bare digits are read", BASES)
+        self.base = Choice("How values are shown", BASES)
         self.tint = Choice("What lights a cell up, over the last frame", _TINTS)
         self._overwrite: Overwrite | None = None
         self.cartridge = cartridge = CartridgeRam(context)

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from core.support.progress import Progress
 from core.vcs.debugger.addresses import RAM_START, WRITE_NAMES, bank_count
 from core.vcs.debugger.annotation.annotations import MOST_HITS, CrossReference
+from core.vcs.debugger.annotation.finding import is_bytes
 from core.vcs.debugger.annotation.program import ByteKind
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.disassembly import Line
 from widgets.common.captions import Readout
 from widgets.common.choices import Choice
+from widgets.common.numbers import read_place, write_signs
 from widgets.common.parts import counted, fill, row, text_field
 from widgets.common.table import Table
 from workbench.app.common.context import Context
@@ -18,7 +20,7 @@ from workbench.app.panels.panel import Panel
 _MODES = {"Uses of": "references", "Find": "find"}
 _PLACEHOLDERS = {
     "references": "A label, cell, register or address",
-    "find": "A9 ?? 85, dec lives or sta GRP*",
+    "find": "$A9 ?? $85, dec lives or sta GRP*",
 }
 _HINTS = {
     "references": "See who reads, writes, calls or jumps to a place. Click a line to go there.",
@@ -34,6 +36,7 @@ class ReferencesPanel(Panel):
         super().__init__(context)
         self.mode, self.query = Choice("What to look for", _MODES), text_field("", "Press Return to look")
         self.table, self._summary = Table({"Where": 7, "Line": 19, "What": 12}, ""), Readout()
+        write_signs(self.query, self._base)
         self._lines: list[Line] = []
         fill(self.view, row(self.mode, self.query), self.table, self._summary)
         self.mode.currentIndexChanged.connect(lambda _: self._clear())
@@ -48,6 +51,11 @@ class ReferencesPanel(Panel):
     def start_afresh(self) -> None:
         self.query.clear()
         self._clear()
+
+    def _base(self) -> int:
+        """Bytes are hex. Until there is a digit, the text may become an instruction such as `dec`."""
+        text = self.query.text()
+        return 16 if self.mode.value == "find" and any(map(str.isdigit, text)) and is_bytes(text) else 10
 
     def _clear(self) -> None:
         self.query.setPlaceholderText(_PLACEHOLDERS[self.mode.value])
@@ -81,7 +89,7 @@ class ReferencesPanel(Panel):
         def look(debugger: Debugger, progress: Progress) -> Hits:
             if finds:
                 return [(line, _kind(line)) for line in debugger.annotations.find(text, progress=progress)]
-            return _by_line(debugger.annotations.references(text, bank, progress=progress))
+            return _by_line(debugger.annotations.references(read_place(text), bank, progress=progress))
 
         self._clear()
         self.context.attempted.emit()

@@ -10,6 +10,7 @@ from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.graphics import RomSprite, as_in
 from widgets.common.captions import Legend, Readout
 from widgets.common.choices import Choice
+from widgets.common.numbers import read_place, tell_rule
 from widgets.common.parts import counted, fill, row, text_field, tool
 from widgets.common.screen_view import PIXEL_ASPECT
 from widgets.common.theme import theme
@@ -34,7 +35,8 @@ class RomPanel(Panel):
         )
         self.banks = Choice("The bank on show")
         self.banks.setStyleSheet("QComboBox { combobox-popup: 0 }")  # So that a long list scrolls.
-        self.place = text_field("Go to address or symbol", "Such as F000, $F000 or a symbol")
+        self.place = text_field("Go to $F000 or a symbol", "An address or a symbol")
+        tell_rule(self.place)
         self.flip = tool("Flip", "Turn the columns upside down, as most games store sprites", checkable=True)
         self.legend, self.facts, self._views = Legend(), Readout(), QStackedWidget()
         self.sprite: RomSprite | None = None
@@ -132,7 +134,7 @@ class RomPanel(Panel):
         self.mode.value.setFocus()
 
     def _go_to_place(self, debugger: Debugger) -> None:
-        address, bank = debugger.breakpoints.code_place(self.place.text())
+        address, bank = debugger.breakpoints.code_place(read_place(self.place.text()))
         if bank is None:
             bank = min(self.banks.currentIndex(), bank_count(debugger.rom) - 1)
         mode = self.bitmaps if self.mode.value is self.bitmaps else self.hex

@@ -32,6 +32,7 @@ class ScreenPanel(Panel):
         self._legend.show_entries(dict(zip(OBJECT_NAMES, _OBJECT_COLOURS, strict=True)))
         self._legend.hide()
         actions = context.actions
+        self.objects = actions["objects"]
         views = action_button(actions["beam_writes"]), action_button(actions["objects"], True)
         fill(self.view, self.screen, self._legend, self.writes.view, row(self.caption, *views))
         self.view.setFocusProxy(self.screen)

@@ -4,6 +4,7 @@ from functools import partial
 
 from core.vcs.debugger.search import AGAINST_LAST_LOOK
 from widgets.common.captions import Readout
+from widgets.common.numbers import tell_rule
 from widgets.common.parts import button, counted, fill, row, text_field, tool
 from widgets.common.table import Table
 from widgets.debugger.ram_grid import cell_title
@@ -29,9 +30,8 @@ class SearchPanel(Panel):
             for test in AGAINST_LAST_LOOK
         }
         self.tests["unchanged"].setToolTip("Keep the cells that are as they were at the last look")
-        self.value = text_field(
-            "Equals 177 or $B1", "Keep the cells that hold this value. Bare digits are decimal."
-        )
+        self.value = text_field("Equals 177 or $B1", "Keep the cells that hold this value.")
+        tell_rule(self.value)
         self.value.returnPressed.connect(lambda: self._narrow("equals"))
         self._back = tool("", "Take back the last test", "undo")
         self._back.clicked.connect(lambda: context.do(lambda it: it.search.back()))

@@ -5,6 +5,7 @@ from typing import Any
 
 from core.vcs.debugger.write_log import WriteLog
 from core.vcs.timeline.edits import Position
+from widgets.common.numbers import tell_rule
 from widgets.common.parts import action_button, comma_list, fill, number_box, row, text_field
 from widgets.common.table import Table
 from workbench.app.common import dialogs
@@ -35,6 +36,7 @@ class WritesPanel(Panel):
         self.only = text_field(
             "Only these, such as GRP0, $B1", "Cells and registers, with commas between them"
         )
+        tell_rule(self.only)
         self.frames = number_box("How many of the latest frames are logged", 3600, prefix="Frames: ")
         self.table = Table(_COLUMNS, "")
         self._asked: object = None

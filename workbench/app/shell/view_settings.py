@@ -1,0 +1,52 @@
+"""Remembers how the user has set each panel's view. To keep a control, name it in `KEPT`."""
+
+from contextlib import suppress
+from operator import attrgetter
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider, QSpinBox
+
+KEPT = {
+    "screen": "objects",
+    "ram": "base tint",
+    "rom": "mode flip",
+    "plots": "subject _span",
+    "references": "mode",
+    "writes": "frames",
+    "comparison": "scale opacity zoom compact",
+    "graphs": "truth lag limit layout",
+    "twin": "rule step zoom",
+}
+"""By panel, the attributes that hold its controls. What belongs to one game or one question is not kept."""
+
+Control = QComboBox | QSpinBox | QSlider | QAbstractButton | QAction
+
+
+def keep_view(settings: QSettings, id: str, panel: object) -> None:
+    for name in KEPT.get(id, "").split():
+        with suppress(AttributeError):
+            keep(settings, f"{id}/{name.lstrip('_')}", attrgetter(name)(panel))
+
+
+def keep(settings: QSettings, name: str, control: Control) -> None:
+    """Set a control as it was left, and store each change. A value that it no longer offers is ignored."""
+    key = f"view/{name}"
+    stored = str(settings.value(key))
+
+    def store(value: object) -> None:
+        settings.setValue(key, str(value))
+
+    if isinstance(control, QComboBox):
+        if (place := control.findText(stored)) >= 0:
+            control.setCurrentIndex(place)
+        control.currentTextChanged.connect(store)
+    elif isinstance(control, QSpinBox | QSlider):
+        with suppress(ValueError):
+            if control.minimum() <= int(stored) <= control.maximum():
+                control.setValue(int(stored))
+        control.valueChanged.connect(store)
+    else:
+        if stored in ("True", "False"):
+            control.setChecked(stored == "True")
+        control.toggled.connect(store)
