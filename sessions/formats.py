@@ -24,7 +24,7 @@ from core.study.ledger import Cost
 from core.study.problems import CircuitTruth, MapTruth, VariableTruth, WiringTruth
 from core.study.protocol import Protocol
 from core.study.results import Attribution, Explanation, Extra, Graph, Score
-from core.study.study import Finding
+from core.study.study import Finding, MarkedAnswer
 from core.study.truth import Effects, Footprints, Truth
 from core.vcs.debugger.breakpoints import Breakpoint
 from core.vcs.debugger.search import Look
@@ -60,6 +60,7 @@ OUTPUT_CLASSES: dict[str, type] = {
 CLASSES: dict[str, type] = OUTPUT_CLASSES | {
     "OwnOutput": OwnOutput,
     "Finding": Finding,
+    "MarkedAnswer": MarkedAnswer,
     "Explanation": Explanation,
     "Attribution": Attribution,
     "Graph": Graph,

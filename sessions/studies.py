@@ -7,7 +7,8 @@ import h5py
 import numpy as np
 
 from core.study.causes import MAX_HORIZON
-from core.study.study import Finding, Study
+from core.study.forms import Circuit
+from core.study.study import Finding, MarkedAnswer, Study
 from core.study.truth import Effects, Footprints, Truth
 from core.support.errors import WorkbenchError
 from core.vcs.console.controls import input_array
@@ -31,6 +32,8 @@ def write_study(group: h5py.Group, study: Study) -> None:
     write_array(group, "screen", study.screen)
     for name in ("findings", "truths", "effects", "footprints"):
         write_field(group, name, getattr(study, name))
+    if study.marked:
+        write_field(group, "marked", study.marked)
 
 
 def write_task(group: h5py.Group, task: GameTask) -> None:
@@ -59,9 +62,18 @@ def read_study(group: h5py.Group, rom: Rom, names: Names | None = None) -> Study
             [replace(each, task=task) for each in read_as(tuple[Effects, ...], group, "effects", ())],
             footprints and replace(footprints, task=task),
             read_as(np.ndarray, group, "screen"),
+            list(read_as(tuple[MarkedAnswer, ...], group, "marked", ())),
         )
         _check_study(study)
+        study.marked = [_with_task(each, task) for each in study.marked]
     return study
+
+
+def _with_task(marked: MarkedAnswer, task: GameTask) -> MarkedAnswer:
+    if marked.asked != tuple(range(len(task.causes))):
+        task = task.replace(causes=[task.causes[place] for place in marked.asked])
+    finding = replace(marked.finding, explanation=replace(marked.finding.explanation, task=task))
+    return replace(marked, finding=finding, table=marked.table and replace(marked.table, task=task))
 
 
 def write_causes(group: h5py.Group, causes: tuple[GameCause, ...]) -> None:
@@ -106,6 +118,8 @@ def _check_study(study: Study) -> None:
         raise WorkbenchError("The screen is not made of bytes.")
     for explanation in (finding.explanation for finding in study.findings):
         check_arrays((causes,) * (2 if explanation.form == "graph" else 1), explanation.values)
+    for marked in study.marked:
+        _check_marked(marked, causes)
     for truth in study.truths:
         check_truth(truth, causes)
     for each in study.effects:
@@ -114,6 +128,31 @@ def _check_study(study: Study) -> None:
     if study.footprints is not None:
         check_arrays((causes, *picture), study.footprints.masks)
         check_masks(masks=study.footprints.masks)
+
+
+def _check_marked(marked: MarkedAnswer, causes: int) -> None:
+    count, table, truth, answer = len(marked.asked), marked.table, marked.truth, marked.finding.explanation
+    if not count or len(set(marked.asked).intersection(range(causes))) < count:
+        raise WorkbenchError("A marked answer is not about its task's causes.")
+    numbers = [np.array(marked.best)]
+    for each in filter(None, (answer, truth)):
+        check_arrays((count,) * (2 if each.form == "graph" else 1), each.values)
+        numbers.append(each.values)
+    if table is not None:
+        check_arrays((count,), table.baseline)
+        check_arrays((2**count,), table.values, table.derailed, table.vanished)
+        check_masks(derailed=table.derailed, vanished=table.vanished)
+        numbers += [table.values, table.baseline]
+    if not all(np.isfinite(each).all() for each in numbers):
+        raise WorkbenchError("A marked answer is not made of finite numbers.")
+    fits = {
+        "contribution": table is not None,
+        "minimal_set": table is not None,
+        "circuit": isinstance(truth, Circuit),
+        "wiring": answer.form == getattr(truth, "form", "") == "graph",
+    }
+    if marked.finding.score is None or (truth and not fits.get(answer.claim, truth.form == "map")):
+        raise WorkbenchError(f"A marked answer lacks its mark, or a truth of {answer.claim}.")
 
 
 def check_arrays(shape: tuple[int, ...], *arrays: np.ndarray) -> None:

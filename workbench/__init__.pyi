@@ -58,7 +58,7 @@ from core.study.results import (
     Graph as Graph,
     Score as Score,
 )
-from core.study.study import Finding as Finding, Study as Study
+from core.study.study import Finding as Finding, MarkedAnswer as MarkedAnswer, Study as Study
 from core.study.subject import Access as Access, Subject as Subject
 from core.vcs.study.task import GameTask
 from core.vcs.timeline.edits import Position as Position
@@ -80,6 +80,11 @@ from workbench.batch.running import run_leaderboard as run_leaderboard
 from workbench.batch.sources import rebuild_task as rebuild_task
 from workbench.batch.units import run_units as run_units
 from workbench.dataset import write_dataset as write_dataset
+from workbench.figure.animation import save_animation as save_animation
+from workbench.figure.side_by_side import (
+    MethodComparison as MethodComparison,
+    compare_methods as compare_methods,
+)
 from workbench.registry import (
     explain as explain,
     explain_each as explain_each,

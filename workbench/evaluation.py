@@ -1,16 +1,20 @@
 """The one way from a task and a method to a score. The window, the commands and the batch all take it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from core.study.claims import Question
 from core.study.method import GRAPH_ORACLE, ORACLE
+from core.study.problems import Problem
 from core.study.protocol import Protocol
-from core.study.results import Attribution, Explanation, Graph
+from core.study.results import Attribution, Explanation, Graph, Score
 from core.study.study import Finding, Study
 from core.study.task import Task
 from core.study.truth import Truth
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, part, quiet
+from oracle.claims.judges import JUDGES
 from oracle.oracle import Oracle
 from oracle.protocols import score
 from oracle.secondary_metrics import deletion_and_insertion
@@ -38,10 +42,24 @@ class Evaluator:
         """With the protocol's seed, budget and parameters, unless `options` give others."""
         if method in ORACLE_LAGS:
             return as_explanation(self.truth(study, ORACLE_LAGS[method], progress), method, study.task)
+        return self._ask(study.task, method, progress, options)
+
+    def answer(
+        self, problem: Problem, method: str, progress: Progress, options: Mapping[str, Any]
+    ) -> Finding:
+        """A method's answer to a problem's question, marked by the judge of its claim."""
+        explanation = self._ask(problem.question, method, progress, options)
+        value, beside = JUDGES[problem.claim].mark(explanation, problem)
+        marks = Score(None, None, None, self.protocol.name, {}, dict(beside), problem.claim, value)
+        return Finding(explanation, marks)
+
+    def _ask(
+        self, asked: Task | Question, method: str, progress: Progress, options: Mapping[str, Any]
+    ) -> Explanation:
         protocol = self.protocol
         settings = {"seed": protocol.seed, "budget": protocol.budget, **protocol.parameters.get(method, {})}
         return explain(
-            method, study.task, threads=self.oracle.threads, progress=progress, **settings | options
+            method, asked, threads=self.oracle.threads, progress=progress, **{**settings, **options}
         )
 
     def score(

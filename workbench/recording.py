@@ -124,7 +124,10 @@ def _only_played(play: Play, rom: Rom) -> bool:
 
 def _only_default_tasks(session: Session, play: Play) -> bool:
     """Without the ROM, as after a cartridge was built again, their outputs cannot be checked."""
-    if any(each.findings or each.truths or each.effects or each.footprints for each in session.studies):
+    if any(
+        each.findings or each.marked or each.truths or each.effects or each.footprints
+        for each in session.studies
+    ):
         return False
     protocol, frames = replace(load_protocol(), seed=play.autoplay or 0), play.position.frame
     actions = tuple(

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from core.study.coalitions import Coalitions
 from core.study.display import RankedResult, ShownResult
 from core.study.protocol import Protocol
 from core.study.results import Explanation, Extra, Score
@@ -30,6 +31,28 @@ class Finding(RankedResult):
     """Its "deletion" and "insertion" curves, if they have been measured."""
 
 
+@dataclass(frozen=True, eq=False)
+class MarkedAnswer:
+    """A method's answer to one claim, beside that claim's truth.
+
+    Attributes:
+        finding: The answer, over the causes that were asked about, and its mark.
+        truth: The exact answer in the same form; None if the task has none, and then the score says why.
+        asked: Which of the study's causes the question holds, by place.
+        table: Of a contribution or a minimal set: the output for every subset of those causes.
+        best: The best mark that is known to be within reach.
+
+    Example:
+        wb.compare_methods(task, ["occlusion"]).answers["occlusion"].truth.values
+    """
+
+    finding: Finding
+    truth: Explanation | None
+    asked: tuple[int, ...]
+    table: Coalitions | None = field(default=None, repr=False)
+    best: float = 1.0
+
+
 @dataclass(eq=False)
 class Study(ShownResult, Generic[AnyTask]):
     """What a session keeps of a task. All of it can be viewed, and scored again, without the ROM.
@@ -40,6 +63,7 @@ class Study(ShownResult, Generic[AnyTask]):
         truths: From `Oracle.truth`, one for each protocol and lag.
         effects: From `Oracle.effects`.
         footprints: From `Oracle.footprints`.
+        marked: Answers beside the truths of their claims, from `compare_methods`.
 
     Example:
         wb.Study(task, [wb.Finding(explanation)], truths=[oracle.truth()])
@@ -51,6 +75,7 @@ class Study(ShownResult, Generic[AnyTask]):
     effects: list[Effects] = field(default_factory=list)
     footprints: Footprints | None = None
     stored_screen: NDArray[np.uint8] | None = field(default=None, repr=False)
+    marked: list[MarkedAnswer] = field(default_factory=list, repr=False)
 
     @property
     def screen(self) -> NDArray[np.uint8]:

@@ -74,14 +74,22 @@ def pick_circuit(task: Task, rng: np.random.Generator) -> tuple[Question, Circui
         everything = EdgeCircuit(np.ones((len(cuts) - 1, count, count)), np.ones(count), cuts)
         if not pair.gap or pair.kept(everything, [len(cuts) * count**2], 0)[0] < 1:
             continue
-        question, restored = Question(task, "circuit", baseline), pair.restored(cuts)
-        subject = Subject(task, Access.INTERVENE, budget=2**62, threads=1, claim="circuit", baseline=baseline)
-        alone = Circuit(abs(np.nan_to_num(restored)), cuts)
-        found = (_without_ties(circuit) for circuit in (greedy_pruning(subject), alone))
-        best = max(found, key=lambda circuit: pair.kept(circuit, SIZES, 0).mean())
-        suffice = pair.kept(alone, [restored.size], 0)[0] >= _ENOUGH
-        return question, CircuitTruth(restored, best.nodes), not suffice
+        return Question(task, "circuit", baseline), *measure_circuit(task, baseline)
     return None
+
+
+def measure_circuit(task: Task, baseline: NDArray) -> tuple[CircuitTruth, bool]:
+    """The truth against a baseline, and whether the nodes that matter alone fail to keep the output."""
+    cuts, pair = usual_cuts(task.horizon), _Pair(task, baseline)
+    if not pair.gap:
+        raise NotApplicable("The baseline gives the same output.")
+    restored = pair.restored(cuts)
+    subject = Subject(task, Access.INTERVENE, budget=2**62, threads=1, claim="circuit", baseline=baseline)
+    alone = Circuit(abs(np.nan_to_num(restored)), cuts)
+    found = (_without_ties(circuit) for circuit in (greedy_pruning(subject), alone))
+    best = max(found, key=lambda circuit: pair.kept(circuit, SIZES, 0).mean())
+    suffice = pair.kept(alone, [restored.size], 0)[0] >= _ENOUGH
+    return CircuitTruth(restored, best.nodes), not suffice
 
 
 class _Pair:

@@ -11,6 +11,7 @@ from core.study.protocol import Protocol
 from core.study.results import Attribution, Explanation
 from core.study.system import Output
 from core.support.errors import NotApplicable
+from core.support.progress import Progress, quiet
 from oracle.claims.judge import Judge, Mark, only_largest, overlap, shares, skill, weights_of
 from oracle.experiments import Experiments
 from oracle.metrics import Weights
@@ -18,7 +19,7 @@ from oracle.metrics import Weights
 
 class MapJudge(Judge[MapTruth]):
     @abstractmethod
-    def measure(self, oracle: Experiments, protocol: Protocol) -> Weights:
+    def measure(self, oracle: Experiments, protocol: Protocol, progress: Progress = quiet) -> Weights:
         """The truth, (causes,)."""
 
     def compare(self, said: Weights, true: Weights) -> float:
@@ -44,15 +45,15 @@ class MapJudge(Judge[MapTruth]):
 class NecessityJudge(MapJudge):
     """The truth is each cause's mean absolute effect, over its values in held-out play."""
 
-    def measure(self, oracle: Experiments, protocol: Protocol) -> Weights:
-        return oracle.effects(protocol.values).importance()
+    def measure(self, oracle: Experiments, protocol: Protocol, progress: Progress = quiet) -> Weights:
+        return oracle.effects(protocol.values, progress=progress).importance()
 
 
 class SlopeJudge(MapJudge):
     """The truth is half the change from one step below to one above."""
 
-    def measure(self, oracle: Experiments, protocol: Protocol) -> Weights:
-        return oracle.slopes()
+    def measure(self, oracle: Experiments, protocol: Protocol, progress: Progress = quiet) -> Weights:
+        return oracle.slopes(progress=progress)
 
     def compare(self, said: Weights, true: Weights) -> float:
         return skill(said, true)
@@ -65,18 +66,20 @@ class SlopeJudge(MapJudge):
 class RelevanceJudge(MapJudge):
     """The truth is necessity's, averaged over moments of held-out play."""
 
-    def measure(self, oracle: Experiments, protocol: Protocol) -> Weights:
+    def measure(self, oracle: Experiments, protocol: Protocol, progress: Progress = quiet) -> Weights:
         def mean() -> Weights:
-            outputs = [oracle.task.output]
-            return np.mean([necessities(each, outputs, protocol)[0] for each in in_play(oracle)], axis=0)
+            outputs, moments = [oracle.task.output], in_play(oracle, progress)
+            return np.mean([necessities(each, outputs, protocol)[0] for each in moments], axis=0)
 
         return np.array(oracle.remembered(("relevance", oracle.task.output, protocol.values), mean))
 
 
-def in_play(oracle: Experiments) -> Iterator[Experiments]:
+def in_play(oracle: Experiments, progress: Progress = quiet) -> Iterator[Experiments]:
     """The oracle of the same task at each of several moments of held-out play."""
-    task = oracle.task
-    return (Experiments(task.on(system), oracle.threads) for system in task.system.moments("held-out"))
+    moments = oracle.task.system.moments("held-out")
+    for place, system in enumerate(moments):
+        progress(place / len(moments))
+        yield Experiments(oracle.task.on(system), oracle.threads)
 
 
 def necessities(oracle: Experiments, outputs: Sequence[Output], protocol: Protocol) -> Weights:

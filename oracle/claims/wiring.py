@@ -10,6 +10,7 @@ from core.study.protocol import Protocol
 from core.study.results import Explanation, Graph
 from core.study.task import Task
 from core.support.errors import NotApplicable, WorkbenchError
+from core.support.progress import Progress, quiet
 from oracle.claims.judge import Judge, Mark, only_largest, weights_of
 from oracle.claims.maps import in_play
 from oracle.experiments import Experiments
@@ -24,23 +25,14 @@ class WiringJudge(Judge[WiringTruth]):
     """
 
     def score(self, oracle: Experiments, answer: Explanation, protocol: Protocol) -> Mark:
-        lag = answer.lag or 1
-
-        def over_play() -> NDArray[np.bool_]:
-            return np.any([true_edges(each, lag, protocol.values) for each in in_play(oracle)], axis=0)
-
         weights_of(answer, len(oracle.task.causes), 2)
-        if _only_watched(answer):
-            return _compare(
-                answer, oracle.remembered(("wiring", lag, protocol.values), over_play), oracle.task
-            )
-        return _compare(answer, true_edges(oracle, lag), oracle.task)
+        return _compare(answer, edges_for(oracle, answer, protocol), oracle.task)
 
     def mark(self, answer: Explanation, problem: Problem[WiringTruth]) -> Mark:
         if answer.lag not in (None, 1):
             raise WorkbenchError(f"This question's graph has the lag 1, not {answer.lag}.")
         return _compare(
-            answer, problem.truth.in_play if _only_watched(answer) else problem.truth.here, problem.task
+            answer, problem.truth.in_play if only_watched(answer) else problem.truth.here, problem.task
         )
 
     def ceiling(self, problem: Problem[WiringTruth]) -> Explanation:
@@ -60,6 +52,20 @@ class WiringJudge(Judge[WiringTruth]):
         return None
 
 
+def edges_for(
+    oracle: Experiments, answer: Explanation, protocol: Protocol, progress: Progress = quiet
+) -> NDArray[np.bool_]:
+    """The `true_edges` that an answer is marked on."""
+    lag = answer.lag or 1
+
+    def over_play() -> NDArray[np.bool_]:
+        return np.any([true_edges(each, lag, protocol.values) for each in in_play(oracle, progress)], axis=0)
+
+    if only_watched(answer):
+        return np.array(oracle.remembered(("wiring", lag, protocol.values), over_play))
+    return true_edges(oracle, lag)
+
+
 def true_edges(oracle: Experiments, lag: int = 1, values: str = "all") -> NDArray[np.bool_]:
     """(2, sources, targets), as in `WiringTruth`. A system with no record of data flow has no such edge."""
     effect = oracle.graph(lag, values=values).values > 0
@@ -69,7 +75,7 @@ def true_edges(oracle: Experiments, lag: int = 1, values: str = "all") -> NDArra
     return edges
 
 
-def _only_watched(answer: Explanation) -> bool:
+def only_watched(answer: Explanation) -> bool:
     return answer.cost.observed_frames > 0 and not answer.cost.runs
 
 

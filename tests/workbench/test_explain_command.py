@@ -92,7 +92,7 @@ def test_a_failing_method_fails_alone(session, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--figure", "out.gif"], "out.gif"),
+        (["--figure", "out.bmp"], "out.bmp"),
         (["--methods", "oclusion"], "occlusion"),
         (["--output", "pixel:a,b"], "pixel:a,b"),
         (["--output", "sprite:900,3"], "900"),
@@ -135,5 +135,3 @@ def test_under_claims_each_method_gets_its_own_mark_or_the_reason_for_none(sessi
     assert (occlusion[:3], occlusion[-4]) == (["occlusion", "necessity", "overlap"], f"{mark:.2f}")
     assert (probe[1], probe[-4]) == ("variable", "–")
     assert "linear_probe has no mark. No" in out
-    assert main([*arguments, "--figure", "out.png"]) != 0
-    assert "leave out --figure" in capsys.readouterr().err

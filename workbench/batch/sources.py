@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from core.reporting.leaderboard import Origin
-from core.study.claims import CLAIMS
+from core.study.claims import CLAIMS, Question
 from core.study.problems import Problem
 from core.study.protocol import Protocol, load_protocol
 from core.study.study import Study
@@ -262,6 +262,14 @@ def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None 
     Example:
         task = wb.rebuild_task(board.tasks[0], board.protocol)
     """
+    asked = rebuild_question(origin, protocol, rom)
+    return cast(GameTask, asked.task if isinstance(asked, Question) else asked)
+
+
+def rebuild_question(
+    origin: Origin, protocol: Protocol, rom: Rom | PathLike | None = None
+) -> Task | Question:
+    """Like `rebuild_task`. Under "claims" it is the whole question, with its baseline."""
     if rom is None and origin.session:
         found: Rom | None = load_session(origin.session).rom
     else:
@@ -270,15 +278,17 @@ def rebuild_task(origin: Origin, protocol: Protocol, rom: Rom | PathLike | None 
         raise WorkbenchError(f"This task needs the ROM of {origin.game} (MD5 {origin.rom_md5}).")
     if protocol.code and with_own(protocol).code != protocol.code:
         warnings.warn(
-            f"The code of {protocol.title} has changed since the run, and so may the task.", stacklevel=2
+            f"The code of {protocol.title} has changed since the run, and so may the task.", stacklevel=3
         )
     source = GameSource(origin, "", found)
     tasks = [study.task for study in source.studies(protocol)]
+    asked: Sequence[Task | Question] = tasks
     if protocol.by_claim:
-        tasks = [problem.task for problem in source.problems(tasks, protocol, thread_count(None))]
-    for task in tasks[origin.index :][:1]:
+        asked = [problem.question for problem in source.problems(tasks, protocol, thread_count(None))]
+    for each in asked[origin.index :][:1]:
+        task = each.task if isinstance(each, Question) else each
         if source.origin_of(origin.index, task, protocol).output == origin.output:
-            return task
+            return each
     raise WorkbenchError(f"The task about {origin.output} in {origin.game} can no longer be made.")
 
 

@@ -49,17 +49,22 @@ class CauseComparison:
         return 0 * self.signed if self.true is None else self.shares - self.true
 
     def top(self, count: int) -> list[int]:
-        """The strongest causes. The last two places go to those that were missed most, if any were."""
-        strongest = [int(each) for each in np.argsort(-self.shares, kind="stable") if self.shares[each]]
-        missed = [int(each) for each in np.argsort(self.difference)[:count] if self.difference[each] < -0.02]
-        chosen = list(dict.fromkeys(strongest[: count - 2] + missed + strongest[:count]))[:count]
-        return sorted(chosen, key=lambda each: -self.shares[each])
+        return top_causes(self.shares, self.true, count)
 
     def strongest(self, names: Names) -> str:
         """The top three causes with their shares, in words."""
         shares, causes = self.shares, self.study.task.causes
         top = [at for at in np.argsort(-shares, kind="stable")[:3] if shares[at]]
         return ", ".join(f"{cause_name(causes[at], names)} {shares[at]:.0%}" for at in top) or "none"
+
+
+def top_causes(said: Shares, true: Shares | None, count: int) -> list[int]:
+    """The strongest causes. The last two places go to those that were missed most, if any were."""
+    difference = 0 * said if true is None else said - true
+    strongest = [int(each) for each in np.argsort(-said, kind="stable") if said[each]]
+    missed = [int(each) for each in np.argsort(difference)[:count] if difference[each] < -0.02]
+    chosen = list(dict.fromkeys(strongest[: count - 2] + missed + strongest[:count]))[:count]
+    return sorted(chosen, key=lambda each: -said[each])
 
 
 def title_of(method: str) -> str:

@@ -43,10 +43,7 @@ def truth_verdict(compared: CauseComparison, names: Names) -> Verdict:
 def verdict(compared: CauseComparison, names: Names) -> Verdict:
     """The method's own warnings come first, as they may be the whole reason."""
     found = _against_truth(compared, names)
-    warnings = compared.explanation.warnings
-    if compared.explanation.empty and found.why:  # It says more than the warning that the map is empty.
-        warnings = warnings[:-1]
-    return found._replace(why=" ".join([*warnings, found.why]).strip())
+    return found._replace(why=" ".join([*compared.explanation.warnings, found.why]).strip())
 
 
 def _against_truth(compared: CauseComparison, names: Names) -> Verdict:
@@ -67,16 +64,30 @@ def _against_truth(compared: CauseComparison, names: Names) -> Verdict:
             "Agrees with the truth", f"{1 - misplaced:.0%} of its weight is in the right place.", "good"
         )
     name, lost = cause_name(causes[missed], names), shares[missed] < true[missed] / 20
-    headline = f"{'Misses' if lost else 'Underrates'} {name}" if shares.any() else f"Empty: misses {name}"
+    if not shares.any():
+        return _nothing_named(compared, missed, name, f"{name} has {true[missed]:.0%} of the true {of}.")
+    headline = f"{'Misses' if lost else 'Underrates'} {name}"
     facts = [
         f"It has {true[missed]:.0%} of the true {of} but gets {shares[missed]:.0%}.",
         _why(compared, missed, invented, names),
     ]
     if (idle := shares[true == 0].sum()) > _AGREES:
         facts.append(f"{idle:.0%} goes to causes with no effect.")
-    elif shares.any():
+    else:
         facts.append(f"{cause_name(causes[invented], names)} gets too much.")
     return Verdict(headline, " ".join(filter(None, facts)), "bad" if misplaced > _WRONG else "fair", missed)
+
+
+def _nothing_named(compared: CauseComparison, missed: int, name: str, truth: str) -> Verdict:
+    """Only the method knows why it is empty, and its warnings say so: no reason is guessed."""
+    explanation = compared.explanation
+    if explanation.empty:
+        return Verdict(f"Empty: misses {name}", truth, "bad", missed)
+    unscored = "a cell's edge to itself" if explanation.form == "graph" else "the cell's own earlier value"
+    where = unscored if explanation.values.any() else "later frames"
+    return Verdict(
+        f"Misses {name}", f"All its weight is on {where}, which is not scored. {truth}", "bad", missed
+    )
 
 
 def _cause(compared: CauseComparison) -> str:

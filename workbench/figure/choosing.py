@@ -70,6 +70,16 @@ def choose_study(
     return next((each for each in session.studies if each.task == task), Study(task))
 
 
+def inputs_from(session: Session, task: GameTask, count: int) -> list[int] | None:
+    """Those that follow a task's start in the session's play; None if the play does not pass through it."""
+    if not (session.play and session.has_rom):
+        return None
+    debugger = session.debugger()
+    debugger.seek(min(task.state.frame, debugger.timeline.branch.frames))
+    there = debugger.console.save() == task.state
+    return [*task.actions, *debugger.next_actions(task.horizon + count)[task.horizon :]] if there else None
+
+
 def _moment(
     session: Session, protocol: Protocol, frame: int | None, horizon: int, progress: Progress
 ) -> GameTask:

@@ -25,7 +25,7 @@ def draw_map(pane: SubFigure, study: Study, finding: Finding, protocol: Protocol
     compared = CauseComparison.of(study, explanation, protocol)
     note = "the truth, by exact re-runs" if explanation.method == ORACLE else spent(explanation.cost)
     pane.text(0.5, 0.97, clipped(title_of(explanation.method), 30), ha="center", size=9.5, weight="bold")
-    pane.text(0.5, 0.935, scores_line(finding.score), ha="center")
+    pane.text(0.5, 0.935, scores_line(finding.score), ha="center", size=6.2)
     pane.text(0.5, 0.905, note, ha="center", size=7, color="0.35")
     _draw_frame(pane.add_axes((0.05, 0.52, 0.9, 0.37)), compared)
     _draw_ram(pane.add_axes((0.15, 0.3, 0.8, 0.2)), compared)

@@ -45,14 +45,20 @@ def figure_format(path: Path) -> str:
 
 
 @contextmanager
-def drawing(path: Path, inches: tuple[float, float]) -> Iterator[Figure]:
-    """A figure in our style, which is saved once it has been drawn."""
-    picture = io.BytesIO()
+def rendering(into: io.BytesIO, ending: str, dpi: int, inches: tuple[float, float]) -> Iterator[Figure]:
+    """A figure in our style, which is rendered once it has been drawn."""
     with rc_context(_STYLE):
         yield (figure := Figure(inches))
         for text in figure.findobj(Text):
             text.set_text(visible(text.get_text(), keep="\n"))
-        figure.savefig(picture, format=figure_format(path), dpi=250)
+        figure.savefig(into, format=ending, dpi=dpi)
+
+
+@contextmanager
+def drawing(path: Path, inches: tuple[float, float]) -> Iterator[Figure]:
+    """The same, saved to a file."""
+    with rendering(picture := io.BytesIO(), figure_format(path), 250, inches) as figure:
+        yield figure
     make_folder(path.parent)
     write_atomically(path, picture.getvalue())
 

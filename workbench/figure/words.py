@@ -4,6 +4,7 @@ from textwrap import fill
 
 from matplotlib.figure import SubFigure
 
+from core.reporting.exhibit import MEASURES
 from core.reporting.verdict import Tone
 from core.study.results import Score
 from core.support.text import visible
@@ -18,7 +19,7 @@ def marks(score: Score | None) -> dict[str, str]:
 
 
 def scores_line(score: Score | None) -> str:
-    return "   ".join(f"{name} {value}" for name, value in marks(score).items())
+    return "  ".join(f"{MEASURES[name]} {value}" for name, value in marks(score).items())
 
 
 def clipped(text: str, most: int) -> str:
@@ -26,7 +27,7 @@ def clipped(text: str, most: int) -> str:
     return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
-_INKS: dict[Tone, str] = {"plain": "black", "good": "#0b7355", "fair": "#9c5d00", "bad": "#b8232e"}
+INKS: dict[Tone, str] = {"plain": "black", "good": "#0b7355", "fair": "#9c5d00", "bad": "#b8232e"}
 
 
 def draw_verdict(band: SubFigure, compared: CauseComparison, names: Names, letters: int) -> None:
@@ -34,5 +35,5 @@ def draw_verdict(band: SubFigure, compared: CauseComparison, names: Names, lette
     said = verdict_on(compared, names)
     headline = clipped(said.headline, letters * 4 // 5)
     why = fill(visible(said.why), letters, max_lines=5, placeholder="…")
-    band.text(0.5, 0.97, headline, ha="center", va="top", weight="bold", color=_INKS[said.tone])
+    band.text(0.5, 0.97, headline, ha="center", va="top", weight="bold", color=INKS[said.tone])
     band.text(0.5, 0.78, why, ha="center", va="top", size=7, color="0.2")

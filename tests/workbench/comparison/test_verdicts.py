@@ -56,3 +56,10 @@ def test_the_truth_says_that_a_cell_s_own_value_is_left_out():
     assert "own earlier value is left out" in truth_verdict(compared, NAMES).why
     assert "No other cause" in verdict(compared, NAMES).why
     assert "left out" not in truth_verdict(read([3, 1, 0]), NAMES).why
+
+
+@pytest.mark.parametrize("details", [{"kind": "slope", "nudge": 1.0}, {"method": "tuning"}])
+def test_an_empty_answer_gives_its_own_reason_and_no_other(details):
+    reason = "The map is empty: a gradient costs 9 runs, which is over the budget."
+    found = verdict(read([0, 0, 0], warnings=[reason], **details), NAMES)
+    assert found.why == f"{reason} a has 75% of the true effect."
