@@ -119,7 +119,7 @@ def test_a_session_without_its_rom_shows_what_it_holds(tmp_path, capsys):
     wb.save_session(wb.Session(console.rom, [study]), path)
     rom.unlink()
     assert main(["explain", path, "--figure", str(tmp_path / "own.svg")]) == 1
-    assert "F 0.25" in (tmp_path / "own.svg").read_text("utf-8")
+    assert "Faithfulness 0.25" in (tmp_path / "own.svg").read_text("utf-8")
     assert main(["explain", path, "--methods", "random"]) == 2
     assert "--rom" in complaints(capsys.readouterr().err)[-1]
 

@@ -70,6 +70,7 @@ def explain(
     from core.study.method import ORACLE
     from core.study.protocol import load_protocol
     from core.support.checks import as_path
+    from core.support.errors import WorkbenchError
     from core.support.progress import part
     from core.support.text import visible
     from sessions.file import is_session
