@@ -14,11 +14,22 @@ from core.support.progress import Progress
 from core.vcs.console.objects import OBJECT_NAMES, winners
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.hardware.machine import WIDTH
-from core.vcs.study.outputs import Box, Centroid, ChangedPixels, GameOutput, ObjectX, Pixel, Region
+from core.vcs.study.outputs import (
+    Box,
+    Centroid,
+    ChangedPixels,
+    GameOutput,
+    GameScore,
+    ObjectX,
+    Pixel,
+    RamByte,
+    Region,
+)
 from core.vcs.study.task import GameTask
 from resources.palettes import palette
 from workbench.comparison.naming import output_name
 from workbench.comparison.sprites import VisibleSprite, room_of, sprites
+from workbench.comparison.steering import steered_cell, steered_sprite
 
 _REACH = 5
 """How many pixels a click may miss a sprite by. A ball is hard to hit."""
@@ -64,8 +75,8 @@ def with_horizon(task: GameTask, frames: int) -> GameTask:
 
 
 def asked_again(tracked: TrackedOutput | None, moment: GameTask) -> GameTask:
-    """The task of this output, or of a default one. Changed pixels stand in while its object is away."""
-    task = (tracked or default_output(moment)).task(moment)
+    """The task of this output, or of a first one. Changed pixels stand in while its object is away."""
+    task = (tracked or first_output(moment)).task(moment)
     gone = np.isnan(task.output.read(task.undisturbed, task.undisturbed)[0])
     return moment.replace(output=ChangedPixels()) if gone else task
 
@@ -73,7 +84,7 @@ def asked_again(tracked: TrackedOutput | None, moment: GameTask) -> GameTask:
 def frames_to_wait(
     tracked: TrackedOutput | None, debugger: Debugger, horizon: int, progress: Progress
 ) -> int:
-    """Until the tracked object, or else a moving one, is on screen at both ends of a task. Plays a copy."""
+    """Until the tracked object, or else any that moves, is on screen at both ends of a task. Plays a copy."""
     console, actions = copy.copy(debugger.console), debugger.next_actions(_LONGEST_WAIT + horizon)
     for frames in range(_STRIDE, _LONGEST_WAIT + 1, _STRIDE):
         progress(frames / _LONGEST_WAIT)
@@ -82,10 +93,24 @@ def frames_to_wait(
         task = asked_again(tracked, GameTask(console, actions[frames : frames + horizon]))
         if isinstance(asked_again(track_output(task), with_horizon(task, 1)).output, Centroid):
             return frames
-    missing = (
-        f"There is no sign of {output_name(tracked.output, {})}" if tracked else "Nothing moves sideways"
-    )
+    missing = f"There is no sign of {output_name(tracked.output, {})}" if tracked else "Nothing moves"
     raise WorkbenchError(f"{missing} in the next {_LONGEST_WAIT} frames.")
+
+
+def frames_to_first_object(debugger: Debugger, horizon: int, progress: Progress) -> int:
+    """Until the stick moves an object, or if it never does, until one moves; or else 0. Plays a copy."""
+    console, actions = copy.copy(debugger.console), debugger.next_actions(_LONGEST_WAIT + horizon)
+    stride, moving = 2 * _STRIDE, None
+    for frames in range(0, _LONGEST_WAIT + 1, stride):
+        progress(frames / _LONGEST_WAIT)
+        moment = GameTask(console, actions[frames : frames + horizon])
+        if steered_sprite(moment):
+            return frames
+        if moving is None and _moving(moment):
+            moving = frames
+        for action in actions[frames : frames + stride]:
+            console.step(action)
+    return moving or 0
 
 
 def track_output(task: GameTask) -> TrackedOutput:
@@ -107,7 +132,31 @@ def output_at(task: GameTask, x: int, y: int) -> TrackedOutput:
     return TrackedOutput(ObjectX(sprite.object), sprite)
 
 
+def first_output(moment: GameTask) -> TrackedOutput:
+    """What the window opens on: the player's object, or else one that moves, or else a stand-in."""
+    return _steered(moment) or _moving(moment) or _stand_in(moment)
+
+
 def default_output(moment: GameTask) -> TrackedOutput:
+    """What the command asks about: an object that moves, or else the player's, or else a stand-in."""
+    return _moving(moment) or _steered(moment) or _stand_in(moment)
+
+
+def _steered(moment: GameTask) -> TrackedOutput | None:
+    found = steered_sprite(moment)
+    return TrackedOutput(found[0](found[1].object), found[1]) if found else None
+
+
+def _stand_in(moment: GameTask) -> TrackedOutput:
+    """The score; without one, a cell that the stick changes, or else the one that changes most often."""
+    if moment.rom.game.keeps_score:
+        return TrackedOutput(GameScore())
+    history = np.vstack([moment.state.ram, moment.undisturbed.history[0]])
+    cell, changes = steered_cell(moment), (history[1:] != history[:-1]).sum(axis=0)
+    return TrackedOutput(RamByte(int(changes.argmax()) if cell is None else cell))
+
+
+def _moving(moment: GameTask) -> TrackedOutput | None:
     """The x of the smallest sprite that is moving sideways, which tends to be the ball or the shot."""
     present = sprites(moment)
     earlier = sprites(with_horizon(moment, max(moment.horizon - 2, 1)))
@@ -117,7 +166,7 @@ def default_output(moment: GameTask) -> TrackedOutput:
         if moving := [each for each in present if (each.object, each.box[0]) not in columns]:
             sprite = min(moving, key=lambda each: (each.at_edge, each.box[2] * each.box[3]))
             return TrackedOutput(ObjectX(sprite.object), sprite)
-    return TrackedOutput(ChangedPixels())
+    return None
 
 
 def picture_of(study: Study) -> NDArray[np.uint8]:

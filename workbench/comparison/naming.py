@@ -1,13 +1,16 @@
 """Causes, outputs, questions and costs in words, under the names that the user knows."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from core.study.causes import Cause
 from core.study.ledger import Cost
+from core.study.study import Study
+from core.vcs.hardware.machine import WIDTH
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import GameCause
 from core.vcs.study.labels import object_title
-from core.vcs.study.outputs import Centroid, GameOutput, RamByte
+from core.vcs.study.outputs import Box, Centroid, GameOutput, RamByte
 from core.vcs.study.task import GameTask
 
 Names = Mapping[int, str]
@@ -36,8 +39,41 @@ def output_name(output: GameOutput, names: Names) -> str:
     if isinstance(output, RamByte) and output.cell in names:
         return f"{names[output.cell]}, cell {GameCause.ram(output.cell)}"
     if isinstance(output, Centroid):
-        return f"the {'xy'[output.axis]} of {object_title(output.object)}"
+        return f"the {'xy'[output.axis]} of {object_title(output.object)}{_place(output.box)}"
     return str(output)
+
+
+def study_titles(studies: Sequence[Study], names: Names) -> list[str]:
+    """No two are alike: one that would repeat an earlier one says how its question differs."""
+    firsts: dict[str, Study] = {}
+    seen, titles = Counter[str](), []
+    for study in studies:
+        title = f"{study.task.state.frame:,} + {study.task.horizon}: {output_name(study.task.output, names)}"
+        if (first := firsts.setdefault(title, study)) is not study:
+            title += f" ({_difference(study, first)})"
+        seen[title] += 1
+        titles.append(title if seen[title] == 1 else f"{title} {seen[title]}")
+    return titles
+
+
+def _difference(study: Study, other: Study) -> str:
+    task, known = study.task, other.task
+    differences = {
+        "another state": task.state != known.state,
+        "other inputs": task.actions != known.actions,
+        "other causes": task.causes != known.causes,
+        "other recordings": task.system.policy != known.system.policy,
+    }
+    scoring = study.truths[-1].protocol.name if study.truths else "again"
+    return next((words for words, differs in differences.items() if differs), scoring)
+
+
+def _place(box: Box | None) -> str:
+    """Which of the things that one object draws is meant."""
+    if box is None:
+        return ""
+    x, y, width, height = box
+    return f" in rows {y}–{y + height - 1}" + f", columns {x}–{x + width - 1}" * (width < WIDTH)
 
 
 def question(task: GameTask, names: Names) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 import workbench as wb
-from workbench.comparison.asking import default_output, moment_of, output_at, track_output
+from workbench.comparison.asking import default_output, first_output, moment_of, output_at, track_output
 from workbench.comparison.naming import question
 from workbench.comparison.sprites import sprites
 
@@ -65,3 +65,22 @@ def test_the_first_question_is_not_about_a_sliver_at_the_edge():
     moment = moment_of(debugger, 15)
     assert min(sprites(moment), key=lambda it: it.box[2] * it.box[3]).box[0] == 8
     assert default_output(moment).sprite.box[0] > 8
+
+
+@pytest.mark.parametrize("horizon", [2, 15])
+@pytest.mark.parametrize(
+    ("game", "cell"), [("pong", 51), ("breakout", 72), ("seaquest", 70), ("space_invaders", 28), ("rally", 0)]
+)
+def test_the_window_opens_on_the_object_that_the_players_cell_places(game, cell, horizon):
+    debugger = wb.Debugger(game)
+    debugger.autoplay = 0
+    debugger.run(200)
+    moment = moment_of(debugger, horizon)
+    task = first_output(moment).task(moment)
+    places = [cell, 97] if game == "seaquest" else [cell]
+    assert any(wb.Oracle(task).effect(it, int(debugger.ram[it]) - 8, clamp=True) for it in places)
+    assert isinstance(task.output, wb.ObjectX | wb.ObjectY)
+
+
+def test_with_nothing_on_the_move_the_first_question_is_the_score():
+    assert first_output(moment_of(wb.Debugger("space_invaders"), 2)).output == wb.GameScore()

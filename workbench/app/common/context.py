@@ -36,6 +36,7 @@ class Context(QObject):
     """The position has moved, or something was edited."""
     work_changed = Signal()
     """There is something new to save that `changed` does not tell of."""
+    saved = Signal()
     playing_changed = Signal(bool)
     ready_changed = Signal(bool)
     cell_selected = Signal(int)
@@ -115,6 +116,7 @@ class Context(QObject):
         self._modified = False
         if self._debugger:
             self._debugger.mark_saved()
+        self.saved.emit()
         self.changed.emit()
 
     def snapshot(self, with_ram: bool = True) -> Session:

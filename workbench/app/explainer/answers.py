@@ -59,6 +59,7 @@ class Answers(QObject):
 
     def set_methods(self, methods: Iterable[str]) -> None:
         before, self._choices.methods = self._choices.methods, list(methods)
+        self._current.asked = True
         self.resume()
         if added := [id for id in self._choices.methods if id not in before]:
             self.method_added.emit(added[0])

@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from core.study.study import Study
-from core.vcs.study.outputs import ChangedPixels, GameOutput
+from core.support.progress import Progress
+from core.vcs.debugger.debugger import Debugger
+from core.vcs.study.outputs import Centroid, ChangedPixels, GameOutput
 from core.vcs.study.task import GameTask
 from workbench.app.common.context import Context
 from workbench.app.explainer.answers import Answers
@@ -33,6 +35,7 @@ class Questions(QObject):
         """Where the game was when the question was asked; None until there is one."""
         self._wanted: asking.TrackedOutput | None = None
         self._moment: GameTask | None = None
+        self._looked_ahead = False
 
     @property
     def left_behind(self) -> bool:
@@ -47,7 +50,7 @@ class Questions(QObject):
 
     @property
     def waiting(self) -> bool:
-        """Whether changed pixels stand in for an object: the one asked for, or any that moves."""
+        """Whether something stands in for an object: the one asked for, or any that moves."""
         return self._current.task is not None and (self._wanted is None or self.absent is not None)
 
     def catch_up(self) -> None:
@@ -59,11 +62,11 @@ class Questions(QObject):
             if not keeping_pace:  # Live work is never overtaken.
                 self.ask_here()
 
-    def ask_here(self) -> None:
+    def ask_here(self, asked: bool = False) -> None:
         """Ask the same question at the frame that the game is at."""
         if self._context.ready:
             tracked, moment = None if self._current.foreign else self._wanted, self._moment_here()
-            self._ask(lambda: asking.asked_again(tracked, moment), asked=False)
+            self._ask(lambda: asking.asked_again(tracked, moment), asked, may_stand_in=True)
 
     def ask(self, output: GameOutput, here: bool = False) -> None:
         """Make something else the output, at the task's moment or `here`, where the game is."""
@@ -90,6 +93,29 @@ class Questions(QObject):
             "Looking ahead", lambda it, progress: it.run(wait(it, progress=progress), progress=progress)
         )
 
+    def look_ahead_once(self) -> None:
+        """If the first question is not about the player's object, go on to where the stick moves one."""
+        context, horizon = self._context, self._choices.horizon
+        if self._looked_ahead or not self._current.task or not context.ready or context.playing:
+            return
+        self._looked_ahead, start = True, context.debugger.position
+        if start.instruction or context.debugger.breakpoints.armed:  # The user is debugging this moment.
+            return
+
+        def look(debugger: Debugger, progress: Progress) -> int:
+            debugger.run(frames := asking.frames_to_first_object(debugger, horizon, progress))
+            return frames
+
+        def arrive(frames: int) -> None:
+            if frames and not self._current.asked:
+                self._wanted = None
+                context.changed.emit()
+                context.notify(
+                    f"The stick moved nothing at frame {start.frame:,}, so play went on {frames} frames."
+                )
+
+        context.borrow("Looking ahead", look, arrive)
+
     def set_horizon(self, frames: int) -> None:
         choices, current = self._choices, self._current
         if frames == choices.horizon:
@@ -97,9 +123,9 @@ class Questions(QObject):
         choices.horizon, task, tracked = frames, current.task, current.tracked
         if task and tracked and (current.stale or current.foreign or choices.aside) and not current.live:
             self._moment = moment = asking.with_horizon(task, frames)
-            self._ask(lambda: tracked.task(moment), asked=False)
+            self._ask(lambda: tracked.task(moment), asked=True, may_stand_in=self.waiting)
         else:
-            self.ask_here()
+            self.ask_here(asked=not current.live)
 
     def set_following(self, following: bool) -> None:
         self._choices.following = following
@@ -107,12 +133,24 @@ class Questions(QObject):
             self.ask_here()
         self._current.changed.emit()
 
-    def _ask(self, make: Callable[[], GameTask], asked: bool, study: Study | None = None) -> None:
+    def _ask(
+        self,
+        make: Callable[[], GameTask],
+        asked: bool,
+        study: Study | None = None,
+        may_stand_in: bool = False,
+    ) -> None:
+        """A task that is `asked` is kept. A stand-in gives way to the object as soon as that is back."""
+
         def show(task: GameTask, tracked: asking.TrackedOutput) -> None:
-            if asked or not isinstance(task.output, ChangedPixels):
+            stands_in = isinstance(task.output, ChangedPixels) or not (
+                self._wanted or isinstance(task.output, Centroid)
+            )
+            if not (may_stand_in and stands_in):
                 self._wanted = tracked
             self._answers.show(task, tracked, asked, study)
 
+        self._looked_ahead |= asked
         self._answers.make_task(make, show)
 
     def _here(self) -> tuple:

@@ -12,15 +12,20 @@ _RECENT = 24
 
 
 class StudyCache:
-    """Holds recent studies. The session gets those that the user asked for, and the latest met in passing."""
+    """Holds recent studies. The session has the one on show, until it is asked again at another frame.
+
+    One that the user asked for, added to, saved or left for another question stays for good.
+    """
 
     def __init__(self, context: Context, current: CurrentTask) -> None:
         self._context, self._current = context, current
         self.clear()
+        context.saved.connect(self._note_save)
 
     def clear(self) -> None:
         self._recent: FIFOCache[tuple[GameTask, str], Study] = FIFOCache(_RECENT)
         self._passing: Study | None = None
+        self._saved = False
 
     @property
     def kept(self) -> list[Study]:
@@ -45,13 +50,13 @@ class StudyCache:
         if study is None or study is current.guest or current.foreign or current.live:
             return
         if study not in kept:
-            if self._passing in kept:
+            if self._passing in kept and not current.asked:
                 kept.remove(self._passing)
             kept.append(study)
             self._passing = study
         if current.asked and study is self._passing:
             self._passing = None
-        if self.is_kept:
+        if self.is_kept or self._saved:
             self._context.mark_modified()
 
     def keep(self, kept: bool) -> None:
@@ -65,6 +70,10 @@ class StudyCache:
             self._context.studies.remove(current.study)
             self._context.mark_modified()
         current.changed.emit()
+
+    def _note_save(self) -> None:
+        """From now on there is a file, which any result that it lacks makes out of date."""
+        self._passing, self._saved = None, True
 
     def forget(self, method: str) -> None:
         """Drop a method's findings, as when its code has changed."""

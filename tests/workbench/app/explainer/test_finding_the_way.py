@@ -16,21 +16,39 @@ def turn_wheel(widget, notches, modifier=Qt.KeyboardModifier.NoModifier):
     QApplication.sendEvent(widget, QWheelEvent(at, at, QPoint(), turn, held, modifier, phase, False))
 
 
-def test_skipping_ahead_finds_the_ball_at_first_and_again(new_user):
+def opened(new_user, game, frames):
     user = new_user()
-    user.open("pong")
-    user.play(10)
+    user.open(game)
+    user.play(frames)
     panel = user.panels["comparison"]
     panel.explainer.choices.methods, panel.explainer.choices.horizon = [], 2
     user.trigger("explain")
-    for hint in ("Nothing moves", "Off screen"):
-        assert hint in panel.readout.text
-        assert panel.skip.isVisible()
-        user.click(panel.skip)
-        user.qtbot.waitUntil(lambda: panel.explainer.current.task.output == wb.ObjectX("BL"), timeout=60_000)
-        assert not panel.skip.isVisible()
-        user.context.seek(10)
-        user.settle()
+    return user, panel
+
+
+def test_the_first_question_looks_ahead_for_the_players_object(new_user):
+    user, panel = opened(new_user, "ms_pacman", 10)
+    current = panel.explainer.current
+    user.qtbot.waitUntil(lambda: current.task.state.frame > 10, timeout=60_000)
+    assert user.debugger.position.frame == current.task.state.frame > 200
+    assert "moved nothing at frame 10" in user.message
+    assert not user.context.unsaved
+
+
+def test_skipping_ahead_finds_the_ball_that_was_asked_about(new_user):
+    user, panel = opened(new_user, "pong", 80)
+    assert (type(panel.current.task.output), panel.current.task.output.object) == (wb.ObjectY, "P1")
+    panel.explainer.questions.ask(wb.ObjectX("BL"))
+    user.settle()
+    user.context.seek(10)
+    user.settle()
+    assert "Off screen" in panel.readout.text
+    assert panel.skip.isVisible()
+    user.click(panel.skip)
+    user.qtbot.waitUntil(lambda: panel.explainer.current.task.output == wb.ObjectX("BL"), timeout=60_000)
+    assert not panel.skip.isVisible()
+    user.context.seek(10)
+    user.settle()
     panel.explainer.questions.ask(wb.ChangedPixels())
     user.settle()
     assert not panel.skip.isVisible()
@@ -38,8 +56,8 @@ def test_skipping_ahead_finds_the_ball_at_first_and_again(new_user):
 
 def test_waiting_in_vain_says_so_and_leaves_the_game_alone(monkeypatch):
     monkeypatch.setattr(asking, "_LONGEST_WAIT", 20)
-    debugger = wb.Debugger("pong")
-    with pytest.raises(wb.WorkbenchError, match="Nothing moves sideways in the next 20 frames"):
+    debugger = wb.Debugger("space_invaders")
+    with pytest.raises(wb.WorkbenchError, match="Nothing moves in the next 20 frames"):
         asking.frames_to_wait(None, debugger, 2, quiet)
     assert debugger.position.frame == 0
 

@@ -39,7 +39,7 @@ def test_an_object_a_region_and_a_cell_become_the_output(user, explainer, compar
     user.settle()
     assert explainer.current.task.output == wb.RamByte(BALL_X)
     assert "<b>mine</b>, cell $B1 (49)" in comparison.sheet.question.text()
-    assert len(user.context.studies) == 3
+    assert len(user.context.studies) == 4
 
 
 def test_selecting_a_cause_plots_the_effect_of_every_value(user, explainer, comparison):

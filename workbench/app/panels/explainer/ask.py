@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from core.study.causes import MAX_HORIZON
@@ -15,7 +15,7 @@ from workbench.app.common.context import Context
 from workbench.app.explainer.explainer import WORKSPACE
 from workbench.app.panels.explainer.script import copy_as_python
 from workbench.app.panels.panel import ExplainerPanel
-from workbench.comparison.naming import output_name
+from workbench.comparison.naming import output_name, study_titles
 
 
 class AskPanel(ExplainerPanel):
@@ -46,6 +46,7 @@ class AskPanel(ExplainerPanel):
         self.horizon.valueChanged.connect(self.questions.set_horizon)
         self.live.clicked.connect(self.questions.set_following)
         self.current.changed.connect(self._draw)
+        self.current.task_changed.connect(self._look_ahead, Qt.ConnectionType.QueuedConnection)
         context.actions.bind("explain", self._bring_up)
         context.actions.bind("explain_cell", self._explain_cell)
         context.actions.bind("explain_sound", self._explain_sound)
@@ -54,6 +55,7 @@ class AskPanel(ExplainerPanel):
 
     def refresh(self) -> None:
         self.explainer.catch_up()
+        self._look_ahead()
         self._draw()
 
     def start_afresh(self) -> None:
@@ -70,6 +72,11 @@ class AskPanel(ExplainerPanel):
     def _bring_up(self) -> None:
         self.context.set_playing(False)
         self.context.workspace_requested.emit(WORKSPACE)
+
+    def _look_ahead(self) -> None:
+        """Only here: the other workspaces that show a task leave the game where it is."""
+        if self.view.isVisible():
+            self.questions.look_ahead_once()
 
     def _explain_cell(self) -> None:
         if (cell := self.context.selected_cell) is None:
@@ -104,10 +111,7 @@ class AskPanel(ExplainerPanel):
         named = frozenset(names.items())
         self.outputs, texts = _outputs(task.output if task else None, self.questions.pointed, named)
         self.output.offer(texts, 0 if task else -1)
-        titles = [
-            f"{each.task.state.frame:,} + {each.task.horizon}: {output_name(each.task.output, names)}"
-            for each in studies
-        ]
+        titles = study_titles(studies, names)
         self.kept.offer(titles, studies.index(self.current.study) if self.current.study in studies else -1)
 
 

@@ -30,7 +30,7 @@ from workbench.comparison.shares import EXPECTED, CauseComparison, title_of
 
 SCALES: dict[str, Scale] = {"Weights": "size", "Missed and invented": "difference", "Signs": "sign"}
 _HERE = "Ask at this frame"
-_WAITING = "Nothing moves sideways now. Click an object, or skip ahead."
+_WAITING = "Nothing moves now. Click an object, or skip ahead."
 _HINT = "Click an object or a pixel, drag a region, or double-click a cell to ask about it."
 
 

@@ -1,0 +1,59 @@
+import pytest
+
+import workbench as wb
+
+
+def kept(user):
+    return [(each.task.output, each.task.horizon, len(each.findings)) for each in user.context.studies]
+
+
+def test_the_opening_task_and_a_longer_horizon_are_there_on_reopening(user, explainer, new_user, tmp_path):
+    opening = explainer.current.task.output
+    user.panels["ask"].horizon.setValue(5)
+    user.settle()
+    explainer.questions.ask(wb.RamByte(49))
+    user.settle()
+    user.trigger("frame", "frame")
+    user.window.documents.save_to(tmp_path / "kept.h5")
+    later = new_user()
+    later.open(tmp_path / "kept.h5")
+    assert kept(later) == [(opening, 2, 2), (opening, 5, 2), (wb.RamByte(49), 5, 2), (wb.RamByte(49), 5, 2)]
+    later.trigger("explain")
+    assert (later.panels["ask"].kept.count(), later.context.unsaved) == (4, False)
+
+
+@pytest.mark.parametrize("saved", ["before any result", "before one more method"])
+def test_a_result_that_arrives_after_a_save_is_unsaved_work(user, explainer, tmp_path, saved):
+    if saved == "before any result":
+        user.context.actions["frame"].trigger()
+    user.window.documents.save_to(tmp_path / "early.h5")
+    if saved == "before one more method":
+        explainer.answers.choose("magnitude", True)
+    user.settle()
+    user.settle()
+    assert user.context.unsaved
+    assert user.window.windowTitle().startswith("•")
+    assert user.context.studies[0].task.state.frame == 80
+
+
+def test_a_task_that_the_user_has_added_a_method_to_outlasts_a_step(user, explainer):
+    assert not user.context.unsaved
+    explainer.answers.choose("magnitude", True)
+    user.settle()
+    assert user.context.unsaved
+    user.trigger("frame")
+    assert [each.task.state.frame for each in user.context.studies] == [80, 81]
+
+
+def test_different_questions_have_different_names(user, explainer):
+    for output in (wb.ObjectY("P0", (0, 0, 160, 30)), wb.ObjectY("P0", (0, 30, 160, 170)), wb.ObjectY("P0")):
+        explainer.questions.ask(output)
+        user.settle()
+    user.context.do(lambda it: it.poke(49, 99))
+    user.settle()
+    explainer.questions.ask(wb.ObjectY("P0"), here=True)
+    user.settle()
+    offered = user.panels["ask"].kept
+    titles = [offered.itemText(place) for place in range(offered.count())]
+    assert len(set(titles)) == len(titles) >= 4
+    assert titles[-1].endswith("(another state)")
