@@ -98,7 +98,8 @@ class Deciders(QWidget):
         (row, column), text = self._place(QPointF(event.pos())), "Click a frame to see its pictures."
         if row >= 0 and 0 <= column < len(self.chart.columns):
             share = self.chart.values[row, column]
-            found = "not tried" if isnan(share) else f"{share:.0%} of the other values tried avoid the event"
+            effect = "bring the event back in the escape" if share < 0 else "avoid the event"
+            found = "not tried" if isnan(share) else f"{abs(share):.0%} of the other values tried {effect}"
             text = f"{self.chart.rows[row]} at frame {self._frames[column]}: {found}"
         QToolTip.showText(event.globalPos(), plain_tip(text))
         return True
@@ -120,7 +121,9 @@ class Deciders(QWidget):
     def _paint_share(self, painter: QPainter, row: int, column: int, share: float) -> None:
         colours, box = theme(), self.box(row, column).adjusted(1, 1, -1, -1)
         painter.fillRect(box, QColor(colours.raised))
-        if share > 0:
-            painter.fillRect(box, tint(colours.accent if row else colours.changed, 0.15 + 0.55 * share))
+        if abs(share) > 0:
+            painter.fillRect(
+                box, tint(colours.accent if share > 0 else colours.changed, 0.15 + 0.5 * abs(share))
+            )
         if share != 0:
-            draw_text(painter, box, "not tried" if isnan(share) else f"{share:.0%}", colours.text, CENTRED)
+            draw_text(painter, box, "not tried" if isnan(share) else f"{share:+.0%}", colours.text, CENTRED)

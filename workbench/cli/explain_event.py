@@ -30,7 +30,7 @@ def show_event(
     chart, game = report.chart(), game_title(session.rom)
     print(f"{game}. {report}")
     rows = [
-        [name, *("?" if isnan(share) else f"{share:.0%}" if share else "" for share in shares)]
+        [name, *("?" if isnan(share) else f"{share:+.0%}" if share else "" for share in shares)]
         for name, shares in zip(chart.rows, chart.values, strict=True)
     ]
     print_table(("Frame", *chart.columns), rows, f"The {chart.measure}", text_columns=1)

@@ -10,7 +10,7 @@ from core.support.text import visible
 from core.vcs.events.report import EventReport
 from workbench.figure.page import drawing
 
-_WIDTH, _WORDS, _PLAY, _ROW, _AXIS, _NOTE = 8.0, 0.8, 1.65, 0.19, 0.7, 0.6  # Inches.
+_WIDTH, _WORDS, _PLAY, _ROW, _AXIS, _NOTE = 8.0, 0.8, 1.65, 0.19, 0.9, 0.6  # Inches.
 _LETTERS = 135
 _ASPECT = {"NTSC": 7 / 12, "PAL": 12 / 25}
 
@@ -26,8 +26,8 @@ def save_event_figure(path: Path, report: EventReport, game: str) -> None:
         words.text(0.5, 0.65, said, ha="center", va="top")
         _draw_plays(strip, report)
         axes = grid.subplots()
-        image = axes.imshow(np.ma.masked_invalid(chart.values), "Blues", aspect="auto", vmin=0, vmax=1)
-        grid.colorbar(image, ax=axes, label=fill(chart.measure, 22), pad=0.02)
+        image = axes.imshow(np.ma.masked_invalid(chart.values), "RdBu", aspect="auto", vmin=-1, vmax=1)
+        grid.colorbar(image, ax=axes, label=fill(chart.measure, 36), pad=0.02)
         marked = [f"{text}\n{report.landmarks.get(place, '')}" for place, text in enumerate(chart.columns)]
         axes.set_xticks(range(len(marked)), marked)
         axes.set_yticks(range(len(chart.rows)), chart.rows)

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from core.support.progress import Progress, part, quiet
 from core.vcs.console.controls import input_array
 from core.vcs.console.state import State
-from core.vcs.events.deciding import deciding_cells
+from core.vcs.events.deciding import avoiding_cells, undoing_cells
 from core.vcs.events.escapes import EscapeSearch, Hold
 from core.vcs.events.happenings import GameEvent
 from core.vcs.events.report import Escape, EventReport
@@ -20,15 +21,17 @@ from core.vcs.timeline.run import Run
 
 _STEPS = (-8, 0, 2, 4, 8, 16, 32, 64, 128)
 """From the last chance: the frames at which cells are set. The frame before the event joins them."""
-_SEARCH_SHARE = 0.5
+_SEARCHED, _HALF_SET = 0.4, 0.7
+"""Shares of the work."""
 
 
 def explain_stretch(
     stretch: Stretch, names: Mapping[int, str], progress: Progress = quiet, thorough: bool = False
 ) -> EventReport:
-    event, search = stretch.event, EscapeSearch(stretch, part(progress, 0, _SEARCH_SHARE), thorough)
+    event, search = stretch.event, EscapeSearch(stretch, part(progress, 0, _SEARCHED), thorough)
     holds = search.latest()
-    escape, states = _follow(stretch, holds) if holds else (None, {})
+    other = replace(stretch, actions=stretch.changed(*holds[0])) if holds else None
+    escape = _follow(other, holds) if other else None
     if escape:
         frames = [
             escape.frame + step for step in _STEPS if stretch.first <= escape.frame + step < event.frame
@@ -39,9 +42,9 @@ def explain_stretch(
             min(search.tried, key=lambda at: abs(event.frame - step - at)) for step in _STEPS if step > 0
         ]
     frames = sorted({*frames, event.frame - 1})
-    ram = {frame: state.ram for frame, state in states.items()}
-    cells = deciding_cells(stretch, frames, ram, part(progress, _SEARCH_SHARE, 1))
-    plays = [stretch.states, stretch.states | states] if escape else [stretch.states]
+    avoiding = avoiding_cells(stretch, other, frames, part(progress, _SEARCHED, _HALF_SET))
+    undoing = undoing_cells(stretch, other, frames, part(progress, _HALF_SET, 1)) if other else 0 * avoiding
+    plays = [stretch.states, other.states] if other else [stretch.states]
     late = [delay for frame, delay in search.delays.items() if not escape or frame >= escape.frame]
     return EventReport(
         event,
@@ -54,7 +57,8 @@ def explain_stretch(
         stretch.ahead,
         max(late, default=0),
         tuple(frames),
-        cells,
+        avoiding,
+        undoing,
         np.array([_input_share(stretch, search, frame) for frame in frames]),
         tuple(names.get(cell, "") for cell in range(RAM_SIZE)),
         np.array([[play[frame].screen for frame in (*frames, event.frame)] for play in plays]),
@@ -76,20 +80,14 @@ def is_about(report: EventReport, run: Run) -> bool:
     return report.history == history_of(run.snapshot(0), run.actions, run.edits, report.event)
 
 
-def _follow(stretch: Stretch, holds: list[Hold]) -> tuple[Escape, dict[int, State]]:
-    """Play the first hold from the start, and on past the check. Also gives its states up to the event."""
-    hold, onlooker, next_event = holds[0], stretch.onlooker, None
-    words, states = stretch.changed(*hold), {hold.frame: stretch.states[hold.frame]}
-    onlooker.restore(states[hold.frame])
-    for frame in range(hold.frame, stretch.last + FOLLOWED):
-        if stretch.step(frame, int(words[frame])) and frame >= stretch.last:
-            next_event = frame + 1
-            break
-        if frame < stretch.event.frame:
-            states[frame + 1] = onlooker.save()
-    name, *others = (stretch.inputs[each.value] for each in holds)
-    actions = input_array(words[hold.frame : stretch.last])
-    return Escape(hold.frame, name, hold.frames, tuple(others), actions, next_event), states
+def _follow(escape: Stretch, holds: list[Hold]) -> Escape:
+    """Play on past the check, to the next event of the kind."""
+    hold, later = holds[0], range(escape.last, escape.last + FOLLOWED)
+    escape.onlooker.restore(escape.states[escape.last])
+    next_event = next((frame + 1 for frame in later if escape.step(frame, escape.actions[frame])), None)
+    name, *others = (escape.inputs[each.value] for each in holds)
+    actions = input_array(escape.actions[hold.frame : escape.last])
+    return Escape(hold.frame, name, hold.frames, tuple(others), actions, next_event)
 
 
 def _input_share(stretch: Stretch, search: EscapeSearch, frame: int) -> float:

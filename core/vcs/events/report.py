@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from core.study.display import HeatMap, RankedResult, ResultView, Table
 from core.support.errors import WorkbenchError
 from core.vcs.console.controls import are_words
-from core.vcs.events.deciding import nudges_for
+from core.vcs.events.deciding import NUDGES, nudges_for
 from core.vcs.events.escapes import GRID, LONGEST_TAP
 from core.vcs.events.happenings import GameEvent
 from core.vcs.events.stretch import FOLLOWED
@@ -20,7 +20,7 @@ from resources.palettes import palette
 
 MOST_ROWS = 12
 _PARTED, _MOST_NAMED = 32, 4
-MEASURE = "share of other values that avoid it"
+MEASURE = "share of other values that avoid it (+), or that undo the escape (−)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +70,9 @@ class EventReport(RankedResult):
         ahead: For how many frames after the event a play had to go without another.
         put_off: The most frames by which a try that failed, from the last chance on, delayed it.
         frames: Those at which the cells were set.
-        cells: The share of each cell's other values that avoid the event, (128, frames).
-        input_shares: Likewise for the other inputs, (frames,); NaN where none was tried.
+        avoiding: The share of each cell's other values that avoid the event, (128, frames).
+        undoing: The share that bring it back when they are set in the escape, (128, frames).
+        input_shares: The share of the other inputs that avoid it, (frames,); NaN where none was tried.
         names: Of the 128 cells.
         screens: Palette indices of the real play and of any escape, (plays, stills, height, 160).
         tv_format: "NTSC" or "PAL".
@@ -92,7 +93,8 @@ class EventReport(RankedResult):
     ahead: int
     put_off: int
     frames: tuple[int, ...]
-    cells: np.ndarray
+    avoiding: np.ndarray
+    undoing: np.ndarray
     input_shares: np.ndarray
     names: tuple[str, ...]
     screens: np.ndarray
@@ -100,11 +102,11 @@ class EventReport(RankedResult):
 
     def __post_init__(self) -> None:
         columns, screens, escape = len(self.frames), self.screens, self.escape
-        shares = self.cells, self.input_shares
+        shares = self.avoiding, self.undoing, self.input_shares
         fits = (
-            (self.cells.shape, self.input_shares.shape) == ((RAM_SIZE, columns), (columns,))
+            [each.shape for each in shares] == [(RAM_SIZE, columns), (RAM_SIZE, columns), (columns,)]
             and all(each.dtype.kind == "f" and not ((each < 0) | (each > 1)).any() for each in shares)
-            and np.isfinite(self.cells).all()
+            and np.isfinite(shares[:2]).all()
             and screens.shape[:2] + screens.shape[3:] == (1 + bool(escape), len(self.stills), WIDTH)
             and screens.dtype == np.uint8
             and all((columns, screens.size, self.tried, len(self.names) == RAM_SIZE))
@@ -123,6 +125,11 @@ class EventReport(RankedResult):
         return "\n".join((self.title, self.verdict, *self.details, self.extent))
 
     @property
+    def cells(self) -> NDArray[np.float64]:
+        """How much each cell decides: the larger of `avoiding` and `undoing`, (128, frames)."""
+        return np.maximum(self.avoiding, self.undoing)
+
+    @property
     def stills(self) -> tuple[int, ...]:
         """The frames of `screens`: `frames`, and the event's own."""
         return *self.frames, self.event.frame
@@ -138,8 +145,8 @@ class EventReport(RankedResult):
     def method(self) -> str:
         """How `cells` was measured."""
         steps = " and ".join(f"±{step}" for step in nudges_for(self.event))
-        values = f"moved by {steps}" + ", and given its value in the escape" * bool(self.escape)
-        return f"Each cell was {values}, alone and once, before an exact re-run of the real inputs."
+        other = f" (by ±{NUDGES[0]} in the escape) or given its value in the other play" * bool(self.escape)
+        return f"Each cell was moved by {steps}{other}, alone and once, before an exact re-run."
 
     @property
     def title(self) -> str:
@@ -207,7 +214,8 @@ class EventReport(RankedResult):
             "cause": [cause for cause in causes for _ in self.frames],
             "name": [name for name in ("input", *self._plain_names()) for _ in self.frames],
             "frame": list(self.frames) * len(causes),
-            "avoids": np.vstack([self.input_shares, self.cells]).ravel().tolist(),
+            "avoids": np.vstack([self.input_shares, self.avoiding]).ravel().tolist(),
+            "undoes": np.vstack([np.nan * self.input_shares, self.undoing]).ravel().tolist(),
         }
 
     def pictures(self, still: int) -> NDArray[np.uint8]:
@@ -218,12 +226,13 @@ class EventReport(RankedResult):
         """What `plot` draws: the input and the `deciders` by frame, under any newer names of cells."""
         strongest = self.deciders
         rows = ["input", *(self._name(cell, names) for cell in strongest)]
-        values = np.vstack([self.input_shares, self.cells[strongest]])
+        signed = np.where(self.undoing > self.avoiding, -self.undoing, self.avoiding)
+        values = np.vstack([self.input_shares, signed[strongest]])
         return HeatMap(values, MEASURE, "frame", "", rows, [f"{frame:,}" for frame in self.frames])
 
     def _ranked(self) -> list[int]:
-        order = np.argsort(-self.cells.sum(axis=1), kind="stable").tolist()
-        return [cell for cell in order if self.cells[cell].any()]
+        weights = (self.avoiding + self.undoing).sum(axis=1)
+        return [cell for cell in np.argsort(-weights, kind="stable").tolist() if weights[cell]]
 
     def _plain_names(self) -> list[str]:
         return [name or str(GameCause.ram(cell)) for cell, name in enumerate(self.names)]
@@ -237,7 +246,8 @@ class EventReport(RankedResult):
         ranking = {
             "cause": cells,
             "name": [names[cell] for cell in cells],
-            "avoids": self.cells[cells].mean(axis=1),
+            "avoids": self.avoiding[cells].mean(axis=1),
+            "undoes": self.undoing[cells].mean(axis=1),
             "until": [self.frames[np.flatnonzero(self.cells[cell])[-1]] for cell in cells],
         }
         gist = f"avoided by {self.escape}" if self.escape else "no escape found"

@@ -15,6 +15,7 @@ from core.vcs.console.state import State
 from core.vcs.events.happenings import GameEvent, Onlooker, touching
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import Edit, EditKind
+from core.vcs.timeline.inputs import Inputs, joined
 from core.vcs.timeline.run import Run
 
 BACK = 300
@@ -39,7 +40,7 @@ class Stretch:
     ahead: int
     snapshot: State
     snapshot_frame: int
-    actions: Sequence[int]
+    actions: Inputs
     """From frame 0 to `FOLLOWED` past `last`. Beyond the recording, its last input is held."""
     edits: tuple[Edit, ...]
     """Those before the event. Later ones, such as a reset at game over, may be answers to it."""
@@ -68,7 +69,7 @@ class Stretch:
         first = max(event.frame - back, 0, *restarts, since * (event.kind in ("life", "conceded")))
         length = event.frame + ahead + FOLLOWED
         actions = run.actions[:length]
-        actions += actions[-1:] * (length - len(actions))
+        actions = joined(actions, actions[-1:] * (length - len(actions)))
         start = run.snapshot_frame(first)
         return cls(
             rom.original, event, player, first, since, ahead, run.snapshot(start), start, actions, edits
@@ -87,7 +88,7 @@ class Stretch:
 
     @cached_property
     def states(self) -> dict[int, State]:
-        """The real play's, at each frame from `first` to `last`."""
+        """At each frame from `first` to `last`."""
         self.onlooker.restore(self.snapshot)
         self._open(self.snapshot_frame)
         states = {self.snapshot_frame: self.onlooker.save()}
@@ -129,11 +130,10 @@ class Stretch:
             return value
         return int(with_control(with_control(word, KNOBS[self.player - 1], 0), self._control, value))
 
-    def changed(self, frame: int, value: int, frames: int) -> np.ndarray:
+    def changed(self, frame: int, value: int, frames: int) -> Inputs:
         """All the inputs, with one held for so many frames from this one."""
-        words = np.array(self.actions, np.int64)
-        words[frame : frame + frames] = [self.word(at, value) for at in range(frame, frame + frames)]
-        return words
+        held = np.array([self.word(at, value) for at in range(frame, frame + frames)], np.int64)
+        return joined(self.actions[:frame], held, self.actions[frame + frames :])
 
     @cached_property
     def _control(self) -> Control:

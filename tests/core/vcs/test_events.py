@@ -206,11 +206,18 @@ def test_the_cells_agree_with_the_oracle(rally):
         for cell in range(LIVES - 1):
             own = int(rally.ram[cell])
             values = {int(other[cell]), *((own + step) % 256 for step in (17, -17, 51, -51))} - {own}
-            assert report.cells[cell, place] == np.mean([oracle.effect(cell, it) < 0 for it in values])
+            assert report.avoiding[cell, place] == np.mean([oracle.effect(cell, it) < 0 for it in values])
+        rally.seek(frame, escape)
+        oracle = wb.Oracle(wb.Task(rally.console, rally.next_actions(len(actions)), wb.Event("life_lost")))
+        rally.seek(frame, real)
+        for cell in range(LIVES - 1):
+            own = int(other[cell])
+            values = {int(rally.ram[cell]), (own + 17) % 256, (own - 17) % 256} - {own}
+            assert report.undoing[cell, place] == np.mean([oracle.effect(cell, it) > 0 for it in values])
     assert {PADDLE_X, BALL_X} <= set(report.deciders)
     assert not report.cells[LIVES].any()
     assert "ball_x" in set(report.top()["name"])
-    assert report.to_frame().shape == (129 * len(report.frames), 4)
+    assert report.to_frame().shape == (129 * len(report.frames), 5)
 
 
 @pytest.mark.parametrize("kind", ["point", "collision"])

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 from core.vcs.console.ports import seats
 from core.vcs.events.report import EventReport
 from core.vcs.events.stretch import AHEAD, BACK, MOST_FRAMES
-from widgets.common.captions import Readout
+from widgets.common.captions import Legend, Readout
 from widgets.common.choices import NarrowChoice
 from widgets.common.parts import STRETCH, button, column, fill, hint, holder, label, number_box, row
 from widgets.common.screen_view import ScreenView, link_views
-from widgets.common.theme import bold, small_font
+from widgets.common.theme import bold, small_font, theme
 from widgets.explainer.deciders import Deciders
 from workbench.app.common.context import Context
 from workbench.app.common.dialogs import export_button
@@ -23,7 +23,7 @@ _HOW = (
     "Lives lost, points and collisions are marked above the timeline as the game plays.\n"
     "Click a mark to see why it happened, and what would have avoided it."
 )
-_KEY = "What decided it: the share of the other values tried, for the input or a cell, that avoid it"
+_AVOIDS, _UNDOES = "+ the share of other values that avoid it", "− the share that bring it back in the escape"
 
 
 class EventPanel(Panel):
@@ -34,10 +34,9 @@ class EventPanel(Panel):
         self.inquiry = inquiry = Inquiry.of(context)
         self._shown: tuple = ()
         self.hint, self.title, self.verdict = hint(_HOW), label(), label(wrap=True)
-        self.extent, self.key, self.grid = label(role="muted", wrap=True), Readout(), Deciders()
+        self.extent, self.key, self.grid = label(role="muted", wrap=True), Legend(), Deciders()
         self.title.setFont(bold(self.title.font()))
         self.extent.setFont(small_font())
-        self.key.show_text(_KEY)
         self.screens = [ScreenView() for _ in range(2)]
         self.captions = [Readout(Qt.AlignmentFlag.AlignHCenter) for _ in self.screens]
         link_views(self.screens)
@@ -80,6 +79,7 @@ class EventPanel(Panel):
         self._pages.setCurrentWidget(self.page if report else self.hint)
         doing = inquiry.problem or "Searching for another input that avoids it…"
         self.hint.setText(f"Frame {event.frame:,}: {event}\n{doing}" if event else _HOW)
+        self.key.show_entries({_AVOIDS: theme().accent, _UNDOES: theme().changed})
         names = context.debugger.names.cells() if context.ready else None
         if event and self._shown[:2] != (event, report) and (report or self._shown[:1] != (event,)):
             self.ahead.setValue(report.ahead if report else AHEAD[event.kind])
@@ -90,7 +90,7 @@ class EventPanel(Panel):
             self._show_still(self.grid.column if report in before else report.telling_still)
 
     def rows(self) -> Iterator[Sequence[object]]:
-        yield "cause", "name", "frame", "avoids"
+        yield "cause", "name", "frame", "avoids", "undoes"
         if report := self.inquiry.report:
             yield from zip(*report.table.values(), strict=True)
 
