@@ -46,10 +46,12 @@ class RegisterChain:
 
     @property
     def strongest(self) -> tuple[Step, ...]:
-        """The write and the few latest steps that carried its value, up to the first that read the ROM."""
+        """The write and the latest steps that carried its value, up to the one that read it from the ROM."""
         carried = [*self.steps[:1], *(step for step in self.steps[1:] if step.kind == "value")]
-        ends = (at for at, step in enumerate(carried, 1) if step.source and step.source.kind == "rom")
-        end = next(ends, len(carried))
+        reads = [(at, it) for at, it in enumerate(carried, 1) if it.source and it.source.kind == "rom"]
+        # A mask that changed nothing is passed over, for the load that already had the value.
+        whole = [at for at, step in reads if step.text.startswith("L") and step.value == self.value]
+        end = next(iter(whole or [at for at, _ in reads]), len(carried))
         return tuple(carried[:end] if end <= _FEW else [*carried[: _FEW - 1], carried[end - 1]])
 
     @property

@@ -80,7 +80,7 @@ def test_why_leads_to_a_patch_that_shows_at_once(hacker):
     colour = tree.sections[0]
     assert colour.title.startswith("colour: COLUP0")
     assert [section.open for section in tree.sections[:3]] == [True, True, False]
-    at = model.index(len(colour.rows) - 1, 5, model.index(0, 0))
+    at = model.index(len(colour.rows) - 1, 2, model.index(0, 0))
     tree.scrollTo(at)
     hacker.click(tree.viewport(), tree.visualRect(at).center())
     hacker.enter(hacker.window.findChild(PatchDialog).field, "44")

@@ -119,6 +119,12 @@ def test_why_ends_at_the_bytes_that_change_the_pixel():
     assert debugger.screen[y, x] == debugger.why(x, y).colour == 0x44
 
 
+@pytest.mark.parametrize("read", ["LDA table,Y | AND #$FF", "LDA #$FF | AND table,Y"])
+def test_why_passes_over_a_mask(read):
+    debugger = game(read)
+    assert debugger.why(*corner(debugger)).sources["shape"] == TABLE + 5
+
+
 def test_why_heeds_the_beam_and_edits_within_a_frame():
     debugger = game(**WAYS["from the ROM"])
     while debugger.beam.y < 50 or not debugger.position.instruction:

@@ -14,7 +14,7 @@ from widgets.tracing.link_tree import Field, Section
 from workbench.app.common.context import Context
 from workbench.app.common.patching import ask_for_byte, ask_for_code
 
-HEADINGS = ("At", "Instruction", "Byte", "Reads", "Writes", "")
+HEADINGS = ("At", "Instruction", "", "Byte", "Reads", "Writes")
 _FIRST = ("shape", "colour", "blanking")
 Namer = Callable[[GameCause], str]
 
@@ -70,10 +70,10 @@ def _step(step: Step, name: Namer) -> list[Field]:
     return [
         Field(str(code), code),
         Field(step.text + (f" ×{step.times}" if step.times > 1 else ""), code),
+        Field("Patch", PatchLink(step)) if step.offset >= 0 else Field(""),
         Field("" if step.value is None else f"${step.value:02X}"),
         cause_field(step.source, name, step.source_address),
         cause_field(step.target, name),
-        Field("Patch", PatchLink(step)) if step.offset >= 0 else Field(""),
     ]
 
 
@@ -84,7 +84,7 @@ def _unwritten(chain: RegisterChain) -> list[list[Field]]:
 
 
 def _remark(text: str, field: Field) -> list[Field]:
-    return [Field(""), Field(text), Field(""), field]
+    return [Field(""), Field(text), Field(""), Field(""), field]
 
 
 def cause_field(cause: GameCause | None, name: Namer, address: int | None = None) -> Field:

@@ -110,7 +110,8 @@ class WhyPanel(TracingPanel):
         yield "chain", *_EXPORTED
         for section in self.tree.sections:
             for fields in (fields for part in (section, *section.more) for fields in part.rows):
-                yield section.title, *[*(field.text for field in fields), *[""] * 3][: len(_EXPORTED)]
+                texts = [field.text for field in (*fields[:2], *fields[3:])]  # Without the link to a patch.
+                yield section.title, *texts, *[""] * (len(_EXPORTED) - len(texts))
 
     def _first_question(self, study: Study) -> PixelQuestion | None:
         tracked = self.current.tracked
