@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from widgets.common.screen_view import ScreenView
+from widgets.debugger.byte_views import ByteView
 from widgets.debugger.code_view import CodeView
 from widgets.debugger.ram_grid import RamGrid
 from widgets.debugger.source_view import SourceView
@@ -46,7 +47,7 @@ PLUGIN = """import workbench as wb
 def mine(subject):
     return list(range(len(subject.causes)))
 """
-_VIEWS = (ScreenView, RamGrid, CodeView, SourceView, CauseView, VerdictView, Diagram, Matrices)
+_VIEWS = (ScreenView, RamGrid, ByteView, CodeView, SourceView, CauseView, VerdictView, Diagram, Matrices)
 _KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Space, Qt.Key.Key_Return)
 _GAME_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_A, Qt.Key.Key_F, Qt.Key.Key_X)
 _LEFT, _PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -79,6 +80,7 @@ class Monkey:
             "panel": (4, self._show_panel),
             "command": (12, lambda: self._trigger(*(each.id for each in COMMANDS if each.id != "quit"))),
             "point": (16, lambda: self._point(self.window)),
+            "ask about a pixel": (3, self._right_click_the_screen),
             "control": (10, lambda: self._work_a_control(self.window)),
             "type": (6, lambda: self._type(self.window)),
         }
@@ -123,6 +125,10 @@ class Monkey:
     def _hold_a_key(self) -> None:
         move = self.random.choice((QTest.keyPress, QTest.keyRelease))
         move(self.window.panels["screen"].screen, self.random.choice(_GAME_KEYS))
+
+    def _right_click_the_screen(self) -> None:
+        screen = self.window.panels["screen"].screen
+        QTest.mouseClick(screen, Qt.MouseButton.RightButton, _PLAIN, self._spot(screen))
 
     def _rewind(self) -> None:
         if self.random.random() < 0.5:

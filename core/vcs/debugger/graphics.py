@@ -1,7 +1,7 @@
 """From a pixel to the ROM bytes of all the rows of its sprite, or of its strip of the playfield."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from operator import attrgetter
@@ -60,7 +60,7 @@ class RomSprite:
 
     @property
     def pixels(self) -> NDArray[np.bool_]:
-        """bool (rows, 8), as on the screen: `upside_down = debugger.find_sprite(x, y).pixels[::-1]`."""
+        """bool (rows, 8), as on the screen: `upside_down = sprite.pixels[::-1]`."""
         bits = np.unpackbits(np.frombuffer(self.data, np.uint8)[:, None], axis=1)
         return bits[:, :: -1 if self.mirrored else 1].astype(bool)
 
@@ -141,11 +141,6 @@ def sprite_at(
         tuple(dict.fromkeys(copies)),
         guessed,
     )
-
-
-def as_in(rom: Rom, sprite: RomSprite) -> RomSprite:
-    """The same sprite with the bytes that it has now."""
-    return replace(sprite, data=bytes(rom.image[at] for at in sprite.offsets))
 
 
 def _rest(line: Callable[[int], _Scanline], y: int, rows: range) -> Iterator[_Scanline]:

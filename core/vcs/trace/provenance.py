@@ -24,6 +24,7 @@ LOOK_BACK = 16
 """How many frames are searched for a register's last write."""
 
 _FEW = 4
+_KEPT_BITS = {reg.TIA_WRITE_NAMES[register]: bits for register, bits in reg.KEPT_BITS.items()}
 _ORIGIN_WORDS = {
     "value": "made from",
     "address": "looked up with",
@@ -50,7 +51,8 @@ class RegisterChain:
         carried = [*self.steps[:1], *(step for step in self.steps[1:] if step.kind == "value")]
         reads = [(at, it) for at, it in enumerate(carried, 1) if it.source and it.source.kind == "rom"]
         # A mask that changed nothing is passed over, for the load that already had the value.
-        whole = [at for at, step in reads if step.text.startswith("L") and step.value == self.value]
+        kept = _KEPT_BITS.get(self.register, 0xFF)
+        whole = [at for at, it in reads if it.text.startswith("LD") and (it.value or 0) & kept == self.value]
         end = next(iter(whole or [at for at, _ in reads]), len(carried))
         return tuple(carried[:end] if end <= _FEW else [*carried[: _FEW - 1], carried[end - 1]])
 

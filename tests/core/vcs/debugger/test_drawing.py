@@ -125,6 +125,12 @@ def test_why_passes_over_a_mask(read):
     assert debugger.why(*corner(debugger)).sources["shape"] == TABLE + 5
 
 
+def test_why_finds_the_table_behind_pongs_colours():
+    debugger = wb.Debugger("pong")
+    debugger.run(100)
+    assert debugger.why(80, 30).sources["colour"] == debugger.offset_of(0xF65E)
+
+
 def test_why_heeds_the_beam_and_edits_within_a_frame():
     debugger = game(**WAYS["from the ROM"])
     while debugger.beam.y < 50 or not debugger.position.instruction:

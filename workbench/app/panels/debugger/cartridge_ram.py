@@ -7,6 +7,8 @@ from widgets.common.choices import Choice
 from widgets.debugger.byte_views import BytePage, HexView
 from workbench.app.common.context import Context
 
+POKING = "Type to poke · Ctrl+click to clamp"
+
 
 class CartridgeRam(QObject):
     """`choice` is hidden unless the cartridge has RAM. Cells that have just changed are marked."""
@@ -23,6 +25,7 @@ class CartridgeRam(QObject):
         self.choice.hide()
         self.view.hide()
         self.choice.currentIndexChanged.connect(lambda _: context.changed.emit())
+        self.choice.currentIndexChanged.connect(lambda _: self._describe(-1))
         self.view.edited.connect(self._poke)
         self.view.hovered.connect(self._describe)
 
@@ -66,4 +69,4 @@ class CartridgeRam(QObject):
             ports = f"read at ${page.read_at + index:04X}, written at ${page.write_at + index:04X}"
             self.described.emit(f"Cell {page.cells[index]} · {ports}")
         else:
-            self.described.emit("Type to poke")
+            self.described.emit("Type to poke" if page else POKING)

@@ -19,7 +19,7 @@ from widgets.common.theme import theme
 from widgets.debugger.editors import CellInspector
 from widgets.debugger.ram_grid import BASES, RamGrid, cell_title, heat_colours
 from workbench.app.common.context import Context
-from workbench.app.panels.debugger.cartridge_ram import CartridgeRam
+from workbench.app.panels.debugger.cartridge_ram import POKING, CartridgeRam
 from workbench.app.panels.panel import Panel
 
 _CELL_ACTIONS = ("clamp", "plot", "watch_writes", "watch_reads", "cell_references", "explain_cell")
@@ -150,7 +150,7 @@ class RamPanel(Panel):
         if cell >= 0 and self.context.ready:
             self._hovered.show_text(cell_title(cell, self.context.debugger.names.of_cell(cell)))
         else:
-            self._hovered.show_text("Type to poke · Ctrl+click to clamp")
+            self._hovered.show_text(POKING)
 
     def _show_menu(self, cell: int, at: QPoint) -> None:
         self.context.select_cell(cell)

@@ -1,5 +1,7 @@
 """The ROM in hex and as bitmaps, and the sprite that was found from the screen."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu, QStackedWidget
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget
 from core.vcs.debugger.addresses import bank_count, bank_size
 from core.vcs.debugger.annotation.program import ByteKind, Program
 from core.vcs.debugger.debugger import Debugger
-from core.vcs.debugger.graphics import RomSprite, as_in
+from core.vcs.debugger.graphics import RomSprite
 from widgets.common.captions import Legend, Readout
 from widgets.common.choices import Choice
 from widgets.common.numbers import read_place, tell_rule
@@ -62,16 +64,18 @@ class RomPanel(Panel):
 
     def start_afresh(self) -> None:
         self.sprite, self._offset, self._pointer, self._program = None, -1, -1, None
-        self._shown = None
+        self._shown, self._build = None, ""
         self.banks.clear()
+        for view in (self.hex, self.bitmaps, self.editor):
+            view.show_cursor(-1)
         if self.mode.value is self.editor:
             self.mode.setCurrentIndex(0)
 
     def refresh(self) -> None:
         debugger, view = self.context.debugger, self.mode.value
-        rom, program = debugger.rom, self._program
         self._offer_banks(debugger)
-        if program is None or not self.context.playing or len(program.image) != len(rom.image):
+        rom, program = debugger.rom, self._program
+        if program is None or not self.context.playing:
             program = self._program = debugger.annotations.program()
         shown = program, rom, view, self.banks.currentIndex(), self.sprite, theme()
         if shown != self._shown:
@@ -88,13 +92,17 @@ class RomPanel(Panel):
         return range(len(rom.image))[bank * bank_size(rom) :][: bank_size(rom)]
 
     def _offer_banks(self, debugger: Debugger) -> None:
+        """Anew for each build, in which a sprite may lie elsewhere."""
         rom = debugger.rom
+        if rom.original.md5 == self._build:
+            return
         titles = [f"Bank {bank}" for bank in range(bank_count(rom))]
         titles += ["DPC graphics"] * (len(rom.image) > bank_count(rom) * bank_size(rom))
-        if len(titles) != self.banks.count():
-            self.banks.clear()
-            self.banks.addItems(titles)
-            self.sprite, self._offset = None, -1
+        bank = min(max(self.banks.currentIndex(), 0), len(titles) - 1)
+        self.banks.clear()
+        self.banks.addItems(titles)
+        self.banks.setCurrentIndex(bank)
+        self._build, self.sprite, self._program = rom.original.md5, None, None
 
     def _show_page(self, debugger: Debugger, program: Program) -> None:
         rom, view, offsets, colours = debugger.rom, self.mode.value, list(self._offsets), theme()
@@ -128,7 +136,7 @@ class RomPanel(Panel):
         debugger = self.context.debugger
         self._offer_banks(debugger)
         self._offset = offset
-        self.banks.setCurrentIndex(offset // bank_size(debugger.rom))
+        self.banks.setCurrentIndex(min(offset // bank_size(debugger.rom), self.banks.count() - 1))
         self.mode.setCurrentIndex(self._views.indexOf(mode or self.hex))
         self._rearrange()
         self.mode.value.setFocus()
@@ -161,11 +169,8 @@ class RomPanel(Panel):
         if not changes:
             return
         if self.sprite and set(changes) <= set(self.sprite.offsets):
-            sprite = as_in(debugger.rom, self.sprite)
-            drawn = [changes.get(at, image[at]) for at in sprite.offsets]
-            debugger.redraw(
-                sprite, np.unpackbits(np.array([drawn], np.uint8).T, axis=1)[:, :: 1 - 2 * sprite.mirrored]
-            )
+            drawn = replace(self.sprite, data=bytes(changes.get(at, image[at]) for at in self.sprite.offsets))
+            debugger.redraw(self.sprite, drawn.pixels)
         elif self._program and ByteKind.CODE in self._program.kinds[list(changes)]:
             first, last = min(changes), max(changes)
             debugger.patch_rom(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from core.vcs.debugger.addresses import HARDWARE_ADDRESSES
+from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.tia_words import in_words
 from core.vcs.study.causes import GameCause
 from core.vcs.trace.chains import Step, place_name
@@ -46,7 +47,10 @@ def chain_sections(why: Provenance, name: Namer, tv_format: str) -> Iterator[Sec
 
 def follow_link(context: Context, link: object) -> None:
     """The debugger must hold the game that the link is about."""
-    debugger = context.debugger
+    context.do(lambda debugger: _follow(context, debugger, link))
+
+
+def _follow(context: Context, debugger: Debugger, link: object) -> None:
     match link:
         case PatchLink(Step(source=GameCause(kind="rom", index=offset))):
             ask_for_byte(context, offset)
