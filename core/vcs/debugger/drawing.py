@@ -9,7 +9,7 @@ from core.vcs.debugger.graphics import RomSprite, aim, drawn_bytes, sprite_at
 from core.vcs.debugger.origins import OriginTracker
 from core.vcs.debugger.patching import Patcher
 from core.vcs.rerun.batch import Replay
-from core.vcs.rom.patches import applied, checked_run, difference
+from core.vcs.rom.patches import applied, checked_run
 from core.vcs.study.outputs import Pixel
 from core.vcs.timeline.edits import Edit, EditKind, Position
 from core.vcs.timeline.picture import beam_of
@@ -118,14 +118,14 @@ class Drawer(Patcher):
 
     def _repaint(self, changes: Mapping[int, int], sprite: RomSprite | None = None) -> None:
         old, since = self.rom.image, self._redrawn_from
-        new = applied(old, tuple(checked_run(at, value, len(old)) for at, value in changes.items()))
-        if not (patch := difference(old, new)):
+        runs = sorted(checked_run(at, value, len(old)) for at, value in changes.items())
+        if not (patch := tuple((at, run) for at, run in runs if not old.startswith(run, at))):
             return
         # An older patch of these bytes that comes after `since` would take the new one back.
         later = (it.position for it in self.timeline.branch.patches if since < it.position <= self.position)
         edits = [Edit(at, EditKind.PATCH, patch=patch) for at in dict.fromkeys((since, *later))]
         if sprite and sprite.copies:
-            edits += self._copies_redrawn(sprite, old, new)
+            edits += self._copies_redrawn(sprite, old, applied(old, patch))
         self.timeline.revise(edits)
 
     def _copies_redrawn(self, sprite: RomSprite, old: bytes, new: bytes) -> Iterator[Edit]:

@@ -128,7 +128,8 @@ class Timeline:
             branch = self._fork("Patch")
         branch.fork = min(branch.fork, edits[0].position)
         branch.rewrite(branch.actions, (*branch.edits, *edits))
-        self.seek(now, branch)
+        self.playhead.go(branch, now)  # It is near, so there is no need to read ahead.
+        self.seek(self.position, branch)
         self._record(Change(str(edits[0]), branch, now, () if forks else tuple(edits)))
 
     def remove(self, branch: Branch) -> None:

@@ -24,7 +24,7 @@ def cannon_in_ale_py(path):
     ale.loadROM(str(path))
     for _ in range(200):
         ale.act(int(wb.Action.NOOP))
-    return ["".join(".#"[bool(colour)] for colour in row) for row in ale.getScreen()[185:195, 35:43]]
+    return ["".join(".#"[bool(colour)] for colour in row) for row in ale.getScreen()[185:195, 34:42]]
 
 
 def test_ale_py_runs_the_saved_rom_with_the_new_cannon_and_loses_no_life(tmp_path, monkeypatch):
