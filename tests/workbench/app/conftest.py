@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.app.common import dialogs
 from workbench.app.shell.window import Window
+from workbench.comparison import asking
 
 
 class User:
@@ -97,3 +98,9 @@ def user(new_user):
     user.open("pong")
     user.play(80)
     return user
+
+
+@pytest.fixture
+def on_the_ball(monkeypatch):
+    """No object is taken for the player's, so the first question is about one that moves."""
+    monkeypatch.setattr(asking, "steered_sprite", lambda moment: None)

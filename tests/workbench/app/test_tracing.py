@@ -15,6 +15,7 @@ from workbench.app.common import dialogs
 from workbench.evaluation import Evaluator
 
 BALL_X, BALL_VX = 49, 58
+pytestmark = pytest.mark.usefixtures("on_the_ball")
 
 
 def enter(user, workspace):

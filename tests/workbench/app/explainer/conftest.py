@@ -1,15 +1,13 @@
 import pytest
 
 from core.study.method import REGISTRY
-from workbench.comparison import asking
 from workbench.plugins import loading as plugins
 from workbench.registry import list_methods
 
 
 @pytest.fixture
-def explainer(user, monkeypatch):
-    """Open on Pong's ball, as if no object were the player's, with a short horizon and one cheap method."""
-    monkeypatch.setattr(asking, "steered_sprite", lambda moment: None)
+def explainer(user, on_the_ball):
+    """Open on Pong's ball, with a short horizon and one cheap method."""
     explainer = user.panels["comparison"].explainer
     explainer.choices.methods, explainer.choices.horizon = ["occlusion"], 2
     user.trigger("explain")
