@@ -1,0 +1,147 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+
+from core.chip import visual6502
+from core.chip.circuit import Circuit
+from core.chip.demos import DEMOS, demo_netlist
+from core.chip.parsing import FILES, read_netlist
+from core.chip.visual6502 import MIRROR_VARIABLE, is_fetched, load_netlist
+from core.support.errors import Cancelled, WorkbenchError
+from tests.support.netlists import FOLDER, as_files, needs_6502, write_files
+
+COUNTER = as_files(demo_netlist("counter"))
+DAMAGE = {
+    "empty": lambda data: b"",
+    "cut": lambda data: data[: len(data) // 2],
+    "cut at a line": lambda data: data[: data.index(b"\n", len(data) // 2) + 1],
+    "binary": lambda data: bytes(range(256)),
+    "a web page": lambda data: b"<html>Not found</html>",
+    "code": lambda data: data + b"\nalert(1)",
+    "nested": lambda data: data[: data.rindex(b"=") + 1] + b"[" * 100_000,
+    "a huge number": lambda data: data.replace(b" 2,", b" 99999999999999999999999,"),
+    "a fraction": lambda data: data.replace(b" 2,", b" 2.5,"),
+    "a list for a number": lambda data: data.replace(b" 2,", b" [2],"),
+    "another file": lambda data: next(each for each in COUNTER.values() if each != data),
+}
+
+
+@pytest.fixture
+def pinned(monkeypatch, tmp_path):
+    """The counter stands in for the 6502. Gives the folder of caches, which does not exist yet."""
+    monkeypatch.setattr(visual6502, "SHA256", {n: hashlib.sha256(d).hexdigest() for n, d in COUNTER.items()})
+    monkeypatch.setattr(visual6502, "user_cache_path", lambda name: tmp_path / "caches" / name)
+    return tmp_path / "caches"
+
+
+@pytest.fixture
+def server(pinned, monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            served.asked.append(name := self.path.lstrip("/"))
+            if name not in served.files:
+                return self.send_error(404)
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(served.files[name]) + served.withheld))
+            self.end_headers()
+            self.wfile.write(served.files[name])
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.files, served.asked, served.withheld = dict(COUNTER), [], 0
+        monkeypatch.setenv(MIRROR_VARIABLE, f"http://127.0.0.1:{served.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=served.serve_forever, args=(0.01,)).start()
+        yield served
+        served.shutdown()
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_netlist_survives_its_files(name, tmp_path):
+    ours = demo_netlist(name)
+    read = read_netlist(write_files(tmp_path, as_files(ours)))
+    for field in "gates", "channels", "pulled_up", "boxes":
+        assert np.array_equal(getattr(read, field), getattr(ours, field))
+    assert [each.points.tolist() for each in read.polygons] == [each.points.tolist() for each in ours.polygons]
+    assert read.names == {**ours.names, "#odd/(name)//": 2}
+    assert read.decode_lines == (2,)
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("read", [read_netlist, load_netlist])
+def test_a_damaged_file_is_named(read, name, damage, pinned, tmp_path):
+    with pytest.raises(WorkbenchError, match=f"'{name}' .*is damaged, cut short or not"):
+        read(write_files(tmp_path, COUNTER | {name: DAMAGE[damage](COUNTER[name])}))
+
+
+def test_one_wrong_digit_is_refused_and_crlf_is_not(pinned, tmp_path):
+    folder = write_files(tmp_path, {name: data.replace(b"\n", b"\r\n") for name, data in COUNTER.items()})
+    counter = Circuit(load_netlist(folder))
+    before = counter.read("q")
+    counter.run(6)
+    assert counter.read("q") == (before + 3) % 16
+    write_files(folder, {"transdefs.js": COUNTER["transdefs.js"].replace(b"'t0', 1", b"'t0', 2")})
+    with pytest.raises(WorkbenchError, match=r"transdefs\.js"):
+        load_netlist(folder)
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(WorkbenchError, match=r"Cannot read .*nowhere.*no such file"):
+        load_netlist(tmp_path / "nowhere")
+
+
+def test_it_is_fetched_once_and_again_if_the_cache_is_damaged(server, caplog):
+    assert not is_fetched()
+    assert "CC BY-NC-SA 3.0" in load_netlist().credit
+    assert "Greg James" in caplog.text
+    load_netlist()
+    assert server.asked == list(FILES)
+    (visual6502.cache_folder() / FILES[1]).write_bytes(b"")
+    assert len(load_netlist().gates) == len(demo_netlist("counter").gates)
+    assert server.asked == 2 * list(FILES)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda server: server.files.pop(FILES[2]), "answered 404"),
+        (lambda server: server.files.update({FILES[1]: b"other"}), "not the expected file"),
+        (lambda server: setattr(server, "withheld", 10), "connection failed"),
+    ],
+)
+def test_a_failed_download_leaves_nothing(spoil, cause, server, pinned):
+    spoil(server)
+    with pytest.raises(WorkbenchError, match=f"Cannot download .*{cause}"):
+        load_netlist()
+    assert not pinned.exists()
+
+
+def test_a_cancelled_download_leaves_nothing(server, pinned):
+    def progress(done):
+        if done:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        load_netlist(progress=progress)
+    assert not pinned.exists()
+
+
+def test_a_cache_that_cannot_be_made_is_named(server, pinned):
+    pinned.write_text("a file")
+    with pytest.raises(WorkbenchError, match="Cannot write"):
+        load_netlist()
+
+
+@needs_6502
+def test_the_6502_has_its_published_parts():
+    chip = load_netlist(FOLDER)
+    assert (len(chip.gates), len(chip.polygons), chip.size, chip.pulled_up.sum()) == (3510, 8233, 1725, 1018)
+    assert (len(chip.gate_nodes), len(chip.decode_lines), chip.rails) == (1220, 131, (558, 657))
+    assert chip.name_of(chip.decode_lines[84]) == "op-T5-rts"
+    assert next(iter(chip.search("SYNC"))) == "sync"
