@@ -6,6 +6,7 @@ import signal
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["VCS_WORKBENCH_NETLIST_URL"] = "nowhere://tests"  # No test may download the real netlist.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # Every core has a worker, and idle threads spin.
 

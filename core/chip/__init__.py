@@ -1,1 +1,1 @@
-"""The 6502 as transistors. Start with `netlist.py`, `circuit.py` and `coupled.py`; the seam is `system.py`."""
+"""The 6502 as transistors. Start with `circuit.py` and `coupled.py`. `system.py` is the seam."""

@@ -30,7 +30,7 @@ class ChipCause(Cause):
         return self.index + MOST_NODES * (self.kind == TRANSISTOR)
 
     def __str__(self) -> str:
-        place = f"t{self.index}" if self.kind == TRANSISTOR else self.name or f"node {self.index}"
+        place = self.name or f"{self.kind} {self.index}"
         return f"{place} at half-cycle {self.frame}" if self.frame else place
 
 

@@ -35,8 +35,8 @@ _PLAYED_FRAMES, _INSTRUCTIONS_INTO_FRAME, _FRAMES_PER_ACTION = (60, 600), 8000, 
 class ConsoleChip(Processor):
     """The 6502's transistors, going on from a moment of a game with the same TIA, RIOT and cartridge.
 
-    `wb.ConsoleChip(debugger, folder)` stands in the first half of the next opcode's fetch. Call `half_step()`,
-    `step_instruction()` or `step_frame()`, perhaps after `lesion(transistor)`, and look at `console.screen`.
+    `wb.ConsoleChip(debugger, folder)` stands in the first half of the next opcode's fetch. Step it with
+    `half_step()`, `step_instruction()` or `step_frame()`, perhaps after a `lesion`, and see `console.screen`.
 
     Args:
         source: A `Debugger` or a `Console`, which is left as it is.
@@ -113,7 +113,7 @@ class ConsoleChip(Processor):
         return self._states()[0]["ram"].copy()
 
     def step_instruction(self) -> None:
-        """Go to the next opcode's fetch, past any WSYNC, or give up after two lines: `chip.step_instruction()`."""
+        """Go to the next fetch, past any WSYNC, or give up after two lines: `chip.step_instruction()`."""
         for _ in range(4 * CYCLES_PER_LINE):
             self.half_step()
             if not self.clock and self.fetching and not self.waiting:

@@ -47,14 +47,16 @@ class _Draft:
         for name, node in names.items():
             columns = np.flatnonzero((wiring == node).any(axis=1))
             left = -1 if name in (_GROUND, _SUPPLY, *self._inputs) else columns.min()
-            right = len(wiring) if name in (_GROUND, _SUPPLY, *outputs) else columns.max()
+            right = len(wiring) if name in (_GROUND, _SUPPLY, *outputs) else columns.max(initial=0)
             polygons.append(_strip(node, "metal", (left, right), (node, node)))
         for column, (gate, *ends) in enumerate(wiring.tolist()):
             for end, shift in zip(ends, (-0.18, 0.18), strict=True):
                 layer = "grounded diffusion" if end == names[_GROUND] else "switched diffusion"
                 polygons.append(_strip(end, layer, (column + shift,) * 2, (gate, end)))
         gates, channels = wiring[:, 0], wiring[:, 1:]
-        return Netlist(title, gates, channels, pulled_up, names, self._inputs, (*outputs,), boxes, (*polygons,))
+        return Netlist(
+            title, gates, channels, pulled_up, names, self._inputs, (*outputs,), boxes, (*polygons,)
+        )
 
 
 def _strip(node: int, layer: str, columns: tuple[float, float], tracks: tuple[int, int]) -> DiePolygon:
@@ -80,7 +82,7 @@ def _adder() -> Netlist:
 
 def _latch() -> Netlist:
     draft = _Draft(CLOCK, "d")
-    draft.nor(draft.nor(draft.switch(CLOCK, "d", "stored"), name="notq"), name="q")
+    draft.nor(draft.switch(CLOCK, draft.nor("d", name="notd"), "stored"), name="q")
     return draft.netlist("latch", ["q"])
 
 
@@ -106,7 +108,7 @@ def demo_netlist(name: str) -> Netlist:
 
     Args:
         name: "adder" puts `a` + `b`, of four bits each, on `sum`. "latch" lets `q` follow `d` while the clock
-            is high. "counter" adds 1 to the four bits of `q` as the clock rises, or zeroes them after `clear`.
+            is high. "counter" adds 1 to the four bits of `q` as the clock rises; `clear` zeroes them.
     """
     if not isinstance(name, str) or name not in DEMOS:
         raise unknown_name("small netlist", name, DEMOS)

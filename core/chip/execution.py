@@ -61,7 +61,9 @@ class ChipExecution:
     def switches(self) -> NDArray[np.int64]:
         """How often each node changed after the fetch, (nodes,). It is 0 for all but gate nodes and pins."""
         counts = np.zeros(self.netlist.size, np.int64)
-        counts[self.netlist.observable] = np.diff(self.levels[1:, self.netlist.observable], axis=0).sum(axis=0)
+        counts[self.netlist.observable] = np.diff(self.levels[1:, self.netlist.observable], axis=0).sum(
+            axis=0
+        )
         return counts
 
     @property
@@ -71,7 +73,9 @@ class ChipExecution:
 
     @staticmethod
     def _raised(lines: list[int], levels: NDArray[np.bool_]) -> list[int]:
-        return sorted((line for line in lines if levels[:, line].any()), key=lambda line: levels[:, line].argmax())
+        return sorted(
+            (line for line in lines if levels[:, line].any()), key=lambda line: levels[:, line].argmax()
+        )
 
 
 def next_execution(chip: ConsoleChip) -> ChipExecution:
@@ -122,4 +126,6 @@ def execution_at(
             if found.argmax():
                 console.trace(action, int(found.argmax()))
             return next_execution(ConsoleChip(console, netlist, actions[frame:]))
-    raise WorkbenchError(f"The instruction at ${address:04X} does not run in the next {_FRAMES_SEARCHED} frames.")
+    raise WorkbenchError(
+        f"The instruction at ${address:04X} does not run in the next {_FRAMES_SEARCHED} frames."
+    )

@@ -104,7 +104,7 @@ class Netlist:
 
     @cached_property
     def observable(self) -> NDArray[np.intp]:
-        """The gate nodes and the pins, in order. Another node's level may depend on the order of evaluation."""
+        """The gate nodes and the pins, in order. Others' levels may depend on the order of evaluation."""
         return np.union1d(self.gate_nodes, [self.names[pin] for pin in self.inputs + self.outputs])
 
     @cached_property
@@ -142,7 +142,7 @@ class Netlist:
         return whole_number(number, "A transistor's number", 0, len(self.gates) - 1)
 
     def search(self, text: str) -> dict[str, int]:
-        """The names that hold this text in any case, best first, with their nodes: `netlist.search("alu")`."""
+        """The names with this text in any case, best first, and their nodes: `netlist.search("alu")`."""
         text = text.strip().casefold()
         found = [name for name in self.names if text in name.casefold()]
         found.sort(key=lambda name: (not name.casefold().startswith(text), len(name), name))

@@ -1,4 +1,4 @@
-"""Reads a netlist in the format of visual6502. The files are JavaScript, but are parsed as data and never run."""
+"""Reads a netlist in visual6502's format. The files are JavaScript, but are parsed as data and never run."""
 
 import json
 import re

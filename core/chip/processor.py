@@ -51,7 +51,7 @@ class Processor(Circuit):
 
     @property
     def registers(self) -> dict[str, int]:
-        """A, X, Y, SP, P and PC. An instruction's result arrives in the cycle after the next opcode's fetch."""
+        """A, X, Y, SP, P and PC. An instruction's result arrives in the cycle after the next fetch."""
         held = {name: self.read(nodes) for name, nodes in {"A": "a", "X": "x", "Y": "y", "SP": "s"}.items()}
         flags = 0x30 | sum(self.read(f"p{bit}") << bit for bit in _FLAGS)
         return held | {"P": flags, "PC": self.read("pch") << 8 | self.read("pcl")}
@@ -80,8 +80,8 @@ class Processor(Circuit):
 class Chip(Processor):
     """A bare 6502 on 64 KB of RAM, simulated transistor by transistor, just out of reset.
 
-    Make one with `wb.Chip(memory, netlist=folder)`, and call `half_step()`. The first opcode is fetched in the
-    17th and 18th half-cycles. `address`, `data` and `reading` are the pins, and `nodes` every node's level.
+    Make one with `wb.Chip(memory, netlist=folder)`, and call `half_step()`. The first opcode is fetched in
+    the 17th and 18th half-cycles. `address`, `data` and `reading` are the pins, and `nodes` all the levels.
 
     Args:
         memory: 65,536 bytes, with the reset vector at $FFFC. They are copied.

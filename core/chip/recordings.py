@@ -61,7 +61,8 @@ class NodeRecordings(Recordings):
         netlist, (ground, supply) = self._netlist, self._netlist.rails
         stuck = {each: supply if how == "on" else ground for each, how in self._lesions.items()}
         nodes = np.array(
-            [stuck.get(c.index, netlist.gates[c.index]) if c.kind == TRANSISTOR else c.index for c in causes], int
+            [stuck.get(c.index, netlist.gates[c.index]) if c.kind == TRANSISTOR else c.index for c in causes],
+            int,
         )
         on_rail = np.isin(nodes, netlist.rails)
         for node in np.setdiff1d(nodes[~on_rail], netlist.observable)[:1]:

@@ -10,7 +10,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.chip.causes import NODE, TRANSISTOR, ChipCause, NodeValue, node_cause, observable_causes, transistor_cause
+from core.chip.causes import (
+    NODE,
+    TRANSISTOR,
+    ChipCause,
+    NodeValue,
+    node_cause,
+    observable_causes,
+    transistor_cause,
+)
 from core.chip.circuit import Circuit, packed, unpacked
 from core.chip.kernels.lanes import MOST_LANES
 from core.chip.netlist import Netlist, Node
@@ -25,6 +33,7 @@ from core.support.progress import Progress, quiet
 from core.support.threads import map_in_threads, thread_count
 
 EPISODE_STEPS = 2000
+_BY_NUMBER = re.compile(rf"({NODE}|{TRANSISTOR}) ([0-9]{{1,9}})")
 
 
 def chip_task(
@@ -36,7 +45,7 @@ def chip_task(
         circuit: A `Circuit`, a `Chip` or a `ConsoleChip`, which is left as it is.
         output: A node, or a register or bus such as "x" or "ab".
         horizon: The half-cycles until it is read.
-        causes: Nodes by name or number, and transistors as "t17". By default the gate nodes and pins.
+        causes: Nodes by name or number, or such as "transistor 17". By default the gate nodes and pins.
 
     Example:
         task = wb.chip_task(wb.Circuit(wb.demo_netlist("counter")), "q", 4)
@@ -78,7 +87,9 @@ class ChipSystem(System):
         """The number on a register, a bus or a node."""
         bits = tuple(node_cause(self.netlist, node) for node in self.netlist.bits(name))
         if (self.columns(bits) < 0).any():
-            raise WorkbenchError(f"An output is read from gate nodes and pins, and {name!r} has another node.")
+            raise WorkbenchError(
+                f"An output is read from gate nodes and pins, and {name!r} has another node."
+            )
         return NodeValue(name if isinstance(name, str) else str(bits[0]), bits)
 
     @property
@@ -107,13 +118,13 @@ class ChipSystem(System):
         return np.array(places, np.intp)
 
     def as_cause(self, cause: Any) -> ChipCause:
-        """A node's name or number will do, and "t17" for a transistor, unless a node has that name."""
+        """A node's name or number will do, as will "node 17" and "transistor 17"."""
         if isinstance(cause, ChipCause):
             (self.netlist.transistor if cause.kind == TRANSISTOR else self.netlist.node)(cause.index)
         elif isinstance(cause, Cause):
             raise WorkbenchError(f"{cause} is no part of a chip.")
-        elif isinstance(cause, str) and cause not in self.netlist.names and _is_transistor(cause):
-            cause = transistor_cause(self.netlist, int(cause[1:]))
+        elif isinstance(cause, str) and (parts := _BY_NUMBER.fullmatch(cause)):
+            cause = (node_cause if parts[1] == NODE else transistor_cause)(self.netlist, int(parts[2]))
         else:
             cause = node_cause(self.netlist, cause)
         if cause.kind == NODE and cause.index in self.netlist.rails:
@@ -220,7 +231,3 @@ class ChipSystem(System):
 
 def _number(bits: NDArray[np.integer]) -> NDArray[np.float64]:
     return bits @ 2.0 ** np.arange(bits.shape[-1])
-
-
-def _is_transistor(name: str) -> bool:
-    return re.fullmatch(r"t[0-9]{1,9}", name) is not None

@@ -36,7 +36,9 @@ def flip_effects(
     return FlipEffects(layers[:-1, -1] != layers[-1, -1], ringing[:-1])
 
 
-def trace_classes(traces: NDArray[np.integer | np.bool_], *, up_to_inversion: bool = False) -> NDArray[np.intp]:
+def trace_classes(
+    traces: NDArray[np.integer | np.bool_], *, up_to_inversion: bool = False
+) -> NDArray[np.intp]:
     """A number for each column of (..., nodes), which those with identical traces share, (nodes,).
 
     Classes are numbered from 0 in the order of their first members.

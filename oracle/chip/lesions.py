@@ -61,7 +61,9 @@ def lesion_table(
     """Lesion these transistors, by default all, one in each lane. Lesions that are the same share a lane."""
     stuck, chip, console = checked_stuck(stuck), load_netlist(netlist), Console(game)
     every = range(len(chip.gates))
-    numbers = np.array([chip.transistor(n) for n in (every if transistors is None else listed(transistors))], int)
+    numbers = np.array(
+        [chip.transistor(n) for n in (every if transistors is None else listed(transistors))], int
+    )
     healthy = _boot_time(console, chip, part(progress, 0, 0.02))
     tried, places = np.unique(_stand_ins(chip, stuck)[numbers], return_inverse=True)
     real = tried[tried >= 0]
@@ -77,7 +79,9 @@ def lesion_table(
         return _outcomes(lanes, round(PATIENCE * healthy), report)[1:]
 
     harmless = np.tile([NOT_YET, True, False], (len(tried) - len(real), 1))
-    found = np.concatenate([harmless, *map_in_threads(run, range(len(batches)), thread_count(threads))])[places]
+    found = np.concatenate([harmless, *map_in_threads(run, range(len(batches)), thread_count(threads))])[
+        places
+    ]
     return LesionTable(stuck, numbers, found[:, 0], found[:, 1] != 0, found[:, 2] != 0, healthy)
 
 

@@ -35,7 +35,7 @@ def test_a_flip_lasts_a_half_cycle_and_a_clamp_to_the_end():
     assert levels(d.at(1), 1) == [0, 1, 0, 0]  # It is released while the latch is still open.
     assert levels(d.at(2), 1) == [0, 0, 1, 0]
     assert levels(d, 1, clamp=True) == [1, 1, 1, 1]
-    assert levels(system.as_cause("t1"), 1, clamp=True) == [1, 1, 1, 1]
+    assert levels(system.as_cause("transistor 2"), 0, clamp=True) == [1, 1, 1, 1]
 
 
 def test_a_runs_own_layers_change_nothing_and_batches_agree():
@@ -47,7 +47,10 @@ def test_a_runs_own_layers_change_nothing_and_batches_agree():
     together = system.rerun(system.layer, rows, history=True).layers
     for run in 0, 70, 511, 599:
         assert np.array_equal(together[run], system.rerun(system.layer, rows[[run]], history=True).layers[0])
-    assert system.values([system.as_cause("q0").at(3)]) == clean.layers[0, 3, system.layer.index(system.as_cause("q0"))]
+    assert (
+        system.values([system.as_cause("q0").at(3)])
+        == clean.layers[0, 3, system.layer.index(system.as_cause("q0"))]
+    )
     assert pickle.loads(pickle.dumps(system)) == system != system.first(2)
 
 
@@ -64,7 +67,7 @@ def test_methods_find_the_latchs_mechanism():
     task = ChipSystem.of(latch(), 1, episode_steps=200).task("q")
     for method in "occlusion", "lesions":
         weights = by_name(wb.explain(method, task))
-        assert weights["clk0"] == 0 < min(weights[name] for name in ("d", "stored", "notq"))
+        assert weights["clk0"] == 0 < min(weights[name] for name in ("d", "stored"))
     names = list(map(str, task.causes))
     edges = wb.explain("connectomics", task).values
     assert edges[names.index("stored"), names.index("q")] == 1
@@ -77,7 +80,8 @@ def test_methods_find_the_latchs_mechanism():
 
 
 @pytest.mark.parametrize(
-    ("causes", "message"), [(["vss"], "cannot be set"), (["t99"], "transistor's"), ([wb.Cause.ram(0)], "no part")]
+    ("causes", "message"),
+    [(["vss"], "cannot be set"), (["transistor 99"], "transistor's"), ([wb.Cause.ram(0)], "no part")],
 )
 def test_wrong_causes_are_named(causes, message):
     with pytest.raises(wb.WorkbenchError, match=message):

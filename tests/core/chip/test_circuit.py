@@ -46,16 +46,22 @@ def test_the_counter_counts():
 
 def test_a_lesion_leaves_the_gate_alone_and_heals():
     latch = Circuit(demo_netlist("latch"))
-    latch.lesion(0, "on")
+    latch.lesion(1, "on")
     latch.drive("d", 1)
-    assert (latch.read("clk0"), latch.conducting[0], latch.read("q"), latch.lesions) == (0, True, 1, {0: "on"})
+    assert (latch.read("clk0"), latch.conducting[1], latch.read("q"), latch.lesions) == (
+        0,
+        True,
+        1,
+        {1: "on"},
+    )
     assert pickle.loads(pickle.dumps(latch)).fork().digest == latch.digest
-    latch.heal(0)
+    latch.heal(1)
     latch.drive("d", 0)
     assert (latch.read("q"), latch.lesions) == (1, {})
 
 
-@pytest.mark.parametrize(("lanes", "stuck"), product([64, 512], ["off", "on"]))
+@pytest.mark.parametrize("stuck", ["off", "on"])
+@pytest.mark.parametrize("lanes", [64, 512])
 def test_each_lane_runs_as_a_chip_of_its_own(lanes, stuck):
     healthy = counter()
     nodes, broken = healthy.netlist.observable, np.arange(lanes) % len(healthy.netlist.gates)

@@ -22,11 +22,15 @@ DAMAGE = {
     "a web page": lambda data: b"<html>Not found</html>",
     "code": lambda data: data + b"\nalert(1)",
     "nested": lambda data: data[: data.rindex(b"=") + 1] + b"[" * 100_000,
-    "a huge number": lambda data: data.replace(b" 2,", b" 99999999999999999999999,"),
-    "a fraction": lambda data: data.replace(b" 2,", b" 2.5,"),
-    "a list for a number": lambda data: data.replace(b" 2,", b" [2],"),
+    "a huge number": lambda data: spoiled(data, b"99999999999999999999999"),
+    "a fraction": lambda data: spoiled(data, b"2.5"),
+    "a list for a number": lambda data: spoiled(data, b"[2]"),
     "another file": lambda data: next(each for each in COUNTER.values() if each != data),
 }
+
+
+def spoiled(data, number):
+    return data.replace(b" 1,", b" " + number + b",", 1)
 
 
 @pytest.fixture
@@ -67,7 +71,9 @@ def test_a_netlist_survives_its_files(name, tmp_path):
     read = read_netlist(write_files(tmp_path, as_files(ours)))
     for field in "gates", "channels", "pulled_up", "boxes":
         assert np.array_equal(getattr(read, field), getattr(ours, field))
-    assert [each.points.tolist() for each in read.polygons] == [each.points.tolist() for each in ours.polygons]
+    assert [each.points.tolist() for each in read.polygons] == [
+        each.points.tolist() for each in ours.polygons
+    ]
     assert read.names == {**ours.names, "#odd/(name)//": 2}
     assert read.decode_lines == (2,)
 

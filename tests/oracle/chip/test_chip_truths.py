@@ -21,16 +21,15 @@ def named(matrix):
 
 
 def test_the_latchs_wiring():
-    expected = {"clk0>d", "clk0>stored", "d>stored", "stored>d", "stored>notq", "notq>q"}
+    expected = {"clk0>stored", "d>stored", "stored>q"}
     assert named(wiring(LATCH, LATCH.observable)) == expected
 
 
-def test_a_flip_passes_the_latch_only_while_it_is_open():
+def test_a_flip_passes_the_latch_and_is_forgotten_when_it_opens_again():
     latch = Circuit(LATCH)
-    downstream = {"stored>notq", "stored>q", "notq>q"}
-    opening = named(flip_effects(ChipSystem.of(latch, 1)).changed)
-    assert opening == downstream | {"d>stored", "d>notq", "d>q"}
-    assert named(flip_effects(ChipSystem.of(latch, 2)).changed) == opening - {"notq>q"}
+    latch.half_step()
+    assert named(flip_effects(ChipSystem.of(latch, 1)).changed) == {"d>stored", "d>q", "stored>q"}
+    assert not flip_effects(ChipSystem.of(latch, 2)).changed.any()
 
 
 def test_classes_join_identical_traces():
@@ -49,7 +48,9 @@ def test_the_6502s_structure():
 
 
 @needs_6502
-@pytest.mark.parametrize(("stuck", "boots"), [("off", [False, True, False, True]), ("on", [None] * 3 + [False])])
+@pytest.mark.parametrize(
+    ("stuck", "boots"), [("off", [False, True, False, True]), ("on", [None] * 3 + [False])]
+)
 def test_lesions_that_kill_space_invaders(stuck, boots):
     """Stuck off, these are the verdicts of Jonas and Kording. Stuck on, t3 grounds the clock."""
     table = lesion_table("space_invaders", stuck, range(4), FOLDER)
