@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from core.study.causes import Cause
 
-EdgeKind = Literal["right", "invented", "missed", "true"]
-"""An edge is just "true" where no method is compared."""
+EdgeKind = Literal["right", "real", "unfounded", "missed", "true"]
+"""A "real" edge is an effect that lies outside the truth in use. One is just "true" if no method is compared."""
 EDGE_KINDS: tuple[EdgeKind, ...] = get_args(EdgeKind)
 
 
@@ -21,7 +21,7 @@ class Edge(NamedTuple):
     target: int
     kind: EdgeKind
     strength: float
-    """From 0 to 1: the method's weight if it is invented, and otherwise the truth's."""
+    """From 0 to 1: the method's weight if the truth lacks it, and otherwise the truth's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +34,50 @@ class EdgeComparison:
     """None where it would be a share of no edges, like the other two."""
     recall: float | None = None
     f1: float | None = None
+    average_precision: float | None = None
+    """The area under precision and recall, which is the wiring claim's mark."""
+    real: NDArray[np.bool_] | None = field(default=None, repr=False)
+    """Whether any value of the source changes the target, even by derailing the game; None if not known."""
 
     @property
     def masks(self) -> dict[EdgeKind, NDArray[np.bool_]]:
-        real = self.true > 0
+        true = self.true > 0
         if self.said is None:
-            return {"true": real}
+            return {"true": true}
         found = self.said > 0
-        return {"right": found & real, "invented": found & ~real, "missed": real & ~found}
+        real = found & ~true & (False if self.real is None else self.real)
+        return {"right": found & true, "real": real, "unfounded": found & ~true & ~real, "missed": true & ~found}
+
+    @property
+    def counts(self) -> dict[EdgeKind, int]:
+        """An edge is "real" only by exception, so that kind is left out if it has none."""
+        return {kind: int(mask.sum()) for kind, mask in self.masks.items() if kind != "real" or mask.any()}
+
+    @property
+    def key(self) -> dict[EdgeKind, str]:
+        """Each kind as a legend has it, such as "14 right"."""
+        words = {
+            "real": "real, but outside this truth",
+            "unfounded": "not in this truth" if self.real is None else "with no effect",
+        }
+        return {kind: f"{count:,} {words.get(kind, kind)}" for kind, count in self.counts.items()}
+
+    def meaning(self, kind: EdgeKind) -> str:
+        """What is so of an edge of this kind, to follow its name."""
+        idle = "has no effect: no value of the source changes the target here"
+        return {
+            "right": "is true, and was found",
+            "real": "is real: a value or a derailed run that this truth leaves out changes the target",
+            "unfounded": "is not in this truth" if self.real is None else idle,
+            "missed": "is true, and was missed",
+            "true": "is true",
+        }[kind]
 
     @property
     def scores(self) -> str:
         measures = {"Precision": self.precision, "Recall": self.recall, "F1": self.f1}
+        if self.average_precision is not None:
+            measures["Average precision"] = self.average_precision
         return "   ".join(f"{name} {'–' if it is None else f'{it:.2f}'}" for name, it in measures.items())
 
     def edges(self, focus: int | None = None, named: Collection[int] = ()) -> list[Edge]:
@@ -64,6 +96,22 @@ class EdgeComparison:
             pairs = zip(i[order].tolist(), j[order].tolist(), strict=True)
             ranked.append([Edge(*at, kind, float(strengths[at])) for at in pairs if focus in (None, *at)])
         return [edge for edge in chain(*zip_longest(*ranked)) if edge]
+
+
+def strongest_paths(edges: Sequence[Edge], count: int, longest: int = 3) -> list[Edge]:
+    """So many of the ranked edges: the first that is left, then those that carry its path on, and so on."""
+    left, chosen = list(edges), list[Edge]()
+    while left and len(chosen) < count:
+        path = [left.pop(0)]
+        while len(path) < longest:
+            ends = ends_of(path)
+            onward = (it for it in left if it.source == path[-1].target and it.target not in ends)
+            if (step := next(onward, None)) is None:
+                break
+            path.append(step)
+            left.remove(step)
+        chosen += path
+    return chosen[:count]
 
 
 class ColumnLayout(NamedTuple):
@@ -106,6 +154,14 @@ def told_apart(names: Sequence[str], causes: Sequence[Cause]) -> list[str]:
 
 def ends_of(edges: Iterable[Edge]) -> list[int]:
     return sorted({end for edge in edges for end in edge[:2]})
+
+
+def first_anchors(frames: Sequence[NDArray[np.bool_]]) -> dict[int, tuple[int, int]]:
+    """Each cause's anchor in the first of these footprints in which it has one.
+
+    What a cell holds shows at once. Later its footprint takes in all that follows it, as a paddle does a ball.
+    """
+    return {cause: spot for masks in reversed(frames) for cause, spot in anchors_of(masks).items()}
 
 
 def anchors_of(masks: NDArray[np.bool_]) -> dict[int, tuple[int, int]]:

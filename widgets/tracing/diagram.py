@@ -12,7 +12,7 @@ from widgets.tracing.drawing import Drawing, Node, node_box
 from widgets.tracing.pointer import Pointer, Shown
 
 _CAPTION = 22
-_LOOSEST = 44
+_LOOSEST = 56
 
 
 class Diagram(QWidget):

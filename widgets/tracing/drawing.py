@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QPolygonF,
+    QResizeEvent,
 )
 
 from core.reporting.diagram import Edge, EdgeKind
@@ -99,23 +100,40 @@ _LINE = 26
 
 
 class EdgeKey(Readout):
-    """The kinds of edge with their counts, and the scores."""
+    """The kinds of edge with their counts, and the scores. It takes more lines sooner than be cut short."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.counts: Mapping[EdgeKind, int] = {}
+        self.key: Mapping[EdgeKind, str] = {}
 
-    def show_counts(self, counts: Mapping[EdgeKind, int], scores: str) -> None:
-        self.counts, self.text = counts, scores
+    def show_key(self, key: Mapping[EdgeKind, str], scores: str) -> None:
+        self.key, self.text = key, scores
+        self.updateGeometry()
         self.update()
 
+    def boxes(self) -> list[QRectF]:
+        """Of each kind, and then of the scores."""
+        advance, line = self.fontMetrics().horizontalAdvance, super().sizeHint().height()
+        boxes, left, top = list[QRectF](), 2, 0
+        for width in [*(_LINE + 6 + advance(text) for text in self.key.values()), advance(self.text)]:
+            if boxes and width and left + width + 2 > self.width():
+                left, top = 2, top + line
+            boxes.append(QRectF(left, top, width + 1, line))
+            left += width + 18
+        boxes[-1].moveRight(self.width() - 1)
+        return boxes
+
+    def sizeHint(self) -> QSize:
+        return QSize(40, int(self.boxes()[-1].bottom()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.updateGeometry()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        left, middle = 2, self.height() / 2
+        *boxes, scores = self.boxes()
         with QPainter(self) as painter:
-            for kind, count in self.counts.items():
+            for (kind, text), box in zip(self.key.items(), boxes, strict=True):
                 painter.setPen(edge_pen(kind, theme(), 2))
-                painter.drawLine(QLineF(left, middle, left + _LINE, middle))
-                text = f"{count:,} {kind}"
-                draw_text(painter, self.rect().adjusted(left + _LINE + 6, 0, 0, 0), text, theme().text)
-                left += _LINE + self.fontMetrics().horizontalAdvance(text) + 22
-            painter.drawText(self.rect().adjusted(left, 0, -2, 0), RIGHT, self.text)
+                painter.drawLine(QLineF(box.left(), box.center().y(), box.left() + _LINE, box.center().y()))
+                draw_text(painter, box.adjusted(_LINE + 6, 0, 0, 0), text, theme().text)
+            draw_text(painter, scores, self.text, theme().text, RIGHT)

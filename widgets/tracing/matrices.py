@@ -103,9 +103,9 @@ class Matrices(QWidget):
 
 
 def _paint_mark(painter: QPainter, square: QRectF, edge: Edge) -> None:
-    """Right is filled, invented is crossed and missed is hollow."""
+    """Right is filled, real is round, unfounded is crossed and missed is hollow."""
     kind, colour = edge.kind, edge_colour(edge.kind, theme())
-    if kind == "invented":  # Some methods invent nearly every edge, most of them faintly.
+    if kind == "unfounded":  # Some methods name nearly every edge, most of them faintly.
         colour.setAlphaF(0.25 + 0.75 * edge.strength)
     if kind == "right" or square.width() < _MARKED_FROM:
         return painter.fillRect(square, colour)
@@ -113,6 +113,8 @@ def _paint_mark(painter: QPainter, square: QRectF, edge: Edge) -> None:
     painter.setPen(QPen(colour, 2))
     if kind == "missed":
         painter.drawRect(inner)
+    elif kind == "real":
+        painter.drawEllipse(inner)
     else:
         painter.drawLine(inner.topLeft(), inner.bottomRight())
         painter.drawLine(inner.topRight(), inner.bottomLeft())

@@ -1,12 +1,12 @@
 """A graph on the game's picture: each cell is tied to its footprint, and arrows run between them."""
 
 from collections.abc import Mapping
-from itertools import product
+from itertools import islice, product
 
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from core.reporting.diagram import Edge, ends_of
+from core.reporting.diagram import Edge, ends_of, strongest_paths
 from widgets.common.screen_view import ScreenView
 from widgets.common.theme import DARK, tint
 from widgets.tracing.drawing import Drawing, Node, node_box
@@ -19,7 +19,13 @@ _SPOTS = [
 """Where a name may stand from its anchor, the nearest first."""
 _CLEARANCE = QMarginsF(20, 20, 20, 20)
 """Between names, so that an arrow fits."""
-_AREA_PER_NODE = 16_000
+_AREA_PER_NODE = 12_000
+_TRIED = 30
+"""How many of the nearest free places are weighed for a name."""
+_WEIGHED = 12
+"""The strongest arrows are kept from crossing. All of them would take too long."""
+_TANGLE = 60
+"""How many pixels farther a name would sooner stand than have an arrow cross another, or run under a name."""
 
 
 class GraphOnFrame(ScreenView):
@@ -48,8 +54,8 @@ class GraphOnFrame(ScreenView):
         if self._arranged_for != (self._picture(), area):
             self._arranged_for, self.drawing = (self._picture(), area), self._arrange(area)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setBrush(QColor(DARK.changed))
-        painter.setPen(QPen(tint(DARK.changed, 0.55), 1))
+        painter.setBrush(QColor(DARK.muted))
+        painter.setPen(QPen(tint(DARK.muted, 0.7), 1))
         for node in self.drawing.nodes:
             painter.drawLine(self._spot(node.cause), node.box.center())
             painter.drawEllipse(self._spot(node.cause), 2, 2)
@@ -58,22 +64,56 @@ class GraphOnFrame(ScreenView):
     def _arrange(self, area: QRectF) -> Drawing:
         in_sight = {cause for cause in self.anchors if area.contains(self._spot(cause))}
         most = max(area.width() * area.height() / _AREA_PER_NODE, 2)
+        visible = [edge for edge in self.shown.edges if in_sight.issuperset(edge[:2])]
         edges: list[Edge] = []
-        for edge in self.shown.edges:
-            if in_sight.issuperset(edge[:2]) and len(edges) < min(self.shown.limit, 1.2 * most):
-                edges += [edge] if len(ends_of([*edges, edge])) <= most else []
-        taken = [QRectF(self._spot(cause), self._spot(cause)) + _CLEARANCE / 2 for cause in ends_of(edges)]
-        nodes = {}
-        for cause in ends_of(edges):
-            name = self.shown.names[cause]
-            places = (_centred(node_box(name, 130), self._spot(cause) + spot) for spot in _SPOTS)
-            free = (it for it in places if area.contains(it) and not any(map(it.intersects, taken)))
-            if box := next(free, None):
-                nodes[cause] = Node(cause, name, box)
-                taken.append(box + _CLEARANCE)
+        for edge in strongest_paths(visible, self.shown.limit):
+            edges += [edge] if len(ends_of([*edges, edge])) <= most else []
+        nodes: dict[int, Node] = {}
+        for cause in dict.fromkeys(end for edge in edges for end in edge[:2]):
+            if box := self._place(cause, edges, nodes, area):
+                nodes[cause] = Node(cause, self.shown.names[cause], box)
         placed = [edge for edge in edges if edge.source in nodes and edge.target in nodes]
         arrows = {it: _arc(nodes[it.source].box, nodes[it.target].box) for it in placed}
-        return Drawing(list(nodes.values()), arrows)
+        return Drawing([nodes[cause] for cause in ends_of(placed)], arrows)
+
+    def _place(self, cause: int, edges: list[Edge], nodes: dict[int, Node], area: QRectF) -> QRectF | None:
+        """The free place for a name that is nearest to its anchor, and tangles its arrows least."""
+        taken = [QRectF(self._spot(end), self._spot(end)) + _CLEARANCE / 2 for end in ends_of(edges)]
+        taken += [node.box + _CLEARANCE for node in nodes.values()]
+        anchor, size = self._spot(cause), node_box(self.shown.names[cause], 130)
+        places = (_centred(size, anchor + spot) for spot in _SPOTS)
+        free = (it for it in places if area.contains(it) and not any(map(it.intersects, taken)))
+        centres = {end: complex(*node.box.center().toTuple()) for end, node in nodes.items()}
+        drawn = [(centres[i], centres[j]) for i, j, *_ in edges if i in centres and j in centres]
+        partners = [centres[end] for edge in edges if cause in edge[:2] for end in edge[:2] if end in centres]
+
+        def cost(box: QRectF) -> float:
+            at = complex(*box.center().toTuple())
+            tangles = sum(_passes(line, at) for line in drawn)
+            for partner in partners[:_WEIGHED]:
+                tangles += sum(_cross((at, partner), line) for line in drawn[:_WEIGHED])
+                tangles += sum(_passes((at, partner), other) for other in centres.values())
+            return QLineF(anchor, box.center()).length() + _TANGLE * tangles
+
+        return min(islice(free, _TRIED), key=cost, default=None)
+
+
+_Line = tuple[complex, complex]
+
+
+def _along(line: _Line, point: complex) -> complex:
+    """The point, where the line runs from 0 to 1."""
+    return (point - line[0]) / (line[1] - line[0])
+
+
+def _cross(one: _Line, other: _Line) -> bool:
+    return all(_along(a, b[0]).imag * _along(a, b[1]).imag < -1e-9 for a, b in ((one, other), (other, one)))
+
+
+def _passes(line: _Line, name: complex) -> bool:
+    """Whether a line runs under a name that is not at its end."""
+    place = _along(line, name)
+    return 0.01 < place.real < 0.99 and abs(place.imag * abs(line[1] - line[0])) < 28
 
 
 def _centred(box: QRectF, centre: QPointF) -> QRectF:

@@ -1,4 +1,4 @@
-"""One recovered graph in the figure, against the true effects: its strongest edges, and all as a matrix."""
+"""One recovered graph in the figure, against its own truth: its strongest edges, and all as a matrix."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,36 +14,34 @@ from core.study.protocol import Protocol
 from core.study.study import Finding, Study
 from core.vcs.debugger.addresses import RAM_START
 from core.vcs.study.causes import GameCause
-from oracle.metrics import compare_edges
+from oracle.oracle import Oracle
 from resources.colours import EDGE_STYLES
+from workbench.comparison.edges import TRUE_GRAPHS, compare_graph
 from workbench.comparison.naming import Names, cause_name, named_causes
 from workbench.comparison.shares import title_of
-from workbench.figure.words import clipped, scores_line
+from workbench.figure.words import clipped
 
-_MOST_EDGES = 18
+_MOST_EDGES = 9
 _MOST_TICKS = 24
 
 
 def draw_graph(band: SubFigure, study: Study, finding: Finding, protocol: Protocol, names: Names) -> None:
     graph, causes = finding.explanation, study.task.causes
-    truth = study.truth(protocol, graph.lag)
-    assert truth is not None
-    comparison = compare_edges(graph.values, truth.values, truth.scored)
+    comparison, truth = compare_graph(study, graph, graph.lag or 1, protocol, Oracle(study.task))
     edges = comparison.edges(named=named_causes(causes, names))
     title = f"{title_of(graph.method)} against the true effects, at lag {graph.lag}"
     band.text(0.5, 0.95, title, ha="center", size=9.5, weight="bold")
-    band.text(0.5, 0.905, f"{scores_line(finding.score)}   ·   {comparison.scores}", ha="center")
+    band.text(0.5, 0.912, f"An edge is true if {TRUE_GRAPHS[truth].meaning}.", ha="center", color="0.3")
+    band.text(0.5, 0.872, comparison.scores, ha="center")
     labels = told_apart([clipped(cause_name(cause, names), 19) for cause in causes], causes)
-    diagram = band.add_axes((0.16, 0.09, 0.24, 0.73))
+    diagram = band.add_axes((0.16, 0.09, 0.24, 0.7))
     diagram.set_title(
         f"The strongest of each kind: {min(len(edges), _MOST_EDGES)} of {len(edges):,} edges", size=8
     )
     _draw_diagram(diagram, edges[:_MOST_EDGES], labels)
-    _draw_matrix(band.add_axes((0.62, 0.17, 0.36, 0.65)), comparison, ends_of(edges), causes)
-    lines = [
-        Line2D([], [], label=f"{it.sum():,} {kind}", **_line(kind)) for kind, it in comparison.masks.items()
-    ]
-    band.legend(handles=lines, loc="lower center", bbox_to_anchor=(0.28, 0), ncols=3, frameon=False)
+    _draw_matrix(band.add_axes((0.62, 0.21, 0.36, 0.58)), comparison, ends_of(edges), causes)
+    lines = [Line2D([], [], label=words, **_line(kind)) for kind, words in comparison.key.items()]
+    band.legend(handles=lines, loc="lower center", ncols=len(lines), frameon=False)
 
 
 def _address(cause: GameCause) -> str:
@@ -79,9 +77,9 @@ def _draw_matrix(
     picture = np.ones((*comparison.true.shape, 3))
     for kind, mask in comparison.masks.items():
         picture[mask] = to_rgb(EDGE_STYLES[kind].on_light)
-    if comparison.said is not None:  # Some methods invent nearly every edge, most of them faintly.
-        invented = comparison.masks["invented"]
-        picture[invented] = 1 - (1 - picture[invented]) * (0.25 + 0.75 * comparison.said[invented, None])
+    if comparison.said is not None:  # Some methods name nearly every edge, most of them faintly.
+        idle = comparison.masks["unfounded"]
+        picture[idle] = 1 - (1 - picture[idle]) * (0.25 + 0.75 * comparison.said[idle, None])
     if shown:
         axes.imshow(picture[np.ix_(shown, shown)], interpolation="none")
     ticks = range(0, len(shown), len(shown) // _MOST_TICKS + 1)

@@ -40,28 +40,26 @@ class EdgeInstructions(QWidget):
         self.code = ()
         for widget in (self.lines, *self.steps):
             widget.hide()
-        self._say("Click a cell to see its neighbours, or a true edge to see its instructions.")
+        self.say("Click a cell to see its neighbours, or an edge to see its instructions.")
 
     def trace(self, task: GameTask, lag: int, edge: Edge, title: str) -> None:
         self.clear()
-        if edge.kind == "invented":
-            return self._say(f"{title} is invented: the true graph has no such edge.")
         if not task.rom.available or self._panel.current.foreign:
-            return self._say(f"Open this task's game to see the instructions of {title}.")
+            return self.say(f"Open this task's game to see the instructions of {title}.")
         ends = task.causes[edge.source], task.causes[edge.target]
 
         def work(job: WorkerJob) -> tuple[tuple[str, ...], tuple[CodeAddress, ...]]:
             graph = dataflow_graph(task, lag)
             return graph.kinds(*ends), graph.instructions(*ends)
 
-        self._say(f"{title}…")
+        self.say(f"{title}…")
         self._slot.start("Tracing", work, lambda found: self._show(title, ends[0], *found))
 
     def hover(self, text: str) -> None:
         """Say something else for as long as the pointer is on it."""
         self.words.show_text(text or self._said)
 
-    def _say(self, text: str) -> None:
+    def say(self, text: str) -> None:
         self._said = text
         self.words.show_text(text)
 
@@ -70,8 +68,8 @@ class EdgeInstructions(QWidget):
     ) -> None:
         context = self._panel.context
         if not code:
-            return self._say(f"{title}: no instruction carried it in this run, but other values would.")
-        self._say(f"{title}: {counted(len(code), 'instruction')} carried it, by {', '.join(kinds)}.")
+            return self.say(f"{title}: no instruction carried it in this run, but other values would.")
+        self.say(f"{title}: {counted(len(code), 'instruction')} carried it, by {', '.join(kinds)}.")
         if context.ready:
             self.code, lines = code, [_line(context.debugger, *each) for each in code]
             self.lines.clear()

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from core.reporting.diagram import EdgeComparison, anchors_of
+from core.reporting.diagram import EdgeComparison, first_anchors
 from core.study.method import REGISTRY
 from core.study.protocol import Protocol
 from core.study.results import Graph
@@ -15,19 +16,25 @@ from core.study.study import Study
 from core.support.errors import WorkbenchError
 from core.support.graphml import write_graphml
 from core.support.progress import Progress, part
-from oracle.metrics import compare_edges
+from core.vcs.study.outputs import ChangedPixels
 from oracle.oracle import Oracle
 from workbench.app.panels.tracing.tracing_panel import needs_rom
 from workbench.comparison.answering import Request
+from workbench.comparison.asking import picture_of, with_horizon
+from workbench.comparison.edges import compare_graph
 from workbench.evaluation import Evaluator
 from workbench.registry import list_methods
+
+_LOOKS = 1, 2, 4
+"""The frames at which cells are sought on screen. Some objects are drawn only in every few."""
 
 
 class GraphRequest(NamedTuple):
     method: str
     """Empty for the truth alone."""
     parameters: Mapping[str, Any]
-    dataflow: bool
+    truth: str
+    """One of `TRUE_GRAPHS`, or empty for the method's own."""
     lag: int
     protocol: Protocol
 
@@ -37,9 +44,11 @@ class Graphs:
     study: Study
     """A copy, with what the work has added."""
     request: GraphRequest
-    """With the lag that the method took."""
+    """With the lag that the method took, and the truth that it met."""
     comparison: EdgeComparison
+    picture: NDArray[np.uint8]
     anchors: dict[int, tuple[int, int]]
+    """Where each cause shows in the picture."""
     problem: str = ""
     """Why the method gave no graph."""
 
@@ -52,28 +61,35 @@ def graph_methods(study: Study | None) -> list[str]:
 
 
 def find_graphs(study: Study, request: GraphRequest, oracle: Oracle, progress: Progress) -> Graphs:
-    """Adds to `study`, which must be a copy. A data-flow graph is quick, and is not kept."""
-    task, graph, problem = study.task, None, ""
+    """Adds to `study`, which must be a copy."""
+    graph, problem = None, ""
     if request.method:
         try:
-            graph = _recover(study, request, oracle, part(progress, 0, 0.6))
+            graph = _recover(study, request, oracle, part(progress, 0, 0.4))
             request = request._replace(lag=graph.lag)
         except WorkbenchError as error:
             problem = str(error)
-    if request.dataflow:
-        needs_rom(study)
-        true = oracle.graph(request.lag, "dataflow").values
-        scored = ~np.eye(len(true), dtype=bool) & (task.system.columns(task.causes) >= 0)
-    else:
-        if study.truth(request.protocol, request.lag) is None:
-            needs_rom(study)
-        truth = Evaluator(request.protocol, oracle).truth(study, request.lag, part(progress, 0.6, 0.9))
-        true, scored = truth.values, truth.scored
-    if study.footprints is None and task.rom.available:
-        study.footprints = oracle.footprints(progress=part(progress, 0.9, 1))
-    anchors = anchors_of(study.footprints.masks) if study.footprints else {}
-    comparison = compare_edges(graph.values if graph else None, true, scored)
-    return Graphs(study, request, comparison, anchors, problem)
+    comparison, truth = compare_graph(
+        study, graph, request.lag, request.protocol, oracle, request.truth, part(progress, 0.4, 0.9)
+    )
+    picture, anchors = _on_screen(study, oracle.threads, part(progress, 0.9, 1))
+    return Graphs(study, request._replace(truth=truth), comparison, picture, anchors, problem)
+
+
+def _on_screen(
+    study: Study, threads: int | None, progress: Progress
+) -> tuple[NDArray[np.uint8], dict[int, tuple[int, int]]]:
+    """Without the ROM there are only the last screen and its footprints."""
+    if not study.task.rom.available:
+        return picture_of(study), first_anchors([study.footprints.masks] if study.footprints else [])
+    tasks = [with_horizon(study.task, frames) for frames in _LOOKS if frames <= study.task.horizon]
+    masks = [
+        Oracle(task.replace(output=ChangedPixels()), threads)
+        .footprints(progress=part(progress, place / len(tasks), (place + 1) / len(tasks)))
+        .masks
+        for place, task in enumerate(tasks)
+    ]
+    return picture_of(Study(tasks[0])), first_anchors(masks)
 
 
 def _recover(study: Study, request: GraphRequest, oracle: Oracle, progress: Progress) -> Graph:
@@ -103,8 +119,8 @@ def save_graphml(graphs: Graphs, names: Sequence[str], path: Path) -> None:
     import networkx
 
     request = graphs.request
-    truth = "dataflow" if request.dataflow else "effect"
-    graph = networkx.DiGraph(lag=request.lag, truth=truth, method="" if graphs.problem else request.method)
+    truth = {"truth": "dataflow"} if request.truth == "dataflow" else {"truth": "effect", "of": request.truth}
+    graph = networkx.DiGraph(lag=request.lag, **truth, method="" if graphs.problem else request.method)
     for cause, name in zip(graphs.study.task.causes, names, strict=True):
         graph.add_node(cause.node, label=name)
     _, *rows = edge_rows(graphs, names)

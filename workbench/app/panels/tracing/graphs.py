@@ -6,10 +6,10 @@ from core.reporting.diagram import Edge
 from core.study.study import Study
 from oracle.oracle import Oracle
 from resources.colours import backdrop_of
-from widgets.common.captions import Heading
+from widgets.common.captions import Heading, Readout
 from widgets.common.choices import Choice
 from widgets.common.export import Rows
-from widgets.common.parts import STRETCH, column, counted, fill, holder, label, number_box, row
+from widgets.common.parts import STRETCH, button, column, counted, fill, holder, label, number_box, row
 from widgets.tracing.diagram import Diagram
 from widgets.tracing.drawing import EdgeKey
 from widgets.tracing.matrices import Matrices
@@ -30,10 +30,13 @@ from workbench.app.panels.tracing.graphing import (
 )
 from workbench.app.panels.tracing.tracing_panel import CauseChoice, TracingPanel
 from workbench.comparison.answering import merge, working_copy
-from workbench.comparison.asking import moment_of, picture_of
+from workbench.comparison.asking import moment_of
+from workbench.comparison.edges import TRUE_GRAPHS
 from workbench.comparison.shares import title_of
 
 _FIRST_METHOD = "connectomics"
+_FEW, _MOST = 6, 96
+"""Edges: those drawn at first and added on each request, and the limit."""
 _LIVE_EVERY = 6
 """Frames between live graphs, at the least. Faster ones could not be read."""
 
@@ -46,13 +49,16 @@ class GraphsPanel(TracingPanel):
         super().__init__(context)
         self.method = Choice("The method whose graph is compared")
         self.truth = Choice(
-            "Effect: setting one cell changes the other. Data flow: instructions carried one into the other.",
-            {"Effect": False, "Data flow": True},
+            "The true graph. A method's own is the one on which the wiring claim marks it.",
+            {"Its own truth": ""} | {each.title: id for id, each in TRUE_GRAPHS.items()},
         )
         self.lag = number_box("Frames from source to target", 99, prefix="Lag ", value=2)
-        self.limit = number_box("The most edges to draw", 99, prefix="Edges ", value=24)
+        self.limit = _FEW
+        self.more = button("More edges", "Draw the next strongest too", lambda: self._open(_FEW))
+        self.fewer = button("Fewer", "Draw only the strongest", lambda: self._open(-_FEW))
         self.focus = CauseChoice("Show only this cell's edges", "All cells")
         self.heading, self.key, self.instructions = Heading(), EdgeKey(), EdgeInstructions(self)
+        self.meaning = Readout()
         self.diagram, self.frame, self.matrices = self._views = Diagram(), GraphOnFrame(), Matrices()
         layouts = {
             "Diagram, frame": (self.diagram, self.frame),
@@ -61,12 +67,13 @@ class GraphsPanel(TracingPanel):
             "Matrices": (self.matrices,),
         }
         self.layout = Choice("How the graphs are shown", layouts)
-        self.page = holder(column(self.heading, self.key, row(*self._views, gap=14, stretch=(1, 1, 1))))
+        views = row(*self._views, gap=14, stretch=(4, 5, 1))
+        self.page = holder(column(self.heading, self.meaning, self.key, views))
         self.export = export_button(context, "graph", self.page, self.rows)
         self.export.menu().addAction("Graph as GraphML…", self._export_graphml)
         compared = self.method, label("against", "muted"), self.truth, self.lag
-        controls = row(*compared, STRETCH, self.focus, self.limit, self.layout, self.export)
-        fill(self.view, controls, self.page, row(self.instructions, self.again))
+        controls = row(*compared, STRETCH, self.focus, self.layout, self.export)
+        fill(self.view, controls, self.page, row(self.instructions, self.again, self.fewer, self.more))
         self._chosen: Edge | None = None
         self._offered_for: object = None
         self._live: Study | None = None
@@ -76,7 +83,6 @@ class GraphsPanel(TracingPanel):
             asked.connect(self.follow)
         for box in (self.focus, self.layout):
             box.currentIndexChanged.connect(self.draw)
-        self.limit.valueChanged.connect(self.draw)
         for view in self._views:
             view.pointer.hovered.connect(self._hover)
             view.pointer.clicked.connect(self._click)
@@ -84,7 +90,7 @@ class GraphsPanel(TracingPanel):
 
     def start_afresh(self) -> None:
         super().start_afresh()
-        self._live = None
+        self._live, self.limit = None, _FEW
         self.focus.forget()
         self.instructions.clear()
 
@@ -113,7 +119,7 @@ class GraphsPanel(TracingPanel):
         if not (self.current.live and self.method.count()):
             self._offer_methods(study)
         if self.current.live:
-            return GraphRequest("", {}, True, lag, self.choices.protocol)
+            return GraphRequest("", {}, "dataflow", lag, self.choices.protocol)
         method = self.method.currentData()
         parameters = self.choices.parameters.get(method, {})
         return GraphRequest(method, parameters, self.truth.value, lag, self.choices.protocol)
@@ -132,9 +138,12 @@ class GraphsPanel(TracingPanel):
         for view in self._views:
             view.setVisible(view in layout)
         self.export.setEnabled(graphs is not None)
+        for each in (self.more, self.fewer):
+            each.setVisible(graphs is not None and self.matrices not in layout)
         if graphs is None:
+            self.meaning.show_text("")
             self.heading.show_heading("", "")
-            self.key.show_counts({}, "")
+            self.key.show_key({}, "")
             self.diagram.show_graph(Shown(), 1, self.status.text)
             self.matrices.show_graph(Shown(), None, self.status.text)
             self.frame.hint = "" if self.diagram in layout else self.status.text
@@ -142,15 +151,17 @@ class GraphsPanel(TracingPanel):
         task, comparison, request = graphs.study.task, graphs.comparison, graphs.request
         self.focus.offer(task.causes, self.current.names)
         focus, names = self.focus.chosen, self.focus.names
-        shown = Shown(comparison.edges(focus, self.focus.named), names, focus, self.limit.value())
+        shown = Shown(comparison.edges(focus, self.focus.named), names, focus, self.limit)
+        self.fewer.setEnabled(self.limit > _FEW)
+        self.more.setEnabled(self.limit < min(len(shown.edges), _MOST))
         hint = "There are no edges." if focus is None else f"{names[focus]} has no edges."
         self.diagram.show_graph(shown, request.lag, hint)
         self.matrices.show_graph(shown, comparison, hint)
-        self.frame.show_image(backdrop_of(picture_of(graphs.study), 0.6) // 3 * 2, task.state.tv_format)
+        self.frame.show_image(backdrop_of(graphs.picture, 0.6) // 3 * 2, task.state.tv_format)
         self.frame.show_graph(shown, graphs.anchors)
-        counts = {kind: int(mask.sum()) for kind, mask in comparison.masks.items()}
-        self.key.show_counts(counts, "" if comparison.said is None else comparison.scores)
-        truth = "true data flow" if request.dataflow else "true effects"
+        self.meaning.show_text(f"An edge is true if {TRUE_GRAPHS[request.truth].meaning}.")
+        self.key.show_key(comparison.key, "" if comparison.said is None else comparison.scores)
+        truth = "true data flow" if request.truth == "dataflow" else "true effects"
         what = "The" if comparison.said is None else f"{title_of(request.method)} against the"
         when = f"from frame {task.state.frame:,}, over {counted(request.lag, 'frame')}"
         self.heading.show_heading(f"{what} {truth} {when}", self.status.text or graphs.problem)
@@ -158,6 +169,10 @@ class GraphsPanel(TracingPanel):
 
     def rows(self) -> Rows:
         return edge_rows(self.result, self.focus.names) if self.result else ()
+
+    def _open(self, more: int) -> None:
+        self.limit += more
+        self.draw()
 
     def _offer_methods(self, study: Study) -> None:
         if self._offered_for != (key := (study, len(study.findings))):
@@ -174,13 +189,16 @@ class GraphsPanel(TracingPanel):
     def _title(self, edge: Edge) -> str:
         return f"{self.focus.names[edge.source]} → {self.focus.names[edge.target]}"
 
+    def _verdict(self, edge: Edge, graphs: Graphs) -> str:
+        return f"{self._title(edge)} {graphs.comparison.meaning(edge.kind)}"
+
     def _hover(self, thing: Thing) -> None:
         for view in self._views:
             view.pointer.light(self._chosen if thing is None else thing)
         if isinstance(thing, Edge) and thing != self._chosen and self.result:
             true, said, at = self.result.comparison.true, self.result.comparison.said, thing[:2]
             weights = f"true {true[at]:.2g}" + ("" if said is None else f", recovered {said[at]:.2g}")
-            self.instructions.hover(f"{self._title(thing)} is {thing.kind}: {weights}.")
+            self.instructions.hover(f"{self._verdict(thing, self.result)} ({weights}).")
         else:
             self.instructions.hover("")
 
@@ -189,7 +207,10 @@ class GraphsPanel(TracingPanel):
         self.instructions.clear()
         if isinstance(thing, Edge) and self.result:
             task, lag = self.result.study.task, self.result.request.lag
-            self.instructions.trace(task, lag, thing, self._title(thing))
+            if thing.kind == "unfounded":
+                self.instructions.say(f"{self._verdict(thing, self.result)}.")
+            else:
+                self.instructions.trace(task, lag, thing, self._title(thing))
         elif isinstance(thing, int) and self.result:
             self.focus.choose(None if thing == self.focus.chosen else thing)
             if (cause := self.result.study.task.causes[thing]).kind == "ram":
