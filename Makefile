@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Written last, so that an interrupted install is picked up again.
 BUILT := .venv/.built
 
-.PHONY: run test bounds score lint check-install conformance benchmark soak cartridges lock
+.PHONY: run test bounds score units lint check-install conformance benchmark soak cartridges lock
 
 run: $(BUILT)
 	$(BIN)/vcs-workbench
@@ -19,6 +19,11 @@ bounds: $(BUILT)
 
 score: $(BUILT)
 	$(BIN)/vcs-workbench score --protocol claims --games pong,breakout --out results
+
+# The matrix that the window opens on. A test says when a method's version has made it stale.
+units: $(BUILT)
+	$(BIN)/vcs-workbench units --out results
+	cp results/units.json resources/units.json
 
 lint: $(BUILT)
 	$(BIN)/ruff check .

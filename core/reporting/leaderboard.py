@@ -327,12 +327,21 @@ def load_leaderboard(path: PathLike) -> Leaderboard:
     try:
         plain = _read(board)
         if records and records.is_file():
-            packed = records.suffix == ".xz"
-            table = json.loads(lzma.decompress(records.read_bytes())) if packed else _read(records)
-            plain["records"] = table["records"]
+            plain["records"] = _read_records(records)
         return from_plain(Leaderboard, plain)
     except MALFORMED as error:
         raise WorkbenchError(f"{path.name!r} is not a leaderboard of VCS Workbench.") from error
+
+
+def with_records(board: Leaderboard, file: Path) -> Leaderboard:
+    """One that was read from its JSON file, with the records that lie beside that file, if there are any."""
+    records = file.with_name(RECORDS_FILE) if file.name == BOARD_FILE else file.with_suffix(SHIPPED_RECORDS)
+    if board.records or not records.is_file():
+        return board
+    try:
+        return replace(board, records=tuple(from_plain(Record, each) for each in _read_records(records)))
+    except MALFORMED as error:
+        raise WorkbenchError(f"{records.name!r} does not hold the records of a leaderboard.") from error
 
 
 def shipped_leaderboards(folder: Path = SHIPPED) -> dict[str, Path]:
@@ -354,6 +363,13 @@ def with_horizon(stored: dict[str, Any]) -> dict[str, Any]:
     """The migration of an origin from the first release, which told a horizon only in these frozen words."""
     own = "horizon" not in stored and re.search(r", (\d+) frames? later$", str(stored.get("output")))
     return stored | {"horizon": int(own[1])} if own else stored
+
+
+def _read_records(path: Path) -> Any:
+    if path.suffix != ".xz":
+        return _read(path)["records"]
+    # A hook in Python lets other threads run, such as the window's.
+    return json.loads(lzma.decompress(path.read_bytes()), object_hook=lambda each: each)["records"]
 
 
 def _read(path: Path) -> Any:

@@ -4,8 +4,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
+import resources
 from core.study.display import RankedResult
 from core.support.checks import as_path
 from core.support.errors import WorkbenchError
@@ -13,6 +15,8 @@ from core.support.files import PathLike, is_folder, write_atomically
 from core.support.plain import MALFORMED, from_plain, read_json
 
 UNITS_FILE, FORMAT = "units.json", 1
+SHIPPED_UNITS = Path(resources.__file__).with_name(UNITS_FILE)
+"""Every built-in method on every unit. `make units` writes it."""
 
 Grade = Literal["pass", "near", "fail", "flat", "n/a", "error"]
 GRADES: dict[Grade, str] = {
@@ -44,6 +48,8 @@ class UnitFacts:
     baseline: list[int]
     contributions: list[float]
     slopes: list[float]
+    formula: str = ""
+    """Of the output, in Python."""
 
     def describe_inputs(self) -> str:
         """Each input with its baseline and its explained value, such as "guard 1 → 0"."""
@@ -103,6 +109,8 @@ class UnitMatrix(RankedResult):
         results: One for each method on each unit, with its `grade`, its `values` and those `expected`.
         seed: Of the methods.
         command: The command line that makes it again.
+        versions: Of the methods, by id.
+        emulator_revision: Of the console that ran them.
 
     Example:
         matrix = wb.run_units(methods=["occlusion"], units=["boolean_or"])
@@ -114,6 +122,8 @@ class UnitMatrix(RankedResult):
     results: tuple[UnitResult, ...]
     seed: int = 0
     command: str = field(default="", compare=False)
+    versions: Mapping[str, int] = field(default_factory=dict, repr=False, compare=False)
+    emulator_revision: int = field(default=0, compare=False)
 
     def result(self, method: str, unit: str) -> UnitResult | None:
         """By their ids, as in `matrix.result("lime", "coalition")`; None if that pair was not run."""

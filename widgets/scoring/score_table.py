@@ -20,6 +20,7 @@ from widgets.common.theme import theme, tint
 
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _ROOT = QModelIndex()
+MEASURES = {"F": "Faithfulness", "S": "Sufficiency", "M": "Minimality"}
 
 
 class Cell(NamedTuple):

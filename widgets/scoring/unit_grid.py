@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QTableView
 
 from core.reporting.unit_matrix import MARKS, UnitMatrix
@@ -16,7 +16,13 @@ from widgets.scoring.score_table import OutlinedCells
 
 _ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
 _ACROSS = Qt.Orientation.Horizontal
-_MOST_LETTERS = 24
+_MOST_LETTERS = 28
+
+
+def grade_colour(grade: str) -> QColor:
+    shades = theme()
+    colours = {"pass": shades.series[2], "near": shades.changed, "fail": shades.danger, "error": shades.clamp}
+    return tint(colours.get(grade, shades.faint), {"n/a": 0, "pass": 0.55, "fail": 0.25}.get(grade, 0.4))
 
 
 class UnitGrid(QTableView):
@@ -24,6 +30,7 @@ class UnitGrid(QTableView):
 
     cell_pointed = Signal(str, str)
     cell_chosen = Signal(str, str)
+    unit_pointed = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,6 +50,7 @@ class UnitGrid(QTableView):
             header.setMinimumSectionSize(self.fontMetrics().height() + 3)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.clicked.connect(lambda index: self.cell_chosen.emit(*self._model.cell(index)))
+        self.verticalHeader().sectionPressed.connect(lambda row: self.unit_pointed.emit(self.matrix.units[row].id))
         self.entered.connect(self._point)
         self.selectionModel().currentChanged.connect(self._point)
 
@@ -110,7 +118,7 @@ class _GradeModel(QAbstractTableModel):
             texts = {_ROLE.DisplayRole: method, _ROLE.ToolTipRole: plain_tip(method)}
             return self.matrix.tally(method) if role == _ROLE.UserRole else texts.get(role)
         unit = self.matrix.units[section]
-        texts = {_ROLE.DisplayRole: unit.id, _ROLE.ToolTipRole: plain_tip(unit.lesson)}
+        texts = {_ROLE.DisplayRole: unit.id, _ROLE.ToolTipRole: plain_tip(f"{unit.lesson}\n{unit.formula}".strip())}
         return texts.get(role)
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
@@ -120,7 +128,5 @@ class _GradeModel(QAbstractTableModel):
         if role == _ROLE.DisplayRole:
             return MARKS[result.grade]
         if role == _ROLE.BackgroundRole:
-            shades = theme()
-            colours = {"pass": shades.series[2], "near": shades.changed, "fail": shades.danger}
-            return None if result.grade == "n/a" else tint(colours.get(result.grade, shades.faint), 0.35)
+            return grade_colour(result.grade)
         return Qt.AlignmentFlag.AlignCenter if role == _ROLE.TextAlignmentRole else None

@@ -1,5 +1,8 @@
 """Runs methods on the unit cartridges."""
 
+import ast
+import inspect
+import re
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
@@ -89,7 +92,9 @@ def run_units(
     plugins = plugins_for(ids)
     plan = [_UnitJob(unit.id, id, seed, plugins, limit or default_limit()) for unit in chosen for id in ids]
     results = _Results(plan, None if cache is None else writable_folder(cache))
-    matrix, pending = UnitMatrix(tuple(map(facts, chosen)), ids, (), seed, command), results.missing()
+    versions = {id: find_method(id).version for id in ids}
+    matrix = UnitMatrix(tuple(map(facts, chosen)), ids, (), seed, command, versions, REVISION)
+    pending = results.missing()
     with closing(_run_apart(pending, cores, progress) if apart else _run_here(pending, progress)) as finished:
         for job, result in finished:
             results.add(job, result)
@@ -134,7 +139,19 @@ def facts(unit: Unit) -> UnitFacts:
         list(unit.baseline),
         unit.contributions().tolist(),
         unit.slopes().tolist(),
+        formula_of(unit),
     )
+
+
+def formula_of(unit: Unit) -> str:
+    """The text of its lambda, with the values of any constants. It is empty if the source is not installed."""
+    try:
+        source = inspect.getsource(unit.formula).strip().removesuffix(",")
+    except OSError:
+        return ""
+    constants = inspect.getclosurevars(unit.formula).globals
+    body = cast(ast.Lambda, ast.parse(source, mode="eval").body).body
+    return re.sub(r"\w+", lambda word: str(constants.get(word[0], word[0])), ast.unparse(body))
 
 
 def parameters_for(method: Method, unit: Unit) -> dict[str, Any]:

@@ -41,6 +41,13 @@ def claim_rows(records: Sequence[Record], protocol: Protocol) -> list[ClaimRow]:
     return rows
 
 
+def counted_records(records: Sequence[Record], protocol: Protocol, claim: str, budget: int) -> list[Record]:
+    """Those behind the marks of one claim at one budget."""
+    counted = _with_zeros(records, protocol)
+    own = [each for each in counted if each.origin.claim == claim and each.budget in (None, 0, budget)]
+    return [each for each in own if _counts(each, None)] or own
+
+
 class _Sample:
     """Some tasks of one claim, with one bootstrap for all entrants, so that their differences are paired."""
 

@@ -1,11 +1,14 @@
-"""Leaderboards in the window: open one, run one, and go to the task behind a score."""
+"""Leaderboards in the window: open, run, chart, compare and export them, and go to the task behind a score."""
 
 import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_documents_path
-from PySide6.QtWidgets import QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget, QToolButton
 
 from core.reporting.leaderboard import (
     BOARD_FILE,
@@ -14,6 +17,7 @@ from core.reporting.leaderboard import (
     Origin,
     load_leaderboard,
     shipped_leaderboards,
+    with_records,
 )
 from core.study.method import GRAPH_ORACLE, ORACLE
 from core.support.errors import WorkbenchError
@@ -21,16 +25,20 @@ from core.support.files import is_folder
 from core.support.threads import thread_count
 from core.vcs.study.task import GameTask
 from widgets.common.choices import Choice
-from widgets.common.parts import STRETCH, button, counted, fill, hint, label, row
+from widgets.common.parts import button, counted, fill, hint, label, row, tool
 from widgets.scoring.claims_view import ClaimsView
 from widgets.scoring.leaderboard_view import LeaderboardView
+from widgets.scoring.pair_view import PairView
 from widgets.scoring.run_dialog import RunDialog
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
-from workbench.app.common.worker import JobSlot, WorkerJob
+from workbench.app.common.worker import Callback, JobProblem, JobSlot, WorkerJob
 from workbench.app.explainer.explainer import Explainer
 from workbench.app.panels.panel import Panel
+from workbench.app.panels.scoring.charts import ChartPainter
+from workbench.app.panels.scoring.exports import BOARD_FILES, CHART_FILES, write_export
 from workbench.batch.sources import rebuild_task
+from workbench.batch.sweeps import method_of, read_entry, values_of
 from workbench.registry import list_methods
 
 _SECONDS_A_JOB = 0.4, 4
@@ -49,13 +57,20 @@ class LeaderboardPanel(Panel):
         super().__init__(context)
         self._seen = False
         self._run: WorkerJob | None = None
-        self._fetch = JobSlot(context.worker)
+        self._file = Path()
+        self._fetch, self._reading = JobSlot(context.worker), JobSlot(context.worker)
+        self._pairing = JobSlot(context.worker, self._cannot_pair)
         self.boards, self.summary = Choice("The leaderboard on show"), label(role="muted", wrap=True)
         self.boards.activated.connect(lambda place: self.open(Path(self.boards.itemData(place))))
         self.boards.hide()
         self.table, self.empty, self.pages = LeaderboardView(), hint(_EMPTY), QStackedWidget()
-        self.table.task_requested.connect(self._explain)
         self.claims = ClaimsView()
+        self._painters = []
+        for view in (self.table, self.claims):
+            view.task_requested.connect(self._explain)
+            view.task_list.records_wanted.connect(self._fetch_records)
+            view.pair.wanted.connect(partial(self._pair, view.pair))
+            self._painters += [ChartPainter(it, lambda: self.board, context.worker) for it in (view.chart, view.pair.chart)]
         for page in (self.empty, self.table, self.claims):
             self.pages.addWidget(page)
         self.dialog = RunDialog(
@@ -67,10 +82,19 @@ class LeaderboardPanel(Panel):
         self.progress = QProgressBar(textVisible=False)
         self.progress.setMaximumWidth(160)
         self.browse = button("Open…", "Open a folder of results", self._ask_for_folder)
-        bar = row(self.boards, self.browse, self.new_run, STRETCH, self.progress, self.cancel)
-        fill(self.view, bar, self.summary, self.pages)
+        self.export = self._export_button()
+        bar = self.boards, self.browse, self.new_run, self.summary, self.progress, self.cancel, self.export
+        fill(self.view, row(*bar, stretch=(0, 0, 0, 1)), self.pages)
         context.worker.changed.connect(self._show_progress)
         self._show_progress()
+
+    @property
+    def shown(self) -> ClaimsView | LeaderboardView:
+        return self.claims if self.pages.currentWidget() is self.claims else self.table
+
+    @property
+    def board(self) -> Leaderboard | None:
+        return self.shown.board
 
     def refresh(self) -> None:
         """When first seen, it shows the last leaderboard if that is still there, or else one that ships."""
@@ -95,16 +119,94 @@ class LeaderboardPanel(Panel):
             dialogs.show_error(self.context.window, error)
 
         self._fetch.start(
-            "Opening the leaderboard", lambda _: _load(path), lambda board: self._show(board, path), complain
+            "Opening the leaderboard", lambda _: _charted(_load(path)), partial(self._show, path), complain
         )
 
-    def _show(self, board: Leaderboard, path: Path) -> None:
+    def _show(self, path: Path, charted: tuple[Leaderboard, dict[str, str]]) -> None:
+        board, charts = charted
+        self._reading.stop()
+        self._pairing.stop()
+        self._file = path / BOARD_FILE if is_folder(path) else path
+        self.export.setEnabled(True)
         self.boards.setCurrentIndex(self._list(path))
         self.context.settings.setValue("leaderboard", str(path.absolute()))
         self.summary.setText(f"{board.summary}. {board.caution}".strip())
         view = self.claims if board.protocol.by_claim else self.table
         view.show_board(board)
+        self.table.offer_charts(charts)
         self.pages.setCurrentWidget(view)
+
+    def _with_records(self, slot: JobSlot, title: str, work: Callable[[Leaderboard], Any], done: Callback) -> None:
+        """A shipped leaderboard's records take a while to read, so that waits until work needs them."""
+        view, board, file = self.shown, self.board, self._file
+        if board is None:
+            return
+
+        def arrive(made: tuple[Leaderboard, object]) -> None:
+            if view.board is board and made[0] is not board:
+                view.board = made[0]
+                view.task_list.take_records(made[0])
+            done(made[1])
+
+        slot.start(title, lambda _: (whole := with_records(board, file), work(whole)), arrive)
+
+    def _fetch_records(self) -> None:
+        if not self._reading.busy:
+            self._with_records(self._reading, "Reading the scores", lambda _: None, lambda _: None)
+
+    def _pair(self, view: PairView) -> None:
+        chosen = view.first.currentData(), view.second.currentData(), view.claim, view.budget.currentData()
+
+        def work(board: Leaderboard) -> object:
+            from workbench.batch.pairs import compare_rows  # Slow to import.
+
+            return compare_rows(board, *chosen)
+
+        self._with_records(self._pairing, "Comparing", work, view.show_pair)
+
+    def _cannot_pair(self, problem: JobProblem) -> None:
+        self.shown.pair.show_pair(None, problem.text)
+
+    def _export_button(self) -> QToolButton:
+        made = tool("Export", "The report, tables and figures, as a run writes them", "export")
+        made.setMenu(menu := QMenu(made))
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        made.setEnabled(False)
+        menu.addAction("Everything, into a folder…", self._export_all)
+        for files in (BOARD_FILES, CHART_FILES):
+            menu.addSeparator()
+            for text, name in files.items():
+                menu.addAction(text, partial(self._export, name))
+        return made
+
+    def _export(self, name: str) -> None:
+        view, ending = self.shown, Path(name).suffix
+        subject = (view.pair.chart if view.pair.isVisible() else view.chart).subject
+        if name in CHART_FILES.values() and subject is None:
+            return self.context.notify("There is no chart to export.", error=True)
+        if path := dialogs.ask_for_path(self.context, "Export", f"{ending[1:].upper()} (*{ending})", name):
+            self._write(path, lambda board: write_export(board, subject, name, path))
+
+    def _export_all(self) -> None:
+        def work(folder: Path, board: Leaderboard) -> None:
+            from workbench.batch.export.writing import save_leaderboard  # Slow to import.
+
+            save_leaderboard(board, folder)
+
+        if folder := dialogs.ask_for_folder(self.context, "Export into a folder"):
+            question = f"{folder.name} already holds a leaderboard. Replace it?"
+            if not os.path.lexists(folder / BOARD_FILE) or dialogs.confirm(self.context.window, question):
+                self._write(folder, partial(work, folder))
+
+    def _write(self, path: Path, work: Callable[[Leaderboard], None]) -> None:
+        """Each export has a slot of its own, so that the next does not cancel it."""
+        slot = JobSlot(self.context.worker)
+
+        def done(_: object) -> None:
+            slot.deleteLater()
+            self.context.notify(f"Exported {path.name}.")
+
+        self._with_records(slot, "Exporting", work, done)
 
     def _list(self, path: Path) -> int:
         """Its place among the choices, which it joins if it is new."""
@@ -122,13 +224,14 @@ class LeaderboardPanel(Panel):
     def _start_run(self) -> None:
         options = self.dialog.options()
 
-        def work(job: WorkerJob) -> Leaderboard:
+        def work(job: WorkerJob) -> tuple[Leaderboard, dict[str, str]]:
             from workbench.batch.running import run_leaderboard  # Slow to import.
 
-            return run_leaderboard(**options, progress=job.progress, notify=job.deliver)
+            return _charted(run_leaderboard(**options, progress=job.progress, notify=job.deliver))
 
-        def finish(board: Leaderboard) -> None:
-            self._show(board, options["out"])
+        def finish(charted: tuple[Leaderboard, dict[str, str]]) -> None:
+            self._show(options["out"], charted)
+            board = charted[0]
             failed = f", with {len(board.failures):,} failed" if board.failures else ""
             self.context.notify(f"The leaderboard is in {options['out']}{failed}.", bool(failed))
 
@@ -149,28 +252,37 @@ class LeaderboardPanel(Panel):
             self.progress.setMaximum(100 if run.share else 0)
             self.progress.setValue(round(100 * (run.share or 0)))
 
-    def _explain(self, method: str, origin: Origin) -> None:
-        if (board := self.table.board) is None:
+    def _explain(self, row: str, origin: Origin) -> None:
+        view = self.claims if origin.claim else self.table
+        if (board := view.board) is None:
             return
-        session = self.context.session
+        session, method = self.context.session, method_of(row)
         rom = session.rom if session and session.rom.md5 == origin.rom_md5 and session.has_rom else None
 
-        def work(_: WorkerJob) -> tuple[GameTask, list[str]]:
-            installed = [each.id for each in list_methods() if each.id == method]
-            return rebuild_task(origin, board.protocol, rom), installed
+        def work(_: WorkerJob) -> tuple[GameTask, dict[str, dict[str, Any]]]:
+            installed = any(each.id == method for each in list_methods())
+            settings = {method: values_of(method, read_entry(row)[1])} if installed else {}
+            return rebuild_task(origin, board.protocol, rom), settings
 
-        def show(made: tuple[GameTask, list[str]]) -> None:
-            task, installed = made
-            Explainer.of(self.context).open(task, methods=installed, protocol=board.protocol)
-            if ":" in method:
-                self.context.notify(f"Only the truth is shown. Choose the method and settings of {method}.")
-            elif not installed and method not in (ORACLE, GRAPH_ORACLE):
+        def show(made: tuple[GameTask, dict[str, dict[str, Any]]]) -> None:
+            task, settings = made
+            own = settings.get(method, {})
+            protocol = replace(board.protocol, **{it: own.pop(it) for it in ("seed", "budget") if it in own})
+            Explainer.of(self.context).open(task, methods=settings, protocol=protocol, parameters=settings)
+            if not settings and method not in (ORACLE, GRAPH_ORACLE):
                 self.context.notify(
                     f"Only the truth is shown. To run {method}, load its plug-in with + under Methods; "
                     "an imported explanation cannot be run again."
                 )
 
         self._fetch.start(f"Playing {origin.game} up to the task", work, show)
+
+
+def _charted(board: Leaderboard) -> tuple[Leaderboard, dict[str, str]]:
+    """With the titles of its charts."""
+    from workbench.batch.export.report.figures import titles_of  # Slow to import.
+
+    return board, titles_of(board)
 
 
 def _load(path: Path) -> Leaderboard:

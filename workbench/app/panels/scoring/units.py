@@ -3,14 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy
-
-from core.reporting.unit_matrix import GRADES, MARKS, UnitMatrix, load_units
+from core.reporting.unit_matrix import SHIPPED_UNITS, UnitMatrix, load_units
 from core.support.errors import WorkbenchError
 from oracle.units.catalogue import UNITS, find_unit
 from oracle.units.unit import OUTPUT
-from widgets.common.parts import STRETCH, button, fill, label, row
+from widgets.common.captions import Readout
+from widgets.common.parts import button, column, fill, row
+from widgets.scoring.unit_card import GradeKey, UnitCard
 from widgets.scoring.unit_grid import UnitGrid
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
@@ -20,11 +19,7 @@ from workbench.app.panels.panel import Panel
 from workbench.batch.units import facts, parameters_for, run_units
 from workbench.registry import list_methods
 
-_HOW = (
-    "Run all fills the matrix. Point at a cell for its figures. "
-    "Click it to see that cartridge in the explainer, with the answer."
-)
-_DETAIL_LETTERS = 38
+_SHIPPED = "The matrix that ships. Point at a cell for its figures; click it to open the explainer."
 
 
 class UnitsPanel(Panel):
@@ -32,20 +27,39 @@ class UnitsPanel(Panel):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.grid, self.details = UnitGrid(), label(_HOW, wrap=True)
-        self.details.setFixedWidth(_DETAIL_LETTERS * self.details.fontMetrics().averageCharWidth())
-        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.run = button("Run all", "Run every method on every unit", self._run_all)
+        self.grid, self.details, self.source = UnitGrid(), UnitCard(), Readout()
+        self.run = button("Run all", "Run every method on every unit: a minute or two", self._run_all)
         self.load = button("Load…", "Show a units.json that vcs-workbench units wrote", self._load)
-        legend = label("    ".join(f"{MARKS[each]} {meaning}" for each, meaning in GRADES.items()), "muted")
-        self.details.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
-        fill(self.view, row(self.run, self.load, STRETCH, legend), row(self.grid, self.details, gap=12))
+        matrix = column(self.grid, GradeKey())
+        fill(self.view, row(self.run, self.load, self.source), row(matrix, self.details, gap=16, stretch=(3, 1)))
         self.grid.cell_pointed.connect(self._describe)
+        self.grid.unit_pointed.connect(partial(self._describe, ""))
         self.grid.cell_chosen.connect(self._choose)
         self._slot = JobSlot(context.worker)
+        self._seen = False
 
     def refresh(self) -> None:
-        self._take(self.grid.matrix)
+        """When first seen, it shows the matrix that ships."""
+        if self._seen:
+            return self._take(self.grid.matrix) if self.grid.matrix.units else None
+        self._seen = True
+
+        def work(_: WorkerJob) -> UnitMatrix:
+            list_methods()  # The first call imports them all.
+            return load_units(SHIPPED_UNITS)
+
+        self.context.worker.start("", work, self._start_from)
+
+    def _start_from(self, shipped: UnitMatrix) -> None:
+        if not self.grid.matrix.results:
+            self.grid.show_matrix(shipped)
+            self._show(shipped, _SHIPPED)
+
+    def _show(self, matrix: UnitMatrix, source: str) -> None:
+        self.grid.show_matrix(replace(self.grid.matrix, results=()))
+        self._take(matrix)
+        self.source.show_text(source)
+        self._describe("", self.grid.matrix.units[0].id)
 
     def _take(self, news: UnitMatrix) -> None:
         """Every unit and every known method has its place, whether or not it has been run."""
@@ -59,6 +73,7 @@ class UnitsPanel(Panel):
         def work(job: WorkerJob) -> None:
             run_units(jobs=None, progress=job.progress, on_partial=job.deliver)
 
+        self._show(UnitMatrix((), (), ()), "A run of your own, with any plug-ins.")
         self._slot.start("Running the units", work, on_partial=self._take)
 
     def _load(self) -> None:
@@ -67,14 +82,10 @@ class UnitsPanel(Panel):
                 loaded = load_units(path)
             except WorkbenchError as error:
                 return self.context.notify(str(error), error=True)
-            self.grid.show_matrix(replace(self.grid.matrix, results=()))
-            self._take(loaded)
+            self._show(loaded, f"From {path.name}.")
 
     def _describe(self, method: str, unit: str) -> None:
-        result, chosen = self.grid.matrix.result(method, unit), facts(find_unit(unit))
-        lines = result.describe() if result else [f"{method} has not been run on {unit}."]
-        inputs = f"Inputs, from baseline to value: {chosen.describe_inputs()}."
-        self.details.setText("\n\n".join([chosen.lesson, inputs, *lines]))
+        self.details.show_unit(self.grid.matrix, unit, method)
 
     def _choose(self, method: str, unit: str) -> None:
         """The method is run first, since the kind of its answer decides which answer is expected."""

@@ -11,22 +11,22 @@ from matplotlib.figure import Figure
 from core.reporting.claim_tables import CEILING, ClaimLine, ClaimTable, budget_in_words
 from workbench.batch.export.report import figures
 from workbench.batch.export.report.drawing import ReportFigure
-from workbench.batch.export.report.figures import BLUE, GREEN, INK, ORANGE, PINK, SKY, WIDTH
+from workbench.batch.export.report.figures import BLUE, GREEN, INK, ORANGE, PAGE, PINK, SKY, WIDTH, Room
 
-_COLOURS = (BLUE, ORANGE, GREEN, PINK, "#e69f00", SKY, "#7b4fb3", "#8c6d31")
+_COLOURS = (BLUE, ORANGE, GREEN, PINK, "#e69f00", SKY, "#7b4fb3", "#8c6d31", "#b2182b", "#6b8e00", "#00787d", "#3b3bb8")
 _SLATE = "#6b7383"
 _MARKERS = "os^DvPX"
-_LABEL_HEIGHT, _LEAST_HEIGHT, _MARGINS = 0.19, 3.0, 0.65  # Inches.
+_LABEL_HEIGHT, _SNUG_LABEL_HEIGHT, _LEAST_HEIGHT, _MARGINS = 0.19, 0.155, 3.0, 0.65  # Inches.
 _NAMES_AT = 1.042  # Of the axes' width.
 _SPREAD = 0.3
 """Of the way from one budget to the next: the room over which intervals stand side by side."""
 
 
-def draw_claims(tables: Sequence[ClaimTable]) -> dict[str, ReportFigure]:
+def draw_claims(tables: Sequence[ClaimTable], room: Room = PAGE) -> dict[str, ReportFigure]:
     """By claim."""
     with figures.styled():
         return {
-            table.claim: ReportFigure(_against_budget(table), _points(table), figures.styled)
+            table.claim: ReportFigure(_against_budget(table, room), _points(table), figures.styled)
             for table in tables
         }
 
@@ -37,11 +37,12 @@ def _points(table: ClaimTable) -> list[dict[str, Any]]:
     return [{name: getattr(row, name) for name in shown} | {"budget": row.budget or None} for row in rows]
 
 
-def _against_budget(table: ClaimTable) -> Figure:
-    height = max(_LEAST_HEIGHT, _LABEL_HEIGHT * (len(table.lines) + 1))
-    figure = Figure((WIDTH, height + _MARGINS))
+def _against_budget(table: ClaimTable, room: Room) -> Figure:
+    label_height = _SNUG_LABEL_HEIGHT if room.height else _LABEL_HEIGHT
+    height = max(room.height - _MARGINS if room.height else _LEAST_HEIGHT, label_height * (len(table.lines) + 1))
+    figure = Figure((room.width, height + _MARGINS))
     inch = 1 / (height + _MARGINS)
-    axes = figure.add_axes((0.07, 0.5 * inch, 0.6, height * inch))
+    axes = figure.add_axes((0.07 * WIDTH / room.width, 0.5 * inch, 0.6, height * inch))
     rows = [row for line in table.lines for row in line.rows.values()]
     lowest = min(0, *(row.score if row.role == "control" else row.low for row in rows))
     axes.set(xlabel="Budget, in runs", ylabel=table.mark.capitalize(), ylim=(lowest - 0.04, 1.04))
@@ -62,7 +63,7 @@ def _against_budget(table: ClaimTable) -> Figure:
     for row in (line.last for line in table.lines if line.last.role == "control"):
         colours[row.id] = INK if row.id == CEILING else _SLATE
         axes.axhline(row.score, color=colours[row.id], linewidth=1, linestyle=":", zorder=1.5)
-    _label(axes, table.lines, colours, _LABEL_HEIGHT / height)
+    _label(axes, table.lines, colours, label_height / height)
     _fill_width(figure, axes)
     return figure
 

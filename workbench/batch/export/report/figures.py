@@ -3,8 +3,10 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import product
-from typing import Any
+from threading import RLock
+from typing import Any, NamedTuple
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -20,11 +22,19 @@ from workbench.batch.aggregation import regimes_of
 from workbench.batch.export.report.drawing import ReportFigure
 
 Rows = Sequence[LeaderboardRow]
-FIGURES: tuple[str, ...] = ("map", "graph", "cost", "regimes", "gradients", "plausibility")
+TITLES = {
+    "map": "Faithfulness of maps",
+    "graph": "Faithfulness of graphs",
+    "cost": "Faithfulness against cost",
+    "regimes": "By kind of output",
+    "gradients": "Naive and secant gradients",
+    "plausibility": "Faithfulness against plausibility",
+}
+FIGURES: tuple[str, ...] = tuple(TITLES)
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9"
-INK, GREY, _RULE = "#1d2330", "#8b93a3", "#e3e6ec"
+INK, GREY, RULE = "#1d2330", "#8b93a3", "#e3e6ec"
 _FAMILIES = {
     "oracle": INK,
     "intervention": BLUE,
@@ -33,6 +43,7 @@ _FAMILIES = {
     "gradient_correlational": ORANGE,
     "observation": GREEN,
     "control": GREY,
+    "flagged": "#8c6d31",
 }
 _STYLE = {
     "svg.fonttype": "none",
@@ -45,12 +56,25 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
     "axes.axisbelow": True,
-    "grid.color": _RULE,
+    "grid.color": RULE,
     "legend.frameon": False,
 }
 WIDTH, _ROW_HEIGHT = 10, 0.21  # Inches.
 _LONGEST_NAME = 32
 _LABEL_SIZE = 7.5
+_F = "Faithfulness (F)"
+_STYLING = RLock()
+"""matplotlib's settings are global, and the window draws on several threads."""
+
+
+class Room(NamedTuple):
+    """In inches. A figure takes more height if it needs it, and with none given what suits it."""
+
+    width: float = WIDTH
+    height: float = 0
+
+
+PAGE = Room()
 
 
 def family_colours(board: Leaderboard) -> dict[str, str]:
@@ -59,27 +83,38 @@ def family_colours(board: Leaderboard) -> dict[str, str]:
 
 
 def draw_all(board: Leaderboard) -> dict[str, ReportFigure]:
+    """By name."""
+    return {name: draw_one(board, name) for name in titles_of(board)}
+
+
+def titles_of(board: Leaderboard) -> dict[str, str]:
     """By name. A figure that would have nothing to show is left out."""
+    return {name: TITLES[name] for name, (_, rows) in _plans(board).items() if rows}
+
+
+def draw_one(board: Leaderboard, name: str, room: Room = PAGE) -> ReportFigure:
+    (draw, rows), naive = _plans(board)[name], _naive(board)
+    with styled():
+        return ReportFigure(draw(rows, room), [it for row in rows for it in _points(name, row, naive)], styled)
+
+
+def _naive(board: Leaderboard) -> dict[str, LeaderboardRow]:
+    return {row.id: row for row in board.naive if row.F is not None}
+
+
+def _plans(board: Leaderboard) -> dict[str, tuple[Callable[[Rows, Room], Figure], Rows]]:
     rows = [row for row in board.methods if row.F is not None]
     maps = [row for row in rows if row.form == "map"]
-    naive = {row.id: row for row in board.naive if row.F is not None}
+    naive = _naive(board)
     measured = [row for row in rows if row.family != "oracle"]
-    plans: dict[str, tuple[Callable[[Rows], Figure], Rows]] = {
+    return {
         "map": (_intervals, maps),
         "graph": (_intervals, [row for row in rows if row.form == "graph"]),
         "cost": (_cost, measured),
         "regimes": (_regimes, maps),
-        "gradients": (lambda own: _gradients(own, naive), [row for row in maps if row.id in naive]),
+        "gradients": (partial(_gradients, naive=naive), [row for row in maps if row.id in naive]),
         "plausibility": (_plausibility, [row for row in measured if row.id in published_rows()]),
     }
-    with styled():
-        return {
-            name: ReportFigure(
-                draw(own), [point for row in own for point in _points(name, row, naive)], styled
-            )
-            for name, (draw, own) in plans.items()
-            if own
-        }
 
 
 def _points(figure: str, row: LeaderboardRow, naive: Mapping[str, LeaderboardRow]) -> list[dict[str, Any]]:
@@ -105,30 +140,30 @@ def _points(figure: str, row: LeaderboardRow, naive: Mapping[str, LeaderboardRow
 
 @contextmanager
 def styled() -> Iterator[None]:
-    with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+    with _STYLING, rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph")  # The browser sets the text, in fonts of its own.
         yield
 
 
-def _intervals(rows: Rows) -> Figure:
-    figure, (axes,) = _ladders(rows, [""])
+def _intervals(rows: Rows, room: Room) -> Figure:
+    figure, (axes,) = _ladders(rows, [""], room)
     _dots(axes, rows, [Means(row.F, row.S, row.M, row.intervals.get("F")) for row in rows])
     _legend(figure, _family_keys(rows))
     return figure
 
 
-def _regimes(rows: Rows) -> Figure:
+def _regimes(rows: Rows, room: Room) -> Figure:
     regimes = regimes_of(rows)
-    figure, panels = _ladders(rows, regimes)
+    figure, panels = _ladders(rows, regimes, room)
     for axes, regime in zip(panels, regimes, strict=True):
         _dots(axes, rows, [row.regimes.get(regime) for row in rows])
     _legend(figure, _family_keys(rows))
     return figure
 
 
-def _gradients(rows: Rows, naive: Mapping[str, LeaderboardRow]) -> Figure:
+def _gradients(rows: Rows, room: Room, naive: Mapping[str, LeaderboardRow]) -> Figure:
     regimes = regimes_of(rows)
-    figure, panels = _ladders(rows, regimes, 1.8 * _ROW_HEIGHT)
+    figure, panels = _ladders(rows, regimes, room, 1.8 * _ROW_HEIGHT)
     for (axes, regime), (place, row) in product(zip(panels, regimes, strict=True), enumerate(rows)):
         _dot(axes, place - 0.17, naive[row.id].regimes.get(regime), SKY)
         _dot(axes, place + 0.17, row.regimes.get(regime), ORANGE)
@@ -136,8 +171,8 @@ def _gradients(rows: Rows, naive: Mapping[str, LeaderboardRow]) -> Figure:
     return figure
 
 
-def _cost(rows: Rows) -> Figure:
-    figure, axes = _plane(rows, "Frames emulated for one explanation")
+def _cost(rows: Rows, room: Room) -> Figure:
+    figure, axes = _plane(rows, "Frames emulated for one explanation", room)
     axes.set_xscale("symlog", linthresh=10, linscale=0.5)
     axes.set_xlim(-3, 6 * max(100, *(row.frames for row in rows)))
     axes.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_locator=NullLocator())
@@ -145,25 +180,28 @@ def _cost(rows: Rows) -> Figure:
     return figure
 
 
-def _plausibility(rows: Rows) -> Figure:
-    figure, axes = _plane(rows, "Plausibility: assigned by the study, not measured")
+def _plausibility(rows: Rows, room: Room) -> Figure:
+    figure, axes = _plane(rows, "Plausibility: assigned by the study, not measured", room)
     axes.set_xlim(0.25, 1.05)
     _scatter(axes, rows, [published_rows()[row.id].plausibility for row in rows])
     return figure
 
 
-def _ladders(rows: Rows, titles: Sequence[str], rung: float = _ROW_HEIGHT) -> tuple[Figure, list[Axes]]:
+def _ladders(rows: Rows, titles: Sequence[str], room: Room, rung: float = _ROW_HEIGHT) -> tuple[Figure, list[Axes]]:
     """Panels side by side, with a rung for each method and F across."""
     above, below = 0.6 if any(titles) else 0.4, 0.5
     height = rung * (len(rows) + 0.4) + above + below
-    figure = Figure((WIDTH, height))
-    margins = {"left": 0.23, "right": 0.98, "top": 1 - above / height, "bottom": below / height}
+    if room.height:  # The rungs close up as far as their names allow, or spread a little.
+        snug = 0.64 * rung * (len(rows) + 0.4) + above + below
+        height = max(snug, min(room.height, 1.6 * height))
+    figure = Figure((room.width, height))
+    margins = {"left": 0.23 * WIDTH / room.width, "right": 0.98, "top": 1 - above / height, "bottom": below / height}
     panels = list(figure.subplots(1, len(titles), sharex=True, squeeze=False, gridspec_kw=margins)[0])
     for axes, title in zip(panels, titles, strict=True):
-        axes.set(title=visible(title, keep=""), xlabel="F", ylim=(len(rows) - 0.3, -0.7), yticks=[])
+        axes.set(title=visible(title, keep=""), xlabel=_F, ylim=(len(rows) - 0.3, -0.7), yticks=[])
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
-        axes.hlines(range(len(rows)), 0, 1, _RULE, linewidth=0.5, zorder=0)
+        axes.hlines(range(len(rows)), 0, 1, RULE, linewidth=0.5, zorder=0)
         axes.axvline(0, color=GREY, linewidth=0.8)
     for place, row in enumerate(rows):  # Ticks would take several times as long to draw.
         by_row = panels[0].get_yaxis_transform()
@@ -183,9 +221,10 @@ def _dot(axes: Axes, place: float, mean: Means | None, colour: str) -> None:
         axes.plot(mean.F, place, "o", color=colour, markersize=5.5)
 
 
-def _plane(rows: Rows, across: str) -> tuple[Figure, Axes]:
-    figure = Figure((WIDTH, 6.4 if len(rows) > 8 else 3.6), dpi=72)  # So that a pixel is a point.
-    axes = figure.add_axes((0.07, 0.13, 0.91, 0.77), xlabel=across, ylabel="F")
+def _plane(rows: Rows, across: str, room: Room) -> tuple[Figure, Axes]:
+    height = max(room.height, 3.6) if room.height else 6.4 if len(rows) > 8 else 3.6
+    figure = Figure((room.width, height), dpi=72)  # So that a pixel is a point.
+    axes = figure.add_axes((0.07, 0.13, 0.91, 0.77), xlabel=across, ylabel=_F)
     heights = [row.F or 0 for row in rows]
     axes.set_ylim(min(0, *heights) - 0.07, max(0.5, *heights) + 0.08)
     axes.grid()
