@@ -67,7 +67,8 @@ class EdgeStyle(NamedTuple):
 _RIGHT = EdgeStyle("#3a4150", "#e6e9ef")
 EDGE_STYLES = {
     "right": _RIGHT,
-    "invented": EdgeStyle(INVENTED, INVENTED, (4, 2)),
+    "real": EdgeStyle("#b0489c", "#e79ad8", (6, 1.5, 1, 1.5)),
+    "unfounded": EdgeStyle(INVENTED, INVENTED, (4, 2)),
     "missed": EdgeStyle(MISSED, MISSED, (1, 1.5)),
     "true": _RIGHT,
 }

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, zip_longest
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from core.study.causes import Cause
 
 EdgeKind = Literal["right", "real", "unfounded", "missed", "true"]
-"""A "real" edge is an effect that lies outside the truth in use. One is just "true" if no method is compared."""
+"""A "real" edge is an effect outside the truth in use. One is just "true" if no method is compared."""
 EDGE_KINDS: tuple[EdgeKind, ...] = get_args(EdgeKind)
 
 
@@ -46,7 +45,12 @@ class EdgeComparison:
             return {"true": true}
         found = self.said > 0
         real = found & ~true & (False if self.real is None else self.real)
-        return {"right": found & true, "real": real, "unfounded": found & ~true & ~real, "missed": true & ~found}
+        return {
+            "right": found & true,
+            "real": real,
+            "unfounded": found & ~true & ~real,
+            "missed": true & ~found,
+        }
 
     @property
     def counts(self) -> dict[EdgeKind, int]:
@@ -83,7 +87,8 @@ class EdgeComparison:
     def edges(self, focus: int | None = None, named: Collection[int] = ()) -> list[Edge]:
         """The strongest first, with the kinds taking turns so that a short list shows them all.
 
-        Among equals, edges between `named` causes lead, and those of hubs, such as scratch cells, trail.
+        A common kind has more turns. Among equals, edges between `named` causes lead, and those of hubs,
+        such as scratch cells, trail.
         """
         masks = self.masks
         present = np.any(list(masks.values()), axis=0)
@@ -95,7 +100,8 @@ class EdgeComparison:
             order = np.lexsort((degree[i] + degree[j], -1 * known[i] - known[j], -strengths[i, j].round(1)))
             pairs = zip(i[order].tolist(), j[order].tolist(), strict=True)
             ranked.append([Edge(*at, kind, float(strengths[at])) for at in pairs if focus in (None, *at)])
-        return [edge for edge in chain(*zip_longest(*ranked)) if edge]
+        turns = [(rank / len(own) ** 0.5, edge) for own in ranked for rank, edge in enumerate(own)]
+        return [edge for _, edge in sorted(turns, key=lambda turn: turn[0])]
 
 
 def strongest_paths(edges: Sequence[Edge], count: int, longest: int = 3) -> list[Edge]:
@@ -159,7 +165,7 @@ def ends_of(edges: Iterable[Edge]) -> list[int]:
 def first_anchors(frames: Sequence[NDArray[np.bool_]]) -> dict[int, tuple[int, int]]:
     """Each cause's anchor in the first of these footprints in which it has one.
 
-    What a cell holds shows at once. Later its footprint takes in all that follows it, as a paddle does a ball.
+    What a cell holds shows at once. Later its footprint takes in what follows it, such as a paddle.
     """
     return {cause: spot for masks in reversed(frames) for cause, spot in anchors_of(masks).items()}
 

@@ -33,13 +33,14 @@ class PairedRows:
     def summary(self) -> str:
         """Which is ahead, by how much, and in how many games."""
         (first, second), lead = self.titles, self.overall
-        words = {"ahead": f"{first} is ahead of {second}", "behind": f"{first} is behind {second}"}
+        words = f"{first} is {'ahead of' if lead.verdict == 'ahead' else 'behind'} {second}"
+        words = f"{first} and {second} are not told apart" if lead.verdict == "not told apart" else words
         span = " (95% interval {:+z.3f} to {:+z.3f})".format(*lead.interval) if lead.interval else ""
-        said = f"{words.get(lead.verdict, f'{first} and {second} are not told apart')}: {lead.difference:+z.3f}{span}."
+        said = f"{words}: {lead.difference:+z.3f}{span}."
         if not self.games:
             return said
         higher, lower = (sum(sign * each.difference > 0 for each in self.games.values()) for sign in (1, -1))
-        return f"{said} It is higher in {higher} and lower in {lower} of {len(self.games)} games."
+        return f"{said} The first is higher in {higher} and lower in {lower} of {len(self.games)} games."
 
     def rows(self) -> list[dict[str, Any]]:
         """A flat row for all games together, and one for each: `pair.rows()[0]["difference"]`."""

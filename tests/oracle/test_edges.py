@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from core.reporting.diagram import Edge, anchors_of, lay_out, told_apart
+from core.reporting.diagram import Edge, anchors_of, first_anchors, lay_out, strongest_paths, told_apart
 from core.vcs.study.causes import RAM_CAUSES
 from oracle.metrics import compare_edges
 
@@ -23,12 +25,32 @@ def test_edges_are_told_apart_without_signs_loops_or_rounding():
     found = compare_edges(SAID, TRUE, SCORED)
     assert found.edges() == [
         Edge(0, 1, "right", 1),
-        Edge(0, 3, "invented", 0.25),
+        Edge(0, 3, "unfounded", 0.25),
         Edge(3, 0, "missed", 0.9),
         Edge(1, 2, "right", 0.5),
         Edge(2, 3, "missed", 0.2),
     ]
     assert (found.precision, found.recall, found.f1) == pytest.approx((2 / 3, 1 / 2, 4 / 7))
+
+
+def test_an_effect_that_the_truth_leaves_out_is_called_real():
+    found = compare_edges(SAID, TRUE, SCORED)
+    assert list(found.key.values()) == ["2 right", "1 not in this truth", "2 missed"]
+    assert replace(found, real=TRUE > 0).key["unfounded"] == "1 with no effect"
+    known = replace(found, real=graph((0, 3, 1)) > 0)
+    assert known.counts == {"right": 2, "real": 1, "unfounded": 0, "missed": 2}
+
+
+def test_a_path_is_followed_before_the_next_strongest_edge_and_never_back():
+    edges = [Edge(*ends, "true", 1) for ends in ((0, 1), (5, 6), (1, 0), (1, 2), (2, 3), (3, 4))]
+    assert [edge[:2] for edge in strongest_paths(edges, 4)] == [(0, 1), (1, 2), (2, 3), (5, 6)]
+
+
+def test_an_anchor_is_where_its_cause_shows_first():
+    first, later = np.zeros((2, 2, 210, 160), bool)
+    first[0, 50, 120] = later[0, 50, 121] = later[1, 9, 9] = True
+    later[0, 40:60, 16] = True
+    assert first_anchors([first, later]) == {0: (120, 50), 1: (9, 9)}
 
 
 def test_a_share_of_no_edges_is_undefined():

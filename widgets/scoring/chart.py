@@ -48,7 +48,9 @@ class ChartView(QAbstractScrollArea):
         if self.image.isNull():
             return paint_viewport_hint(self, self.hint)
         with QPainter(self.viewport()) as painter:
-            painter.drawImage(-QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value()), self.image)
+            painter.drawImage(
+                -QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value()), self.image
+            )
 
     def event(self, event: QEvent) -> bool:
         changed = event.type() == QEvent.Type.PaletteChange or isinstance(event, QShowEvent | QResizeEvent)

@@ -18,8 +18,7 @@ _RANKING = ["Method", "Form", "Family", _F, "95% interval", _S, _M, "Verdict", "
 _BEFORE_GAMES = ["Form"]
 _KEY = (
     "Faithfulness: how well the weights follow the true effects. Sufficiency: how well they predict held-out "
-    "changes. Minimality: how far they keep to the causes that matter. A dash is an undefined score. "
-    "Select a cell to list its tasks."
+    "changes. Minimality: how far they keep to the causes that matter. A dash is undefined."
 )
 
 
@@ -37,7 +36,12 @@ class LeaderboardView(QSplitter):
         self.tabs, charts, ranking = QTabWidget(documentMode=True), QWidget(), QWidget()
         fill(charts, row(self.figure, label("A line is a 95% interval.", "muted"), STRETCH), self.chart)
         fill(ranking, self.ranking, label(_KEY, "muted", wrap=True))
-        pages = {"Charts": charts, "Ranking": ranking, "Method by game": self.by_game, "Compare two": self.pair}
+        pages = {
+            "Charts": charts,
+            "Ranking": ranking,
+            "Method by game": self.by_game,
+            "Compare two": self.pair,
+        }
         for title, page in pages.items():
             self.tabs.addTab(page, title)
         self.addWidget(self.tabs)
@@ -56,7 +60,9 @@ class LeaderboardView(QSplitter):
         self.ranking.show_cells(_RANKING, [_ranked(row) for row in board.methods])
         rows, titles = [_by_game(row, games) for row in board.methods], [row.title for row in board.methods]
         self.by_game.show_cells([*_BEFORE_GAMES, *games], rows, titles)
-        scored = sorted((it for it in board.methods if it.F is not None), key=lambda it: it.family == "oracle")
+        scored = sorted(
+            (it for it in board.methods if it.F is not None), key=lambda it: it.family == "oracle"
+        )
         self.pair.offer({row.id: row.title for row in scored})
         self.task_list.clear()
 
@@ -77,7 +83,9 @@ class LeaderboardView(QSplitter):
         """In all games, if `game` is negative."""
         if board := self.board:
             row = board.methods[place]
-            self.task_list.show_tasks(board, row.id, row.title, board.games if game < 0 else [board.games[game]])
+            self.task_list.show_tasks(
+                board, row.id, row.title, board.games if game < 0 else [board.games[game]]
+            )
 
 
 def _ranked(row: LeaderboardRow) -> list[Cell]:

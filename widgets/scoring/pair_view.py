@@ -62,6 +62,8 @@ class PairView(QWidget):
             self._ask()
 
     def _ask(self) -> None:
-        self.show_pair(None, "Pairing the tasks…" if self.first.count() > 1 else "A comparison needs two rows.")
+        self.show_pair(
+            None, "Pairing the tasks…" if self.first.count() > 1 else "A comparison needs two rows."
+        )
         if self.isVisible() and self.first.count() > 1:
             self.wanted.emit()

@@ -73,6 +73,7 @@ class ScoreTable(QTableView):
         self._cells.endResetModel()
         self.verticalHeader().setVisible(bool(titles))
         self.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        self.horizontalHeader().setResizeContentsPrecision(2 if titles else 300)  # Scores are equally wide.
         self.resizeColumnsToContents()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

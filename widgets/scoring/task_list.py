@@ -31,7 +31,13 @@ class TaskList(QWidget):
         self.hide()
 
     def show_tasks(
-        self, board: Leaderboard, id: str, title: str, games: Collection[str], claim: str = "", budget: int = 0
+        self,
+        board: Leaderboard,
+        id: str,
+        title: str,
+        games: Collection[str],
+        claim: str = "",
+        budget: int = 0,
     ) -> None:
         """A leaderboard without its records has no score for each."""
         self._again = lambda whole: self.show_tasks(whole, id, title, games, claim, budget)

@@ -1,8 +1,10 @@
-"""What stands around the matrix of units: one unit's lesson, formula and answers, and the key to the grades."""
+"""Beside the matrix of units: one unit's lesson, formula and answers, and the key to the grades."""
+
+from dataclasses import replace
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy
 
 from core.reporting.unit_matrix import GRADES, MARKS, UnitFacts, UnitMatrix, UnitResult, in_words
 from widgets.common.captions import Readout
@@ -40,13 +42,19 @@ class UnitCard(QScrollArea):
         judged = [each for each in matrix.results if each.unit == id and each.grade != "n/a"]
         passed = [each.method for each in judged if each.grade == "pass"]
         if method:
-            lines = result.describe() if result else [f"{method} has not been run on {id}."]
+            lines = _verdict(result) if result else [f"{method} has not been run on {id}."]
         else:
-            lines = [f"{len(passed)} of {len(judged)} methods get it right.", ", ".join(passed)] if judged else []
+            lines = (
+                [f"{len(passed)} of {len(judged)} methods get it right.", ", ".join(passed)] if judged else []
+            )
         self.result.setText("\n\n".join(lines))
 
-    def text(self) -> str:
-        return "\n".join(each.text() for each in self.findChildren(QLabel))
+
+def _verdict(result: UnitResult) -> list[str]:
+    """Without the numbers that the table of answers has."""
+    first, *rest = replace(result, values=[], expected=[]).describe()
+    scale = " Only its proportions count." * result.rescaled
+    return [f"{first} Its answer is read as: {result.kind}.{scale}" if result.kind else first, *rest]
 
 
 class _Answers(Readout):
@@ -59,10 +67,10 @@ class _Answers(Readout):
 
     def show_answers(self, unit: UnitFacts, result: UnitResult | None) -> None:
         columns = {"Contribution": unit.contributions, "Slope": unit.slopes}
-        if result and len(result.values) == len(result.expected) == len(unit.inputs):
+        if result and result.values:
             columns = {"Expected": result.expected, "Gave": result.values}
         moves = [f"{start} → {end}" for start, end in zip(unit.baseline, unit.values, strict=True)]
-        numbers = ([in_words([each]) for each in values] for values in columns.values())
+        numbers = ([in_words([each]) for each in values] or ["–"] * len(moves) for values in columns.values())
         self.rows = [("Input", "Base → value", *columns), *zip(unit.inputs, moves, *numbers, strict=False)]
         self.setFixedHeight(len(self.rows) * self._line)
         self.update()
@@ -79,14 +87,22 @@ class _Answers(Readout):
                 for text, left, right in zip(row, edges, edges[1:], strict=False):
                     box, colour = QRect(left, place * self._line, right - left, self._line), theme().text
                     align = RIGHT if left else Qt.AlignmentFlag.AlignVCenter
-                    draw_text(painter, box, elided(self, text, box.width()), colour if place else theme().muted, align)
+                    draw_text(
+                        painter,
+                        box,
+                        elided(self, text, box.width()),
+                        colour if place else theme().muted,
+                        align,
+                    )
 
 
 class GradeKey(Readout):
     def __init__(self) -> None:
         super().__init__()
         self.setFont(small_font())
-        self.setToolTip(plain_tip("\n".join(f"{MARKS[grade]}  {meaning}" for grade, meaning in GRADES.items())))
+        self.setToolTip(
+            plain_tip("\n".join(f"{MARKS[grade]}  {meaning}" for grade, meaning in GRADES.items()))
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         left, side = 0, self.height()

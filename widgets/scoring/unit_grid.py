@@ -50,7 +50,9 @@ class UnitGrid(QTableView):
             header.setMinimumSectionSize(self.fontMetrics().height() + 3)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.clicked.connect(lambda index: self.cell_chosen.emit(*self._model.cell(index)))
-        self.verticalHeader().sectionPressed.connect(lambda row: self.unit_pointed.emit(self.matrix.units[row].id))
+        self.verticalHeader().sectionPressed.connect(
+            lambda row: self.unit_pointed.emit(self.matrix.units[row].id)
+        )
         self.entered.connect(self._point)
         self.selectionModel().currentChanged.connect(self._point)
 
@@ -118,7 +120,10 @@ class _GradeModel(QAbstractTableModel):
             texts = {_ROLE.DisplayRole: method, _ROLE.ToolTipRole: plain_tip(method)}
             return self.matrix.tally(method) if role == _ROLE.UserRole else texts.get(role)
         unit = self.matrix.units[section]
-        texts = {_ROLE.DisplayRole: unit.id, _ROLE.ToolTipRole: plain_tip(f"{unit.lesson}\n{unit.formula}".strip())}
+        texts = {
+            _ROLE.DisplayRole: unit.id,
+            _ROLE.ToolTipRole: plain_tip(f"{unit.lesson}\n{unit.formula}".strip()),
+        }
         return texts.get(role)
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:

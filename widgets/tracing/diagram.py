@@ -35,7 +35,8 @@ class Diagram(QWidget):
             if not self.drawing.arrows:
                 return paint_hint(painter, self, self.hint)
             self.drawing.paint(painter, theme(), self.pointer.lit, self.shown.focus)
-            top, later = QRectF(2, 0, self.width() - 4, _CAPTION), f"{counted(self._lag, 'frame')} later"
+            above = max(min(node.box.top() for node in self.drawing.nodes) - 1.5 * _CAPTION, 0)
+            top, later = QRectF(2, above, self.width() - 4, _CAPTION), f"{counted(self._lag, 'frame')} later"
             left, right = ("Now", later) if self.shown.focus is None else ("Its sources", "Its targets")
             count = f"{len(self.drawing.arrows)} of {counted(len(self.shown.edges), 'edge')}"
             for text, side in ((left, MIDDLE), (count, CENTRED), (right, RIGHT)):

@@ -43,7 +43,9 @@ def paired_records(board: Leaderboard) -> Callable[[str, str], tuple[list[Record
     return pair
 
 
-def lead_of(ours: Sequence[Record], theirs: Sequence[Record], measure: str, bootstrap: Bootstrap) -> Difference:
+def lead_of(
+    ours: Sequence[Record], theirs: Sequence[Record], measure: str, bootstrap: Bootstrap
+) -> Difference:
     lead = fmean(state_means(ours, measure).values()) - fmean(state_means(theirs, measure).values())
     interval = bootstrap.interval(bootstrap.means(ours, measure) - bootstrap.means(theirs, measure))
     return Difference(ours[0].method, theirs[0].method, round(lead, 4) + 0.0, interval)

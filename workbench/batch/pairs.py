@@ -45,7 +45,9 @@ def compare_rows(
         raise WorkbenchError("Pairing needs the run's records. Open its folder, with records.json in it.")
     ours, theirs = paired_records(board)(method, other)
     if not ours:
-        raise WorkbenchError(f"{titles[method]} and {titles[other]} share no task on which both have a score.")
+        raise WorkbenchError(
+            f"{titles[method]} and {titles[other]} share no task on which both have a score."
+        )
     overall = lead_of(ours, theirs, "F", Bootstrap(board.records, board.protocol.seed))
     games = _by_game(ours, theirs, "F", board.protocol.seed)
     return PairedRows((titles[method], titles[other]), "faithfulness", overall, games)
@@ -76,7 +78,9 @@ def _of_marks(board: Leaderboard, method: str, other: str, claim: str, budget: i
     )
 
 
-def _by_game(ours: Sequence[Record], theirs: Sequence[Record], measure: str, seed: int) -> dict[str, Difference]:
+def _by_game(
+    ours: Sequence[Record], theirs: Sequence[Record], measure: str, seed: int
+) -> dict[str, Difference]:
     first, second = (grouped(side, lambda record: record.origin.game) for side in (ours, theirs))
     leads = {
         game: lead_of(own, second[game], measure, Bootstrap([*own, *second[game]], seed))

@@ -144,14 +144,16 @@ def facts(unit: Unit) -> UnitFacts:
 
 
 def formula_of(unit: Unit) -> str:
-    """The text of its lambda, with the values of any constants. It is empty if the source is not installed."""
+    """The text of its lambda, with the values of any constants. It is empty if there is no source."""
     try:
         source = inspect.getsource(unit.formula).strip().removesuffix(",")
     except OSError:
         return ""
     constants = inspect.getclosurevars(unit.formula).globals
     body = cast(ast.Lambda, ast.parse(source, mode="eval").body).body
-    return re.sub(r"\w+", lambda word: str(constants.get(word[0], word[0])), ast.unparse(body))
+    return re.sub(
+        r"\w+", lambda word: str(constants.get(word[0], word[0])), ast.get_source_segment(source, body) or ""
+    )
 
 
 def parameters_for(method: Method, unit: Unit) -> dict[str, Any]:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMessageBox
 
 from core.reporting.leaderboard import load_leaderboard
@@ -11,6 +12,7 @@ from oracle.oracle import Oracle
 from tests.support.boards import STANDARD, record
 from tests.support.claim_boards import claims_board
 from tests.support.processes import PATIENCE, has_ended, stuck_plugin
+from widgets.common.theme import DARK, LIGHT, apply_theme, theme
 from workbench.app.common import dialogs
 from workbench.app.explainer.explainer import Explainer
 from workbench.app.panels.scoring import leaderboard
@@ -84,6 +86,7 @@ def test_a_shipped_leaderboard_is_shown_at_first_and_needs_no_records(new_user, 
     panel = panel_of(user)
     assert (panel.boards.currentText(), panel.empty.isVisible()) == ("standard (included)", False)
     assert [panel.boards.itemText(at) for at in (0, 1)] == ["standard (included)", "published (included)"]
+    panel.table.tabs.setCurrentIndex(1)
     click(user, panel.table.ranking, 0, 3)
     assert [row[0] for row in texts(panel.table.tasks)] == ["a", "<b>"]
     assert [at for at in range(7) if panel.table.tasks.isColumnHidden(at)] == [3, 4, 5]
@@ -281,3 +284,72 @@ def test_a_published_task_of_another_game_says_what_it_is(user):
     assert comparison.here.text() == "Back to Pong"
     user.open("breakout")
     assert explainer.choices.methods == ["occlusion", "saliency", "tuning"]
+
+
+def test_a_swept_row_opens_with_its_method_and_settings(user, shipped, monkeypatch):
+    explainer = Explainer.of(user.context)
+    explainer.choices.methods, explainer.choices.horizon = [], 2
+    user.trigger("explain")
+    task = explainer.current.task
+    monkeypatch.setattr(leaderboard, "rebuild_task", lambda *_: task)
+    view = panel_of(user).table
+    view.show_board(replace(BOARD, protocol=replace(STANDARD, swaps=20)))
+    view.task_requested.emit("occlusion:donors=2:budget=300:seed=5", BOARD.tasks[0])
+    user.settle()
+    shown = explainer.answers.results["occlusion"].finding.explanation
+    assert (shown.parameters["donors"], shown.seed) == (2, 5)
+    assert 0 < shown.cost.frames <= 300
+
+
+def drawn(user, chart, ground):
+    user.qtbot.waitUntil(
+        lambda: not chart.image.isNull() and chart.image.pixelColor(1, 1) == QColor(ground), timeout=60_000
+    )
+
+
+def test_the_chart_follows_the_theme_and_two_rows_are_compared(new_user, shipped, tmp_path):
+    write_leaderboard(BOARD, tmp_path)
+    user = new_user()
+    panel, before = panel_of(user), theme()
+    panel.open(tmp_path / "leaderboard.json")  # Its records are fetched when they are needed.
+    try:
+        for colours in (DARK, LIGHT):
+            apply_theme(colours)
+            drawn(user, panel.table.chart, colours.panel)
+    finally:
+        apply_theme(before)
+    pair = panel.table.pair
+    panel.table.tabs.setCurrentWidget(pair)
+    drawn(user, pair.chart, before.panel)
+    assert {game: it.difference for game, it in pair.pair.games.items()} == {"a": 0.625, "<b>": -0.25}
+    assert pair.summary.text().startswith("LIME and RISE are not told apart: +0.188")
+    pair.second.setCurrentIndex(0)
+    pair.second.activated.emit(0)
+    user.settle()
+    assert (pair.chart.hint, pair.summary.text()) == ("Choose two different rows.", "")
+
+
+def test_an_undefined_score_is_neither_a_failure_nor_0(new_user, shipped):
+    view = panel_of(new_user()).table
+    view.show_board(aggregate([record("lime", "a", None)], STANDARD))
+    assert texts(view.ranking)[0][3:8] == ["–", "–", "–", "–", "undefined"]
+
+
+def test_the_exports_are_the_files_of_a_run(new_user, shipped, tmp_path, monkeypatch):
+    (run := tmp_path / "run").mkdir()
+    write_leaderboard(BOARD, run)
+    user = new_user()
+    panel = panel_of(user)
+    panel.open(run)
+    user.settle()
+    monkeypatch.setattr(dialogs, "ask_for_path", lambda *asked: tmp_path / asked[-1])
+    monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: tmp_path / "all")
+    for action in panel.export.menu().actions():
+        action.trigger()
+    user.settle()
+    same = {name: name for name in ("report.html", "leaderboard.csv", "records.csv", "leaderboard.md")}
+    same |= {f"chart.{kind}": f"paper/figure-map.{kind}" for kind in ("pdf", "svg", "csv")}
+    for name, written in (same | {"all/report.html": "report.html"}).items():
+        assert (tmp_path / name).read_bytes() == (run / written).read_bytes(), name
+    assert (run / "paper/table-map.tex").read_bytes() in (tmp_path / "tables.tex").read_bytes()
+    assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")

@@ -72,14 +72,14 @@ def test_the_exports_show_a_names_control_characters(user, tmp_path, monkeypatch
 
 
 def test_the_scores_and_the_exports_are_the_oracles(user, graphs, tmp_path, monkeypatch):
+    pick(user, graphs.truth, "The protocol's values")
     task, comparison = graphs.explainer.current.task, graphs.result.comparison
     score = wb.Oracle(task).score(wb.explain("connectomics", task, lag=2))
     assert comparison.f1 == pytest.approx(score.beside["effect_f1"])
     assert f"F1 {comparison.f1:.2f}" in graphs.key.text
     rows = rows_of(export(graphs, tmp_path / "g.csv", monkeypatch))
-    assert {
-        kind: [row["kind"] for row in rows].count(kind) for kind in graphs.key.counts
-    } == graphs.key.counts
+    assert {kind: [row["kind"] for row in rows].count(kind) for kind in graphs.key.key} == comparison.counts
+    assert comparison.counts["real"] > comparison.counts["unfounded"] == 0
     read = networkx.read_graphml(export(graphs, tmp_path / "g.graphml", monkeypatch))
     assert read.number_of_edges() == len(rows)
     assert read.nodes[str(BALL_X)]["label"] == "ball_x"
@@ -89,7 +89,24 @@ def test_the_scores_and_the_exports_are_the_oracles(user, graphs, tmp_path, monk
     assert user.window.workspaces.docks["graphs"].widget().horizontalScrollBar().maximum() == 0
 
 
+def test_a_graph_starts_from_a_few_edges_and_its_key_is_never_cut(user, graphs):
+    def drawn():
+        graphs.frame.grab()
+        return len(graphs.diagram.drawing.arrows), len(graphs.frame.drawing.arrows)
+
+    assert (drawn(), graphs.fewer.isEnabled()) == ((6, 6), False)
+    user.click(graphs.more)
+    assert min(drawn()) > 6
+    user.click(graphs.fewer)
+    assert drawn() == (6, 6)
+    graphs.key.setFixedWidth(520)
+    user.qtbot.waitUntil(lambda: graphs.key.height() >= graphs.key.boxes()[-1].bottom())
+    assert all(0 <= box.left() < box.right() <= 520 for box in graphs.key.boxes())
+
+
 def test_a_cell_is_focused_and_a_true_edge_leads_to_its_code(user, graphs):
+    while graphs.more.isEnabled() and BALL_X not in {each.cause for each in graphs.diagram.drawing.nodes}:
+        user.click(graphs.more)
     node = next(each for each in graphs.diagram.drawing.nodes if each.cause == BALL_X)
     user.click(graphs.diagram, node.box.center().toPoint())
     assert graphs.focus.chosen == user.context.selected_cell == BALL_X
@@ -116,7 +133,7 @@ def test_the_graph_on_the_frame_follows_play(user, graphs, qtbot):
     assert BALL_X in {node.cause for node in graphs.frame.drawing.nodes}
     user.context.set_playing(True)
     qtbot.waitUntil(lambda: graphs.study.task.state.frame > 84, timeout=60_000)
-    assert (graphs.result.request.dataflow, graphs.result.request.lag) == (True, 2)
+    assert (graphs.result.request.truth, graphs.result.request.lag) == ("dataflow", 2)
     assert graphs.heading.warning == "Live"
     assert graphs.frame.anchors.get(BALL_X) != (x, y)
     user.context.set_playing(False)

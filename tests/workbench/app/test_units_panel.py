@@ -103,8 +103,18 @@ def test_a_saved_matrix_loads_and_a_bad_file_loses_nothing(new_user, tmp_path, m
     user.click(panel.load)
     assert "is not a matrix" in user.message
     panel.grid.setCurrentIndex(index_of(panel.grid, "occlusion", "weighted_sum"))
-    assert "Expected: 36, 24, 12, 0" in panel.details.text()
-    assert "heavy 16 → 28" in panel.details.text()
+    assert [row[2] for row in panel.details.answers.rows] == ["Expected", "36", "24", "12", "0"]
+    assert panel.details.answers.rows[1][:2] == ("heavy", "16 → 28")
+    assert len(panel.grid.matrix.results) == 1
+
+
+def test_it_opens_on_the_shipped_matrix_with_a_units_lesson_and_formula(new_user):
+    panel = show_units(new_user())
+    assert index_of(panel.grid, "occlusion", "backup").data() == "x"
+    assert panel.details.lesson.text() == UNITS[0].lesson
+    panel.grid.verticalHeader().sectionPressed.emit([each.id for each in UNITS].index("backup"))
+    assert panel.details.formula.text() == "output = other + 4 * (primary or spare)"
+    assert "kernel_shap" in panel.details.result.text()
 
 
 def test_the_whole_matrix_is_in_sight_on_a_small_screen(new_user):

@@ -44,7 +44,12 @@ class ChartPainter:
 
     def _draw(self) -> None:
         view, colours = self._view, theme()
-        board, subject, (width, height), ratio = self._board(), view.subject, view.room, view.devicePixelRatioF()
+        board, subject, (width, height), ratio = (
+            self._board(),
+            view.subject,
+            view.room,
+            view.devicePixelRatioF(),
+        )
         if board is None or (self._drawn == (view.room, colours, ratio) and not view.image.isNull()):
             return self._slot.stop()
         dpi, drawn = _LARGE_DPI if width > _LARGE_FROM else _DPI, (view.room, colours, ratio)

@@ -49,7 +49,9 @@ def write_export(board: Leaderboard, subject: object, kind: str, path: Path) -> 
         "chart.pdf": lambda: draw_subject(board, subject).pdf,
         "chart.svg": lambda: draw_subject(board, subject).svg,
         "chart.png": png,
-        "chart.csv": lambda: as_csv([citable(it, board.protocol) for it in draw_subject(board, subject).data]),
+        "chart.csv": lambda: as_csv(
+            [citable(it, board.protocol) for it in draw_subject(board, subject).data]
+        ),
     }
     made = makers[kind]()
     write_atomically(path, made if isinstance(made, bytes) else made.encode())

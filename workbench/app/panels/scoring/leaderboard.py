@@ -1,4 +1,4 @@
-"""Leaderboards in the window: open, run, chart, compare and export them, and go to the task behind a score."""
+"""Leaderboards in the window: open, run, compare and export them, and go to the task behind a score."""
 
 import os
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from platformdirs import user_documents_path
-from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget, QToolButton
+from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QStackedWidget, QToolButton
 
 from core.reporting.leaderboard import (
     BOARD_FILE,
@@ -50,6 +50,17 @@ _EMPTY = (
 )
 
 
+class _Pages(QStackedWidget):
+    """They take the height that there is. Wrapped captions would otherwise have the whole panel scroll."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+
 class LeaderboardPanel(Panel):
     needs_game = False
 
@@ -63,14 +74,16 @@ class LeaderboardPanel(Panel):
         self.boards, self.summary = Choice("The leaderboard on show"), label(role="muted", wrap=True)
         self.boards.activated.connect(lambda place: self.open(Path(self.boards.itemData(place))))
         self.boards.hide()
-        self.table, self.empty, self.pages = LeaderboardView(), hint(_EMPTY), QStackedWidget()
+        self.table, self.empty, self.pages = LeaderboardView(), hint(_EMPTY), _Pages()
         self.claims = ClaimsView()
         self._painters = []
         for view in (self.table, self.claims):
             view.task_requested.connect(self._explain)
             view.task_list.records_wanted.connect(self._fetch_records)
             view.pair.wanted.connect(partial(self._pair, view.pair))
-            self._painters += [ChartPainter(it, lambda: self.board, context.worker) for it in (view.chart, view.pair.chart)]
+            self._painters += [
+                ChartPainter(it, lambda: self.board, context.worker) for it in (view.chart, view.pair.chart)
+            ]
         for page in (self.empty, self.table, self.claims):
             self.pages.addWidget(page)
         self.dialog = RunDialog(
@@ -136,7 +149,9 @@ class LeaderboardPanel(Panel):
         self.table.offer_charts(charts)
         self.pages.setCurrentWidget(view)
 
-    def _with_records(self, slot: JobSlot, title: str, work: Callable[[Leaderboard], Any], done: Callback) -> None:
+    def _with_records(
+        self, slot: JobSlot, title: str, work: Callable[[Leaderboard], Any], done: Callback
+    ) -> None:
         """A shipped leaderboard's records take a while to read, so that waits until work needs them."""
         view, board, file = self.shown, self.board, self._file
         if board is None:

@@ -31,7 +31,11 @@ class UnitsPanel(Panel):
         self.run = button("Run all", "Run every method on every unit: a minute or two", self._run_all)
         self.load = button("Load…", "Show a units.json that vcs-workbench units wrote", self._load)
         matrix = column(self.grid, GradeKey())
-        fill(self.view, row(self.run, self.load, self.source), row(matrix, self.details, gap=16, stretch=(3, 1)))
+        fill(
+            self.view,
+            row(self.run, self.load, self.source),
+            row(matrix, self.details, gap=16, stretch=(3, 1)),
+        )
         self.grid.cell_pointed.connect(self._describe)
         self.grid.unit_pointed.connect(partial(self._describe, ""))
         self.grid.cell_chosen.connect(self._choose)

@@ -3,6 +3,7 @@
 from functools import partial
 
 from core.reporting.diagram import Edge
+from core.study.method import REGISTRY
 from core.study.study import Study
 from oracle.oracle import Oracle
 from resources.colours import backdrop_of
@@ -121,6 +122,7 @@ class GraphsPanel(TracingPanel):
         if self.current.live:
             return GraphRequest("", {}, "dataflow", lag, self.choices.protocol)
         method = self.method.currentData()
+        self.lag.setEnabled(method not in REGISTRY or "lag" in REGISTRY[method].defaults)
         parameters = self.choices.parameters.get(method, {})
         return GraphRequest(method, parameters, self.truth.value, lag, self.choices.protocol)
 

@@ -13,7 +13,20 @@ from workbench.batch.export.report import figures
 from workbench.batch.export.report.drawing import ReportFigure
 from workbench.batch.export.report.figures import BLUE, GREEN, INK, ORANGE, PAGE, PINK, SKY, WIDTH, Room
 
-_COLOURS = (BLUE, ORANGE, GREEN, PINK, "#e69f00", SKY, "#7b4fb3", "#8c6d31", "#b2182b", "#6b8e00", "#00787d", "#3b3bb8")
+_COLOURS = (
+    BLUE,
+    ORANGE,
+    GREEN,
+    PINK,
+    "#e69f00",
+    SKY,
+    "#7b4fb3",
+    "#8c6d31",
+    "#b2182b",
+    "#6b8e00",
+    "#00787d",
+    "#3b3bb8",
+)
 _SLATE = "#6b7383"
 _MARKERS = "os^DvPX"
 _LABEL_HEIGHT, _SNUG_LABEL_HEIGHT, _LEAST_HEIGHT, _MARGINS = 0.19, 0.155, 3.0, 0.65  # Inches.
@@ -39,7 +52,9 @@ def _points(table: ClaimTable) -> list[dict[str, Any]]:
 
 def _against_budget(table: ClaimTable, room: Room) -> Figure:
     label_height = _SNUG_LABEL_HEIGHT if room.height else _LABEL_HEIGHT
-    height = max(room.height - _MARGINS if room.height else _LEAST_HEIGHT, label_height * (len(table.lines) + 1))
+    height = max(
+        room.height - _MARGINS if room.height else _LEAST_HEIGHT, label_height * (len(table.lines) + 1)
+    )
     figure = Figure((room.width, height + _MARGINS))
     inch = 1 / (height + _MARGINS)
     axes = figure.add_axes((0.07 * WIDTH / room.width, 0.5 * inch, 0.6, height * inch))

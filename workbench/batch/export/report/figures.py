@@ -95,7 +95,9 @@ def titles_of(board: Leaderboard) -> dict[str, str]:
 def draw_one(board: Leaderboard, name: str, room: Room = PAGE) -> ReportFigure:
     (draw, rows), naive = _plans(board)[name], _naive(board)
     with styled():
-        return ReportFigure(draw(rows, room), [it for row in rows for it in _points(name, row, naive)], styled)
+        return ReportFigure(
+            draw(rows, room), [it for row in rows for it in _points(name, row, naive)], styled
+        )
 
 
 def _naive(board: Leaderboard) -> dict[str, LeaderboardRow]:
@@ -187,7 +189,9 @@ def _plausibility(rows: Rows, room: Room) -> Figure:
     return figure
 
 
-def _ladders(rows: Rows, titles: Sequence[str], room: Room, rung: float = _ROW_HEIGHT) -> tuple[Figure, list[Axes]]:
+def _ladders(
+    rows: Rows, titles: Sequence[str], room: Room, rung: float = _ROW_HEIGHT
+) -> tuple[Figure, list[Axes]]:
     """Panels side by side, with a rung for each method and F across."""
     above, below = 0.6 if any(titles) else 0.4, 0.5
     height = rung * (len(rows) + 0.4) + above + below
@@ -195,7 +199,12 @@ def _ladders(rows: Rows, titles: Sequence[str], room: Room, rung: float = _ROW_H
         snug = 0.64 * rung * (len(rows) + 0.4) + above + below
         height = max(snug, min(room.height, 1.6 * height))
     figure = Figure((room.width, height))
-    margins = {"left": 0.23 * WIDTH / room.width, "right": 0.98, "top": 1 - above / height, "bottom": below / height}
+    margins = {
+        "left": 0.23 * WIDTH / room.width,
+        "right": 0.98,
+        "top": 1 - above / height,
+        "bottom": below / height,
+    }
     panels = list(figure.subplots(1, len(titles), sharex=True, squeeze=False, gridspec_kw=margins)[0])
     for axes, title in zip(panels, titles, strict=True):
         axes.set(title=visible(title, keep=""), xlabel=_F, ylim=(len(rows) - 0.3, -0.7), yticks=[])
