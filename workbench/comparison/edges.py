@@ -12,6 +12,7 @@ from core.study.study import Study
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, part, quiet
 from oracle.claims.maps import in_play
+from oracle.claims.wiring import only_watched
 from oracle.metrics import Weights, compare_edges
 from oracle.oracle import Oracle
 from workbench.comparison.answering import NEEDS_ROM
@@ -38,7 +39,7 @@ TRUE_GRAPHS = {
 
 def own_truth(graph: Explanation | None) -> str:
     """As under the wiring claim: a method that only watched play cannot know the task's moment."""
-    return "play" if graph and graph.cost.observed_frames and not graph.cost.runs else "any"
+    return "play" if graph and only_watched(graph) else "any"
 
 
 def compare_graph(
@@ -80,11 +81,8 @@ def compare_graph(
 
 def _over_play(oracle: Oracle, lag: int, protocol: Protocol, progress: Progress) -> Weights:
     def mean() -> Weights:
-        moments, graphs = list(in_play(oracle)), list[Weights]()
-        while moments:  # Each is let go with its runs.
-            progress(len(graphs) / (len(graphs) + len(moments)))
-            graphs.append(moments.pop().graph(lag, values=protocol.values).values)
-        return np.mean(graphs, axis=0)
+        moments = in_play(oracle, progress)
+        return np.mean([each.graph(lag, values=protocol.values).values for each in moments], axis=0)
 
     return np.array(oracle.remembered(("graph over play", lag, protocol.values), mean))
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from core.reporting.leaderboard import load_leaderboard
 from core.study.protocol import load_protocol
+from core.study.results import Score
 from core.study.study import Study
 from oracle.oracle import Oracle
 from tests.support.boards import STANDARD, record
@@ -331,7 +332,7 @@ def test_the_chart_follows_the_theme_and_two_rows_are_compared(new_user, shipped
 
 def test_an_undefined_score_is_neither_a_failure_nor_0(new_user, shipped):
     view = panel_of(new_user()).table
-    view.show_board(aggregate([record("lime", "a", None)], STANDARD))
+    view.show_board(aggregate([replace(record("lime", "a", 0), score=Score(None, None, None))], STANDARD))
     assert texts(view.ranking)[0][3:8] == ["–", "–", "–", "–", "undefined"]
 
 

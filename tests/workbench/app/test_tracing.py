@@ -84,7 +84,9 @@ def test_the_scores_and_the_exports_are_the_oracles(user, graphs, tmp_path, monk
     assert read.number_of_edges() == len(rows)
     assert read.nodes[str(BALL_X)]["label"] == "ball_x"
     assert read.edges[str(BALL_VX), str(BALL_X)]["kind"] == "right"
-    assert "ball_x" in export(graphs, tmp_path / "g.svg", monkeypatch).read_text("utf-8")
+    assert graphs.diagram.drawing.nodes[0].name in export(graphs, tmp_path / "g.svg", monkeypatch).read_text(
+        "utf-8"
+    )
     assert export(graphs, tmp_path / "g.png", monkeypatch).read_bytes().startswith(b"\x89PNG")
     assert user.window.workspaces.docks["graphs"].widget().horizontalScrollBar().maximum() == 0
 
@@ -158,6 +160,7 @@ def test_graphs_are_saved_and_not_recovered_again(user, graphs, new_user, tmp_pa
     later = new_user()
     later.open(tmp_path / "pong.h5")
     enter(later, "Graph")
+    pick(later, later.panels["graphs"].truth, "Its own truth")
     assert later.panels["graphs"].key.text == scores
 
 

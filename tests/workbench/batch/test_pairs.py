@@ -10,17 +10,11 @@ from workbench.batch.aggregation import aggregate
 from workbench.batch.differences import paired_differences
 from workbench.batch.pairs import compare_rows
 
-
-def at(method, game, episode, F):
-    made = record(method, game, F)
-    return replace(made, origin=replace(made.origin, episode=episode))
-
-
 SCORES = {("a", 0): (0.9, 0.5), ("a", 1): (0.4, 0.2), ("b", 0): (0.1, 0.2), ("c", 0): (0.7, None)}
 BOARD = aggregate(
     [
-        at(id, *state, F)
-        for state, both in SCORES.items()
+        record(id, game, F, episode)
+        for (game, episode), both in SCORES.items()
         for id, F in zip(("lime", "rise"), both, strict=True)
     ],
     STANDARD,

@@ -15,7 +15,7 @@ KEPT = {
     "references": "mode",
     "writes": "frames",
     "comparison": "scale opacity zoom compact",
-    "graphs": "truth lag limit layout",
+    "graphs": "truth lag layout",
     "twin": "rule step zoom",
 }
 """By panel, the attributes that hold its controls. What belongs to one game or one question is not kept."""

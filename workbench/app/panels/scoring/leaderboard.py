@@ -39,6 +39,7 @@ from workbench.app.panels.scoring.charts import ChartPainter
 from workbench.app.panels.scoring.exports import BOARD_FILES, CHART_FILES, write_export
 from workbench.batch.sources import rebuild_task
 from workbench.batch.sweeps import method_of, read_entry, values_of
+from workbench.comparison.fairness import with_one_truth
 from workbench.registry import list_methods
 
 _SECONDS_A_JOB = 0.4, 4
@@ -282,7 +283,9 @@ class LeaderboardPanel(Panel):
         def show(made: tuple[GameTask, dict[str, dict[str, Any]]]) -> None:
             task, settings = made
             own = settings.get(method, {})
-            protocol = replace(board.protocol, **{it: own.pop(it) for it in ("seed", "budget") if it in own})
+            protocol = replace(
+                with_one_truth(board.protocol), **{it: own.pop(it) for it in ("seed", "budget") if it in own}
+            )
             Explainer.of(self.context).open(task, methods=settings, protocol=protocol, parameters=settings)
             if not settings and method not in (ORACLE, GRAPH_ORACLE):
                 self.context.notify(
