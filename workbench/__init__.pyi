@@ -84,6 +84,8 @@ from oracle.units.catalogue import find_unit as find_unit
 from sessions.file import load_session as load_session, save_session as save_session
 from sessions.session import Session as Session
 from workbench.batch.export.writing import save_leaderboard as save_leaderboard
+from workbench.batch.pairs import compare_rows as compare_rows
+from core.reporting.pairing import PairedRows as PairedRows
 from workbench.batch.running import run_leaderboard as run_leaderboard
 from workbench.batch.sources import rebuild_task as rebuild_task
 from workbench.batch.units import run_units as run_units
