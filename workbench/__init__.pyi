@@ -67,11 +67,11 @@ from core.vcs.trace.provenance import Provenance as Provenance, why_pixel as why
 from core.vcs.twin.module import Twin as Twin
 from core.vcs.trace.dataflow import DataFlowGraph as DataFlowGraph
 from core.study.coalitions import Coalitions as Coalitions
-from core.chip.circuit import Circuit as Circuit
 from core.chip.coupled import ConsoleChip as ConsoleChip
 from core.chip.demos import demo_netlist as demo_netlist
 from core.chip.netlist import Netlist as Netlist
 from core.chip.processor import Chip as Chip
+from core.chip.simulator import Simulator as Simulator
 from core.chip.system import chip_task as chip_task
 from core.chip.visual6502 import load_netlist as load_netlist
 from oracle.chip.lesions import lesion_table as lesion_table

@@ -1,1 +1,1 @@
-"""The 6502 as transistors. Start with `circuit.py` and `coupled.py`. `system.py` is the seam."""
+"""The 6502 as transistors. Start with `simulator.py` and `coupled.py`. `system.py` is the seam."""

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from core.chip.circuit import STRETCH, Rows, Stuck
 from core.chip.kernels.consoles import NOT_YET, SOCKET, run_on_consoles
 from core.chip.netlist import Netlist
 from core.chip.processor import MEMORY_SIZE, Chip, Processor
+from core.chip.simulator import STRETCH, Rows, Stuck
 from core.chip.visual6502 import NetlistSource, load_netlist
 from core.support.checks import briefly, listed
 from core.support.errors import WorkbenchError

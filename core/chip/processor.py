@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.chip.circuit import Circuit, Rows
 from core.chip.kernels.clocking import run_on_memory
 from core.chip.kernels.records import DRIVER
 from core.chip.netlist import BUS, CLOCK
+from core.chip.simulator import Rows, Simulator
 from core.chip.visual6502 import NetlistSource, load_netlist
 from core.support.checks import as_array, briefly
 from core.support.errors import WorkbenchError
@@ -19,7 +19,7 @@ _RESET_HALF_CYCLES = 16
 _FLAGS = (0, 1, 2, 3, 6, 7)
 
 
-class Processor(Circuit):
+class Processor(Simulator):
     """A cycle is the clock low, when the address appears, and then high, when the data moves."""
 
     def __init__(self, netlist: NetlistSource) -> None:
@@ -74,7 +74,7 @@ class Processor(Circuit):
         self._copies["half_cycles"] = 0
 
     def _tick_in_reset(self) -> None:
-        Circuit._advance(self, np.empty(0, np.uint16), np.empty((1, 0, self.words), np.int64))
+        Simulator._advance(self, np.empty(0, np.uint16), np.empty((1, 0, self.words), np.int64))
 
 
 class Chip(Processor):

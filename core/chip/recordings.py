@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.chip.causes import TRANSISTOR, ChipCause
-from core.chip.circuit import Circuit
+from core.chip.simulator import Simulator
 from core.study.recordings import EPISODES, Recordings, Split, cached_work
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress
@@ -22,7 +22,7 @@ _SEEDS = {"methods": 0, "held-out": 1}
 class ChipActivity:
     """Where recordings come from: the circuit's `elsewhere`, once for each episode of so many steps."""
 
-    origin: Circuit = field(compare=False)
+    origin: Simulator = field(compare=False)
     digest: str
     steps: int
 
@@ -41,7 +41,7 @@ class NodeRecordings(Recordings):
         nodes, starts = self._netlist.observable, range(0, steps, _STRETCH)
         self.ages = np.tile(np.arange(steps), (EPISODES, 1))
         self.levels = np.empty((EPISODES, steps, len(nodes)), np.int8)
-        self.circuits: list[Circuit] = []
+        self.circuits: list[Simulator] = []
         kept = {(moment % EPISODES, rng.choice(starts)) for moment in range(MOMENTS)}
         while len(kept) < MOMENTS:
             kept.add((int(rng.integers(EPISODES)), rng.choice(starts)))

@@ -19,10 +19,10 @@ from core.chip.causes import (
     observable_causes,
     transistor_cause,
 )
-from core.chip.circuit import Circuit, packed, unpacked
 from core.chip.kernels.lanes import MOST_LANES
 from core.chip.netlist import Netlist, Node
 from core.chip.recordings import ChipActivity, NodeRecordings, recorded
+from core.chip.simulator import Simulator, packed, unpacked
 from core.study.causes import MAX_HORIZON, UNSET, Cause, checked_values
 from core.study.recordings import STRIDE, Split
 from core.study.system import Reruns, System
@@ -37,18 +37,18 @@ _BY_NUMBER = re.compile(rf"({NODE}|{TRANSISTOR}) ([0-9]{{1,9}})")
 
 
 def chip_task(
-    circuit: Circuit, output: Node, horizon: int, causes: Iterable[Node | ChipCause] | None = None
+    circuit: Simulator, output: Node, horizon: int, causes: Iterable[Node | ChipCause] | None = None
 ) -> Task:
     """Which of a circuit's nodes or transistors, as they are now, decide a later output? Any method takes it.
 
     Args:
-        circuit: A `Circuit`, a `Chip` or a `ConsoleChip`, which is left as it is.
+        circuit: A `Simulator`, a `Chip` or a `ConsoleChip`, which is left as it is.
         output: A node, or a register or bus such as "x" or "ab".
         horizon: The half-cycles until it is read.
         causes: Nodes by name or number, or such as "transistor 17". By default the gate nodes and pins.
 
     Example:
-        task = wb.chip_task(wb.Circuit(wb.demo_netlist("counter")), "q", 4)
+        task = wb.chip_task(wb.Simulator(wb.demo_netlist("counter")), "q", 4)
         wb.explain("occlusion", task)
     """
     return ChipSystem.of(circuit, horizon).task(output, causes)
@@ -58,7 +58,7 @@ def chip_task(
 class ChipSystem(System):
     """Make one with `of`. `ChipCause` says what setting a cause means. A run derails if its lane rings."""
 
-    start: Circuit = field(compare=False)
+    start: Simulator = field(compare=False)
     """It is forked for every run, and must never be stepped itself."""
     digest: str
     steps: int
@@ -66,10 +66,10 @@ class ChipSystem(System):
     most_values = 2
 
     @classmethod
-    def of(cls, circuit: Circuit, horizon: int, episode_steps: int = EPISODE_STEPS) -> Self:
+    def of(cls, circuit: Simulator, horizon: int, episode_steps: int = EPISODE_STEPS) -> Self:
         """A circuit as it is now, with recordings whose episodes have so many half-cycles."""
-        if not isinstance(circuit, Circuit):
-            raise WorkbenchError(f"This needs a Circuit or a chip, not {briefly(circuit)}.")
+        if not isinstance(circuit, Simulator):
+            raise WorkbenchError(f"This needs a Simulator or a chip, not {briefly(circuit)}.")
         if circuit.ringing:
             raise WorkbenchError("This circuit rings, so no run can start from it; heal it first.")
         start, steps = circuit.fork(), whole_number(horizon, "The horizon", 1, MAX_HORIZON)

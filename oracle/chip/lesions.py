@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.chip.circuit import STRETCH, Stuck, checked_stuck
 from core.chip.coupled import ConsoleChip
 from core.chip.kernels.consoles import NOT_YET
 from core.chip.kernels.lanes import MOST_LANES
 from core.chip.netlist import Netlist
+from core.chip.simulator import STRETCH, Stuck, checked_stuck
 from core.chip.visual6502 import NetlistSource, load_netlist
 from core.support.checks import listed
 from core.support.errors import WorkbenchError

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from core.chip.circuit import Circuit
 from core.chip.coupled import ConsoleChip
 from core.chip.demos import demo_netlist
+from core.chip.simulator import Simulator
 from core.chip.system import ChipSystem
 from core.study.causes import UNSET
 from tests.support.netlists import FOLDER, needs_6502
@@ -14,7 +14,7 @@ from tests.support.netlists import FOLDER, needs_6502
 
 def latch():
     """It holds 0 with the clock high, so that the next half-cycle closes it."""
-    circuit = Circuit(demo_netlist("latch"))
+    circuit = Simulator(demo_netlist("latch"))
     circuit.half_step()
     return circuit
 
@@ -39,7 +39,7 @@ def test_a_flip_lasts_a_half_cycle_and_a_clamp_to_the_end():
 
 
 def test_a_runs_own_layers_change_nothing_and_batches_agree():
-    system = ChipSystem.of(Circuit(demo_netlist("counter")), 6)
+    system = ChipSystem.of(Simulator(demo_netlist("counter")), 6)
     subject = wb.Subject(system.task("q"), ~wb.Access.NONE)
     clean = subject.forward([subject.values])
     assert np.array_equal(subject.patch(clean.layers).layers, clean.layers)
@@ -55,7 +55,7 @@ def test_a_runs_own_layers_change_nothing_and_batches_agree():
 
 
 def test_recordings_follow_the_mechanism():
-    system = ChipSystem.of(Circuit(demo_netlist("adder")), 1, episode_steps=50)
+    system = ChipSystem.of(Simulator(demo_netlist("adder")), 1, episode_steps=50)
     bits = [bit for name in ("a", "b", "sum") for bit in system.output(name).bits]
     seen, held_out = (system.recordings(bits, split).moments(bits) for split in ("methods", "held-out"))
     assert not (seen @ [1, 2, 4, 8, 1, 2, 4, 8, -1, -2, -4, -8, -16]).any()

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from core.chip import visual6502
-from core.chip.circuit import Circuit
 from core.chip.demos import DEMOS, demo_netlist
 from core.chip.parsing import FILES, read_netlist
+from core.chip.simulator import Simulator
 from core.chip.visual6502 import MIRROR_VARIABLE, is_fetched, load_netlist
 from core.support.errors import Cancelled, WorkbenchError
 from tests.support.netlists import FOLDER, as_files, needs_6502, write_files
@@ -88,7 +88,7 @@ def test_a_damaged_file_is_named(read, name, damage, pinned, tmp_path):
 
 def test_one_wrong_digit_is_refused_and_crlf_is_not(pinned, tmp_path):
     folder = write_files(tmp_path, {name: data.replace(b"\n", b"\r\n") for name, data in COUNTER.items()})
-    counter = Circuit(load_netlist(folder))
+    counter = Simulator(load_netlist(folder))
     before = counter.read("q")
     counter.run(6)
     assert counter.read("q") == (before + 3) % 16

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from core.chip.circuit import Circuit
 from core.chip.coupled import ConsoleChip
 from core.chip.demos import demo_netlist
+from core.chip.simulator import Simulator
 from core.chip.system import ChipSystem
 from core.chip.visual6502 import load_netlist
 from oracle.chip.activity import by_class, flip_effects, trace_classes
@@ -26,7 +26,7 @@ def test_the_latchs_wiring():
 
 
 def test_a_flip_passes_the_latch_and_is_forgotten_when_it_opens_again():
-    latch = Circuit(LATCH)
+    latch = Simulator(LATCH)
     latch.half_step()
     assert named(flip_effects(ChipSystem.of(latch, 1)).changed) == {"d>stored", "d>q", "stored>q"}
     assert not flip_effects(ChipSystem.of(latch, 2)).changed.any()

@@ -4,16 +4,16 @@ from itertools import product
 import numpy as np
 import pytest
 
-from core.chip.circuit import Circuit, unpacked
 from core.chip.demos import demo_netlist
 from core.chip.netlist import Netlist
 from core.chip.processor import Chip
+from core.chip.simulator import Simulator, unpacked
 from core.support.errors import WorkbenchError
 from tests.support.netlists import FOLDER, needs_6502, reference_trace
 
 
 def counter():
-    circuit = Circuit(demo_netlist("counter"))
+    circuit = Simulator(demo_netlist("counter"))
     circuit.drive("clear", 1)
     circuit.run(2)
     circuit.drive("clear", 0)
@@ -21,7 +21,7 @@ def counter():
 
 
 def test_the_adder_adds():
-    adder = Circuit(demo_netlist("adder"))
+    adder = Simulator(demo_netlist("adder"))
     for a, b in product(range(16), repeat=2):
         adder.drive("a", a)
         adder.drive("b", b)
@@ -30,7 +30,7 @@ def test_the_adder_adds():
 
 @pytest.mark.parametrize("level", [0, 1])
 def test_the_latch_keeps_its_charge(level):
-    latch = Circuit(demo_netlist("latch"))
+    latch = Simulator(demo_netlist("latch"))
     latch.drive("d", level)
     latch.run(2)
     latch.drive("d", 1 - level)
@@ -45,7 +45,7 @@ def test_the_counter_counts():
 
 
 def test_a_lesion_leaves_the_gate_alone_and_heals():
-    latch = Circuit(demo_netlist("latch"))
+    latch = Simulator(demo_netlist("latch"))
     latch.lesion(1, "on")
     latch.drive("d", 1)
     assert (latch.read("clk0"), latch.conducting[1], latch.read("q"), latch.lesions) == (
@@ -79,7 +79,7 @@ def test_only_the_lane_that_rings_is_retired():
     """An inverter whose output the clock feeds back to its input."""
     names, wiring = {"vss": 0, "vcc": 1, "clk0": 2, "in": 3, "out": 4}, np.array([[3, 4, 0], [2, 4, 3]])
     ring = Netlist("ring", wiring[:, 0], wiring[:, 1:], np.arange(5) == 4, names, ("clk0",), (), None, ())
-    lanes = Circuit(ring).fork(2)
+    lanes = Simulator(ring).fork(2)
     lanes.lesion_each([1], "off", first_lane=1)
     lanes.half_step()
     assert lanes.rung.tolist() == [True, False]

@@ -27,7 +27,7 @@ STRETCH = 256
 _CACHE_LINE = 64
 
 
-class Circuit:
+class Simulator:
     """A netlist simulated at switch level. It starts with every node and input low, and then settles.
 
     Args:
@@ -38,7 +38,7 @@ class Circuit:
         lanes: How many copies run side by side: 1, unless it is a `fork`. What is read is of the first.
 
     Example:
-        adder = wb.Circuit(wb.demo_netlist("adder"))
+        adder = wb.Simulator(wb.demo_netlist("adder"))
         adder.drive("a", 5)
         adder.drive("b", 9)
         assert adder.read("sum") == 14
@@ -78,7 +78,7 @@ class Circuit:
             The watched nodes' levels after each, (half_cycles, nodes).
 
         Example:
-            waves = wb.Circuit(wb.demo_netlist("counter")).run(32, ["clk0", "q0", "q1"])
+            waves = wb.Simulator(wb.demo_netlist("counter")).run(32, ["clk0", "q0", "q1"])
         """
         count = whole_number(half_cycles, "The number of half-cycles", 0, MOST_HALF_CYCLES)
         nodes = self._numbers(watch)
@@ -173,7 +173,7 @@ class Circuit:
             stuck: "off" never conducts, and "on" always does.
 
         Example:
-            wb.Circuit(wb.demo_netlist("adder")).lesion(3, "on")
+            wb.Simulator(wb.demo_netlist("adder")).lesion(3, "on")
         """
         site = MOST_NODES + self.netlist.transistor(transistor)
         self.hold([site], -1, -(checked_stuck(stuck) == "on"))
