@@ -78,7 +78,7 @@ def test_the_window_opens_on_the_object_that_the_players_cell_places(game, cell,
     moment = moment_of(debugger, horizon)
     task = first_output(moment).task(moment)
     places = [cell, 97] if game == "seaquest" else [cell]
-    assert any(wb.Oracle(task).effect(it, int(debugger.ram[it]) - 8, clamp=True) for it in places)
+    assert any(wb.Oracle(task).effect(it, int(debugger.ram[it]) + 8, clamp=True) for it in places)
     assert isinstance(task.output, wb.ObjectX | wb.ObjectY)
 
 
