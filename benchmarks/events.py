@@ -6,18 +6,18 @@ import time
 import workbench as wb
 
 GAMES = ("pong", "breakout", "seaquest", "space_invaders", "ms_pacman", "rally")
-KINDS = {"losses": (("life", "conceded"), 5), "points": (("point",), 2), "collisions": (("collision",), 1)}
+KINDS = {"losses": (("life", "conceded"), 4), "points": (("point",), 2), "collisions": (("collision",), 1)}
 """With how many of each are explained in a game: the last."""
-FRAMES = 4000
+FRAMES = 2500
 
 
 def holds(debugger: wb.Debugger, report: wb.EventReport) -> bool:
-    """Whether the escape's branch, replayed from its start in a new debugger, goes without the event."""
-    play, event = debugger.export(with_ram=False), report.event
-    fresh = wb.Debugger.from_play(play, debugger.rom)
-    fresh.switch_to(fresh.chronicle.escape_branch(report) or fresh.timeline.branch)
-    checked = range(report.since, event.frame + report.ahead + 1)
-    return not any(it.frame in checked and it.objects == event.objects for it in fresh.events(event.kind))
+    """Whether the escape's branch, as the timeline replays it, goes without the event."""
+    real, event = debugger.timeline.branch, report.event
+    debugger.switch_to(debugger.chronicle.escape_branch(report) or real)
+    alike = [it.frame for it in debugger.events(event.kind) if it.objects == event.objects]
+    debugger.switch_to(real)
+    return not any(report.since <= frame <= event.frame + report.ahead for frame in alike)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from core.vcs.study.outputs import ObjectX
 from workbench.app.explainer.explainer import Explainer
 from workbench.app.shell.window import Window
 
@@ -34,6 +35,8 @@ def photograph(window: Window, path: Path) -> None:
     context.actions["explain"].trigger()
     wait_until(lambda: not context.worker.jobs)
     explainer = Explainer.of(context)
+    explainer.questions.ask(ObjectX("BL"))
+    wait_until(lambda: not context.worker.jobs)
     # Once more, so that the times shown leave out loading the libraries.
     for method in explainer.choices.methods:
         explainer.answers.forget(method)

@@ -29,12 +29,14 @@ from widgets.debugger.code_view import CodeView
 from widgets.debugger.ram_grid import RamGrid
 from widgets.debugger.source_view import SourceView
 from widgets.explainer.causes import CauseView
+from widgets.explainer.deciders import Deciders
 from widgets.explainer.pane_text import VerdictView
 from widgets.scoring.run_dialog import RunDialog
 from widgets.tracing.diagram import Diagram
 from widgets.tracing.matrices import Matrices
 from workbench.app.common.commands import COMMANDS
 from workbench.app.explainer.explainer import Explainer
+from workbench.app.explainer.inquiry import Inquiry
 from workbench.app.shell.layout import WORKSPACES
 from workbench.app.shell.window import Window
 from workbench.registry import list_methods
@@ -47,7 +49,18 @@ PLUGIN = """import workbench as wb
 def mine(subject):
     return list(range(len(subject.causes)))
 """
-_VIEWS = (ScreenView, RamGrid, ByteView, CodeView, SourceView, CauseView, VerdictView, Diagram, Matrices)
+_VIEWS = (
+    ScreenView,
+    RamGrid,
+    ByteView,
+    CodeView,
+    SourceView,
+    CauseView,
+    VerdictView,
+    Diagram,
+    Matrices,
+    Deciders,
+)
 _KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Space, Qt.Key.Key_Return)
 _GAME_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_A, Qt.Key.Key_F, Qt.Key.Key_X)
 _LEFT, _PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -71,6 +84,7 @@ class Monkey:
             "rewind": (8, self._rewind),
             "edit": (8, self._edit),
             "explain": (6, self._explain),
+            "click an event": (2, self._click_an_event),
             "cancel": (4, lambda: self.window.status.cancel.click()),
             "switch game": (2, lambda: self.window.documents.open(self.random.choice(GAMES))),
             "save": (2, lambda: self._trigger("save", "save_as")),
@@ -135,6 +149,11 @@ class Monkey:
             self._click(self.window.transport.bar)
         else:
             self._trigger("rewind", "unwind", "frame_back", "instruction_back", "undo", "redo")
+
+    def _click_an_event(self) -> None:
+        if events := Inquiry.of(self.window.context).events:
+            bar = self.window.transport.bar
+            QTest.mouseClick(bar, _LEFT, _PLAIN, QPoint(round(bar.x_of(self.random.choice(events).frame)), 5))
 
     def _edit(self) -> None:
         self.window.context.select_cell(cell := self.random.randrange(128))
