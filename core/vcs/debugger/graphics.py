@@ -113,7 +113,7 @@ def sprite_at(
     if shown not in (reg.P0, reg.P1, reg.PF):
         raise WorkbenchError(f"Pixel ({x}, {y}) shows {OBJECT_TITLES[shown]}, which has no bitmap.")
     column = _Column(tracker, frame, rom.game.first_line, shown, x, y)
-    present = (covering[:, max(x - _NEARBY, 0) : x + _NEARBY] >> shown & 1).any(axis=1)
+    present = (covering[:, max(x - _NEARBY, 0) : x + _NEARBY] >> shown & 1).max(axis=1)
 
     @cache
     def line(row: int) -> _Scanline:

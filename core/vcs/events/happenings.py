@@ -16,7 +16,7 @@ from core.vcs.console.objects import OBJECT_NAMES, OBJECT_TITLES
 from core.vcs.console.rules import Tally
 from core.vcs.console.state import chip_view
 from core.vcs.hardware.tia.painter import COLLISION_PAIRS
-from core.vcs.timeline.edits import Edit
+from core.vcs.timeline.edits import Edit, apply_edits
 
 EventKind = Literal["life", "conceded", "point", "collision"]
 EVENT_KINDS: tuple[EventKind, ...] = ("life", "conceded", "point", "collision")
@@ -112,9 +112,7 @@ class Onlooker(Console):
     def play(self, word: int, edits: Sequence[Edit] = ()) -> dict[EventKind, int]:
         """One frame, with the edits that lie within it, as a `Playhead` plays it."""
         action, done = Controls.from_word(word) if word > 0xFF else word, 0
-        for edit in edits:
-            if not edit.position.instruction:
-                edit.apply(self)
+        apply_edits((edit for edit in edits if not edit.position.instruction), self)
         before, score = self._tally, self.score
         for edit in edits:
             if edit.position.instruction > done and (self.mid_frame or not done):

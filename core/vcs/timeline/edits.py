@@ -1,6 +1,9 @@
 """Moments of a run, and what a user can do to the machine at one."""
 
+from collections.abc import Iterable
 from enum import StrEnum
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from core.support.checks import whole_number
@@ -101,6 +104,17 @@ class Edit(NamedTuple):
                 console.apply_patch(self.patch)
             case EditKind.CARTRIDGE_POKE:
                 console.set(GameCause.cartridge_ram(self.cell), self.value)
+
+
+def apply_edits(edits: Iterable[Edit], console: Console) -> None:
+    """Of one moment. Patches go in together, since each decodes the whole ROM and a drawing has many."""
+    for _, group in groupby(edits, attrgetter("is_input")):  # A reset runs the ROM as it is by then.
+        together = list(group)
+        if patch := tuple(chain.from_iterable(edit.patch for edit in together)):
+            console.apply_patch(patch)
+        for edit in together:
+            if not edit.patch:
+                edit.apply(console)
 
 
 def cartridge_cell(rom: Rom, cell: int) -> int:

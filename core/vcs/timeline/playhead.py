@@ -1,7 +1,5 @@
 """A console that can be put at any position of any run."""
 
-from itertools import chain, groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +9,7 @@ from core.vcs.console.console import Console
 from core.vcs.console.controls import Controls
 from core.vcs.console.state import State
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP
-from core.vcs.timeline.edits import START, Position
+from core.vcs.timeline.edits import START, Position, apply_edits
 from core.vcs.timeline.run import Run
 
 
@@ -82,12 +80,5 @@ class Playhead:
         self._apply_edits(run)
 
     def _apply_edits(self, run: Run) -> None:
-        """Patches go in together, since each decodes the whole ROM again and a drawing has many."""
         here = (edit for edit in run.edits_in(self.position.frame) if edit.position == self.position)
-        for _, group in groupby(here, attrgetter("is_input")):  # A reset runs the ROM as it is by then.
-            edits = list(group)
-            if patch := tuple(chain.from_iterable(edit.patch for edit in edits)):
-                self.console.apply_patch(patch)
-            for edit in edits:
-                if not edit.patch:
-                    edit.apply(self.console)
+        apply_edits(here, self.console)
