@@ -21,6 +21,8 @@ from widgets.scoring.pair_view import PairView
 from widgets.scoring.score_table import Cell, ScoreTable, score_cell
 from widgets.scoring.task_list import TaskList
 
+_NAME_HEIGHT, _TALL_CHART = 15, 330
+"""Pixels. The chart names each line, and its axis takes the room of a few more."""
 _BEFORE_MARKS = ["Method", "Family"]
 _AT_MOST = ["95% interval", "Rank", "Minus reference", "Runs billed", "Failed"]
 
@@ -85,6 +87,7 @@ class ClaimsView(QWidget):
         )
         headings = [*_BEFORE_MARKS, *map(budget_in_words, table.budgets), *_AT_MOST]
         self.table.show_cells(headings, [_cells(line, table) for line in table.lines])
+        self.chart.setMinimumHeight(min(_NAME_HEIGHT * (len(table.lines) + 6), _TALL_CHART))
         self.chart.show_subject(table)
         self.pair.offer({line.last.id: line.last.title for line in table.lines}, table.claim, table.budgets)
 

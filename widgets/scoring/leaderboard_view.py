@@ -34,7 +34,11 @@ class LeaderboardView(QSplitter):
         self.pair, self.task_list = PairView(), TaskList()
         self.tasks = self.task_list.table
         self.tabs, charts, ranking = QTabWidget(documentMode=True), QWidget(), QWidget()
-        fill(charts, row(self.figure, label("A line is a 95% interval.", "muted"), STRETCH), self.chart)
+        fill(
+            charts,
+            row(self.figure, label("A bar through a dot is a 95% interval.", "muted"), STRETCH),
+            self.chart,
+        )
         fill(ranking, self.ranking, label(_KEY, "muted", wrap=True))
         pages = {
             "Charts": charts,

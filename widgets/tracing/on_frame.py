@@ -90,7 +90,7 @@ class GraphOnFrame(ScreenView):
         def cost(box: QRectF) -> float:
             at = complex(*box.center().toTuple())
             tangles = sum(_passes(line, at) for line in drawn)
-            for partner in partners[:_WEIGHED]:
+            for partner in partners[: _WEIGHED // 3]:
                 tangles += sum(_cross((at, partner), line) for line in drawn[:_WEIGHED])
                 tangles += sum(_passes((at, partner), other) for other in centres.values())
             return QLineF(anchor, box.center()).length() + _TANGLE * tangles

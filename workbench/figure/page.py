@@ -70,7 +70,7 @@ def save_figure(
     maps = [each for each in findings.values() if each not in graphs]
     rows = ceil(len(maps) / _MOST_COLUMNS)
     columns = max(ceil(len(maps) / max(rows, 1)), 3 if graphs else 2)
-    heights = [_TITLE, *[_MAP, _VERDICT] * rows, *[_KEY] * bool(maps), *[_GRAPH, _VERDICT] * len(graphs)]
+    heights = [_TITLE, *[_MAP, _VERDICT] * rows, *[_KEY] * bool(maps), *[_GRAPH] * len(graphs)]
     with drawing(path, (_COLUMN * columns, sum(heights))) as figure:
         bands = iter(figure.subfigures(len(heights), 1, False, height_ratios=heights)[:, 0])
         title = fill(visible(question(study.task, names)), 29 * columns)
@@ -85,8 +85,6 @@ def save_figure(
             draw_key(next(bands))
         for finding in graphs:
             draw_graph(next(bands), study, finding, protocol, names)
-            compared = CauseComparison.of(study, finding.explanation, protocol)
-            draw_verdict(next(bands), compared, names, _LETTERS * columns)
 
 
 def _centred(band: SubFigure, count: int, columns: int) -> list[SubFigure]:

@@ -36,7 +36,7 @@ from workbench.comparison.edges import TRUE_GRAPHS
 from workbench.comparison.shares import title_of
 
 _FIRST_METHOD = "connectomics"
-_FEW, _MOST = 6, 96
+_FEW, _MOST = 6, 48
 """Edges: those drawn at first and added on each request, and the limit."""
 _LIVE_EVERY = 6
 """Frames between live graphs, at the least. Faster ones could not be read."""
