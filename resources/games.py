@@ -34,8 +34,26 @@ class BootStep:
     """Towards a chosen mode, a press is longer by a random number of frames below this."""
 
 
+class _TakesPaddles(type):
+    """Lets `Game` and `replace` take `paddles` and `right_paddles`, which overrule `controllers`.
+
+    As fields they would be copied by every `replace`, and so undo a change of `controllers`.
+    """
+
+    def __call__(
+        cls, *fields: Any, paddles: bool | None = None, right_paddles: bool | None = None, **named: Any
+    ) -> Any:
+        game = super().__call__(*fields, **named)
+        ports = tuple(
+            port if wanted in (None, port == "paddle") else "paddle" if wanted else "joystick"
+            for port, wanted in zip(game.controllers, (paddles, right_paddles), strict=True)
+        )
+        object.__setattr__(game, "controllers", ports)
+        return game
+
+
 @dataclass(frozen=True)
-class Game:
+class Game(metaclass=_TakesPaddles):
     """A game's display, controllers, start and rules. The defaults suit an unknown ROM."""
 
     id: str = ""

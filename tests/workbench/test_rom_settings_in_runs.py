@@ -44,6 +44,8 @@ def test_any_of_them_may_come_first_with_no_command():
 def test_a_game_s_variations_are_listed(capsys):
     assert main(["games", "bowling"]) == 0
     assert capsys.readouterr().out == "Modes: 0 2 4\nDifficulties: 0 1\n"
+    assert main(["games", "combat"]) == 0
+    assert capsys.readouterr().out.startswith("Modes: 0 (use SELECT for any other)\n")
 
 
 def test_a_command_takes_remembered_settings_only_on_request(capsys):
@@ -53,7 +55,7 @@ def test_a_command_takes_remembered_settings_only_on_request(capsys):
     assert "only with --remembered" in capsys.readouterr().err
     assert main([*record, "kept.h5", "--remembered", "--height", "220"]) == 0
     assert not wb.load_session("plain.h5").rom.settings
-    assert str(wb.load_session("kept.h5").rom.settings) == 'height=220, lives="[6]"'
+    assert str(wb.load_session("kept.h5").rom.settings) == 'height=220, lives="[$86]"'
     assert main(["explain", "kept.h5", "--mode", "0"]) == 2
     assert "--mode needs a game or a ROM file" in capsys.readouterr().err
 

@@ -31,6 +31,8 @@ class GameControls(QObject):
         self.mouse_plays = False
         """Whether the mouse is the first player's paddle, if the game has one."""
         self._down: dict[int, Binding] = {}
+        self._tapped: dict[int, Binding] = {}  # Pressed since the last frame, and perhaps already let go.
+        self._running = False
         self._frames_held: dict[Binding, int] = {}
         self._pointed_at: int | None = None
         self._screen: ScreenView | None = None
@@ -48,12 +50,16 @@ class GameControls(QObject):
         self.game = game
         self._release()
 
+    def set_running(self, running: bool) -> None:
+        """While the game runs, a press that is over before the next frame still counts for that frame."""
+        self._running, self._tapped = running, {}
+
     def _release(self) -> None:
-        self._down, self._frames_held, self._pointed_at = {}, {}, None
+        self._down, self._tapped, self._frames_held, self._pointed_at = {}, {}, {}, None
 
     def input(self, console: Console, live: bool) -> int | None:
         """That of the next frame, or None if nobody is playing. A mouse that only moves counts if `live`."""
-        down, kinds = set(self._down.values()), held_controllers(self.game)
+        down, kinds = [*(self._tapped | self._down).values()], held_controllers(self.game)
         pointed_at = self._pointed_at if live or down else None
         if not down and pointed_at is None:
             return None
@@ -71,14 +77,14 @@ class GameControls(QObject):
                 turn = ""
             actions.append(Action[f"{vertical}{turn}{'fire' * ('fire' in names)}".upper() or "NOOP"])
             knobs.append(knob)
-        typed = {it.number: it.name for it in self._down.values() if it.holder == "keypad"}
+        typed = {it.number: it.name for it in down if it.holder == "keypad"}
         pads = [port for port, kind in enumerate(self.game.controllers) if kind == "keypad"]
         keys = [typed.get(pads.index(port)) if port in pads else None for port in range(2)]
         return input_word(Controls(*actions, knobs=knobs, keys=keys))
 
     def frame_played(self) -> None:
         self._frames_held = {it: self._frames_held.get(it, 0) + 1 for it in self._down.values()}
-        self._pointed_at = None
+        self._tapped, self._pointed_at = {}, None
 
     def describe(self) -> str:
         """The keys of the first two players, in a few words."""
@@ -116,7 +122,7 @@ class GameControls(QObject):
             return place in self._down if event.isAutoRepeat() else self._let_go(place)
         binding = next((it for it, key in self.keys.items() if key == event.key() and self._heeds(it)), None)
         if binding and not event.isAutoRepeat():
-            self._down[place] = binding
+            self._press(place, binding)
         return binding is not None
 
     def _on_mouse(self, event: QMouseEvent, screen: ScreenView) -> bool:
@@ -128,8 +134,13 @@ class GameControls(QObject):
         left, right = (screen.to_widget(x, 0).x() for x in (0, WIDTH))
         self._pointed_at = _on_scale(1 + (LAST_KNOB - 1) * (event.position().x() - left) / (right - left))
         if left_button:
-            self._down[_MOUSE] = Binding("player", 0, "fire")
+            self._press(_MOUSE, Binding("player", 0, "fire"))
         return True
+
+    def _press(self, place: int, binding: Binding) -> None:
+        self._down[place] = binding
+        if self._running:
+            self._tapped[place] = binding
 
     def _let_go(self, place: int) -> bool:
         binding = self._down.pop(place, None)

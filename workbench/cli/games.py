@@ -23,7 +23,7 @@ def games(
         from core.vcs.rom.rom import load_rom
 
         known = load_rom(game).game
-        print("Modes:", *known.modes)
+        print("Modes:", *known.modes, *["(use SELECT for any other)"] * (len(known.modes) == 1))
         print("Difficulties:", *known.difficulties)
         return
     rows = [

@@ -8,6 +8,7 @@ from typing import Any
 
 from core.support.errors import WorkbenchError
 from core.vcs.console.rules import Tally
+from core.vcs.debugger.addresses import RAM_START
 from core.vcs.debugger.expressions import Expression, Term
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.play import names_for
@@ -53,7 +54,7 @@ class _WatchedRam(bytes):
 
 
 def resolved(settings: RomSettings, rom: Rom, names: Names | None = None) -> RomSettings:
-    """The settings with numbers in place of the names in their expressions, so that they need no symbols.
+    """The settings with addresses in place of the names in their expressions, so that they need no symbols.
 
     `names` are a debugger's. A `WorkbenchError` tells which expression is wrong, and how.
     """
@@ -72,7 +73,8 @@ def _resolved(text: str, rom: Rom, names: Names | None) -> str:
     expression.of_ram(ram := _WatchedRam())
     if not ram.was_read:
         raise WorkbenchError(f"{text!r} reads no cell; write a cell as [49], [$B1] or by its name.")
-    return re.sub(r"(?<=[(\[]) | (?=[)\]])|(?<=bcd) |(?<=word) ", "", expression.resolved, flags=re.I)
+    tight = re.sub(r"(?<=[(\[]) | (?=[)\]])|(?<=bcd) |(?<=word) ", "", expression.resolved, flags=re.I)
+    return re.sub(r"\[(\d+)\]", lambda cell: f"[${RAM_START + int(cell[1]):02X}]", tight)
 
 
 @cache

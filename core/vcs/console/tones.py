@@ -21,6 +21,7 @@ _PERIODS, _KINDS = zip(
 PERIODS = np.array(_PERIODS)
 _NOTES = ("C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯", "A", "A♯", "B")
 _C0 = 440 / 2 ** (57 / 12)
+_LOWEST_HEARD = 20  # Hz
 
 
 def volumes(registers: np.ndarray) -> NDArray[np.integer]:
@@ -46,6 +47,8 @@ class Tone(NamedTuple):
         kind = _KINDS[self.control]
         if not self.pitch:
             return f"{kind}, volume {self.volume} of 15" if self.volume else "silent"
+        if self.pitch < _LOWEST_HEARD or kind == "noise":  # How often its pattern repeats is not heard.
+            return f"{kind}, volume {self.volume} of 15"
         octave, step = divmod(round(12 * np.log2(self.pitch / _C0)), 12)
         note = f" (near {_NOTES[step]}{octave})" if kind.endswith("tone") else ""
         return f"{kind}, {self.pitch:,.0f} Hz{note}, volume {self.volume} of 15"

@@ -148,5 +148,7 @@ def _check_listed(number: int | None, known: tuple[int, ...], kind: str, game: G
         return
     if not game.id:
         raise WorkbenchError("No modes are known for this ROM; use SELECT, or say which game it is like.")
+    if kind == "mode" and len(known) == 1:
+        raise WorkbenchError(f"Only mode {known[0]} of {game.title} is known; use SELECT for any other.")
     shown = known if len(known) <= _MOST_LISTED else (*known[: _MOST_LISTED - 2], "...", known[-1])
     raise WorkbenchError(f"{game.title} has no {kind} {number}; choose from {', '.join(map(str, shown))}.")

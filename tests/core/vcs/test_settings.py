@@ -86,6 +86,30 @@ def test_an_unknown_rom_has_difficulties_but_no_modes(homebrew):
         wb.Console(homebrew, mode=1)
 
 
+def test_a_game_with_one_known_mode_points_to_select():
+    with pytest.raises(wb.WorkbenchError, match="Only mode 0 of Combat is known; use SELECT"):
+        wb.load_rom("combat", mode=2)
+
+
+def test_results_state_a_rule_by_addresses():
+    rom = wb.load_rom("pong", score="bcd([$85]) + word[6] + ball_x + [$80 + [2]]")
+    assert rom.settled.score == "bcd([$85]) + word[$86] + [$B1] + [$80 + [$82]]"
+    assert wb.load_rom("pong", **rom.settled.keywords).game == rom.game
+
+
+def test_paddles_can_be_given_to_a_game_by_their_flags():
+    rom = wb.load_rom("rally")
+    game = replace(rom.game, paddles=True)
+    assert game == wb.load_rom("rally", controller="paddle").game
+    assert wb.Console(replace(rom, game=game)).rom.game.paddles
+    assert replace(game, right_paddles=True).controllers == ("paddle", "paddle")
+    assert replace(game, paddles=False) == rom.game
+    assert replace(game, controllers=("keypad", "driving"), paddles=False).controllers == (
+        "keypad",
+        "driving",
+    )
+
+
 def test_the_rows_on_show_can_be_chosen():
     usual, taller = wb.Console("rally"), wb.Console("rally", first_line=20, height=236)
     assert taller.screen.shape == (236, 160)
@@ -129,7 +153,7 @@ def test_a_chosen_controller_is_plugged_in():
 def test_a_rom_keeps_its_settings_and_hands_them_on(homebrew):
     first = wb.load_rom(homebrew, height=200, lives="lives")
     second = wb.load_rom(first, like="bowling", mode=4)
-    assert (second.game.height, second.game.own_lives, second.game.mode) == (200, "[6]", 4)
+    assert (second.game.height, second.game.own_lives, second.game.mode) == (200, "[$86]", 4)
     assert wb.load_rom(homebrew, **second.inherited.keywords).game == second.game
     assert wb.RomSettings.parse(str(second.inherited)) == second.inherited
 

@@ -113,6 +113,12 @@ def test_the_channels_are_put_in_words():
     assert [*map(str, debugger.tones)] == ["pure tone, 436 Hz (near A4), volume 8 of 15", "silent"]
 
 
+@pytest.mark.parametrize(("control", "divider", "kind"), [(8, 0, "noise"), (2, 29, "rumble")])
+def test_a_frequency_that_nobody_hears_is_not_named(control, divider, kind):
+    debugger = wb.Debugger(instrument(control=control, divider=divider))
+    assert str(debugger.tones[0]) == f"{kind}, volume 8 of 15"
+
+
 def test_a_wav_file_has_the_tone_and_no_offset(tmp_path):
     debugger = wb.Debugger(instrument())
     debugger.run(60)

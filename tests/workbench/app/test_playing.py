@@ -59,6 +59,8 @@ def test_the_mouse_turns_a_paddle_but_leaves_autoplay_and_replays_alone(user):
     assert mouse(80) is None
     assert mouse(160, QEvent.Type.MouseButtonPress, left) == wb.Controls(A.FIRE, knobs=[255])
     mouse(160, QEvent.Type.MouseButtonRelease, left)
+    assert context.joystick == wb.Controls(A.FIRE, knobs=[255])  # A touchpad's tap is shorter than a frame.
+    context.controls.frame_played()
     user.debugger.autoplay = None
     assert mouse(80) == wb.Controls(knobs=[128])
     user.debugger.seek(10)
@@ -66,6 +68,27 @@ def test_the_mouse_turns_a_paddle_but_leaves_autoplay_and_replays_alone(user):
     user.debugger.seek(80)
     user.trigger("frame")
     assert mouse(40) is None
+
+
+def test_a_tap_between_two_frames_counts_once_and_only_while_the_game_runs(user):
+    context, screen = user.context, user.panels["screen"].screen
+    user.qtbot.keyClick(screen, Key.Key_Space)
+    context.set_playing(True)
+    assert context.joystick is None
+    user.qtbot.keyClick(screen, Key.Key_Space)
+    assert context.joystick == A.FIRE
+    context.controls.frame_played()
+    assert context.joystick is None
+    user.qtbot.keyClick(screen, Key.Key_Space)
+    context.set_playing(False)
+    assert context.joystick is None
+
+
+def test_the_game_waits_while_keys_are_rebound(user):
+    user.context.set_playing(True)
+    user.trigger("game_keys")
+    assert not user.context.playing
+    user.window.findChild(KeysDialog).reject()
 
 
 @pytest.mark.parametrize("key", [*filter(None, default_keys().values()), Key.Key_Shift, Key.Key_Comma])

@@ -3,11 +3,13 @@
 import pytest
 
 from core.vcs.rom.remembered import remembered_settings
+from core.vcs.rom.rom import load_rom
 from resources.cartridges import cartridge_file
 from resources.games import playable_games
 from tests.support.assembler import cartridge
 from widgets.shell.pickers import GamePicker
 from widgets.shell.rom_dialog import RomDialog
+from workbench.app.shell.rom_facts import in_short
 
 BREAKOUT_MODE = 0x32
 
@@ -80,11 +82,19 @@ def test_guesses_are_shown_and_settings_are_remembered(new_user, homebrew, tmp_p
 
     user = new_user()
     user.open(homebrew.rename(tmp_path / "renamed.bin"))
-    assert 'score="2 * [0]"' in user.message
+    assert 'score="2 * [$80]"' in user.message
     user.play(5)
     assert (user.debugger.console.score, len(user.debugger.screen)) == (10, 236)
     assert user.window.status.rom.text() == "4K · PAL · paddle"
     assert ask(user).settings == remembered_settings(tmp_path / "renamed.bin", tmp_path / "roms")
+
+
+@pytest.mark.parametrize(
+    ("ports", "words"),
+    [("joystick,keypad", "joystick and keypad"), ("paddle,paddle", "paddle"), ("driving", "driving")],
+)
+def test_the_status_names_an_unusual_right_port(ports, words):
+    assert in_short(load_rom("rally", controller=ports), "NTSC") == f"2K · NTSC · {words}"
 
 
 def test_remembered_settings_that_no_longer_work_do_not_bar_the_rom(new_user, homebrew, tmp_path):

@@ -15,6 +15,7 @@ class GameKeys(QObject):
         context.actions.bind("game_keys", self._ask)
         context.actions.bind("mouse_paddle", self._allow_mouse)
         context.playing_changed.connect(self._lend_mouse)
+        context.playing_changed.connect(context.controls.set_running)
 
     def _allow_mouse(self, allowed: bool) -> None:
         self._context.settings.setValue("mouse_paddle", "on" if allowed else "off")
@@ -26,6 +27,7 @@ class GameKeys(QObject):
 
     def _ask(self) -> None:
         context = self._context
+        context.set_playing(False)
         shortcuts = {
             int(keys[0].key()): action.text()  # type: ignore[index]
             for action in context.actions.values()

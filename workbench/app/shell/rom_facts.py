@@ -18,7 +18,9 @@ from workbench.comparison.naming import game_title
 
 def in_short(rom: Rom, tv_format: str) -> str:
     """Such as "F8 · NTSC · paddle · mode 4", or "4K · guessed: PAL, joystick"."""
-    facts = {"scheme": rom.scheme, "tv_format": tv_format, "controller": rom.game.controllers[0]}
+    left, right = rom.game.controllers
+    ports = left if right in (left, "joystick") else f"{left} and {right}"
+    facts = {"scheme": rom.scheme, "tv_format": tv_format, "controller": ports}
     parts = [words for name, words in facts.items() if name not in rom.guessed]
     parts += [f"{name} {n}" for name in ("mode", "difficulty") if (n := getattr(rom.game, name)) is not None]
     guesses = ", ".join(facts[name] for name in rom.guessed)
