@@ -18,7 +18,7 @@ from core.vcs.debugger.debugger import Debugger
 from core.vcs.rom.rom import load_rom
 from sessions.session import Session
 from workbench.app.common.context import Context
-from workbench.app.shell.layout import WORKSPACES, Column
+from workbench.app.shell.layout import PANELS, WORKSPACES, Column, home_of, job_of
 from workbench.app.shell.window import Window
 
 GAMES = ("pong", "seaquest", "ms_pacman")
@@ -73,8 +73,8 @@ def costs(context: Context) -> list[float]:
 
 def main() -> None:
     app = QApplication([])
-    ids = [id for column in WORKSPACES["Debug"] for tabs in column.stacks for id in tabs.split()]
-    WORKSPACES["Everything"] = tuple(Column(25, dict.fromkeys(ids[at::4], 33)) for at in range(4))
+    ids = [id for id in PANELS if job_of(home_of(id)) == "Debug"]
+    WORKSPACES["Everything"] = tuple(Column(25, dict.fromkeys(ids[at::4], 20)) for at in range(4))
     with TemporaryDirectory() as folder:
         window = Window(QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat))
         window.show()

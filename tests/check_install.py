@@ -105,6 +105,7 @@ def check(folder, display):
         assert any(cache.rglob("*.nbc"))
         assert not any(environment.rglob("*.nbc"))
         assert reader.record_and_score("second") == [False, False]
+        assert any(environment.rglob("resources/pages/docs/tutorial.md"))
         reader.photograph_window(folder / "wheel.png")
     finally:
         call("chmod", "-R", "u+w", environment)

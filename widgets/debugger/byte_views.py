@@ -208,7 +208,7 @@ class HexView(ByteView):
             elif colour:
                 painter.fillRect(area, tint(colour, _TINT_OPACITY))
             typing = self._digit and index == self.cursor_at
-            draw_text(painter, area, f"{self._digit}_" if typing else f"{value:02X}", ink, CENTRED)
+            draw_text(painter, area, f"${self._digit}" if typing else f"{value:02X}", ink, CENTRED)
             if index in page.ringed:
                 painter.fillRect(area.adjusted(0, area.height() - 2, 1, 0), QColor(colours.text))
             if index == self.cursor_at:

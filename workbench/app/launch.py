@@ -60,5 +60,6 @@ def open_window(target: str | None, *, power_on: bool = False, **settings: Any) 
         window.documents.open_last_game()
     else:
         window.documents.open(target, power_on=power_on, **settings)
+    window.guide.offer()
     window.documents.offer_recovery()
     return window

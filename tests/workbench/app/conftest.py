@@ -73,7 +73,9 @@ def new_user(qtbot, tmp_path, monkeypatch):
     windows = []
 
     def make():
-        window = Window(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))
+        settings = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
+        settings.setValue("workspace", settings.value("workspace", "Debug"))  # Or it would be compact.
+        window = Window(settings)
         windows.append(window)
         with qtbot.waitActive(window):
             window.showNormal()

@@ -9,7 +9,7 @@ from core.support.jit import COMPILING, log
 from widgets.common.theme import theme
 from workbench.app.common.commands import COMMANDS
 from workbench.app.panels.explainer.methods import edit_parameters
-from workbench.app.shell.layout import WORKSPACES
+from workbench.app.shell.layout import JOBS, WORKSPACES
 from workbench.registry import list_methods
 
 
@@ -35,13 +35,15 @@ def test_the_manual_lists_every_key():
 
 
 @pytest.mark.parametrize(
-    ("workspace", "size"), [("Debug", (1366, 740)), ("Compare", (1366, 740)), ("Compact", (960, 510))]
+    ("workspace", "size"), [*((name, (1366, 740)) for name in JOBS["Debug"]), ("Compact", (960, 510))]
 )
 def test_no_panel_is_clipped_on_a_small_screen(user, workspace, size):
     user.window.resize(*size)
     user.click_cell(49)
     user.window.workspaces.switch_to(workspace)
-    for id in (id for column in WORKSPACES[workspace] for tabs in column.stacks for id in tabs.split()):
+    for id in (
+        id for column in user.window.workspaces.columns for tabs in column.stacks for id in tabs.split()
+    ):
         user.show(id)
         assert user.window.workspaces.docks[id].widget().horizontalScrollBar().maximum() == 0, id
     assert user.window.size().toTuple() == size

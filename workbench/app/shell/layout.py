@@ -1,5 +1,6 @@
-"""Every panel of the window, and where each workspace puts it. A new panel is entered in both tables.
+"""Every panel of the window, where each workspace puts it, and which job each workspace serves.
 
+A new panel is entered in `PANELS` and `WORKSPACES`, and a new workspace in `JOBS` too.
 The panels' ids and the workspaces' names are stored in users' settings.
 """
 
@@ -58,10 +59,24 @@ class Column(NamedTuple):
 
 _CODE = "disassembly source breakpoints"
 WORKSPACES = {
+    "Play": (
+        Column(52, {"screen": 68, "plots events sound": 32}),
+        Column(48, {"ram": 60, "search prompt": 40}),
+    ),
     "Debug": (
-        Column(34, {"screen": 62, "plots events pixel prompt": 38}),
-        Column(38, {"ram rom tia sound": 62, "search compare writes references timing": 38}),
-        Column(28, {"cpu riot stack": 22, _CODE: 78}),
+        Column(32, {"screen": 60, "plots prompt": 40}),
+        Column(37, {"ram tia": 60, "references writes": 40}),
+        Column(31, {"cpu riot stack": 22, _CODE: 78}),
+    ),
+    "ROM": (
+        Column(32, {"screen": 52, "pixel": 48}),
+        Column(38, {"rom ram": 68, "references prompt": 32}),
+        Column(30, {_CODE: 100}),
+    ),
+    "Timing": (
+        Column(36, {"screen": 68, "plots prompt": 32}),
+        Column(35, {"timing writes": 52, "tia ram": 48}),
+        Column(29, {"cpu riot stack": 22, _CODE: 78}),
     ),
     "Compare": (
         Column(62, {"compare": 70, "plots events": 30}),
@@ -83,10 +98,51 @@ WORKSPACES = {
         Column(64, {"why": 55, "twin": 45}),
         Column(36, {"ram rom": 58, "disassembly": 42}),
     ),
-    "Compact": (
-        Column(28, {"screen cpu riot stack timing": 100}),
-        Column(72, {f"ram rom pixel search plots compare events {_CODE} writes references tia sound": 100}),
-    ),
     "Score": (Column(100, {"leaderboard": 100}),),
     "Units": (Column(100, {"units": 100}),),
 }
+
+JOBS = {
+    "Debug": {
+        "Play": "Play: the game, its RAM and a search of it",
+        "Debug": "Code: step through instructions, and break",
+        "ROM": "ROM: annotate and patch the cartridge, and redraw its sprites",
+        "Timing": "Timing: cycles, the beam and the TIA",
+        "Compare": "Compare: this branch beside another",
+    },
+    "Explain": {
+        "Explain": "Methods: explanation methods beside the truth",
+        "Events": "Events: why a life or a point was lost",
+        "Graph": "Graph: which cell drives which",
+        "Trace": "Trace: where a pixel came from, and its gradient",
+    },
+    "Score": {
+        "Score": "Leaderboard: the methods, ranked over many games",
+        "Units": "Units: the methods on tiny cartridges with known answers",
+    },
+}
+"""Each job's workspaces by name, with the title on show and, after a colon, what it is for."""
+
+_BESIDE_SCREEN = ("screen", "cpu", "riot", "stack")
+
+
+def job_of(workspace: str) -> str:
+    return next((job for job, names in JOBS.items() if workspace in names), "Debug")
+
+
+def stacks_of(columns: tuple[Column, ...]) -> list[list[str]]:
+    return [ids.split() for column in columns for ids in column.stacks]
+
+
+def home_of(panel: str) -> str:
+    """The first workspace that holds a panel."""
+    names = (name for job in JOBS.values() for name in job)
+    return next((name for name in names if any(panel in ids for ids in stacks_of(WORKSPACES[name]))), "")
+
+
+def folded(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    """For a small screen: the picture on the left, and all else as tabs, with the largest panel first."""
+    sizes = {ids: column.width * height for column in columns for ids, height in column.stacks.items()}
+    ids = " ".join(sorted(sizes, key=lambda ids: -sizes[ids])).split()
+    left, right = (id for id in _BESIDE_SCREEN if id in ids), (id for id in ids if id not in _BESIDE_SCREEN)
+    return Column(28, {" ".join(left): 100}), Column(72, {" ".join(right): 100})

@@ -6,11 +6,11 @@ from types import TracebackType
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QToolBar, QToolButton
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QToolBar, QToolButton
 
 from core.vcs.debugger.symbol_files import SUFFIXES
-from widgets.common.parts import STRETCH, action_button, holder, plain_title, row
+from widgets.common.parts import plain_title
 from widgets.common.theme import DARK, LIGHT, THEMES, apply_theme, icon, theme
 from workbench.app.common import dialogs
 from workbench.app.common.commands import MENUS, TOOLBAR, WITH_TEXT
@@ -18,6 +18,8 @@ from workbench.app.common.context import Context
 from workbench.app.shell.collector import Collector
 from workbench.app.shell.docks import Panels
 from workbench.app.shell.documents import Documents
+from workbench.app.shell.guide import Guide
+from workbench.app.shell.navigator import Navigator
 from workbench.app.shell.player import Player
 from workbench.app.shell.rebuilding import Rebuilder
 from workbench.app.shell.rom_files import RomFiles
@@ -51,11 +53,14 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.panels = Panels(context)
         self.workspaces = Workspaces(context, self.panels.docks)
+        self.navigator = Navigator(context, self.workspaces)
         self.rebuilder = Rebuilder(context, self.documents)
         RomFiles(context, self.documents)
         Collector(context)
         self._build_menus()
         self._build_toolbars()
+        self.guide = Guide(context, self.documents)
+        self.workspaces.changed.connect(self.guide.stay_in_place)
         self._bind()
         room = self.screen().availableSize()
         self.resize((room * 0.95).boundedTo(_LARGEST_START))
@@ -92,6 +97,16 @@ class Window(QMainWindow):
         self.sound.shut_down()
         self.status.stop_listening()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.navigator.follow()
+        self.guide.stay_in_place()
+
+    def createPopupMenu(self) -> QMenu:
+        """On a right click on a bar or a title. Qt's own would list all the panels, unsorted."""
+        menu = QMenu(self)
+        menu.addActions([self.context.actions[id] for id in ("panels", "compact", "reset_layout")])
+        return menu
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             _accept_as_copy(event)
@@ -122,10 +137,8 @@ class Window(QMainWindow):
             if isinstance(button := bar.widgetForAction(actions[id]), QToolButton):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
                 button.setMinimumWidth(76)
-        rest = holder(row(STRETCH, *map(action_button, self.workspaces.choices.actions())))
-        rest.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(self.player.speed)
-        bar.addWidget(rest)
+        bar.addWidget(self.navigator.view)
         below = self._add_toolbar("Timeline", Qt.ToolBarArea.BottomToolBarArea)
         below.addWidget(self.transport.view)
         below.addWidget(self.sound.view)
