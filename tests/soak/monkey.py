@@ -44,6 +44,7 @@ from workbench.registry import list_methods
 GAMES = ("pong", "breakout", "seaquest", "ms_pacman", "montezuma_revenge", "air_raid", "pitfall2", "rally")
 TEXTS = ("", "0", "7", "FF", "$B1", "49", "F000", "FFFF", "GRP0", "-1", "a == 1", "<b>&x $y$", "99999999999")
 TEXTS += ("hits == 2", "[$80+x], bank", "PF*")
+STATEMENTS = ("debugger.run(300)", "debugger.poke(49, 7)", "debugger.", "1 / 0", "exit()", "input()")
 PLUGIN = """import workbench as wb
 @wb.method("mine", access=wb.Access.NONE)
 def mine(subject):
@@ -96,6 +97,7 @@ class Monkey:
             "point": (16, lambda: self._point(self.window)),
             "ask about a pixel": (3, self._right_click_the_screen),
             "control": (10, lambda: self._work_a_control(self.window)),
+            "prompt": (2, self._use_the_prompt),
             "type": (6, lambda: self._type(self.window)),
         }
 
@@ -135,6 +137,12 @@ class Monkey:
 
     def _trigger(self, *ids: str) -> None:
         self.window.context.actions[self.random.choice(ids)].trigger()
+
+    def _use_the_prompt(self) -> None:
+        self._trigger("prompt")
+        field = self.window.panels["prompt"].field
+        field.setPlainText(self.random.choice(STATEMENTS))
+        QTest.keyClick(field, self.random.choice((Qt.Key.Key_Return, Qt.Key.Key_Return, Qt.Key.Key_Tab)))
 
     def _hold_a_key(self) -> None:
         move = self.random.choice((QTest.keyPress, QTest.keyRelease))

@@ -29,7 +29,10 @@ class ManualWindow(QDialog):
         """The links that led here. The last is on show."""
         self.query, self.back = text_field("Search the manual"), tool("", "Back   Alt+Left", "left")
         self.query.setClearButtonEnabled(True)
-        self.list = QTreeWidget(rootIsDecorated=False, indentation=10, itemsExpandable=False)
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
+        self.list.setItemsExpandable(False)
+        self.list.setIndentation(10)
         self.list.setHeaderHidden(True)
         self.list.setStyleSheet("QTreeView::item { padding: 2px }")
         self.list.setAccessibleName("Pages")
