@@ -19,7 +19,7 @@ from core.vcs.console.actions import Action
 from core.vcs.console.console import Console
 from core.vcs.console.controls import input_word
 from core.vcs.console.state import chip_view
-from core.vcs.console.wiring import cartridge_ram_parts
+from core.vcs.console.wiring import cartridge_ram_parts, copy_machine
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.hardware.machine import COLLISIONS, CYCLES_PER_LINE, STATE
 from core.vcs.hardware.sites import paint_pending
@@ -72,8 +72,8 @@ class ConsoleChip(Processor):
         self._copies["half_cycles"] = 0
         self.sockets = np.zeros(1, SOCKET)
         self.sockets[["vsync_at", "booted_at", "differs_at"]] = (NOT_YET,) * 3
-        self._own: tuple[np.ndarray, np.ndarray] | None = None
-        """Each lane's state and further cartridge RAM. A single lane's are the console's."""
+        self._own: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
+        """A machine, and each lane's state and further cartridge RAM. A single lane uses the console's."""
 
     @classmethod
     def switched_on(
@@ -100,7 +100,7 @@ class ConsoleChip(Processor):
     @property
     def cycle(self) -> int:
         """The cycles that have ended in this frame. A scanline has 76."""
-        return int(self._states()[0]["cpu"]["cycle"][0])
+        return int(self._consoles()[1]["cpu"]["cycle"][0])
 
     @property
     def waiting(self) -> bool:
@@ -110,7 +110,7 @@ class ConsoleChip(Processor):
     @property
     def ram(self) -> NDArray[np.uint8]:
         """A copy of every lane's RAM, uint8 (lanes, 128)."""
-        return self._states()[0]["ram"].copy()
+        return self._consoles()[1]["ram"].copy()
 
     def step_instruction(self) -> None:
         """Go to the next fetch, past any WSYNC, or give up after two lines: `chip.step_instruction()`."""
@@ -127,16 +127,17 @@ class ConsoleChip(Processor):
             self._within_frame(np.empty(0, np.uint16), np.empty((STRETCH, 0, self.words), np.int64))
 
     def fork(self, lanes: int = 1) -> Self:
-        """With more than one lane, nothing is drawn and `console` is of no use."""
-        forked = super().fork(lanes)
-        forked.console, forked.sockets = copy.copy(self.console), self.sockets[:1].repeat(lanes)
-        forked._own, (states, extra_ram) = None, self._states()
+        """With more than one lane, nothing is drawn and `console` is not kept up, which is much quicker."""
+        forked, (machine, states, extra_ram) = super().fork(lanes), self._consoles()
+        forked.sockets, forked._own = self.sockets[:1].repeat(lanes), None
         first = states[:1].view(np.uint8)  # As bytes, since numpy copies records field by field.
         if lanes > 1:
-            forked._own = np.tile(first, lanes).view(STATE), extra_ram[:1].repeat(lanes, axis=0)
-            forked.console._machine["detail"] = COLLISIONS
+            machine = copy_machine(machine)
+            machine["detail"], machine["sound"]["on"] = COLLISIONS, False
+            forked._own = machine, np.tile(first, lanes).view(STATE), extra_ram[:1].repeat(lanes, axis=0)
         else:
-            chip_view(forked.console._machine)[:], forked._states()[1][:] = first, extra_ram[:1]
+            forked.console = copy.copy(self.console)
+            chip_view(forked.console._machine)[:], forked._consoles()[2][:] = first, extra_ram[:1]
         return forked
 
     @property
@@ -159,28 +160,28 @@ class ConsoleChip(Processor):
             chip.lesion(transistor, stuck)
         return chip
 
-    def _states(self) -> tuple[np.ndarray, np.ndarray]:
+    def _consoles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         machine = self.console._machine
-        return self._own or (chip_view(machine).view(STATE), cartridge_ram_parts(machine)[1][None])
+        return self._own or (machine, chip_view(machine).view(STATE), cartridge_ram_parts(machine)[1][None])
 
     def _advance(self, watched: NDArray[np.uint16], trace: Rows) -> None:
         while len(trace):
             trace = trace[self._within_frame(watched, trace) :]
 
     def _within_frame(self, watched: NDArray[np.uint16], trace: Rows) -> int:
-        frames, machine = self.frames, self.console._machine
+        frames = self.frames
         done: int = run_on_consoles(
-            self._tables, self._copies, machine, *self._states(), self.sockets, self._actions, watched, trace
+            self._tables, self._copies, *self._consoles(), self.sockets, self._actions, watched, trace
         )
         if self.lanes == 1:
             if self.frames > frames:
                 self.console._count_frame()
             elif self.console.mid_frame:
-                paint_pending(machine)
+                paint_pending(self.console._machine)
         return done
 
     def _decisive(self) -> list[bytes]:
-        (states, extra_ram), socket = self._states(), self.sockets[0]
+        (_, states, extra_ram), socket = self._consoles(), self.sockets[0]
         parts = states[:1].view(np.uint8), extra_ram[0], self._actions, socket["wait"], socket["frames"]
         return [*super()._decisive(), self.console.rom.image, *(part.tobytes() for part in parts)]
 

@@ -33,6 +33,7 @@ from core.support.progress import Progress, quiet
 from core.support.threads import map_in_threads, thread_count
 
 EPISODE_STEPS = 2000
+_FEWEST_LANES = 2  # A single lane would get a whole console, to draw its picture.
 _BY_NUMBER = re.compile(rf"({NODE}|{TRANSISTOR}) ([0-9]{{1,9}})")
 
 
@@ -141,7 +142,7 @@ class ChipSystem(System):
         return self.output(cause.index)
 
     def values(self, causes: Sequence[ChipCause]) -> NDArray[np.int64]:
-        circuit, values = self.start.fork(), np.zeros(len(causes), np.int64)
+        circuit, values = self.start.fork(_FEWEST_LANES), np.zeros(len(causes), np.int64)
         sites, frames = self._places_and_times(causes)
         for frame in np.unique(frames):
             circuit.advance(frame - (circuit.half_cycles - self.start.half_cycles))
@@ -179,7 +180,7 @@ class ChipSystem(System):
     def _run(
         self, sites: NDArray, frames: NDArray, clamped: NDArray, table: NDArray, history: bool
     ) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
-        circuit, watched = self.start.fork(len(table)), self.netlist.observable
+        circuit, watched = self.start.fork(max(len(table), _FEWEST_LANES)), self.netlist.observable
         used = (table != UNSET).any(axis=0)
         given, wanted = (packed(bits[:, used], circuit.words) for bits in (table != UNSET, table == 1))
         sites, place = np.unique(sites[used], return_inverse=True)
@@ -206,7 +207,7 @@ class ChipSystem(System):
                 trace.append(circuit.advance(stop - start, watched))
             else:
                 circuit.advance(stop - start)
-        return unpacked(np.concatenate(trace), len(table)), circuit.rung
+        return unpacked(np.concatenate(trace), len(table)), circuit.rung[: len(table)]
 
     def _places_and_times(self, causes: Sequence[ChipCause]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         sites, frames = np.array([(cause.site, cause.frame) for cause in causes], np.intp).reshape(-1, 2).T

@@ -23,7 +23,7 @@ NOT_YET = -1
 SOCKET = np.dtype(
     [
         ("wait", "i8"),  # Cycles for which WSYNC still holds RDY low.
-        ("idle", "i8"),  # Cycles since an opcode was fetched.
+        ("idle", "i8"),  # Cycles since an opcode was fetched, or a frame ended.
         ("frames", "i8"),
         # These count cycles since the chip was plugged in, or are `NOT_YET`.
         ("vsync_at", "i8"),
@@ -32,7 +32,7 @@ SOCKET = np.dtype(
     ]
 )
 _SHORTEST_FRAME, _LONGEST_FRAME = 200 * CYCLES_PER_LINE, 330 * CYCLES_PER_LINE
-_HALTED_AFTER = CYCLES_PER_LINE
+_LONGEST_INSTRUCTION = 8
 _ADDRESS_PINS = 0x1FFF  # Those of the 6507.
 _BEGIN, _END, _ACCESS = range(3)
 
@@ -70,8 +70,7 @@ def run_on_consoles(
             for lane in range(c.lanes):
                 socket, state = sockets[lane], states[lane]
                 c.ready[lane] = socket.wait == 0
-                finished = state.cpu.left <= 0 and socket.wait == 0 and bit_of(c.level, t.bus[FETCHES], lane)
-                if state.mid_step and (finished or socket.idle > _HALTED_AFTER):
+                if state.mid_step and _frame_is_over(state, socket, bit_of(c.level, t.bus[FETCHES], lane)):
                     _in_console(m, state, extra_ram[lane], _END, 0)
                     socket.frames += 1
                     socket.idle = 0
@@ -81,6 +80,13 @@ def run_on_consoles(
         if sockets[0].frames != frames:
             return step + 1
     return len(trace)
+
+
+@inline
+def _frame_is_over(state: Record, socket: Record, fetches: int) -> bool:
+    """The console ends a frame between instructions. A lesion may hide those: the 6507 has no SYNC pin."""
+    between = socket.wait == 0 and (fetches == 1 or socket.idle > _LONGEST_INSTRUCTION)
+    return (state.cpu.left <= 0 and between) or socket.idle > _LONGEST_FRAME
 
 
 @inline

@@ -66,6 +66,19 @@ def test_a_lesion_shows_in_the_picture():
     assert (chip.console.screen != debugger.console.screen).any()
 
 
+def test_a_dead_sync_pin_is_harmless_since_the_6507_has_none():
+    debugger = paused("pong")
+    chip = ConsoleChip(debugger, FOLDER)
+    pulls_down = (
+        np.sort(chip.netlist.channels) == [chip.netlist.node("sync"), chip.netlist.node("vss")]
+    ).all(axis=1)
+    chip.lesion(pulls_down.argmax(), "on")
+    assert not chip.fetching
+    chip.step_frame()
+    debugger.step_frame()
+    assert np.array_equal(chip.console.screen, debugger.console.screen)
+
+
 def test_an_instruction_shows_its_decode_lines():
     debugger = paused("pong")
     rows = paused("pong").console.trace()
