@@ -83,7 +83,8 @@ def next_execution(chip: ConsoleChip) -> ChipExecution:
     chip = chip.fork()
     if chip.clock or chip.waiting or not chip.fetching:
         chip.step_instruction()
-    address, rows, fetches = chip.address, [], 0
+    address, fetches = chip.address, 0
+    rows: list[NDArray[np.bool_]] = []
     for _ in range(_MOST_CYCLES):
         low, waits = chip.nodes, chip.waiting and chip.reading
         chip.half_step()

@@ -38,7 +38,7 @@ def wiring(netlist: Netlist, nodes: Sequence[int] | NDArray[np.intp]) -> NDArray
     inside = matrix(np.column_stack([np.arange(netlist.size), cluster])[hidden])
     joined = matrix(pairs) + matrix(pairs).T
     direct = (matrix(gate_edges(netlist)) + joined).tocsr()
-    edges = (direct + direct @ inside @ inside.T @ joined).toarray()[np.ix_(nodes, nodes)] > 0
+    edges = (direct + direct @ inside @ inside.T @ joined).toarray()[nodes][:, nodes] > 0
     return edges & ~np.eye(len(nodes), dtype=bool)
 
 
