@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.reporting.diagram import EdgeComparison
-from core.study.protocol import Protocol, load_protocol
+from core.study.protocol import Protocol
 from core.study.results import Explanation
 from core.study.study import Study
 from core.support.errors import WorkbenchError
@@ -53,20 +53,18 @@ def compare_graph(
 ) -> tuple[EdgeComparison, str]:
     """The comparison, and which of `TRUE_GRAPHS` it is with: the graph's own, unless `truth` names another.
 
-    The study keeps the truths of its own moment. Without the ROM, one that it has kept stands in.
+    The study keeps only the protocol's truth, which stands in for the graph's own if the ROM is absent.
     """
     task, can_run = study.task, study.task.system.can_run
-    kept = {"any": replace(load_protocol(), values="all"), "protocol": protocol}
-    known = {name: found for name, rules in kept.items() if (found := study.truth(rules, lag))}
-    if not truth:
-        truth = own_truth(graph)
-        truth = truth if can_run or truth in known else "protocol"
-    if not can_run and truth not in known:
+    truth = truth or (own_truth(graph) if can_run else "protocol")
+    if not can_run and (truth != "protocol" or study.truth(protocol, lag) is None):
         raise WorkbenchError(NEEDS_ROM)
     scored = ~np.eye(len(task.causes), dtype=bool) & (task.system.columns(task.causes) >= 0)
-    if truth in kept:
-        measured = Evaluator(kept[truth], oracle).truth(study, lag, part(progress, 0, 0.7))
+    if truth == "protocol":
+        measured = Evaluator(protocol, oracle).truth(study, lag, part(progress, 0, 0.7))
         true, scored = measured.values, measured.scored
+    elif truth == "any":
+        true = oracle.graph(lag, progress=part(progress, 0, 0.7)).values
     elif truth == "play":
         true = _over_play(oracle, lag, protocol, part(progress, 0, 0.7))
     else:

@@ -19,10 +19,11 @@ def pong(frames, horizon, causes=None):
 @pytest.mark.parametrize(("method", "truth"), [("connectomics", "any"), ("correlations", "play")])
 def test_a_method_meets_the_truth_that_the_wiring_claim_marks_it_on(method, truth):
     task = pong(80, 2, [11, 13, 14, 21, 49, 50, BALL_Y, BALL_VY, 58])
-    graph, oracle = wb.explain(method, task), wb.Oracle(task)
-    comparison, met = compare_graph(wb.Study(task), graph, graph.lag, wb.load_protocol(), oracle)
+    graph, oracle, study = wb.explain(method, task), wb.Oracle(task), wb.Study(task)
+    comparison, met = compare_graph(study, graph, graph.lag, wb.load_protocol(), oracle)
     assert (met, comparison.average_precision) == (truth, pytest.approx(oracle.score(graph, "claims").value))
     assert (comparison.counts["unfounded"] == 0) == (method == "connectomics")
+    assert not study.truths, "A study is reopened under the protocol of its last truth."
 
 
 @pytest.mark.parametrize("frames", [79, 105, 183])
