@@ -6,7 +6,9 @@ from core.chip.coupled import ConsoleChip
 from core.chip.execution import execution_at, next_execution
 from core.vcs.hardware.cpu.opcodes import CYCLES
 from resources.study import CORE_GAMES
-from tests.conformance.chip import differences
+from tests.conformance.chip import differences, first_parting
+from tests.core.vcs.test_schemes import CASES, COUNT, console_of
+from tests.support.assembler import cartridge
 from tests.support.netlists import FOLDER, needs_6502
 
 pytestmark = needs_6502
@@ -41,6 +43,27 @@ def test_it_goes_on_from_the_middle_of_a_frame_and_past_its_end():
     assert chip.console.frame == debugger.console.frame
     assert np.array_equal(chip.console.ram, debugger.console.ram)
     assert np.array_equal(chip.console.screen, debugger.console.screen)
+
+
+@pytest.mark.parametrize("scheme", CASES)
+def test_every_scheme_switches_banks_and_keeps_its_ram(scheme):
+    console = console_of(scheme)
+    console.trace(limit=765)  # Nearly to the picture's end, after which the program does its work.
+    chip, count = ConsoleChip(console, FOLDER), int(console.ram[COUNT])
+    lanes = chip.fork(3)
+    chip.step_frame()
+    lanes.step_frame()
+    console.step()
+    assert console.ram[COUNT] == (count + 1) % 256
+    assert (lanes.ram == console.ram).all()
+    for part in "ram", "cartridge_ram", "screen":
+        assert np.array_equal(getattr(chip.console, part), getattr(console, part))
+
+
+def test_a_dummy_read_is_named_as_the_reason_for_a_difference():
+    debugger = wb.Debugger(cartridge(logic="LDA #$15 | STA $F0 | LDX #$10 | LDA $F0,X | STA $80"))
+    assert "A differs after opcode $B5" in (why := first_parting(debugger, FOLDER))
+    assert "reads the TIA" in why
 
 
 def test_lanes_have_consoles_of_their_own():
