@@ -20,7 +20,7 @@ def save_event_figure(path: Path, report: EventReport, game: str) -> None:
     heights = [_WORDS, _PLAY * plays, _AXIS + _ROW * len(chart.rows), _NOTE]
     with drawing(path, (_WIDTH, sum(heights))) as figure:
         figure.set_layout_engine("constrained")
-        words, strip, grid, note = figure.subfigures(4, 1, height_ratios=heights)
+        words, strip, grid, note = figure.subfigures(4, 1, False, height_ratios=heights)[:, 0]
         words.text(0.5, 0.8, visible(f"{game}. {report.title}"), ha="center", size=10.5, weight="bold")
         said = fill(" ".join((report.verdict, *report.details)), _LETTERS)
         words.text(0.5, 0.65, said, ha="center", va="top")

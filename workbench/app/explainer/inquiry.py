@@ -32,6 +32,9 @@ class Inquiry(QObject):
         self._context, self._slot = context, JobSlot(context.worker, self._fail)
         self._looking = QTimer(self, singleShot=True)
         self._looking.timeout.connect(self._look)
+        self.asked: GameEvent | None
+        self.report: EventReport | None
+        """That on the event that was asked about, once it has arrived."""
         self._start_afresh()
         context.game_changed.connect(self._start_afresh)
         context.changed.connect(self._look_soon)
