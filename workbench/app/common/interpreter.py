@@ -42,9 +42,9 @@ class Interpreter:
     def run(self, source: str, progress: Progress = quiet) -> None:
         """Return when the statements have ended, or have been stopped by `stopping` or by `progress`."""
         thread = threading.Thread(target=self._execute, args=(source,), name="prompt", daemon=True)
-        errors, keyboard = _Output(self._written, True), sys.stdin
+        errors, keyboard = _PromptStream(self._written, True), sys.stdin
         _draw_without_windows()
-        with redirect_stdout(_Output(self._written, False)), redirect_stderr(errors):
+        with redirect_stdout(_PromptStream(self._written, False)), redirect_stderr(errors):
             sys.stdin = _NoInput()
             try:
                 thread.start()
@@ -136,7 +136,7 @@ def _draw_without_windows() -> None:
         matplotlib.rcParams["backend"] = "agg"
 
 
-class _Output(io.TextIOBase):
+class _PromptStream(io.TextIOBase):
     def __init__(self, written: deque[tuple[str, bool]], is_error: bool) -> None:
         self._written, self._is_error = written, is_error
 
