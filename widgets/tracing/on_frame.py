@@ -22,8 +22,8 @@ _CLEARANCE = QMarginsF(20, 20, 20, 20)
 _AREA_PER_NODE = 12_000
 _TRIED = 30
 """How many of the nearest free places are weighed for a name."""
-_WEIGHED = 12
-"""The strongest arrows are kept from crossing. All of them would take too long."""
+_WEIGHED = 10
+"""The first so many names and arrows are kept from tangling. All of them would take too long."""
 _TANGLE = 60
 """How many pixels farther a name would sooner stand than have an arrow cross another, or run under a name."""
 
@@ -78,7 +78,7 @@ class GraphOnFrame(ScreenView):
 
     def _place(self, cause: int, edges: list[Edge], nodes: dict[int, Node], area: QRectF) -> QRectF | None:
         """The free place for a name that is nearest to its anchor, and tangles its arrows least."""
-        taken = [QRectF(self._spot(end), self._spot(end)) + _CLEARANCE / 2 for end in ends_of(edges)]
+        taken = [QRectF(spot, spot) + _CLEARANCE / 2 for spot in map(self._spot, ends_of(edges))]
         taken += [node.box + _CLEARANCE for node in nodes.values()]
         anchor, size = self._spot(cause), node_box(self.shown.names[cause], 130)
         places = (_centred(size, anchor + spot) for spot in _SPOTS)
@@ -90,12 +90,12 @@ class GraphOnFrame(ScreenView):
         def cost(box: QRectF) -> float:
             at = complex(*box.center().toTuple())
             tangles = sum(_passes(line, at) for line in drawn)
-            for partner in partners[: _WEIGHED // 3]:
+            for partner in partners[:3]:
                 tangles += sum(_cross((at, partner), line) for line in drawn[:_WEIGHED])
                 tangles += sum(_passes((at, partner), other) for other in centres.values())
             return QLineF(anchor, box.center()).length() + _TANGLE * tangles
 
-        return min(islice(free, _TRIED), key=cost, default=None)
+        return min(islice(free, _TRIED if len(nodes) < _WEIGHED else 1), key=cost, default=None)
 
 
 _Line = tuple[complex, complex]
