@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
-    QSize,
     QSortFilterProxyModel,
     Qt,
     Signal,
@@ -47,7 +46,7 @@ class ScoreTable(QTableView):
         self._sorted.setSourceModel(self._cells)
         self._sorted.setSortRole(_Role.UserRole)
         self.setModel(self._sorted)
-        self.setItemDelegate(OutlinedCells(self, QStyle.StateFlag.State_Selected, inset=1, padding=MARGIN))
+        self.setItemDelegate(OutlinedCells(self, QStyle.StateFlag.State_Selected, inset=1))
         self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -73,8 +72,12 @@ class ScoreTable(QTableView):
         self._cells.endResetModel()
         self.verticalHeader().setVisible(bool(titles))
         self.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
-        self.horizontalHeader().setResizeContentsPrecision(2 if titles else 300)  # Scores are equally wide.
         self.resizeColumnsToContents()
+
+    def sizeHintForColumn(self, column: int) -> int:
+        """From the texts. Asking the model for each cell's looks takes a tenth of a second."""
+        texts = {row[column].text for row in self._cells.rows}
+        return max(map(self.fontMetrics().horizontalAdvance, texts), default=0) + 3 * MARGIN
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS:
@@ -90,12 +93,9 @@ class ScoreTable(QTableView):
 class OutlinedCells(QStyledItemDelegate):
     """A cell in one of the `marked` states gets an outline, since a fill would pass for a score."""
 
-    def __init__(self, view: QTableView, marked: QStyle.StateFlag, inset: int = 0, padding: int = 0) -> None:
+    def __init__(self, view: QTableView, marked: QStyle.StateFlag, inset: int = 0) -> None:
         super().__init__(view)
-        self._marked, self._inset, self._padding = marked, inset, QSize(2 * padding, 0)
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return super().sizeHint(option, index) + self._padding
+        self._marked, self._inset = marked, inset
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         inner = QStyleOptionViewItem(option)

@@ -27,7 +27,6 @@ from oracle.units.judging import judge
 from oracle.units.unit import Unit
 from workbench.batch.cache import keep_plain, read_plain
 from workbench.batch.command_lines import command_line
-from workbench.batch.export.writing import writable_folder
 from workbench.batch.process import ProcessDied
 from workbench.batch.time_limit import OutOfTime, checked_limit, default_limit, on_the_clock
 from workbench.batch.workers import keep_busy, local_lanes
@@ -91,7 +90,7 @@ def run_units(
     apart = limit is not None or min(cores, len(chosen)) > 1
     plugins = plugins_for(ids)
     plan = [_UnitJob(unit.id, id, seed, plugins, limit or default_limit()) for unit in chosen for id in ids]
-    results = _Results(plan, None if cache is None else writable_folder(cache))
+    results = _Results(plan, None if cache is None else _cache_folder(cache))
     versions = {id: find_method(id).version for id in ids}
     matrix = UnitMatrix(tuple(map(facts, chosen)), ids, (), seed, command, versions, REVISION)
     pending = results.missing()
@@ -101,6 +100,12 @@ def run_units(
             if not any(each.unit == job.unit for each in results.missing()):
                 on_partial(replace(matrix, results=results.of_whole_units()))
     return replace(matrix, results=results.of_whole_units())
+
+
+def _cache_folder(path: PathLike) -> Path:
+    from workbench.batch.export.writing import writable_folder  # Too slow an import for the Units panel.
+
+    return writable_folder(path)
 
 
 class _Results:
