@@ -34,8 +34,6 @@ class ClaimsView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.board: Leaderboard | None = None
-        self.budget = 0
-        """That of the listed tasks."""
         self._tables: list[ClaimTable] = []
         self.claim, self.question = Choice("The claim on show"), label(wrap=True)
         self.table, self._caption = ScoreTable("Marks by budget"), label(role="muted", wrap=True)
@@ -96,9 +94,9 @@ class ClaimsView(QWidget):
         if self.board:
             table = self._tables[self.claim.currentIndex()]
             row, budgets = table.lines[place].last, dict(enumerate(table.budgets, len(_BEFORE_MARKS)))
-            self.budget = budgets.get(column, row.budget)
-            title = f"{row.title} at {budget_in_words(self.budget)}"
-            self.task_list.show_tasks(self.board, row.id, title, self.board.games, table.claim, self.budget)
+            budget = budgets.get(column, row.budget)
+            title = f"{row.title} at {budget_in_words(budget)}"
+            self.task_list.show_tasks(self.board, row.id, title, self.board.games, table.claim, budget)
 
 
 def _cells(line: ClaimLine, table: ClaimTable) -> list[Cell]:

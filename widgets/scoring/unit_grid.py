@@ -5,18 +5,18 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyle, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.reporting.unit_matrix import MARKS, UnitMatrix
-from widgets.common.painting import RIGHT, draw_text
+from widgets.common.painting import CENTRED, RIGHT, draw_text
 from widgets.common.parts import ENTER_KEYS, GAP, plain_tip
 from widgets.common.table import Index
 from widgets.common.theme import small_font, theme, tint
-from widgets.scoring.score_table import OutlinedCells
 
 _ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
 _ACROSS = Qt.Orientation.Horizontal
 _MOST_LETTERS = 28
+_POINTED_AT = QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
 
 
 def grade_colour(grade: str) -> QColor:
@@ -37,8 +37,7 @@ class UnitGrid(QTableView):
         self._model = _GradeModel(self)
         self.setHorizontalHeader(_UprightHeader(_ACROSS, self))
         self.setModel(self._model)
-        pointed_at = QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
-        self.setItemDelegate(OutlinedCells(self, pointed_at))
+        self.setItemDelegate(_GradeCells(self._model, self))
         self.setFont(small_font())
         self.setMouseTracking(True)
         self.setCornerButtonEnabled(False)
@@ -81,6 +80,24 @@ class UnitGrid(QTableView):
     def _point(self, index: QModelIndex) -> None:
         if index.isValid():
             self.cell_pointed.emit(*self._model.cell(index))
+
+
+class _GradeCells(QStyledItemDelegate):
+    """Painted by hand, since the usual way asks the model seven times about each of hundreds of cells."""
+
+    def __init__(self, model: "_GradeModel", view: QTableView) -> None:
+        super().__init__(view)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        area, colours = option.rect, theme()
+        painter.fillRect(area, colours.panel)  # The view has already shaded what is under the pointer.
+        if result := self._model.matrix.result(*self._model.cell(index)):
+            painter.fillRect(area, grade_colour(result.grade))
+            draw_text(painter, area, MARKS[result.grade], colours.text, CENTRED)
+        if option.state & _POINTED_AT:
+            painter.setPen(colours.text)
+            painter.drawRect(area.adjusted(0, 0, -1, -1))
 
 
 class _UprightHeader(QHeaderView):
@@ -128,10 +145,4 @@ class _GradeModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         result = self.matrix.result(*self.cell(index))
-        if result is None:
-            return None
-        if role == _ROLE.DisplayRole:
-            return MARKS[result.grade]
-        if role == _ROLE.BackgroundRole:
-            return grade_colour(result.grade)
-        return Qt.AlignmentFlag.AlignCenter if role == _ROLE.TextAlignmentRole else None
+        return MARKS[result.grade] if result and role == _ROLE.DisplayRole else None
