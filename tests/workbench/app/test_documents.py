@@ -45,7 +45,7 @@ def test_everything_comes_back_from_a_session(user, new_user, tmp_path):
     assert later.panels["ram"].inspector.note.text() == "still being typed"
     assert later.context.actions["plot"].isChecked()
     assert len(later.show("events").table.rows) == 2
-    assert "held" in later.show("breakpoints").table.rows[0][1]
+    assert "held" in later.show("breakpoints").table.rows[0][2]
     assert later.context.recent[0] == str(tmp_path / "work.h5")
 
 
