@@ -44,8 +44,8 @@ class CauseGrid(NamedTuple):
     columns: tuple[str, ...]
     said: NDArray[np.float64]
     true: NDArray[np.float64] | None = None
-    figures: NDArray[np.float64] | None = None
-    """Numbers to write in the cells, which are then coloured by sign."""
+    texts: tuple[tuple[str, ...], ...] = ()
+    """What to write in the cells, which are then coloured by sign."""
     corner: str = ""
 
 

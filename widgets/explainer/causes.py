@@ -1,27 +1,20 @@
 """Two views of an explanation's causes: the strongest by name, and all of RAM as a map."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from core.reporting.exhibit import ROWS, Bar, stretches
 from resources.colours import GROUND, INVENTED, MISSED, Scale, colours_of
 from widgets.common.painting import RIGHT, draw_text, elided
 from widgets.common.parts import plain_tip
 from widgets.common.theme import small_font, theme, tint
 
 _COLUMNS, _ROWS = 16, 8
-
-
-class Bar(NamedTuple):
-    cause: int
-    """Its place among the task's causes."""
-    name: str
-    share: float
-    true_share: float | None
-    tip: str = ""
+_STEP, _LEAST_DRAG = 2, 4
+"""In pixels: one step of a dragged value, and what is still a click."""
 
 
 class CauseView(QWidget):
@@ -65,16 +58,54 @@ class CauseView(QWidget):
         return next((cause for cause, area in self.areas().items() if area.contains(point)), None)
 
 
-class CauseBars(CauseView):
-    """A bar is grey as far as method and truth agree, then orange if invented or hollow blue if missed."""
+class CauseRows(CauseView):
+    """A named row for each cause, which can be dragged sideways."""
 
-    ROWS = 5
+    dragged = Signal(int)
+    """By how many steps from where it was pressed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pressed: float | None = None
+        self._dragging = False
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        on_a_row = self._cause_at(event.position()) is not None
+        self._pressed, self._dragging = event.position().x() if on_a_row else None, False
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None:
+            on_a_row = self._cause_at(event.position()) is not None
+            self.setCursor(Qt.CursorShape.SizeHorCursor if on_a_row else Qt.CursorShape.ArrowCursor)
+            return super().mouseMoveEvent(event)
+        way = event.position().x() - self._pressed
+        self._dragging |= abs(way) >= _LEAST_DRAG
+        if self._dragging:
+            self.dragged.emit(round(way / _STEP))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pressed = None
+
+    def name_width(self, names: Sequence[str], most: float) -> int:
+        """As much as the names need, up to a share of the view's."""
+        widest = max(map(self.fontMetrics().horizontalAdvance, ["0" * 9, *names]))
+        return min(widest + 10, round(self.width() * most))
+
+    def paint_name(self, painter: QPainter, area: QRectF, cause: int, name: str, width: int) -> None:
+        if cause in (self._selected, self._hovered):
+            painter.fillRect(area, QColor(theme().selection if cause == self._selected else theme().hover))
+        draw_text(
+            painter, area.adjusted(3, 0, 0, 0), elided(self, name, width - 6, middle=True), theme().text
+        )
+
+
+class CauseBars(CauseRows):
+    """A bar is grey as far as method and truth agree, then orange if invented or hollow blue if missed."""
 
     def __init__(self) -> None:
         super().__init__()
         self.bars: tuple[Bar, ...] = ()
-        self._pitch = self.fontMetrics().height() + 3
-        self.setFixedHeight(self.ROWS * self._pitch)
         self.setAccessibleName("Top causes")
 
     def show_bars(self, bars: tuple[Bar, ...]) -> None:
@@ -88,38 +119,44 @@ class CauseBars(CauseView):
         return super().event(event)
 
     def areas(self) -> dict[int, QRectF]:
-        pitch = self._pitch
+        pitch = self.height() // ROWS
         return {bar.cause: QRectF(0, row * pitch, self.width(), pitch) for row, bar in enumerate(self.bars)}
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, metrics = theme(), self.fontMetrics()
-        named = round(self.width() * 0.52)
-        length = self.width() - named - metrics.horizontalAdvance("100%") - 8
+        named = self.name_width([bar.name for bar in self.bars], 0.48)
+        figures = max(map(self.fontMetrics().horizontalAdvance, ["100%", *(bar.text for bar in self.bars)]))
+        signed = any(min(bar.share, bar.true_share or 0) < 0 for bar in self.bars)
         with QPainter(self) as painter:
             for bar, area in zip(self.bars, self.areas().values(), strict=True):
-                if bar.cause in (self._selected, self._hovered):
-                    shade = colours.selection if bar.cause == self._selected else colours.hover
-                    painter.fillRect(area, QColor(shade))
-                name = elided(self, bar.name, named - 8, middle=True)
-                draw_text(painter, area.adjusted(3, 0, 0, 0), name, colours.text)
-                share = "<1%" if 0 < bar.share < 0.005 else f"{bar.share:.0%}"
-                draw_text(painter, area.adjusted(0, 0, -3, 0), share, colours.muted, RIGHT)
-                _paint_bar(painter, QRectF(named, area.top() + 4, length, area.height() - 8), bar)
+                self.paint_name(painter, area, bar.cause, bar.name, named)
+                draw_text(painter, area.adjusted(0, 0, -3, 0), bar.text, theme().muted, RIGHT)
+                paint_bar(
+                    painter, area.adjusted(named, 4, -figures - 7, -4), bar.share, bar.true_share, signed
+                )
 
 
-def _paint_bar(painter: QPainter, track: QRectF, bar: Bar) -> None:
-    def stretch(start: float, stop: float) -> QRectF:
-        return track.adjusted(round(start * track.width()), 0, round((stop - 1) * track.width()), 0)
-
-    true = bar.share if bar.true_share is None else bar.true_share
+def paint_bar(
+    painter: QPainter, track: QRectF, said: float, true: float | None, signed: bool = False
+) -> None:
+    """A `signed` one starts in the middle of its track."""
+    unit = track.width() / (1 + signed)
+    zero = track.right() - unit
     painter.fillRect(track, QColor(theme().raised))
-    painter.fillRect(stretch(0, min(bar.share, true)), QColor(theme().muted))
-    if bar.share > true:
-        painter.fillRect(stretch(true, bar.share), QColor(INVENTED))
-    elif (gap := stretch(bar.share, true)).width() >= 1:
-        painter.fillRect(gap, tint(MISSED, 0.3))
+    for kind, ends in stretches(said, true).items():
+        left, right = (round(zero + end * unit) for end in ends)
+        if right > left:
+            paint_stretch(painter, QRectF(left, track.top(), right - left, track.height()), kind)
+    if signed:
+        painter.fillRect(QRectF(round(zero), track.top() - 2, 1, track.height() + 4), QColor(theme().faint))
+
+
+def paint_stretch(painter: QPainter, area: QRectF, kind: str) -> None:
+    if kind == "missed":
+        painter.fillRect(area, tint(MISSED, 0.3))
         painter.setPen(QColor(MISSED))
-        painter.drawRect(gap.adjusted(0, 0, -1, -1))
+        painter.drawRect(area.adjusted(0, 0, -1, -1))
+    else:
+        painter.fillRect(area, QColor(INVENTED if kind == "invented" else theme().muted))
 
 
 class RamMap(CauseView):
@@ -130,7 +167,6 @@ class RamMap(CauseView):
         self.cells: Mapping[int, tuple[int, float]] = {}
         self._scale: Scale = "size"
         self._grid = [QRectF()] * (_COLUMNS * _ROWS)
-        self.setMinimumHeight(_ROWS * 6)
         self.setAccessibleName("RAM heat map")
 
     def show_cells(self, cells: Mapping[int, tuple[int, float]], scale: Scale) -> None:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QColor, QPaintEvent
 
 from core.study.results import Extra
 from resources.colours import plasma
+from widgets.common.axis import PlainAxis
 from widgets.common.painting import paint_viewport_hint
-from widgets.common.theme import series_colour, small_font, theme
+from widgets.common.theme import small_font, theme
 
 _MOST_TICKS = 8
 _SYMBOLS = "oosx"
@@ -23,11 +24,17 @@ class Figure(NamedTuple):
     """Whether the points of lines stand alone. The first line's are drawn strongest."""
     cursor: float | None = None
     log_x: bool = False
+    predictions: tuple[tuple[str, np.ndarray], ...] = ()
+    """Named lines to draw over the dots. They do not widen the axes."""
 
     def colour(self, line: int) -> str:
         colours = theme()
         dotted = colours.accent, colours.faint, colours.changed, colours.danger
-        return dotted[line % len(dotted)] if self.dots else series_colour(line)
+        return dotted[line % len(dotted)] if self.dots else distinct_colour(line)
+
+    def prediction_colour(self, line: int) -> str:
+        """The series' first two are those of dots."""
+        return distinct_colour(line + 2)
 
     @property
     def key(self) -> dict[str, str]:
@@ -39,7 +46,17 @@ class Figure(NamedTuple):
         if self.extra.style != "lines":
             return {}
         lines = enumerate(zip(self.extra.names, np.atleast_2d(self.extra.values), strict=False))
-        return {name: self.colour(place) for place, (name, y) in lines if not np.isnan(y).all()}
+        key = {name: self.colour(place) for place, (name, y) in lines if not np.isnan(y).all()}
+        return key | {name: self.prediction_colour(at) for at, (name, _) in enumerate(self.predictions)}
+
+
+def distinct_colour(line: int) -> str:
+    """The theme's series, and after those ever new hues, a golden angle apart."""
+    series = theme().series
+    if line < len(series):
+        return series[line]
+    light = QColor(series[0]).lightnessF() + (-0.2 if line % 2 else 0.1)
+    return QColor.fromHslF(line * 0.381966 % 1, 0.75, light).name()
 
 
 class Chart(pg.PlotWidget):
@@ -47,9 +64,12 @@ class Chart(pg.PlotWidget):
         self.figure: Figure | None = None
         self.hint = ""
         self._ready = False
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={side: PlainAxis(side) for side in ("left", "bottom")})
         self.setMinimumHeight(90)
         self.setAntialiasing(True)
+        self._trial = pg.InfiniteLine()
+        self._trial.hide()
+        self.getViewBox().addItem(self._trial, ignoreBounds=True)
         self._ready = True
         self.show_figure(None)
 
@@ -69,6 +89,12 @@ class Chart(pg.PlotWidget):
             self.getViewBox().enableAutoRange()
         self.viewport().update()
 
+    def show_trial(self, x: float | None) -> None:
+        """A line at the value that is being tried."""
+        self._trial.setPen(theme().text)
+        self._trial.setVisible(x is not None and self.figure is not None and self.figure.dots)
+        self._trial.setValue(x or 0)
+
     def changeEvent(self, event: QEvent) -> None:
         if self._ready and event.type() == QEvent.Type.StyleChange:
             self.show_figure(self.figure, self.hint)
@@ -86,7 +112,6 @@ class Chart(pg.PlotWidget):
             axis.setPen(colours.border)
             axis.setTextPen(colours.muted)
             axis.setStyle(tickFont=small_font(), maxTickLevel=1, hideOverlappingLabels=False)
-            axis.enableAutoSIPrefix(False)
             axis.setTicks(None)
             axis.setLabel(escape(title or ""), **{"color": colours.muted, "font-size": size})
             axis.showLabel(bool(title))
@@ -109,6 +134,13 @@ class Chart(pg.PlotWidget):
             else:
                 pen = pg.mkPen(colour, width=1.6)
                 self.addItem(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True))
+        for place, (_, y) in enumerate(figure.predictions):
+            colour = figure.prediction_colour(place)
+            if np.isnan(y).any():
+                item = pg.ScatterPlotItem(x[: len(y)], y, pen=pg.mkPen(colour, width=1.6), brush=None, size=9)
+            else:
+                item = pg.PlotCurveItem(x[: len(y)], y, pen=pg.mkPen(colour, width=1.2), antialias=True)
+            self.getPlotItem().addItem(item, ignoreBounds=True)
         if figure.cursor is not None:
             dashed = pg.mkPen(theme().muted, style=Qt.PenStyle.DashLine)
             self.addItem(pg.InfiniteLine(figure.cursor, pen=dashed))

@@ -66,7 +66,8 @@ class MethodList(QListWidget):
 def _item(method: Method) -> QListWidgetItem:
     item = QListWidgetItem(method.title)
     item.setData(_ID, method.id)
-    item.setData(_SUMMARY, method.summary)
+    claims = ", ".join(method.claims).replace("_", " ").capitalize()
+    item.setData(_SUMMARY, " · ".join(filter(None, (claims, method.summary))))
     item.setCheckState(Qt.CheckState.Unchecked)
     item.setToolTip(plain_tip(f"{method.summary}\n{method.paper}".strip()))
     return item

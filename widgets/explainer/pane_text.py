@@ -2,14 +2,17 @@
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
+from core.reporting.exhibit import named_marks
 from core.reporting.verdict import Tone, Verdict
+from core.study.claims import CLAIMS, MARKS
 from core.study.results import Score
-from widgets.common.painting import CENTRED, RIGHT, draw_text, elided
+from widgets.common.painting import CENTRED, MIDDLE, draw_text, elided
 from widgets.common.parts import plain_tip, show_clickable
 from widgets.common.theme import bold, small_font, theme, tint
 
+_APART = 8
 _MEANINGS = {
     "F": "Faithfulness: how well the weights correlate with the true effects",
     "S": "Sufficiency: how well they predict whether a swap of cells changes the output",
@@ -30,7 +33,6 @@ class PaneTitle(QWidget):
         super().__init__()
         self.title, self.badge = title, ""
         self._tone: Tone = "plain"
-        self.setFixedHeight(self.fontMetrics().height() + 4)
 
     def show_badge(self, badge: str, tone: Tone) -> None:
         if (badge, tone) != (self.badge, self._tone):
@@ -52,35 +54,61 @@ class PaneTitle(QWidget):
 
 
 class Scores(QWidget):
+    """A method's marks under their names, or else a caption: the question that a truth answers."""
+
     def __init__(self) -> None:
         super().__init__()
         self.score: Score | None = None
-        self.setFixedHeight(self.fontMetrics().height() + 7)
+        self.caption = ""
+        self.setFont(small_font())
 
-    def show_score(self, score: Score | None) -> None:
-        self.score = score
-        reasons = score.reasons if score else {}
-        undefined = {key: f". Undefined. {reason}" for key, reason in reasons.items()}
-        lines = [text + undefined.get(key, "") for key, text in _MEANINGS.items()]
-        self.setToolTip(plain_tip("\n".join(lines)))
+    def show_score(self, score: Score | None, caption: str = "") -> None:
+        self.score, self.caption = score, caption
+        meanings = _MEANINGS
+        if score and score.claim in CLAIMS:
+            question, mark = CLAIMS[score.claim]
+            meanings = {"value": f"{question}\nThe mark is {MARKS[mark]}"}
+        undefined = {key: f". Undefined. {reason}" for key, reason in score.reasons.items()} if score else {}
+        lines = [text + undefined.get(key, "") for key, text in meanings.items() if score]
+        self.setToolTip(plain_tip(caption or "\n".join(lines)))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, pitch = theme(), (self.width() + 12) / 3
         with QPainter(self) as painter:
-            for place, letter in enumerate(_MEANINGS):
-                value = getattr(self.score, letter, None)
-                area = QRectF(round(place * pitch), 0, round(pitch - 12), self.height() - 5)
-                track = QRectF(area.left(), area.bottom() + 1, area.width(), 3)
-                painter.fillRect(track, QColor(colours.border))
-                draw_text(painter, area, letter, colours.muted, font=self.font())
-                if value is not None:
-                    track.setWidth(track.width() * max(value, 0))
-                    painter.fillRect(track, QColor(colours.accent))
-                    figure = f"{value:z.2f}".replace("-", "−")
-                    draw_text(painter, area, figure, colours.text, RIGHT, bold(self.font()))
-                elif self.score:
-                    draw_text(painter, area, "undefined", colours.muted, RIGHT, small_font())
+            if self.score is None:
+                caption = _fitted(self, self.caption, self.rect())
+                draw_text(painter, self.rect(), caption, theme().muted, MIDDLE | Qt.TextFlag.TextWordWrap)
+                return
+            marks = named_marks(self.score)
+            pitch = (self.width() + _APART) / len(marks)
+            for place, (name, value) in enumerate(marks.items()):
+                self._paint_mark(
+                    painter,
+                    QRectF(round(place * pitch), 0, round(pitch - _APART), self.height()),
+                    name,
+                    value,
+                )
+
+    def _paint_mark(self, painter: QPainter, area: QRectF, name: str, value: float | None) -> None:
+        colours, line = theme(), self.fontMetrics().height()
+        draw_text(
+            painter,
+            area,
+            elided(self, name, area.width() + 3),
+            colours.muted,
+            Qt.TextFlag.TextDontClip,
+            self.font(),
+        )
+        below = area.adjusted(0, line, 0, 0)
+        if value is None:
+            draw_text(painter, below, "undefined", colours.muted)
+            return
+        figure = f"{value:z.2f}".replace("-", "−")
+        used = draw_text(painter, below, figure, colours.text, font=bold(QApplication.font())).width() + 5
+        track = QRectF(below.left() + used, below.center().y() - 2, below.width() - used, 4)
+        painter.fillRect(track, QColor(colours.border))
+        track.setWidth(track.width() * max(value, 0))
+        painter.fillRect(track, QColor(colours.accent))
 
 
 class VerdictView(QWidget):
@@ -92,7 +120,6 @@ class VerdictView(QWidget):
         super().__init__()
         self.verdict = Verdict("")
         self.setFont(small_font())
-        self.setFixedHeight(self.fontMetrics().height() * 5 + 8)
 
     def show_verdict(self, verdict: Verdict) -> None:
         self.verdict = verdict
@@ -108,16 +135,27 @@ class VerdictView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         wrapped, ink = Qt.TextFlag.TextWordWrap, tone_colour(self.verdict.tone)
         with QPainter(self) as painter:
-            used = draw_text(painter, self.rect(), self.verdict.headline, ink, wrapped, bold(self.font()))
+            painter.setFont(bold(self.font()))
+            headline, one_line = self.verdict.headline, self.height() < 2 * self.fontMetrics().height()
+            used = draw_text(
+                painter,
+                self.rect(),
+                elided(painter, headline, self.width()) if one_line else headline,
+                ink,
+                wrapped,
+            )
             room = self.rect().adjusted(0, int(used.height()) + 2, 0, 0)
-            draw_text(painter, room, self._fitted(self.verdict.why, room), theme().text, wrapped, self.font())
+            draw_text(
+                painter, room, _fitted(self, self.verdict.why, room), theme().text, wrapped, self.font()
+            )
 
-    def _fitted(self, text: str, room: QRect) -> str:
-        words, metrics = text.split(), self.fontMetrics()
-        while words and metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() > room.height():
-            words.pop()
-            text = " ".join(words) + "…"
-        return text
+
+def _fitted(view: QWidget, text: str, room: QRect) -> str:
+    words, metrics = text.split(), view.fontMetrics()
+    while words and metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() > room.height():
+        words.pop()
+        text = " ".join(words) + "…" * bool(words)
+    return text
 
 
 class SmallPrint(QWidget):
@@ -125,7 +163,6 @@ class SmallPrint(QWidget):
         super().__init__()
         self.lines: tuple[str, ...] = ()
         self.setFont(small_font())
-        self.setFixedHeight(self.fontMetrics().lineSpacing() * 3 + 4)
 
     def show_lines(self, lines: tuple[str, ...]) -> None:
         self.lines = lines

@@ -4,18 +4,21 @@ from math import ceil, copysign, sqrt
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
+from core.reporting.exhibit import cells_for
 from resources.colours import GROUND, Scale, colours_of
 from widgets.common.painting import to_image
 from widgets.common.parts import GAP, STRETCH, column, label, row
 from widgets.common.screen_view import ScreenView
 from widgets.common.theme import bold, small_font, theme
+from widgets.explainer.key import BarKey
 from widgets.explainer.pane import Pane
+from widgets.explainer.pane_plan import least_size, plan_pane
 
-_NARROWEST = {False: 31, True: 25}
-"""A pane's least width in digits, by whether it is compact."""
+_PARTED = 0.6
+"""How much less a picture counts for each truth that a grid parts from its methods."""
 
 
 class Sheet(QScrollArea):
@@ -28,6 +31,7 @@ class Sheet(QScrollArea):
         self.page, self.question = QWidget(), label(wrap=True)
         self._weights_key, self._other_key = ColourBar(), ColourBar()
         self._other_key.hide()
+        self.bar_key = BarKey()
         self._grid, self._compact = QGridLayout(), False
         self._view = 1.0, QPointF(0.5, 0.5)
         font = bold(self.font())
@@ -36,7 +40,7 @@ class Sheet(QScrollArea):
         self.question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._grid.setSpacing(GAP)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        head = row(self.question, self._weights_key, self._other_key, stretch=[1])
+        head = row(self.question, self.bar_key, self._weights_key, self._other_key, stretch=[1])
         head.setContentsMargins(2, 0, 0, 0)
         self.page.setLayout(column(head, self._grid, STRETCH, gap=4))
         self.setWidget(self.page)
@@ -82,6 +86,7 @@ class Sheet(QScrollArea):
 
     def show_compact(self, compact: bool) -> None:
         self._compact = compact
+        self.bar_key.setVisible(not compact)
         self.arrange()
 
     def show_view(self, zoom: float, centre: QPointF) -> None:
@@ -90,21 +95,35 @@ class Sheet(QScrollArea):
             pane.screen_view.show_view(zoom, centre)
 
     def arrange(self) -> None:
+        """In the grid that shows every pane with the largest picture. If there is none, it scrolls."""
         if not self.panes:
             return
-        # The scroll bar's room is always left, so that its coming and going cannot change the layout.
-        width = self.width() - self.verticalScrollBar().sizeHint().width() + GAP
-        beside = width - (self._weights_key.width() + GAP) * (2 - self._other_key.isHidden()) - GAP
-        height = self.height() - max(self.question.heightForWidth(beside), self._weights_key.height()) - 8
-        most = max(width // (_NARROWEST[self._compact] * self.fontMetrics().horizontalAdvance("0")), 1)
-        rows = ceil(len(self.panes) / most)
-        columns = ceil(len(self.panes) / rows)
-        if self._compact:
-            height = (height + GAP) // rows - GAP
-        for place, pane in enumerate(self.panes):
-            pane.fit(width // max(columns, min(most, 2)) - GAP, height, self._compact)
+        keys = (each for each in (self.bar_key, self._weights_key, self._other_key) if not each.isHidden())
+        beside = self.width() - sum(each.width() + GAP for each in keys) - 2
+        head = max(self.question.heightForWidth(beside), self._weights_key.height()) + 6
+        line, count = QFontMetrics(small_font()).height(), len(self.panes)
+        pictures = [(it.card.screen, it.screen_view) for it in self.panes if it.card.screen is not None]
+        aspect = min((160 * view.pixel_aspect / len(screen) for screen, view in pictures), default=1.3)
+        truths, options = [pane.is_truth for pane in self.panes], []
+        for columns in sorted({ceil(count / rows) for rows in range(1, count + 1)}, reverse=True):
+            width = (self.width() + GAP) // max(columns, 1 + (count == 1)) - GAP
+            height = (self.height() - head + GAP) // ceil(count / columns) - GAP
+            if plan := plan_pane(width, height, line, aspect, self._compact):
+                cells, parted = cells_for(truths, columns)
+                options.append((plan.picture * _PARTED**parted, width, height, plan, cells))
+        if options:
+            _, width, height, plan, cells = max(options, key=lambda option: option[0])
+        else:
+            least, height = least_size(line, self._compact)
+            room = self.width() - self.verticalScrollBar().sizeHint().width() + GAP
+            columns = max(room // (least + GAP), 1)
+            width, cells = max(room // columns - GAP, least), [divmod(at, columns) for at in range(count)]
+            plan = plan_pane(width, height, line, aspect, self._compact)
+        assert plan is not None
+        for pane, cell in zip(self.panes, cells, strict=True):
+            pane.fit(width, height, plan)
             self._grid.removeWidget(pane)
-            self._grid.addWidget(pane, *divmod(place, columns), Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(pane, *cell, Qt.AlignmentFlag.AlignTop)
             pane.show()
 
     def event(self, event: QEvent) -> bool:

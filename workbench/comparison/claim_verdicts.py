@@ -95,7 +95,7 @@ class Reading:
             )
             if self.claim == "minimal_set":
                 keep, flip = (len(nearest_smallest(table, goal, ())) for goal in ("keep", "flip"))
-                return Verdict(f"It takes {keep} to keep it, and {flip} to flip it", runs)
+                return Verdict(f"Fewest: {keep} to keep, {flip} to flip", runs)
             change = figure(table.values[-1] - table.values[0])
             return Verdict(f"{name} brings {figure(true[first])} of {change}", runs, cause=cause)
         if self.claim == "circuit":

@@ -134,7 +134,8 @@ def interactions_exhibit(study: Study, marked: MarkedAnswer, names: Names) -> Ex
     numbers, shown = tuple(str(place + 1) for place in range(len(top))), pairs[np.ix_(top, top)]
     rows = tuple(f"{number} {labels[at]}" for number, at in zip(numbers, top, strict=True))
     causes = tuple(marked.asked[at] for at in top)
-    grid = CauseGrid(causes, rows, numbers, shown / abs(pairs).max(), figures=shown, corner="with")
+    texts = tuple(tuple(figure(each, 2) if each else "" for each in row) for row in shown)
+    grid = CauseGrid(causes, rows, numbers, shown / abs(pairs).max(), texts=texts, corner="with")
     callouts = _callouts(study, [(marked.asked[at], labels[at]) for at in (first, second)])
     return Exhibit("Interactions", verdict, signed, grid=grid, callouts=callouts, caption=caption)
 

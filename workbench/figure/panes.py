@@ -24,7 +24,6 @@ from core.study.study import Study
 from core.support.text import visible
 from resources.colours import INVENTED, MISSED, POLES, backdrop_of, overlay_of
 from workbench.comparison.asking import outline, picture_of, track_output
-from workbench.comparison.claim_verdicts import figure as amount
 from workbench.figure.words import INKS, clipped
 
 _WIDTH, _HEIGHT, _HEAD, _FOOT = 4.3, 2.95, 0.55, 0.4  # Inches.
@@ -140,7 +139,7 @@ def _draw_grid(axes: Axes, grid: CauseGrid) -> None:
     for (row, column), said in np.ndenumerate(grid.said):
         left, top, wide = _NAMES + (column + 0.05) * pitch, row + 0.15, 0.9 * pitch
         axes.add_patch(Rectangle((left, top), wide, 0.7, facecolor="0.94"))
-        if grid.figures is None:
+        if not grid.texts:
             true = None if grid.true is None else grid.true[row, column]
             for kind, (start, stop) in stretches(said, true).items():
                 axes.add_patch(
@@ -149,5 +148,5 @@ def _draw_grid(axes: Axes, grid: CauseGrid) -> None:
         elif said:
             colour = POLES["sign"][int(said > 0)]
             axes.add_patch(Rectangle((left, top), wide, 0.7, facecolor=colour, alpha=0.8 * abs(said) ** 0.5))
-            text = amount(grid.figures[row, column], 2)
+            text = grid.texts[row][column]
             axes.text(left + wide / 2, row + 0.5, text, ha="center", va="center", size=5.5)

@@ -77,7 +77,8 @@ def test_sets_circuits_and_interactions_have_grids(compared):
     assert set(shown["Smallest sets"].grid.columns) == {"keeps", "flips"}
     marked, grid = compared.answers["kernel_shap"], shown["Interactions"].grid
     places = [marked.asked.index(cause) for cause in grid.causes]
-    assert grid.figures == pytest.approx(marked.table.interactions[np.ix_(places, places)])
+    pairs = marked.table.interactions
+    assert grid.said == pytest.approx(pairs[np.ix_(places, places)] / abs(pairs).max(), abs=1e-6)
 
 
 def test_another_claims_method_is_left_out_and_a_task_without_a_truth_offers_one(task):

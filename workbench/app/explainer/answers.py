@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from core.study.method import ORACLE
-from core.study.study import Finding, Study
+from core.study.results import Explanation
+from core.study.study import Finding, MarkedAnswer, Study
 from core.vcs.study.task import GameTask
 from workbench.app.common.context import Context
 from workbench.app.common.worker import JobProblem, JobSlot, WorkerJob
@@ -18,6 +19,7 @@ from workbench.app.explainer.shared_oracle import SharedOracle
 from workbench.app.explainer.study_cache import StudyCache
 from workbench.comparison.answering import NEEDS_ROM, QUICK_METHODS, Request, Update, answer, merge
 from workbench.comparison.asking import TrackedOutput, track_output
+from workbench.comparison.fairness import USUAL_METHODS
 
 
 class Result(NamedTuple):
@@ -26,6 +28,13 @@ class Result(NamedTuple):
     study: Study
     tracked: TrackedOutput
     finding: Finding
+    marked: MarkedAnswer | None = None
+    """Its answer to the chosen claim."""
+
+    @property
+    def answer(self) -> Explanation:
+        """The explanation that is on show."""
+        return (self.marked.finding if self.marked else self.finding).explanation
 
 
 class Answers(QObject):
@@ -45,6 +54,8 @@ class Answers(QObject):
         """By method. One whose study is not the current one is left from an earlier frame."""
         self.failures: dict[str, str] = {}
         """Why a method has no result."""
+        self.inapplicable: set[str] = set()
+        """Those of them that have not failed, but have no answer to such a task."""
         self.problem: JobProblem | None = None
         """Why the work as a whole has stopped."""
 
@@ -54,7 +65,8 @@ class Answers(QObject):
 
     def findings(self) -> dict[str, Finding]:
         """Of the current study: the oracle's, and those of the chosen methods in their order."""
-        shown = {id: self.results.get(id) for id in (ORACLE, *self._choices.methods)}
+        left_out = self.request().left_out(self._current.study)
+        shown = {id: self.results.get(id) for id in (ORACLE, *self._choices.methods) if id not in left_out}
         return {id: it.finding for id, it in shown.items() if it and it.study is self._current.study}
 
     def set_methods(self, methods: Iterable[str]) -> None:
@@ -63,6 +75,14 @@ class Answers(QObject):
         self.resume()
         if added := [id for id in self._choices.methods if id not in before]:
             self.method_added.emit(added[0])
+
+    def set_claim(self, claim: str | None) -> None:
+        """If none of the chosen methods answers it, some that do join them."""
+        choices, study = self._choices, self._current.study
+        choices.claim, self.results = claim, {}
+        if claim in USUAL_METHODS and len(self.request().left_out(study)) == len(choices.methods):
+            choices.methods = [*choices.methods, *USUAL_METHODS[claim]]
+        self.resume()
 
     def choose(self, method: str, chosen: bool) -> None:
         self.set_methods([id for id in self._choices.methods if id != method] + [method] * chosen)
@@ -112,26 +132,28 @@ class Answers(QObject):
         study = study or (Study(task) if current.live else self._cache.study(task, self._choices.protocol))
         current.study, current.tracked, current.asked = study, tracked, asked
         self.shared.turn_to(task, current.live)
-        if study.findings and not self._cache.is_kept:
+        if (study.findings or study.marked) and not self._cache.is_kept:
             self._cache.note_gain()
         self._answer()
         current.task_changed.emit()
         if not (current.live and self.busy and self.results):
             current.changed.emit()
 
-    def _request(self) -> Request:
+    def request(self) -> Request:
         methods = {id: self._choices.parameters.get(id, {}) for id in self._choices.methods}
-        return Request(methods, self._choices.protocol, lock=self.shared.lock)
+        claim, question = self._choices.claim, self._choices.question
+        return Request(methods, self._choices.protocol, True, self.shared.lock, claim, question)
 
     def _answer(self) -> None:
-        self.failures, self.problem = {}, None
+        self.failures, self.inapplicable, self.problem = {}, set(), None
         self._stop()
-        study, oracle, request = self._current.study, self.shared.oracle, self._request()
+        study, oracle, request = self._current.study, self.shared.oracle, self.request()
         if study is None or oracle is None:
             return
         self._collect(study)
         if self._current.live:
-            quick = {id: given for id, given in request.methods.items() if id in QUICK_METHODS}
+            shown = set(QUICK_METHODS) - request.left_out(study).keys()
+            quick = {id: given for id, given in request.methods.items() if id in shown}
             request = replace(request, methods=quick, scored=False)
 
         def work(job: WorkerJob) -> None:
@@ -141,7 +163,7 @@ class Answers(QObject):
                     job.deliver(step)
 
         if not study.task.rom.available:
-            self.failures = {id: NEEDS_ROM for id in request.missing(study) if id not in self.results}
+            self.failures = {id: NEEDS_ROM for id in request.missing(study) if not self._has(id)}
         elif request.missing(study) or (request.methods and not study.footprints):
             self._slot.start(self._title("Explaining"), work, self._finish, None, partial(self._take, study))
 
@@ -152,18 +174,25 @@ class Answers(QObject):
         self.working_on = step.method
         if step.problem:
             self.failures[step.method] = step.problem
+            self.inapplicable |= set() if step.applies else {step.method}
             self.results.pop(step.method, None)
         self._current.changed.emit()
 
     def _collect(self, study: Study) -> None:
-        request, tracked = self._request(), self._current.tracked
+        request, tracked = self.request(), self._current.tracked
         for method in (ORACLE, *request.methods):
-            if tracked and (finding := request.found(study, method)):
-                self.results[method] = Result(study, tracked, finding)
+            marked = request.marked(study, method) if request.claim else None
+            if tracked and (finding := request.found(study, method) or (marked.finding if marked else None)):
+                self.results[method] = Result(study, tracked, finding, marked)
+
+    def _has(self, method: str) -> bool:
+        result = self.results.get(method)
+        return result is not None and (method == ORACLE or not self._choices.claim or bool(result.marked))
 
     def _title(self, title: str) -> str:
         """Live work shows in the status bar only until it has warmed up."""
-        warm = all(id in self.results for id in QUICK_METHODS if id in self._choices.methods)
+        shown = self._choices.methods - self.request().left_out(self._current.study).keys()
+        warm = all(id in self.results for id in QUICK_METHODS if id in shown)
         return "" if self._current.live and warm else title
 
     def _stop(self) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Self
+from typing import Self, cast
 
 from PySide6.QtCore import QObject
 
+from core.study.claims import Question
 from core.study.method import ORACLE
 from core.study.protocol import Protocol, load_protocol
 from core.study.results import Attribution
@@ -17,6 +18,8 @@ from workbench.app.explainer.choices import Choices, Parameters
 from workbench.app.explainer.current import CurrentTask
 from workbench.app.explainer.questions import Questions
 from workbench.app.explainer.study_cache import StudyCache
+from workbench.app.explainer.trial import Trial
+from workbench.comparison.fairness import with_one_truth
 from workbench.comparison.naming import Names
 
 WORKSPACE = "Explain"
@@ -32,6 +35,7 @@ class Explainer(QObject):
         self.cache = StudyCache(context, self.current)
         self.answers = Answers(context, self.choices, self.current, self.cache)
         self.questions = Questions(context, self.choices, self.current, self.answers)
+        self.trial = Trial(context, self.current)
         context.game_changed.connect(self._start_afresh)
         self.questions.came_back.connect(self._start_afresh)
 
@@ -48,7 +52,7 @@ class Explainer(QObject):
 
     def open(
         self,
-        subject: GameTask | Study,
+        subject: GameTask | Study | Question,
         *,
         methods: Iterable[str] | None = None,
         expected: Attribution | None = None,
@@ -59,20 +63,30 @@ class Explainer(QObject):
         """Bring up the explainer on a task or a study of any game. An `expected` answer gets a pane too.
 
         With `methods`, the task is a guest: it is worked out afresh under the `protocol` and the `parameters`
-        alone, and the user's own choices come back afterwards.
+        alone, and the user's own choices come back afterwards. A `Question` brings its claim and baseline.
         """
         choices, current, guest = self.choices, self.current, methods is not None
         self._context.set_playing(False)
+        question = subject if isinstance(subject, Question) else None
+        if isinstance(subject, Question):
+            subject, protocol = cast(GameTask, subject.task), protocol and with_one_truth(protocol)
         if not isinstance(subject, Study):
             subject = Study(subject) if guest else self.cache.study(subject, protocol or load_protocol())
         self._load(subject, guest)
         if methods is not None:
             current.guest, choices.parameters = subject, parameters or {}
             choices.methods = [id for id in dict.fromkeys(methods) if id != ORACLE]
+        if question or guest:
+            choices.claim, choices.question = question.claim if question else None, question
         current.given_answer = expected and replace(expected, task=subject.task)
         current.given_names, choices.protocol = names or {}, protocol or choices.protocol
         self._context.workspace_requested.emit(WORKSPACE)
         current.changed.emit()
+
+    def turn_to(self, task: GameTask) -> None:
+        """Put the same methods and claim to another task."""
+        self.choices.horizon = task.horizon
+        self.questions.ask_as_in(self.cache.study(task, self.choices.protocol))
 
     def _load(self, study: Study, guest: bool = False) -> None:
         self._clear()
@@ -90,6 +104,6 @@ class Explainer(QObject):
     def _start_afresh(self) -> None:
         self._clear()
         self.cache.clear()
-        self.choices.protocol = load_protocol()
+        self.choices.protocol, self.choices.question = load_protocol(), None
         self.current.task_changed.emit()
         self.current.changed.emit()

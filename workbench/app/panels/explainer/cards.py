@@ -5,19 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.reporting.exhibit import Exhibit
 from core.reporting.verdict import Verdict
-from core.study.method import ORACLE
-from core.study.results import Attribution, Score
-from core.study.study import Study
+from core.study.protocol import Protocol
+from core.study.study import Finding, Study
 from core.vcs.study.causes import GameCause
-from oracle.protocols import measures_of
 from resources.colours import Scale
-from widgets.explainer.causes import Bar, CauseBars
 from widgets.explainer.pane import Card
+from workbench.app.explainer.answers import Result
+from workbench.app.panels.explainer.lineup import Seat
+from workbench.comparison import exhibits
 from workbench.comparison.asking import TrackedOutput, outline, picture_of
-from workbench.comparison.naming import Names, cause_name, spent
-from workbench.comparison.shares import EXPECTED, CauseComparison, Shares
-from workbench.comparison.verdicts import verdict_on
+from workbench.comparison.naming import Names, cause_name
+from workbench.comparison.shares import EXPECTED
+from workbench.comparison.trying import Attempt, predict
+
+_LAYOUTS = {
+    "truth": exhibits.truth_exhibit,
+    "answer": exhibits.answer_exhibit,
+    "interactions": exhibits.interactions_exhibit,
+}
 
 
 def blank_card(study: Study | None, tracked: TrackedOutput | None, words: Verdict) -> Card:
@@ -26,75 +33,68 @@ def blank_card(study: Study | None, tracked: TrackedOutput | None, words: Verdic
     return Card(words, picture_of(study), study.task.state.tv_format, outline(tracked))
 
 
+def exhibit_of(seat: Seat, result: Result, protocol: Protocol, names: Names, by_claim: bool) -> Exhibit:
+    """Under a claim, an answer that is not marked yet is set against no other truth meanwhile."""
+    if result.marked:
+        return _LAYOUTS[seat.role](result.study, result.marked, names)
+    study, explanation = result.study, replace(result.finding.explanation, method=seat.method)
+    if by_claim and seat.role == "answer":
+        return exhibits.plain_exhibit(replace(study, truths=[]), Finding(explanation), protocol, names)
+    return exhibits.plain_exhibit(study, replace(result.finding, explanation=explanation), protocol, names)
+
+
 def card(
-    compared: CauseComparison,
-    tracked: TrackedOutput,
-    score: Score | None,
-    names: Names,
-    scale: Scale,
-    source_of: Callable[[int], str],
+    exhibit: Exhibit, result: Result, names: Names, scale: Scale, source_of: Callable[[int], str]
 ) -> Card:
-    study, method, causes = compared.study, compared.explanation.method, compared.study.task.causes
-    shown = shown_shares(compared, scale)
-    true = None if method == EXPECTED else compared.true
-    footprints = study.footprints
+    causes, footprints, sizes = result.study.task.causes, result.study.footprints, abs(exhibit.signed)
+    difference = 0 * sizes if exhibit.true is None else sizes - exhibit.true
+    shown = {"size": sizes, "sign": exhibit.signed, "difference": difference}[scale]
     return replace(
-        blank_card(study, tracked, verdict_on(compared, names)),
+        blank_card(result.study, result.tracked, exhibit.verdict),
         picture=footprints.overlay(shown) * np.abs(shown).sum() if footprints else None,
         footprints=footprints.masks if footprints else None,
         cells={each.index: (at, shown[at]) for at, each in enumerate(causes) if each.kind == "ram"},
         bars=tuple(
-            Bar(
-                at,
-                cause_name(causes[at], names),
-                compared.shares[at],
-                None if true is None else true[at],
-                _tip(causes[at], names, source_of),
-            )
-            for at in compared.top(CauseBars.ROWS)
+            bar._replace(tip=f"{_tip(causes[bar.cause], names, source_of)}\n{bar.tip}".strip())
+            for bar in exhibit.bars
         ),
-        score=score,
-        notes=() if method == EXPECTED else _truth_notes(study) if method == ORACLE else _notes(compared),
+        grid=exhibit.grid,
+        callouts=exhibit.callouts,
+        score=exhibit.score,
+        caption=exhibit.caption,
+        notes=exhibit.notes,
     )
 
 
-def scale_for(method: str, scale: Scale) -> Scale:
-    """The truth has no sign, and does not differ from itself."""
-    return "size" if method == ORACLE or (method == EXPECTED and scale == "difference") else scale
+def scale_for(seat: Seat, scale: Scale) -> Scale:
+    """A truth does not differ from itself, and only a claim's may have a sign."""
+    if seat.role == "answer" and seat.method != EXPECTED:
+        return scale
+    signed = seat.method == EXPECTED or (seat.role == "truth" and seat.result and seat.result.marked)
+    return scale if signed and scale == "sign" else "size"
 
 
-def shown_shares(compared: CauseComparison, scale: Scale) -> Shares:
-    return {"size": compared.shares, "sign": compared.signed, "difference": compared.difference}[scale]
+def trial_verdict(seat: Seat, result: Result, tried: Attempt, names: Names) -> Verdict | None:
+    """In a truth's pane what came of the value, and in a method's what it predicts."""
+    task = result.study.task
+    if seat.role == "interactions":
+        return None
+    if seat.role == "truth":
+        name, broke = cause_name(task.causes[tried.cause], names), " This run derailed." * tried.derailed
+        headline = "Truly, the object vanishes" if tried.y is None else f"Truly {tried.y:.5g}"
+        own = task.values[tried.cause]
+        why = f"With {name} at {tried.value}. At its own {own}, the output is {task.y:.5g}."
+        return Verdict(headline, why + broke)
+    prediction = predict(result.answer, task, tried.cause)
+    if (said := prediction.at(tried.value)) is None:
+        return Verdict("Predicts no value", prediction.why)
+    if tried.y is None:
+        return Verdict(f"Predicts {said:.5g}, but it vanishes", prediction.why, "bad")
+    close = abs(said - tried.y) <= abs(tried.y - task.y) / 10 + 1e-6
+    return Verdict(f"Predicts {said:.5g}; truly {tried.y:.5g}", prediction.why, "good" if close else "bad")
 
 
 def _tip(cause: GameCause, names: Names, source_of: Callable[[int], str]) -> str:
     if cause.kind != "ram" or cause.index not in names:
         return str(cause)
     return f"{names[cause.index]}, cell {cause}\nSource of the name: {source_of(cause.index)}"
-
-
-def _notes(compared: CauseComparison) -> tuple[str, ...]:
-    explanation, cost = compared.explanation, compared.explanation.cost
-    seconds = f"{cost.seconds:.2g}" if cost.seconds < 10 else f"{cost.seconds:.0f}"
-    lines = [f"{spent(cost)} · {seconds} s"]
-    if cost.runs:
-        lines.append(_lost_runs(cost.derailed / cost.runs, cost.vanished / cost.runs))
-    if explanation.form == "graph":
-        lines.append(f"Outgoing edges of a graph at lag {explanation.lag}")
-    elif isinstance(explanation, Attribution) and explanation.baseline != "none":
-        lines.append(f"Baseline: {explanation.baseline}")
-    return tuple(lines)
-
-
-def _truth_notes(study: Study) -> tuple[str, ...]:
-    truth = next((each for each in reversed(study.truths) if each.form == "map"), None)
-    if truth is None:
-        return ()
-    lost = _lost_runs(truth.derailed_share, truth.vanished_share)
-    behind = [each for each in study.effects if each.values == truth.protocol.values]
-    runs = [f"{each.tried.sum():,} exact re-runs" for each in behind]
-    return *runs[:1], lost, measures_of(truth.protocol).describe_values()
-
-
-def _lost_runs(derailed: float, vanished: float) -> str:
-    return f"{derailed:.1%} derailed · {vanished:.1%} vanished"

@@ -2,12 +2,13 @@
 
 from functools import partial
 
+from core.study.method import ORACLE
 from core.study.study import Study
 from core.study.truth import Effects
-from widgets.common.captions import Legend
 from widgets.common.choices import NarrowChoice
 from widgets.common.parts import column, fill, holder, row
 from widgets.explainer.chart import Chart, Figure
+from widgets.explainer.key import FlowingKey
 from workbench.app.common.context import Context
 from workbench.app.common.dialogs import export_button
 from workbench.app.common.worker import JobSlot
@@ -27,20 +28,21 @@ _NOTHING = "Click a cause or a verdict in a pane to see the effect of each of it
 class EvidencePanel(ExplainerPanel):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.choice, self.chart, self.legend = NarrowChoice("What to plot"), Chart(), Legend()
+        self.choice, self.chart, self.legend = NarrowChoice("What to plot"), Chart(), FlowingKey()
         self._wanted = ""
         """The title that the user chose; "" for the selected cause's effect."""
         self._drawn: object = None
         self._titles: list[str] = []
         self._swept: tuple[Study, int] | None = None
         self._slot = JobSlot(context.worker)
-        page = holder(column(self.chart, self.legend, gap=0))
+        page = holder(column(self.chart, self.legend, gap=0, stretch=[1]))
         export = export_button(
             context, "evidence", page, lambda: figure_rows(it.extra) if (it := self.chart.figure) else ()
         )
         fill(self.view, row(self.choice, export, gap=2), page)
         self.choice.activated.connect(lambda at: self._choose(self._titles[at] if at else ""))
         self.current.changed.connect(self.refresh)
+        self.explainer.trial.changed.connect(self._show_trial)
         self.current.cause_selected.connect(self._show_cause)
 
     def refresh(self) -> None:
@@ -55,14 +57,15 @@ class EvidencePanel(ExplainerPanel):
             self._sweep(study, cause)
         if self.current.live:
             results, cause = {}, None
-        shown = (results, cause, names, study and [*study.effects], self._wanted, self.current.live)
+        said = {id: self.answers.results[id].answer for id in results if id != ORACLE}
+        shown = (results, said, cause, names, study and [*study.effects], self._wanted, self.current.live)
         if shown == self._drawn:
             return
         self._drawn = shown
         figures: dict[str, Figure | None] = {"Effect of a cause": None}
         if study and cause is not None:
             name = cause_name(study.task.causes[cause], names)
-            figures = {f"Effect of {name}": effect_figure(study, cause)}
+            figures = {f"Effect of {name}": effect_figure(study, cause, said)}
         figures |= method_figures(results, names)
         self._titles = titles = list(figures)
         title = self._wanted if self._wanted in figures else titles[0]
@@ -71,6 +74,10 @@ class EvidencePanel(ExplainerPanel):
         hint = "Plots catch up when the game pauses." if self.current.live else _NOTHING
         self.chart.show_figure(figure, "" if figure else hint)
         self.legend.show_entries(figure.key if figure else {})
+        self._show_trial()
+
+    def _show_trial(self) -> None:
+        self.chart.show_trial(self.explainer.trial.value)
 
     def _choose(self, title: str) -> None:
         self._wanted = title

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.study.results import Extra
+from core.study.results import Explanation, Extra
 from core.study.study import Finding, Study
 from core.study.truth import Effects
 from core.support.progress import Progress
@@ -13,6 +13,7 @@ from oracle.oracle import Oracle
 from widgets.explainer.chart import Figure, places
 from workbench.comparison.naming import Names, named_causes
 from workbench.comparison.shares import title_of
+from workbench.comparison.trying import predict
 
 
 def is_swept(study: Study, cause: int) -> bool:
@@ -27,8 +28,8 @@ def sweep_cause(oracle: Oracle, progress: Progress, cause: int) -> Effects:
     return oracle.effects(values, progress=progress)
 
 
-def effect_figure(study: Study, cause: int) -> Figure | None:
-    """The change of the output for each value of a cause, as far as the study has it."""
+def effect_figure(study: Study, cause: int, answers: Mapping[str, Explanation]) -> Figure | None:
+    """The change of the output for each value of a cause, as far as the study has it, and as predicted."""
     effects = max(_pokes(study), key=lambda each: each.tried[cause].sum(), default=None)
     if effects is None:
         return None
@@ -38,7 +39,9 @@ def effect_figure(study: Study, cause: int) -> Figure | None:
     kinds = {"in play": sound & seen, "others": sound & ~seen, "vanished": vanished, "derailed": derailed}
     lines = np.where(list(kinds.values()), effects.delta[cause], np.nan)
     extra = Extra("lines", lines, "value (dashed: now)", "change of output", names=tuple(kinds))
-    return Figure(extra, dots=True, cursor=float(study.task.values[cause]))
+    said = {title_of(id): predict(each, study.task, cause).y - study.task.y for id, each in answers.items()}
+    predictions = tuple((title, y) for title, y in said.items() if not np.isnan(y).all())
+    return Figure(extra, dots=True, cursor=float(study.task.values[cause]), predictions=predictions)
 
 
 def method_figures(findings: Mapping[str, Finding], names: Names) -> dict[str, Figure]:
