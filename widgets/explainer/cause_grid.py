@@ -28,7 +28,7 @@ class CauseGridView(CauseRows):
     def paintEvent(self, event: QPaintEvent) -> None:
         if (grid := self.grid) is None or not grid.columns:
             return
-        named = self.name_width(grid.names, 0.4)
+        named = self.name_width(grid.names, 0.4 if grid.texts else 0.45)
         across, down = (self.width() - named) / len(grid.columns), self.height() / (ROWS + 1)
         with QPainter(self) as painter:
             draw_text(painter, QRectF(3, 0, named, down), grid.corner, theme().muted)

@@ -123,7 +123,7 @@ class CauseBars(CauseRows):
         return {bar.cause: QRectF(0, row * pitch, self.width(), pitch) for row, bar in enumerate(self.bars)}
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        named = self.name_width([bar.name for bar in self.bars], 0.48)
+        named = self.name_width([bar.name for bar in self.bars], 0.55)
         figures = max(map(self.fontMetrics().horizontalAdvance, ["100%", *(bar.text for bar in self.bars)]))
         signed = any(min(bar.share, bar.true_share or 0) < 0 for bar in self.bars)
         with QPainter(self) as painter:
@@ -165,6 +165,7 @@ class RamMap(CauseView):
     def __init__(self) -> None:
         super().__init__()
         self.cells: Mapping[int, tuple[int, float]] = {}
+        self._left = self.fontMetrics().horizontalAdvance("$C0") + 6
         self._scale: Scale = "size"
         self._grid = [QRectF()] * (_COLUMNS * _ROWS)
         self.setAccessibleName("RAM heat map")
@@ -202,7 +203,7 @@ class RamMap(CauseView):
                     painter.drawRect(areas[cause])
 
     def _area(self, cell: int) -> QRectF:
-        left = self.fontMetrics().horizontalAdvance("$C0") + 6
+        left = self._left
         width, height = (self.width() - left - 1) / _COLUMNS, (self.height() - 1) / _ROWS
         row, place = divmod(cell, _COLUMNS)
         x, y = round(left + place * width), round(row * height)

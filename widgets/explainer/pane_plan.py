@@ -8,7 +8,7 @@ _MARGIN, _GAP = 7, 4
 _LEAST_PICTURE = 88
 _LINES = {"heading": 1.5, "scores": 2.3, "verdict": 4.2, "causes": 6.9, "ram": 4.4, "notes": 3.3}
 """The least height of each part, in lines of small print."""
-_NARROWEST, _SIDE = 16.5, 12
+_NARROWEST, _SIDE = 16.5, 13.5
 """In the same lines: the least width of a pane's words, and of its bars."""
 
 
@@ -42,17 +42,19 @@ def _under(room: QRect, sizes: dict[str, int], line: int, aspect: float, brief: 
     parts = {"heading": _top(room, sizes["heading"])}
     heights = {"scores": sizes["scores"], "verdict": line + 2} if brief else {}
     heights = heights or {name: sizes[name] for name in ("scores", "verdict", "causes")}
-    natural, wide = round(room.width() / aspect), room.width() >= 2 * _SIDE * line
+    natural, wide = round(room.width() / aspect), room.width() >= 25 * line
 
     def spare() -> int:
         return room.height() - sum(heights.values()) - _GAP * len(heights)
 
     if not brief:
-        heights["verdict"] += line * (room.width() < 21 * line)
+        heights["verdict"] += line * (room.width() < 24 * line)
         for name, least in (("ram", natural if wide else 12 * line), ("notes", 13 * line)):
             if spare() - sizes[name] - _GAP >= min(natural, least):
                 heights[name] = sizes[name]
     picture = min(natural, spare())
+    if not brief:
+        heights["verdict"] += line * min((spare() - picture) // line, 1 + (room.width() < 19 * line))
     if "ram" in heights:
         heights["ram"] = min(heights["ram"] + spare() - picture, room.width() // 2)
     parts["screen"] = _top(room, picture)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from core.reporting.exhibit import ROWS, Bar, Callout, CauseGrid, Exhibit
 from core.reporting.verdict import Verdict
 from core.study.claims import CLAIMS
-from core.study.forms import Circuit
+from core.study.forms import Circuit, EdgeCircuit
 from core.study.method import ORACLE
 from core.study.protocol import Protocol
 from core.study.results import Attribution, Explanation
@@ -85,8 +85,10 @@ def plain_exhibit(study: Study, finding: Finding, protocol: Protocol, names: Nam
 
 def answer_exhibit(study: Study, marked: MarkedAnswer, names: Names) -> Exhibit:
     reading, answer = _reading(study, marked, names), marked.finding.explanation
-    shown = _exhibit(study, reading, answer, reading.said, reading.verdict())
-    return replace(shown, title=title_of(answer.method), score=marked.finding.score, notes=_notes(answer))
+    shown, notes = _exhibit(study, reading, answer, reading.said, reading.verdict()), _notes(answer)
+    if isinstance(answer, EdgeCircuit):
+        notes = *notes[:-1], "Each node by its strongest edge onwards"
+    return replace(shown, title=title_of(answer.method), score=marked.finding.score, notes=notes)
 
 
 def truth_exhibit(study: Study, marked: MarkedAnswer, names: Names) -> Exhibit:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSignalBlocker, Qt
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSlider
 
 from core.reporting.verdict import Tone, Verdict
@@ -26,10 +26,12 @@ from workbench.app.panels.explainer.lineup import Seat, line_up
 from workbench.app.panels.explainer.methods import edit_parameters
 from workbench.app.panels.panel import ExplainerPanel
 from workbench.comparison.answering import QUICK_METHODS
-from workbench.comparison.naming import cause_name, game_title, output_name, question
+from workbench.comparison.naming import Names, cause_name, game_title, output_name, question
 from workbench.comparison.shares import EXPECTED
 
 SCALES: dict[str, Scale] = {"Weights": "size", "Missed and invented": "difference", "Signs": "sign"}
+_AT_ONCE = 4
+"""How many results are laid out before the window gets its turn again."""
 _HERE = "Ask at this frame"
 _WAITING = "Nothing moves now. Click an object, or skip ahead."
 _HINT = "Click the picture or double-click a cell to ask about it. Drag a bar to try other values."
@@ -43,6 +45,8 @@ class ComparisonPanel(ExplainerPanel):
         self.panes: dict[str, Pane] = {}
         self._seats: dict[str, Seat] = {}
         self._drawn: dict[str, tuple] = {}
+        self._later = QTimer(self, singleShot=True)
+        self._later.timeout.connect(self._draw)
         self._hovered: int | None = None
         self.sheet, self.readout = Sheet(), Readout()
         self.claims, self.trial = ClaimBar(context, self.explainer), self.explainer.trial
@@ -118,7 +122,7 @@ class ComparisonPanel(ExplainerPanel):
         names, stale, before = self.current.names, self.current.stale, self._shape()
         self._seats = line_up(self.explainer)
         self.panes = {id: self.panes.get(id) or self._new_pane(id, it) for id, it in self._seats.items()}
-        chosen, opacity = self.scale.value, self.opacity.value() / 100
+        chosen, opacity, drawable = self.scale.value, self.opacity.value() / 100, _AT_ONCE
         for id, seat in self._seats.items():
             pane, result, scale = self.panes[id], seat.result, scale_for(seat, chosen)
             if result:
@@ -127,11 +131,12 @@ class ComparisonPanel(ExplainerPanel):
             else:
                 source = self.current.study, self._excuse(seat)
             key, drawn = (source, names, scale), self._drawn.get(id, (None, None))
-            if (key, opacity) != drawn:
-                self._drawn[id] = key, opacity
-                pane.show_card(
-                    pane.card if key == drawn[0] else self._card(pane, seat, scale), scale, opacity
-                )
+            if (key, opacity) != drawn and (drawable or not result):
+                self._drawn[id], drawable = (key, opacity), drawable - bool(result)
+                shown = pane.card if key == drawn[0] else self._card(pane, seat, names, scale)
+                pane.show_card(shown, scale, opacity)
+            elif (key, opacity) != drawn:
+                self._later.start(0)
             pane.show_state(*self._state(seat, stale))
         self.claims.draw()
         self._show_trial()
@@ -153,9 +158,8 @@ class ComparisonPanel(ExplainerPanel):
         ]
         return pictures, len(self.sheet.question.text())
 
-    def _card(self, pane: Pane, seat: Seat, scale: Scale) -> Card:
-        names, result = self.current.names, seat.result
-        if result is None:
+    def _card(self, pane: Pane, seat: Seat, names: Names, scale: Scale) -> Card:
+        if (result := seat.result) is None:
             pane.show_title(seat.title)
             return blank_card(self.current.study, self.current.tracked, self._excuse(seat))
         exhibit = exhibit_of(seat, result, self.choices.protocol, names, self.choices.claim is not None)
