@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.study.claims import CLAIMS
 from widgets.common.screen_view import ScreenView
 from widgets.debugger.byte_views import ByteView
 from widgets.debugger.code_view import CodeView
@@ -39,6 +40,7 @@ from workbench.app.explainer.explainer import Explainer
 from workbench.app.explainer.inquiry import Inquiry
 from workbench.app.shell.layout import WORKSPACES
 from workbench.app.shell.window import Window
+from workbench.comparison.fairness import OWN
 from workbench.registry import list_methods
 
 GAMES = ("pong", "breakout", "seaquest", "ms_pacman", "montezuma_revenge", "air_raid", "pitfall2", "rally")
@@ -172,7 +174,9 @@ class Monkey:
 
     def _explain(self) -> None:
         ids = [each.id for each in list_methods()] if self._costly else ["occlusion", "random", "magnitude"]
-        Explainer.of(self.window.context).answers.set_methods(self.random.sample(ids, 2))
+        explainer = Explainer.of(self.window.context)
+        explainer.choices.claim = self.random.choice([None, OWN, *CLAIMS])
+        explainer.answers.set_methods(self.random.sample(ids, 2))
         self._trigger("explain", "explain_cell")
 
     def _close_while_working(self) -> None:

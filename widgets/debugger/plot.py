@@ -8,12 +8,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
+from widgets.common.axis import PlainAxis
 from widgets.common.theme import series_colour, small_font, theme
 
 _SIDES = ("left", "bottom")
 
 
-class _WholeAxis(pg.AxisItem):
+class _WholeAxis(PlainAxis):
     """Frames and bytes have no fractions."""
 
     def tickSpacing(self, minVal: float, maxVal: float, size: float) -> list[tuple[int, float]]:

@@ -41,11 +41,11 @@ def test_from_a_played_game_to_a_leaderboard(new_user, qtbot, tmp_path, monkeypa
     assert explainer.current.task.state.clamps == {PADDLE: 0x70}
     assert "what decides the x of the ball, 15 frames later?" in comparison.sheet.question.text()
     assert truth.isVisible()
-    assert truth.geometry().right() < occlusion.geometry().left()
+    assert truth.geometry().adjusted(0, 0, 10, 10).intersects(occlusion.geometry())
     assert BALL_X in {bar.cause for bar in truth.card.bars} & {bar.cause for bar in occlusion.card.bars}
     assert occlusion.card.picture.any()
     task, score = explainer.current.task, occlusion.card.score
-    assert score == wb.Oracle(task).score(wb.explain("occlusion", task))
+    assert score == wb.Oracle(task).score(wb.explain("occlusion", task), "claims")
 
     monkeypatch.setattr(dialogs, "ask_for_path", lambda *_: saved)
     user.trigger("save")

@@ -79,7 +79,7 @@ class Answers(QObject):
     def set_claim(self, claim: str | None) -> None:
         """If none of the chosen methods answers it, some that do join them."""
         choices, study = self._choices, self._current.study
-        choices.claim, self.results = claim, {}
+        choices.claim, self.results, self._current.asked = claim, {}, True
         if claim in USUAL_METHODS and len(self.request().left_out(study)) == len(choices.methods):
             choices.methods = [*choices.methods, *USUAL_METHODS[claim]]
         self.resume()

@@ -79,3 +79,4 @@ class StudyCache:
         """Drop a method's findings, as when its code has changed."""
         for study in filter(None, (self._current.study, *self._context.studies, *self._recent.values())):
             study.findings = [each for each in study.findings if each.explanation.method != method]
+            study.marked = [each for each in study.marked if each.finding.explanation.method != method]

@@ -7,9 +7,10 @@ from workbench.registry import list_methods
 
 @pytest.fixture
 def explainer(user, on_the_ball):
-    """Open on Pong's ball, with a short horizon and one cheap method."""
+    """Open on Pong's ball, with a short horizon and one cheap method, scored by F, S and M."""
     explainer = user.panels["comparison"].explainer
     explainer.choices.methods, explainer.choices.horizon = ["occlusion"], 2
+    explainer.choices.claim = None
     user.trigger("explain")
     return explainer
 

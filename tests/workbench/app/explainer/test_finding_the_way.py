@@ -64,10 +64,10 @@ def test_waiting_in_vain_says_so_and_leaves_the_game_alone(monkeypatch):
 
 def test_an_added_pane_comes_into_view_under_the_question(user, explainer, comparison, qtbot):
     sheet, picture = comparison.sheet, comparison.panes["oracle"].screen_view
-    explainer.answers.set_methods(["occlusion", "gone", "lost", "unknown"])
+    explainer.answers.set_methods(["occlusion", *(f"unknown_{each}" for each in range(9))])
     explainer.answers.set_methods([*explainer.choices.methods, "random"])
     user.settle()
-    qtbot.waitUntil(lambda: not comparison.panes["random"].scores.visibleRegion().isEmpty(), timeout=60_000)
+    qtbot.waitUntil(lambda: not comparison.panes["random"].scores.visibleRegion().isEmpty(), timeout=3_000)
     assert sheet.banner.isVisible()
     assert "the x of the ball" in sheet.banner.text()
 

@@ -28,7 +28,7 @@ def export_gif(context: Context) -> None:
         "names": current.names,
     }
     if path := dialogs.ask_for_path(context, "Export", "GIF (*.gif)", "comparison.gif"):
-        save = partial(save_animation, path, task, methods, choices.claim, **options)
+        save = partial(save_animation, path, task, methods, choices.claim, moments=MOMENTS, **options)
         context.worker.start(
             "Drawing the GIF",
             lambda job: save(progress=job.progress),

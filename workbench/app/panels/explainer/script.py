@@ -8,7 +8,7 @@ from itertools import groupby
 from PySide6.QtGui import QGuiApplication
 
 from core.study.method import REGISTRY
-from core.study.protocol import Protocol, load_protocol
+from core.study.protocol import load_protocol
 from core.study.results import Explanation
 from core.study.study import Study
 from core.support.errors import WorkbenchError
@@ -27,6 +27,7 @@ from sessions.session import Session
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
 from workbench.app.explainer.explainer import Explainer
+from workbench.comparison.answering import Request
 from workbench.plugins.loading import loaded_plugins
 
 
@@ -60,26 +61,42 @@ def _loading(game: str, rom: Rom) -> str:
     return f"wb.load_rom({game!r}, {replace(rom.settled, scheme=rom.scheme, like=rom.game.id or None)})"
 
 
-def script(task: GameTask, making: list[str], explanations: Iterable[Explanation], protocol: Protocol) -> str:
+def script(task: GameTask, making: list[str], explanations: Iterable[Explanation], request: Request) -> str:
     """`making` are the lines that make the `task`."""
-    known = [each for each in explanations if each.method in REGISTRY]
+    known, protocol = [each for each in explanations if each.method in REGISTRY], request.protocol
     ids = {each.method for each in known}
     plugins = [each for each in loaded_plugins() if each.own_code or ids & {m.id for m in each.methods}]
     rules = "'standard'" if protocol == load_protocol() else f"wb.{protocol!r}"
     lines = [f"# {visible(str(task), keep='')}", "import workbench as wb", ""]
     lines += [f"wb.load_plugin({str(each.path)!r})" for each in plugins]
+    if request.claim:
+        return "\n".join([*lines, *making, "", *_comparing(task, known, request, rules), ""])
     lines += [*making, "", "explanations = ["]
     for each in known:
-        defaults = REGISTRY[each.method].defaults
-        options = {"seed": each.seed, "budget": protocol.budget}
-        # The names are the method's own, since those in a session could be any text, and so code.
-        given = {name: each.parameters.get(name, default) for name, default in defaults.items()}
-        options |= {name: value for name, value in given.items() if value != defaults[name]}
+        options = {"seed": each.seed, "budget": protocol.budget} | _changed(each)
         arguments = ", ".join(f"{name}={value!r}" for name, value in options.items())
         lines.append(f"    wb.explain({each.method!r}, task, {arguments}),")
     lines += ["]", "oracle = wb.Oracle(task)", "for explanation in explanations:"]
     lines += [f"    score = oracle.score(explanation, {rules})"]
     return "\n".join([*lines, "    print(explanation.method, score.F, score.S, score.M)", ""])
+
+
+def _changed(explanation: Explanation) -> dict[str, object]:
+    """The names are the method's own, since those in a session could be any text, and so code."""
+    defaults = REGISTRY[explanation.method].defaults
+    given = {name: explanation.parameters.get(name, default) for name, default in defaults.items()}
+    return {name: value for name, value in given.items() if value != defaults[name]}
+
+
+def _comparing(task: GameTask, known: list[Explanation], request: Request, rules: str) -> Iterator[str]:
+    asked, question = "task", request.question
+    if question and question.task == task and question.baseline is not None:
+        asked = f"wb.Question(task, {question.claim!r}, {question.baseline.tolist()})"
+    parameters = {each.method: _changed(each) for each in known}
+    arguments = f"{asked}, list(parameters), {request.claim!r}, parameters=parameters, protocol={rules}"
+    yield f"parameters = {parameters!r}"
+    yield f"comparison = wb.compare_methods({arguments})"
+    yield "print(comparison)"
 
 
 def _frames_numbered(number: int, record: BranchRecord) -> list[int]:
@@ -129,7 +146,7 @@ def copy_as_python(context: Context) -> None:
     explainer = Explainer.of(context)
     if (study := explainer.current.study) is None:
         return context.notify("There is no task to copy yet.")
-    task, protocol = study.task, explainer.choices.protocol
+    task, request = study.task, explainer.answers.request()
     game = (
         context.source_of(task.rom.original) or f"{task.rom.name}.bin"
     )  # Or else a name for the user to correct.
@@ -145,7 +162,7 @@ def copy_as_python(context: Context) -> None:
             except WorkbenchError as error:
                 return dialogs.show_error(context.window, error)
             making = [f"task = wb.load_session({str(path)!r}, {game!r}).studies[0].task"]
-        QGuiApplication.clipboard().setText(script(task, making, found, protocol))
+        QGuiApplication.clipboard().setText(script(task, making, found, request))
         context.notify("Copied a script that gives these results.")
 
     if explainer.current.in_debugger:

@@ -23,7 +23,6 @@ from core.study.method import GRAPH_ORACLE, ORACLE
 from core.support.errors import WorkbenchError
 from core.support.files import is_folder
 from core.support.threads import thread_count
-from core.vcs.study.task import GameTask
 from widgets.common.choices import Choice
 from widgets.common.parts import button, counted, fill, hint, label, row, tool
 from widgets.scoring.claims_view import ClaimsView
@@ -37,7 +36,7 @@ from workbench.app.explainer.explainer import Explainer
 from workbench.app.panels.panel import Panel
 from workbench.app.panels.scoring.charts import ChartPainter
 from workbench.app.panels.scoring.exports import BOARD_FILES, CHART_FILES, write_export
-from workbench.batch.sources import rebuild_task
+from workbench.batch.sources import rebuild_question
 from workbench.batch.sweeps import method_of, read_entry, values_of
 from workbench.comparison.fairness import with_one_truth
 from workbench.registry import list_methods
@@ -275,12 +274,12 @@ class LeaderboardPanel(Panel):
         session, method = self.context.session, method_of(row)
         rom = session.rom if session and session.rom.md5 == origin.rom_md5 and session.has_rom else None
 
-        def work(_: WorkerJob) -> tuple[GameTask, dict[str, dict[str, Any]]]:
+        def work(_: WorkerJob) -> tuple[Any, dict[str, dict[str, Any]]]:
             installed = any(each.id == method for each in list_methods())
             settings = {method: values_of(method, read_entry(row)[1])} if installed else {}
-            return rebuild_task(origin, board.protocol, rom), settings
+            return rebuild_question(origin, board.protocol, rom), settings
 
-        def show(made: tuple[GameTask, dict[str, dict[str, Any]]]) -> None:
+        def show(made: tuple[Any, dict[str, dict[str, Any]]]) -> None:
             task, settings = made
             own = settings.get(method, {})
             protocol = replace(
