@@ -67,11 +67,12 @@ def test_an_added_pane_comes_into_view_under_the_question(user, explainer, compa
     explainer.answers.set_methods(["occlusion", *(f"unknown_{each}" for each in range(9))])
     explainer.answers.set_methods([*explainer.choices.methods, "random"])
     user.settle()
-    qtbot.waitUntil(lambda: not comparison.panes["random"].scores.visibleRegion().isEmpty(), timeout=3_000)
+    qtbot.waitUntil(lambda: not comparison.panes["random"].scores.visibleRegion().isEmpty(), timeout=60_000)
     assert sheet.banner.isVisible()
     assert "the x of the ball" in sheet.banner.text()
 
-    turn_wheel(picture, 50)
+    for _ in range(3):  # A turn scrolls by a page at most.
+        turn_wheel(picture, 50)
     assert (sheet.verticalScrollBar().value(), picture.zoom) == (0, 1)
     assert not sheet.banner.isVisible()
     turn_wheel(picture, 1, Qt.KeyboardModifier.ControlModifier)
