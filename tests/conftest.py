@@ -2,6 +2,7 @@
 
 import os
 import signal
+from unittest.mock import patch
 
 import pytest
 
@@ -26,6 +27,16 @@ def private_user_folders(tmp_path_factory):
 def ordinary_ctrl_c():
     """A shell starts a background job with Ctrl+C ignored, and the suite would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_leftover_plugins():
+    """Outputs, policies and plug-ins that one file's tests register would show in another's commands."""
+    from core.vcs.study.own import OWN_CODE
+    from workbench.plugins import loading
+
+    with patch.dict(OWN_CODE), patch.dict(loading._LOADED):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)
