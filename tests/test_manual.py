@@ -20,8 +20,6 @@ TEXTS = {
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 }
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
-KINDS = {"how-to": "How-to guides", "concepts": "Concepts", "reference": "Reference"}
-KINDS |= {"tutorial.md": "Tutorial", "architecture.md": "Concepts"}
 each_page = pytest.mark.parametrize("page", TEXTS)
 
 
@@ -126,7 +124,6 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
-def test_the_readme_lists_every_page_under_its_kind():
-    rows = re.findall(r"^\| (.*?) \| (.*) \|$", TEXTS["README.md"], re.MULTILINE)
-    listed = {file: kind for kind, pages in rows for file, _ in links(pages)}
-    assert listed == {page: KINDS[page.split("/")[1]] for page in TEXTS if page != "README.md"}
+def test_the_readme_lists_every_page_once():
+    listed = [file for file, _ in links(TEXTS["README.md"].partition("## Manual")[2])]
+    assert sorted(file for file in listed if file.endswith(".md")) == sorted(TEXTS.keys() - {"README.md"})

@@ -5,15 +5,24 @@ import pytest
 
 import workbench as wb
 from workbench.cli import main
-from workbench.cli.methods import reference_page
+from workbench.cli.methods import catalogue_page, reference_page
 
 PAGE = Path(__file__).parents[2] / "docs/reference/method-reference.md"
 
 
 def test_the_reference_page_matches_the_registry():
     built_in = [method for method in wb.list_methods() if method.function.__module__.startswith("methods.")]
-    remedy = "Run: vcs-workbench methods --markdown > docs/reference/method-reference.md"
-    assert PAGE.read_text(encoding="utf-8") == reference_page(built_in), remedy
+    remedy = "Run: vcs-workbench methods --catalogue > docs/reference/method-reference.md"
+    assert PAGE.read_text(encoding="utf-8") == catalogue_page(built_in), remedy
+
+
+def test_the_catalogue_has_each_method_once_under_its_home_claim(capsys):
+    assert main(["methods", "--catalogue"]) == 0
+    page = capsys.readouterr().out
+    assert sorted(re.findall(r"^\| \[?`(\w+)`", page, re.MULTILINE)) == sorted(
+        method.id for method in wb.list_methods()
+    )
+    assert "`linear_probe`" in page.split("## Variable")[1].split("## Relevance")[0]
 
 
 def test_the_command_lists_every_method_and_those_that_cannot_apply(capsys):

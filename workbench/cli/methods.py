@@ -15,24 +15,37 @@ if TYPE_CHECKING:
 
 _OPENING = """# Method reference
 
-`vcs-workbench methods --markdown > docs/reference/method-reference.md` writes this page from the registry.
-[Methods](../concepts/methods.md) explains access, baselines and budgets. A claim is the question that
-a method answers; of several, the first is its home. A version is 1 unless given."""
+A claim is the question that a method answers; of several, the first is its home. A version is 1 unless
+given."""
+
+_CATALOGUE = """# The methods
+
+Each method stands under its [claim](../concepts/claims.md), which is the question that it answers.
+[Methods](../concepts/methods.md) explains access, baselines and budgets.
+
+**For a method's formula, limits and parameters, run `vcs-workbench methods lime`,** or follow its link to the
+docstring, which uses [this notation](../../methods/__init__.py). `vcs-workbench methods --markdown` prints
+them all as one document, and `vcs-workbench methods --catalogue` writes this page."""
 
 
 def methods(
     method: Annotated[
-        str | None, Argument(metavar="METHOD", help="A method's id, to see its parameters.")
+        str | None, Argument(metavar="METHOD", help="A method's id, to see its formula and parameters.")
     ] = None,
     plugin: Plugins = None,
     markdown: Annotated[bool, Option("--markdown", help="Print the whole reference page.")] = False,
+    catalogue: Annotated[
+        bool, Option("--catalogue", help="Print the manual's page, which has a line for each method.")
+    ] = False,
 ) -> None:
     """List the explanation methods, or describe one."""
     from workbench.registry import find_method, list_methods, notation
 
     load_plugins(plugin)
     chosen = list_methods() if method is None else [find_method(method)]
-    if markdown:
+    if catalogue:
+        print(catalogue_page(chosen), end="")
+    elif markdown:
         print(reference_page(chosen), end="")
     elif method is None:
         rows = [(each.id, each.tradition, _claims(each), _access(each), each.summary) for each in chosen]
@@ -46,6 +59,30 @@ def methods(
             print_table(("parameter", "default", "takes", "meaning"), table, " ", text_columns=4)
         if one.tradition != "custom":
             print(f"\nNotation:\n{notation()}")
+
+
+def catalogue_page(methods: "Sequence[Method]") -> str:
+    """In Markdown: the methods by their home claim, and then the controls."""
+    from core.study.claims import CLAIMS
+
+    groups: dict[str, list[str]] = {claim: [] for claim in CLAIMS}
+    for method in methods:
+        home, *others = _claims(method).split(", ")
+        name = f"`{method.id}`"
+        if method.tradition != "custom":
+            name = f"[{name}](../../{method.function.__module__.replace('.', '/')}.py)"
+        summary = method.summary + "".join(f" It also claims `{claim}`." for claim in others)
+        row = f"| {name} | {method.paper} | {_access(method)} | {summary} |"
+        groups.setdefault("controls" if method.tradition == "control" else home, []).append(row)
+    head = "| Method | Paper | Access | What it does |\n|---|---|---|---|\n"
+    tables = [
+        f"## {group.replace('_', ' ').capitalize()}\n\n{head}" + "\n".join(rows)
+        for group, rows in groups.items()
+        if rows
+    ]
+    absent = ", ".join(each.title for each in INAPPLICABLE)
+    ending = f"These have nothing to work on in a game, and `vcs-workbench methods` says why: {absent}."
+    return "\n\n".join([_CATALOGUE, *tables, "## Methods that cannot apply", ending]) + "\n"
 
 
 def reference_page(methods: "Sequence[Method]") -> str:

@@ -1,4 +1,4 @@
-"""The tables of docs/concepts/results.md say what the leaderboards that come with the workbench say."""
+"""The tables of results in the manual say what the leaderboards that come with the workbench say."""
 
 import re
 from pathlib import Path
@@ -11,10 +11,11 @@ from resources.study import expand_groups, published_rows
 from workbench.batch.claims.ranking import claim_rows
 
 PAGE = (Path(__file__).parents[3] / "docs/concepts/results.md").read_text("utf-8")
+STUDY = (Path(__file__).parents[3] / "docs/concepts/study.md").read_text("utf-8")
 README = (Path(__file__).parents[3] / "README.md").read_text("utf-8")
 
 
-def table_rows(heading, page=PAGE):
+def table_rows(heading, page):
     """Of one section, each as its cells by heading."""
     section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     for table in re.findall(r"(?:^\|.*\n)+", section, re.MULTILINE):
@@ -35,7 +36,6 @@ def figures_of_method(board, id):
     for regime, means in ours.regimes.items():
         figures[regime.capitalize()] = means.F
         figures[f"{regime.capitalize()}, naive"] = naive and naive.regimes[regime].F
-        figures[f"{regime.capitalize()}, the study's"] = getattr(theirs, regime, None)
     return figures | {"The study's F": theirs and theirs.F}
 
 
@@ -51,10 +51,12 @@ def figures_of_gap(board, families, regime):
 
 
 @pytest.mark.parametrize("name", ["standard", "published"])
-def test_the_page_has_every_row_of_the_leaderboard(name):
+def test_the_study_page_says_what_the_leaderboard_says(name):
     board, listed = wb.load_leaderboard(name), set()
     assert board.protocol.digest == wb.load_protocol(name).digest
-    for row in table_rows(f"The {name} protocol"):
+    rows = list(table_rows(f"The {name} protocol", STUDY))
+    assert rows
+    for row in rows:
         row.pop("Why it differs", None)
         if "Method" in row:
             id = row.pop("Method").strip("`")
@@ -63,7 +65,8 @@ def test_the_page_has_every_row_of_the_leaderboard(name):
         else:
             figures = figures_of_gap(board, row.pop("Families"), row.pop("Regime"))
         assert row == {heading: shown(figures[heading]) for heading in row}
-    assert listed == {row.id for row in board.methods}
+    if name == "published":  # Every method that the study has too is set beside it.
+        assert listed == {row.id for row in board.methods} & published_rows().keys()
 
 
 @pytest.fixture(scope="module")
