@@ -93,7 +93,7 @@ def place_labels(
     boxes: Sequence[Area | None], sizes: Sequence[tuple[float, float]], room: Area
 ) -> list[tuple[float, float]]:
     """The top left corner of each label: near its box and within the room, covering as little as it can."""
-    taken, corners = [box for box in boxes if box], []
+    taken, corners = [box for box in boxes if box], list[tuple[float, float]]()
     for box, (width, height) in zip(boxes, sizes, strict=True):
         across = room[0] + np.linspace(1, max(room[2] - width - 1, 1), _SPOTS)
         x, y = np.meshgrid(across, room[1] + np.linspace(1, max(room[3] - height - 1, 1), 2 * _SPOTS))

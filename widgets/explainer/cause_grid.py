@@ -47,5 +47,5 @@ class CauseGridView(CauseRows):
                         painter, cell, elided(self, grid.texts[row][column], across), theme().text, CENTRED
                     )
                 else:
-                    true = None if grid.true is None else grid.true[row, column]
+                    true = None if grid.true is None else float(grid.true[row, column])
                     paint_bar(painter, QRectF(cell.adjusted(1, 2, -2, -2)), said, true)

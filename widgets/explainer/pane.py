@@ -113,7 +113,7 @@ class Pane(QWidget):
         self._show_picture()
         self.scores.show_score(card.score, card.caption)
         self.verdict.show_verdict(card.verdict)
-        self.heading.setToolTip(plain_tip("\n".join([*card.verdict[:2], *card.notes]).strip()))  # type: ignore[list-item]
+        self.heading.setToolTip(plain_tip("\n".join([*card.verdict[:2], *card.notes]).strip()))
         self.bars.show_bars(card.bars)
         self.grid.show_grid(card.grid)
         self.ram.show_cells(card.cells, scale)

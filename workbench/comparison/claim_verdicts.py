@@ -105,7 +105,7 @@ class Reading:
             return Verdict(headline, f"{how} {best}", cause=cause if count else None)
         if not count:
             how = "a step of 1" if self.claim == "slope" else "any value that was tried"
-            return Verdict("Nothing to find", f"No other cause has an effect at {how}.")
+            return Verdict("Nothing to find", f"No scored cause has an effect at {how}.")
         lead = f"Mostly {name}" if shares(true)[first] > 0.5 else f"Led by {name}"
         moving = "1 cause moves" if count == 1 else f"{count} causes move"
         values = "play's values, at any of its moments" if only_watched(self.answer) else "any value, here"
@@ -200,7 +200,7 @@ class Reading:
         assert self.marked.truth is not None
         others = ~np.eye(len(true), dtype=bool)
         said, real = abs(self.answer.values[others]), self.marked.truth.values[others] > 0
-        count = min(np.count_nonzero(said), int(real.sum()))
+        count = min(int(np.count_nonzero(said)), int(real.sum()))
         hits = int(real[np.argsort(-said, kind="stable")[:count]].sum())
         fault = "Its edges are real, but too few" if hits >= _GOOD * count else "Ranks false edges high"
         why = f"Of its {count:,} strongest edges, {hits:,} are among the {real.sum():,} true ones."

@@ -70,5 +70,5 @@ def test_from_a_played_game_to_a_leaderboard(new_user, qtbot, tmp_path, monkeypa
         row["id"]: row
         for row in json.loads((tmp_path / "out/leaderboard.json").read_text("utf-8"))["methods"]
     }
-    assert rows["occlusion"]["F"] == pytest.approx(score.F)
+    assert rows["occlusion"]["F"] == pytest.approx(explainer.answers.results["occlusion"].finding.score.F)
     assert rows["occlusion"]["F"] > rows["random"]["F"]
