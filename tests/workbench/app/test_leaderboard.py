@@ -17,7 +17,7 @@ from widgets.common.theme import DARK, LIGHT, apply_theme, theme
 from workbench.app.common import dialogs
 from workbench.app.explainer.explainer import Explainer
 from workbench.app.panels.scoring import leaderboard
-from workbench.batch import running
+from workbench.batch import running, sources
 from workbench.batch.aggregation import aggregate
 from workbench.batch.export.writing import write_leaderboard
 from workbench.evaluation import Evaluator
@@ -239,7 +239,7 @@ def test_a_task_is_scored_as_on_its_leaderboard_whatever_the_user_has_chosen(use
     user.trigger("explain")
     task, own, kept = explainer.current.task, explainer.answers.findings(), [*user.context.studies]
     protocol = replace(STANDARD, seed=7, swaps=20, parameters={"occlusion": {"donors": 1}})
-    monkeypatch.setattr(leaderboard, "rebuild_question", lambda *_: task)  # As from this very session.
+    monkeypatch.setattr(sources, "rebuild_question", lambda *_: task)  # As from this very session.
     view = panel_of(user).table
     view.show_board(replace(BOARD, protocol=protocol))
 
@@ -292,7 +292,7 @@ def test_a_swept_row_opens_with_its_method_and_settings(user, shipped, monkeypat
     explainer.choices.methods, explainer.choices.horizon = [], 2
     user.trigger("explain")
     task = explainer.current.task
-    monkeypatch.setattr(leaderboard, "rebuild_question", lambda *_: task)
+    monkeypatch.setattr(sources, "rebuild_question", lambda *_: task)
     view = panel_of(user).table
     view.show_board(replace(BOARD, protocol=replace(STANDARD, swaps=20)))
     view.task_requested.emit("occlusion:donors=2:budget=300:seed=5", BOARD.tasks[0])

@@ -13,7 +13,7 @@ from widgets.explainer.key import FlowingKey
 from workbench.app.common import dialogs
 from workbench.app.explainer import answers
 from workbench.app.panels.explainer import animating
-from workbench.app.panels.scoring import leaderboard
+from workbench.batch import sources
 
 BALL_X = 49
 
@@ -147,7 +147,7 @@ def test_the_comparison_exports_over_time(user, comparison, tmp_path, monkeypatc
 def test_a_row_of_the_claims_leaderboard_opens_its_question(user, explainer, comparison, monkeypatch):
     few = explainer.current.task.replace(causes=[BALL_X, 54, 58])
     monkeypatch.setattr(
-        leaderboard, "rebuild_question", lambda origin, *_: wb.Question(few, origin.claim, [100, 80, 1])
+        sources, "rebuild_question", lambda origin, *_: wb.Question(few, origin.claim, [100, 80, 1])
     )
     view = user.show("leaderboard").claims
     view.claim.setCurrentText("contribution")

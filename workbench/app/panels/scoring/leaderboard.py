@@ -36,7 +36,6 @@ from workbench.app.explainer.explainer import Explainer
 from workbench.app.panels.panel import Panel
 from workbench.app.panels.scoring.charts import ChartPainter
 from workbench.app.panels.scoring.exports import BOARD_FILES, CHART_FILES, write_export
-from workbench.batch.sources import rebuild_question
 from workbench.batch.sweeps import method_of, read_entry, values_of
 from workbench.comparison.fairness import with_one_truth
 from workbench.registry import list_methods
@@ -275,6 +274,8 @@ class LeaderboardPanel(Panel):
         rom = session.rom if session and session.rom.md5 == origin.rom_md5 and session.has_rom else None
 
         def work(_: WorkerJob) -> tuple[Any, dict[str, dict[str, Any]]]:
+            from workbench.batch.sources import rebuild_question  # Slow to import.
+
             installed = any(each.id == method for each in list_methods())
             settings = {method: values_of(method, read_entry(row)[1])} if installed else {}
             return rebuild_question(origin, board.protocol, rom), settings
@@ -286,7 +287,11 @@ class LeaderboardPanel(Panel):
                 with_one_truth(board.protocol), **{it: own.pop(it) for it in ("seed", "budget") if it in own}
             )
             Explainer.of(self.context).open(task, methods=settings, protocol=protocol, parameters=settings)
-            if not settings and method not in (ORACLE, GRAPH_ORACLE):
+            if any(each.id == row and each.role != "method" for each in board.claims) and not settings:
+                self.context.notify(f"{row} runs only in a leaderboard. Choose methods for this question.")
+            elif settings and origin.claim:
+                self.context.notify("This is the row's question, at the explainer's own budget and seed.")
+            elif not settings and method not in (ORACLE, GRAPH_ORACLE):
                 self.context.notify(
                     f"Only the truth is shown. To run {method}, load its plug-in with + under Methods; "
                     "an imported explanation cannot be run again."
