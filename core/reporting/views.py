@@ -1,4 +1,22 @@
-"""What is shown of each kind of result: its title, its table, its ranking and its chart."""
+"""What is shown of each kind of result: its title, its table, its ranking and its chart.
+
+    Result                         A row of `to_frame()`       `top(n)`                  `plot()`
+    A map, set or subspace         a cause                     causes                    bars
+    A graph                        an edge that is not 0       edges                     sources by targets
+    `Circuit`                      a node that is not 0        nodes                     causes by frames
+    `EdgeCircuit`                  an edge that is not 0       edges                     bars
+    `Effects`                      a cause at one value        causes, by mean effect    bars
+    `Footprints`                   a cause                     causes, by pixels         the screen
+    `Coalitions`                   a set of causes             causes, by Shapley value  bars
+    `Score`                        all its figures                                       bars
+    `Study`, `Session`             a finding                                             scores
+    Checks of labels               a label                                               verdicts, counted
+    `Leaderboard`                  a method                    maps, then graphs, by F   F with its interval
+    `Leaderboard` under "claims"   a method, claim and budget  at the largest budget     methods by claims
+    A matrix of units              a method on a unit          methods, by units passed  methods by units
+
+A truth is shown as a map or a graph is, and a `Finding` as its explanation.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

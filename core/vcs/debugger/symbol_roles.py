@@ -1,4 +1,16 @@
-"""What a symbol file leaves unsaid: whether a name is a variable's or a constant's, and a label's bank."""
+"""What a symbol file leaves unsaid: whether a name is a variable's or a constant's, and a label's bank.
+
+Both are taken from the ROM's reachable code and from 30 frames of play:
+
+- A name from $80 to $FF is a variable if instructions use its value as an address, and a constant if they use
+  it only as an immediate. Where that leaves doubt, the file's use of capitals decides.
+- Of a cell's names, batari Basic's own, such as `a` and `var0`, give way to the author's `dim`.
+- A bank's origin, the address that it was assembled at, is the one whose labels lie where its code alone
+  jumps and reads. Among banks of one origin, a label goes to the only one whose code fits it, or that jumps
+  to it. Failing that, its bank is unknown, and it labels no line and no stop.
+- A bank-switching stub that every bank holds, a hot spot and the cartridge's RAM have their names in every
+  bank.
+"""
 
 import re
 from collections import Counter, defaultdict

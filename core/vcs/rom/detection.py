@@ -2,7 +2,14 @@
 
 The code is followed under each scheme that the size allows, and the one whose hot spots it works wins.
 Writes to the cartridge show where it has RAM. Bytes that were not reached decide nothing against the usual
-scheme of the size: where code may have been missed, they are a reason for doubt.
+scheme of the size: where code may have been missed, they are a reason for doubt. The walk goes through
+branches, calls, jump tables and pushed addresses. The evidence is:
+
+- F8, F6 or F4: the code gets to a second bank by the usual hot spots of its size.
+- E0, E7, 3F, UA, 0840 and the like: it works that scheme's hot spots.
+- FE: it calls between $Dxxx and $Fxxx, with no hot spots.
+- A Superchip: it writes the first 128 bytes of a bank, and keeps no code or data there.
+- DPC+, CDF or BUS: a driver at its start repeats its name, and F4's hot spots are not worked.
 """
 
 import re
