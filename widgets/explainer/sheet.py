@@ -17,7 +17,7 @@ from widgets.explainer.key import BarKey
 from widgets.explainer.pane import Pane
 from widgets.explainer.pane_plan import least_size, plan_pane
 
-_PARTED = 0.6
+_PARTED = 0.85
 """How much less a picture counts for each truth that a grid parts from its methods."""
 
 

@@ -48,7 +48,7 @@ def listing(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:]))) or "nothing"
 
 
-class Reading:
+class AnswerReading:
     """A marked answer with what is needed to speak of it. Places are among the causes that were asked."""
 
     def __init__(self, marked: MarkedAnswer, names: Sequence[str], scored: NDArray, horizon: int) -> None:

@@ -17,7 +17,7 @@ from core.study.study import Finding, MarkedAnswer, Study
 from oracle.claims.judge import shares
 from oracle.claims.wiring import only_watched
 from oracle.protocols import measures_of
-from workbench.comparison.claim_verdicts import Reading, Weights, figure, nearest_smallest, nodes_of
+from workbench.comparison.claim_verdicts import AnswerReading, Weights, figure, nearest_smallest, nodes_of
 from workbench.comparison.naming import Names, cause_name, spent
 from workbench.comparison.shares import EXPECTED, CauseComparison, title_of, top_causes
 from workbench.comparison.verdicts import verdict_on
@@ -146,8 +146,8 @@ def _labels(study: Study, names: Names) -> list[str]:
     return [cause_name(cause, names) for cause in study.task.causes]
 
 
-def _reading(study: Study, marked: MarkedAnswer, names: Names) -> Reading:
-    return Reading(marked, _labels(study, names), study.task.scored, study.task.horizon)
+def _reading(study: Study, marked: MarkedAnswer, names: Names) -> AnswerReading:
+    return AnswerReading(marked, _labels(study, names), study.task.scored, study.task.horizon)
 
 
 def _widened(values: Weights, marked: MarkedAnswer, study: Study) -> Weights:
@@ -157,7 +157,9 @@ def _widened(values: Weights, marked: MarkedAnswer, study: Study) -> Weights:
     return whole
 
 
-def _exhibit(study: Study, reading: Reading, shown: Explanation, said: Weights, verdict: Verdict) -> Exhibit:
+def _exhibit(
+    study: Study, reading: AnswerReading, shown: Explanation, said: Weights, verdict: Verdict
+) -> Exhibit:
     marked, true, grid = reading.marked, reading.true, None
     called = _strongest(shares(said), reading.names)
     if marked.table and reading.claim == "minimal_set":
@@ -175,7 +177,7 @@ def _exhibit(study: Study, reading: Reading, shown: Explanation, said: Weights, 
     )
 
 
-def _bars(reading: Reading, said: Weights, true: Weights | None) -> Iterable[Bar]:
+def _bars(reading: AnswerReading, said: Weights, true: Weights | None) -> Iterable[Bar]:
     """Slopes and contributions keep their sign and their units, as their marks do."""
     amounts = reading.claim in ("slope", "contribution")
     if amounts:
@@ -195,7 +197,7 @@ def _bars(reading: Reading, said: Weights, true: Weights | None) -> Iterable[Bar
         )
 
 
-def _set_grid(reading: Reading, of_truth: bool) -> tuple[CauseGrid, Weights]:
+def _set_grid(reading: AnswerReading, of_truth: bool) -> tuple[CauseGrid, Weights]:
     """The truth's smallest sets for each goal, or a method's set beside the nearest of them."""
     table, places = reading.marked.table, np.arange(len(reading.names))
     assert table is not None
@@ -216,7 +218,7 @@ def _set_grid(reading: Reading, of_truth: bool) -> tuple[CauseGrid, Weights]:
 
 
 def _circuit_grid(
-    reading: Reading, shown: Explanation, truth: Circuit, weights: Weights
+    reading: AnswerReading, shown: Explanation, truth: Circuit, weights: Weights
 ) -> tuple[CauseGrid, list[tuple[int, str]]]:
     """Cells by frames, and for the picture the frames at which each of the strongest takes part."""
     said, true = (nodes_of(each, reading.horizon).T for each in (shown, truth))
@@ -230,7 +232,12 @@ def _circuit_grid(
 
 
 def _grid(
-    reading: Reading, rows: list[int], columns: tuple[str, ...], said: Weights, true: Weights, corner: str
+    reading: AnswerReading,
+    rows: list[int],
+    columns: tuple[str, ...],
+    said: Weights,
+    true: Weights,
+    corner: str,
 ) -> CauseGrid:
     causes, names = tuple(reading.marked.asked[at] for at in rows), tuple(reading.names[at] for at in rows)
     return CauseGrid(causes, names, columns, said[rows], true[rows], corner=corner)

@@ -18,7 +18,7 @@ from workbench.app.explainer.choices import Choices, Parameters
 from workbench.app.explainer.current import CurrentTask
 from workbench.app.explainer.questions import Questions
 from workbench.app.explainer.study_cache import StudyCache
-from workbench.app.explainer.trial import Trial
+from workbench.app.explainer.trial import HandTrial
 from workbench.comparison.fairness import with_one_truth
 from workbench.comparison.naming import Names
 
@@ -35,7 +35,7 @@ class Explainer(QObject):
         self.cache = StudyCache(context, self.current)
         self.answers = Answers(context, self.choices, self.current, self.cache)
         self.questions = Questions(context, self.choices, self.current, self.answers)
-        self.trial = Trial(context, self.current)
+        self.trial = HandTrial(context, self.current)
         context.game_changed.connect(self._start_afresh)
         self.questions.came_back.connect(self._start_afresh)
 

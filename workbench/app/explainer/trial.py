@@ -8,7 +8,7 @@ from workbench.app.explainer.current import CurrentTask
 from workbench.comparison.trying import Attempt, attempt
 
 
-class Trial(QObject):
+class HandTrial(QObject):
     """One run is made at a time, and then one for the latest value, so that a drag never queues any."""
 
     changed = Signal()

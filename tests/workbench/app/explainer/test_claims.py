@@ -110,8 +110,8 @@ def test_the_methods_and_their_truths_fit_without_scrolling(user, explainer, com
     methods = [
         "occlusion",
         "activation_patching",
-        "counterfactual",
         "kernel_shap",
+        "counterfactual",
         "connectomics",
         "saliency",
     ]

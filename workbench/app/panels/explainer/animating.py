@@ -1,6 +1,7 @@
 """Exports the comparison on show, played on over time, as a GIF."""
 
 from functools import partial
+from typing import Any
 
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
@@ -21,7 +22,7 @@ def export_gif(context: Context) -> None:
         actions += context.debugger.next_actions(done + MOMENTS * EVERY)[done:]
     methods = [id for id in choices.methods if id not in explainer.answers.failures]
     parameters = {id: choices.parameters.get(id, {}) for id in methods}
-    options = {
+    options: dict[str, Any] = {
         "actions": actions,
         "parameters": parameters,
         "protocol": choices.protocol,

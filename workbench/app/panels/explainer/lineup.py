@@ -9,6 +9,9 @@ from workbench.app.explainer.explainer import Explainer
 from workbench.comparison.exhibits import TRUTH_TITLES, by_truth, has_interactions
 from workbench.comparison.shares import EXPECTED, title_of
 
+_FEW = 2
+"""With more truths on show than this, the methods need the room that interactions would take."""
+
 
 class Seat(NamedTuple):
     """What one pane is for. A claim's truth comes with the result of a `method` that is marked on it."""
@@ -45,7 +48,7 @@ def line_up(explainer: Explainer) -> dict[str, Seat]:
             key = f"{ORACLE} {number}" if ORACLE in seats else ORACLE
             seats[key] = Seat("truth", TRUTH_TITLES[claim], method, result)
         seats |= answers(ids)
-        if marked and has_interactions(marked):
+        if marked and has_interactions(marked) and len(groups) <= _FEW:
             seats[f"interactions {number}"] = Seat("interactions", "Interactions", method, result)
     return seats | expected
 
