@@ -180,6 +180,8 @@ def _exhibit(
 def _bars(reading: AnswerReading, said: Weights, true: Weights | None) -> Iterable[Bar]:
     """Slopes and contributions keep their sign and their units, as their marks do."""
     amounts = reading.claim in ("slope", "contribution")
+    lengths: Weights
+    real: Weights | None
     if amounts:
         longest = max(abs(said).max(), 0 if true is None else abs(true).max()) or 1
         lengths, real = (said / longest).round(9), None if true is None else (true / longest).round(9)
@@ -201,11 +203,11 @@ def _set_grid(reading: AnswerReading, of_truth: bool) -> tuple[CauseGrid, Weight
     """The truth's smallest sets for each goal, or a method's set beside the nearest of them."""
     table, places = reading.marked.table, np.arange(len(reading.names))
     assert table is not None
-    nearest = 1.0 * np.isin(
+    nearest: Weights = np.ones(len(places)) * np.isin(
         places, nearest_smallest(table, reading.goal, np.flatnonzero(reading.said).tolist())
     )
     if of_truth:
-        sets = [(goal, each) for goal in ("keep", "flip") for each in table.minimal_sets(goal)[:_SETS]]  # type: ignore[arg-type]
+        sets = [(goal, each) for goal in ("keep", "flip") for each in table.minimal_sets(goal)[:_SETS]]
         columns = tuple(f"{goal}s" for goal, _ in sets)
         said = true = 1.0 * np.reshape([np.isin(places, each) for _, each in sets], (-1, len(places))).T
     else:

@@ -96,8 +96,10 @@ def _draw_picture(axes: Axes, study: Study, exhibit: Exhibit) -> None:
     for layer in layers:
         axes.imshow(layer, aspect="auto", interpolation="none", extent=(0, width, height, 0))
     if asked := outline(track_output(study.task)):
-        x, y, wide, high = asked
-        axes.add_patch(Rectangle((x - 5, y - 8), wide + 10, high + 16, fill=False, color="w", lw=0.6, ls=":"))
+        x, y, across, down = asked
+        axes.add_patch(
+            Rectangle((x - 5, y - 8), across + 10, down + 16, fill=False, color="w", lw=0.6, ls=":")
+        )
     texts = [clipped(each.text, 30) for each in exhibit.callouts]
     boxes = [box and (box[0] - 2, box[1] - 3, box[2] + 4, box[3] + 6) for _, box in exhibit.callouts]
     sizes = [(4.4 * len(text) + 5, height / 11) for text in texts]
@@ -140,7 +142,7 @@ def _draw_grid(axes: Axes, grid: CauseGrid) -> None:
         left, top, wide = _NAMES + (column + 0.05) * pitch, row + 0.15, 0.9 * pitch
         axes.add_patch(Rectangle((left, top), wide, 0.7, facecolor="0.94"))
         if not grid.texts:
-            true = None if grid.true is None else grid.true[row, column]
+            true = None if grid.true is None else float(grid.true[row, column])
             for kind, (start, stop) in stretches(said, true).items():
                 axes.add_patch(
                     Rectangle((left + start * wide, top), (stop - start) * wide, 0.7, **_PARTS[kind])
