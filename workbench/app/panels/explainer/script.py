@@ -8,7 +8,7 @@ from itertools import groupby
 from PySide6.QtGui import QGuiApplication
 
 from core.study.method import REGISTRY
-from core.study.protocol import load_protocol
+from core.study.protocol import Protocol, load_protocol
 from core.study.results import Explanation
 from core.study.study import Study
 from core.support.errors import WorkbenchError
@@ -61,15 +61,21 @@ def _loading(game: str, rom: Rom) -> str:
     return f"wb.load_rom({game!r}, {replace(rom.settled, scheme=rom.scheme, like=rom.game.id or None)})"
 
 
-def script(task: GameTask, making: list[str], explanations: Iterable[Explanation], request: Request) -> str:
-    """`making` are the lines that make the `task`."""
-    known, protocol = [each for each in explanations if each.method in REGISTRY], request.protocol
+def script(
+    task: GameTask,
+    making: list[str],
+    explanations: Iterable[Explanation],
+    protocol: Protocol,
+    request: Request | None = None,
+) -> str:
+    """`making` are the lines that make the `task`. With a `request` that has a claim, it compares on that."""
+    known = [each for each in explanations if each.method in REGISTRY]
     ids = {each.method for each in known}
     plugins = [each for each in loaded_plugins() if each.own_code or ids & {m.id for m in each.methods}]
     rules = "'standard'" if protocol == load_protocol() else f"wb.{protocol!r}"
     lines = [f"# {visible(str(task), keep='')}", "import workbench as wb", ""]
     lines += [f"wb.load_plugin({str(each.path)!r})" for each in plugins]
-    if request.claim:
+    if request and request.claim:
         return "\n".join([*lines, *making, "", *_comparing(task, known, request, rules), ""])
     lines += [*making, "", "explanations = ["]
     for each in known:
@@ -162,7 +168,7 @@ def copy_as_python(context: Context) -> None:
             except WorkbenchError as error:
                 return dialogs.show_error(context.window, error)
             making = [f"task = wb.load_session({str(path)!r}, {game!r}).studies[0].task"]
-        QGuiApplication.clipboard().setText(script(task, making, found, request))
+        QGuiApplication.clipboard().setText(script(task, making, found, request.protocol, request))
         context.notify("Copied a script that gives these results.")
 
     if explainer.current.in_debugger:
