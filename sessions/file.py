@@ -7,6 +7,7 @@ from pathlib import Path
 
 import h5py
 
+from core.chip.work import ChipWork
 from core.support.checks import as_path
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike, deferred_interrupt, write_atomically
@@ -14,9 +15,9 @@ from core.vcs.console.state import REVISION
 from core.vcs.debugger.play import names_for
 from core.vcs.rom.rom import Rom, with_patch
 from sessions.cartridge import missing_notice, read_rom, write_rom
-from sessions.fields import member, numbered, read_field, write_field
+from sessions.fields import checked, member, numbered, read_as, read_field, write_field
 from sessions.formats import VERSION
-from sessions.hdf5 import Format
+from sessions.hdf5 import Format, blaming
 from sessions.patches import read_patch, stored_patch
 from sessions.play import read_play, write_play
 from sessions.session import Session
@@ -24,6 +25,7 @@ from sessions.studies import read_study, write_study
 
 FORMAT = Format("vcs-workbench session", VERSION, "session")
 SUFFIXES = (".h5", ".hdf5")
+_CHIPS = tuple[ChipWork, ...]
 
 
 @deferred_interrupt()
@@ -58,6 +60,8 @@ def save_session(
             write_field(file["rom"], "patch", stored_patch(rom.patch))
         if session.play:
             write_play(file.create_group("play"), session.play, rom)
+        if session.chips:
+            write_field(file, "chips", checked(_CHIPS, tuple(session.chips), "/chips"))
         studies = file.create_group("studies")
         for index, study in enumerate(session.studies):
             write_study(studies.create_group(str(index)), study)
@@ -85,7 +89,9 @@ def load_session(path: PathLike, rom: Rom | PathLike | None = None) -> Session:
         names = names_for(found, play) if play else None
         studies = [read_study(group, found, names) for group in numbered(file.get("studies", ()))]
         found = with_patch(found, read_patch(read_field(file["rom"], "patch", ()), found))
-        return Session(found, studies, tuple(_notices(file, found)), play)
+        with blaming(file.get("chips", file)):
+            chips = read_as(_CHIPS, file, "chips", ())
+        return Session(found, studies, tuple(_notices(file, found)), play, chips)
 
 
 def holds_rom(path: PathLike) -> bool:

@@ -17,6 +17,7 @@ from operator import or_
 from pathlib import Path
 from typing import Any
 
+from core.chip.work import ChipMap, ChipWork, LesionTrial
 from core.reporting.leaderboard import Origin, RecordProvenance, with_horizon
 from core.study.coalitions import Coalitions
 from core.study.forms import CauseSet, Circuit, EdgeCircuit, Subspace
@@ -87,6 +88,9 @@ CLASSES: dict[str, type] = OUTPUT_CLASSES | {
     "GameEvent": GameEvent,
     "Escape": Escape,
     "EventReport": EventReport,
+    "ChipWork": ChipWork,
+    "LesionTrial": LesionTrial,
+    "ChipMap": ChipMap,
 }
 """By stored type. Reading a file builds no other class."""
 

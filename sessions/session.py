@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from core.chip.work import ChipWork
 from core.study.display import ResultView, ShownResult
 from core.study.study import Study
 from core.support.progress import Progress, quiet
@@ -19,6 +20,7 @@ class Session(ShownResult):
         studies: Each task, with its explanations, truths and scores.
         notices: What the user should be told about the file that it came from.
         play: What was done in the debugger, from `Debugger.export()`.
+        chips: The lesions and results on each netlist, as `ChipWork`.
 
     Example:
         session = wb.Session(debugger.rom, [wb.Study(task)], play=debugger.export())
@@ -28,6 +30,7 @@ class Session(ShownResult):
     studies: list[Study] = field(default_factory=list)
     notices: tuple[str, ...] = ()
     play: Play | None = None
+    chips: tuple[ChipWork, ...] = ()
 
     @property
     def has_rom(self) -> bool:

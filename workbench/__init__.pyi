@@ -73,6 +73,9 @@ from core.chip.netlist import Netlist as Netlist
 from core.chip.processor import Chip as Chip
 from core.chip.simulator import Simulator as Simulator
 from core.chip.system import chip_task as chip_task
+from core.chip.trials import try_lesions as try_lesions
+from core.chip.work import ChipMap as ChipMap, ChipWork as ChipWork, LesionTrial as LesionTrial
+from workbench.chip_maps import map_chip as map_chip
 from core.chip.visual6502 import load_netlist as load_netlist
 from oracle.chip.lesions import lesion_table as lesion_table
 from oracle.labels.discovery import discover_labels as discover_labels

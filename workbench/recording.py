@@ -80,7 +80,7 @@ def check_replaceable(path: Path) -> None:
     except WorkbenchError:
         raise WorkbenchError(f"{str(path)!r} exists, and does not open as a session; {way_out}.") from None
     play = session.play
-    if not (play and _only_played(play, session.rom) and _only_default_tasks(session, play)):
+    if session.chips or not (play and _only_played(play, session.rom) and _only_default_tasks(session, play)):
         raise WorkbenchError(f"The session {str(path)!r} holds work that would be lost; {way_out}.")
 
 

@@ -151,8 +151,8 @@ def test_every_field_of_the_state_is_stored():
 def test_what_is_laid_out_by_hand_has_gained_no_field():
     """If this fails, store the new field in `sessions/`, under a new version."""
     stored = {
-        wb.Session: "rom studies notices play",
-        wb.Study: "task findings truths effects footprints stored_screen",
+        wb.Session: "rom studies notices play chips",
+        wb.Study: "task findings truths effects footprints stored_screen marked",
         wb.Cause: "kind index frame",
         wb.State: "rom_md5 tv_format frame score tally random_draws chip_bytes buffer_bytes "
         "mode difficulty jitter_draws patch",
@@ -167,7 +167,8 @@ def test_what_is_laid_out_by_hand_has_gained_no_field():
     assert {kind: fields_of(kind) for kind in stored} == {
         kind: set(each.split()) for kind, each in stored.items()
     }
-    assert set(EditKind) == {"poke", "clamp", "release", "register", "switches", "reset", "power", "patch"}
+    edits = "poke cartpoke clamp release register switches reset power patch"
+    assert set(EditKind) == set(edits.split())
 
 
 @pytest.fixture
