@@ -30,7 +30,7 @@ class RebuildReport(QDialog):
 
     def show_rebuild(self, rebuild: Rebuild) -> None:
         self._frames = rebuild.differences[:3]
-        self.text.setPlainText("\n\n".join((str(rebuild.differences), *rebuild.notices)))
+        self.text.setPlainText("\n\n".join(rebuild.paragraphs()))
         for jump, name, frame in zip(self.jumps, _RESPECTS, self._frames, strict=True):
             jump.setText(f"{name}: frame {frame or 0:,}")
             jump.setVisible(frame is not None)

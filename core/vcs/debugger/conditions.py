@@ -13,6 +13,7 @@ from core.vcs.debugger.chips import FLAGS
 from core.vcs.debugger.expressions import Expression, Term
 from core.vcs.debugger.frame_trace import FrameTrace
 from core.vcs.debugger.names import Names
+from core.vcs.debugger.timer import timer_values
 from core.vcs.hardware.machine import CYCLES_PER_LINE, RAM_SIZE
 from core.vcs.hardware.registers import KEPT_BITS
 
@@ -56,7 +57,6 @@ _YIELDING: dict[str, Term] = {
     "hits": lambda at: at.hits,
 }
 """A program may well have a `bank` of its own, and that comes first. `_bank` is always this one."""
-_TIMER = ("INTIM", "TIMINT")
 
 
 class Condition(Expression):
@@ -122,7 +122,9 @@ class Condition(Expression):
 def _register(name: str, address: int) -> Term:
     if address in KEPT_BITS:
         return lambda at: at.trace.register_values(address)[at.rows]
-    if address in READ_NAMES and name not in _TIMER:
+    if name in ("INTIM", "TIMINT"):
+        return lambda at: timer_values(at.trace, name == "TIMINT")[at.rows]
+    if address in READ_NAMES:
         return lambda at: at.trace.port_values(address)[at.rows]
     raise WorkbenchError(f"A condition cannot read {name}; set a watchpoint on it and test 'value'.")
 

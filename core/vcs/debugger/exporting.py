@@ -1,6 +1,7 @@
 """Writing what is known of the ROM as a source and as symbols."""
 
 from core.support.checks import as_path
+from core.support.errors import WorkbenchError
 from core.support.files import PathLike, write_atomically
 from core.support.progress import Progress, quiet
 from core.vcs.debugger.annotation.source import source_text
@@ -18,13 +19,17 @@ class Exporter(Drawer):
         It has the labels, comments and names, spelled as dasm needs them. All but known code is data.
 
         Args:
-            path: Usually ends in ".asm".
+            path: Usually ends in ".asm". It cannot be a file that the listing was assembled from.
             progress: Called with the share of the play that has been traced for coverage.
 
         Example:
             debugger.export_source("pong.asm")
         """
         spare_original(self.rom, path := as_path(path))
+        if (listing := self.source.listing) and path.exists():
+            sources = (listing.parent / file.replace("\\", "/") for file in self.source.files)
+            if any(each.exists() and path.samefile(each) for each in sources):
+                raise WorkbenchError(f"{str(path)!r} is this ROM's own source; export under another name.")
         program = self.annotations.complete_program(progress)
         write_atomically(path, source_text(self.rom, program, self.names, self.annotations.comments).encode())
 

@@ -34,7 +34,7 @@ class FrameTrace:
 
     def __init__(self, frame: int, segments: list[TraceSegment], spare: Console, action: int) -> None:
         """`spare` is a console on which parts of the frame may be played again."""
-        self.frame, self._segments, self._spare, self._action = frame, segments, spare, action
+        self.frame, self.segments, self._spare, self._action = frame, segments, spare, action
         self._ports: dict[int, np.ndarray] = {}
         parts = [segment.rows for segment in segments]
         self.rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
@@ -118,7 +118,7 @@ class FrameTrace:
         """What each of these cells holds before the instruction that is given with it."""
         values, start, span = np.empty(len(rows), np.int64), 0, len(self) + 1
         in_ram = self.writes[self.writes["address"] // RAM_SIZE == 1]
-        for before, part in self._segments:
+        for before, part in self.segments:
             landed = in_ram[
                 (in_ram["row"] >= start) & ~np.isin(in_ram["address"] - RAM_START, [*before.clamps])
             ]
@@ -141,7 +141,7 @@ class FrameTrace:
     def _held(self, writes: np.ndarray, at_first: Callable[[State], tuple[int, bool]]) -> np.ndarray:
         """What a place holds before each instruction. `at_first` gives its byte and if it is clamped."""
         values, start = np.empty(len(self), np.int64), 0
-        for before, part in self._segments:
+        for before, part in self.segments:
             (first, is_clamped), stop = at_first(before), start + len(part)
             landed = writes[(writes["row"] >= start) & (not is_clamped)]
             held = np.append(first, landed["value"])
@@ -158,7 +158,7 @@ class FrameTrace:
         if address not in self._ports:
             clears = self.writes["row"][np.isin(self.writes["address"], (reg.CXCLR, reg.VBLANK))]
             parts, start = [], 0
-            for segment in self._segments:
+            for segment in self.segments:
                 count = len(segment.rows)
                 cuts = np.concatenate([clears - start, clears - start + 1, [0, 1, count - 1]])
                 parts.append(_narrowed_down(partial(self._peek, segment, address), cuts, count))

@@ -56,7 +56,7 @@ class Names:
         self.notes: dict[int, str] = {}
         self.labels: dict[int, RomLabel] = {}
         """The user's, by offset in the ROM's image. `debugger.annotations.label` sets them."""
-        self.known: dict[int, str] = {}
+        self.known: dict[int, str] = cell_names(rom.game_md5) if rom else {}
         """Labels that come with the game, by RAM index. They are not saved."""
         self.symbols = symbols or (symbols_beside(rom) if rom else Symbols())
 
@@ -187,9 +187,7 @@ class Names:
                 return address % RAM_SIZE
             if not _is_bare_hex(cell):
                 self._refuse_constant(cell)
-                if (labelled := self._labelled(cell)) is not None:
-                    return labelled
-                raise unknown_name("cell", cell, (self._labels() | self.cells()).values())
+                raise unknown_name("cell", cell, (self.known | self.cells()).values())
         return parse_cell(cell)
 
     def address(self, place: int | str) -> int:
@@ -199,8 +197,6 @@ class Names:
                 return address
             if not is_number(place) and not _is_bare_hex(place):
                 self._refuse_constant(place)
-                if (labelled := self._labelled(place)) is not None:
-                    return RAM_START + labelled
                 raise unknown_name("cell, register or symbol", place, self.all())
             if is_hex(place) or (is_number(place) and parse_number(place) >= RAM_SIZE):
                 return parse_number(place)
@@ -227,7 +223,8 @@ class Names:
 
     def all(self) -> dict[str, int]:
         """Every name with its address."""
-        known, own = ({name: RAM_START + at for at, name in each.items()} for each in (self.known, self.own))
+        known = {name: RAM_START + at for at, name in self.known.items() if self._free(name)}
+        own = {name: RAM_START + at for at, name in self.own.items()}
         return known | self._symbols.addresses | HARDWARE_ADDRESSES | own | dict(self.labels.values())
 
     def _own_label(self, address: int, bank: int | None) -> RomLabel | None:
@@ -250,17 +247,20 @@ class Names:
         return "" if name and _fold(name) in _folded((*self.own.values(), *self.labels.values())) else name
 
     def _refuse_taken(self, name: str, cell: int | None = None, offset: int | None = None) -> None:
-        """The name must be free, or be that of the cell or the offset already."""
+        """The name must be free, or be that of the cell or the offset already.
+
+        A known label gives way, since it may be wrong.
+        """
         if not name or (cell is not None and _fold(self.of_cell(cell)) == _fold(name)):
             return
         symbols = {each: at for each, at in self._symbols.items() if self._free(each)}
         cells = [
-            *self.cells().items(),
+            *((at, each) for at, each in self.cells().items() if at in self.own or self._symbol_of(at)),
             *((at % RAM_SIZE, each) for each, at in symbols.items() if is_ram(at)),
         ]
         for other, taken in cells:
             if other != cell and _fold(taken) == _fold(name):
-                raise WorkbenchError(f"Cell {other} is already called {taken!r}.")
+                raise WorkbenchError(f"{format_cell(other)} is already called {taken!r}.")
         places = [(label, at == offset) for at, label in self.labels.items()]
         for each, address in symbols.items():
             if address & CARTRIDGE and _fold(each) == _fold(name):
@@ -277,14 +277,6 @@ class Names:
         address = RAM_START + cell
         names = (*self._symbols.at(address), self._symbols.later_byte(address, self._mask))
         return next(filter(self._free, names), "")
-
-    def _labels(self) -> dict[int, str]:
-        return cell_names(self._rom.game_md5) if self._rom else {}
-
-    def _labelled(self, name: str) -> int | None:
-        """The one cell that has this among the game's labels, which serve even where they are not shown."""
-        cells = [cell for cell, label in self._labels().items() if _fold(label) == _fold(name)]
-        return cells[0] if len(cells) == 1 else None
 
     def _refuse_constant(self, name: str) -> None:
         if (value := self.constant(name)) is not None:

@@ -17,7 +17,7 @@ from core.vcs.rom.assembler import assemble
 from core.vcs.rom.companion import companion_of, companion_text
 from core.vcs.rom.ips import apply_ips, make_ips
 from core.vcs.rom.patches import Patch, checked_run, difference
-from core.vcs.rom.rom import Rom, is_bundled_file
+from core.vcs.rom.rom import Rom, is_bundled_file, with_patch
 from core.vcs.timeline.edits import Edit, EditKind
 
 _NOP = b"\xea"
@@ -150,8 +150,14 @@ class Patcher(Inspector):
         start = line.bank * size + line.address % size
         return any(start - len(run) < offset < start + len(line.data) for offset, run in self.rom.patch)
 
+    @property
+    def hacked_rom(self) -> Rom:
+        """The ROM with all of this branch's patches, later ones too: `debugger.hacked_rom.patch`."""
+        later = (edit.patch for edit in self.timeline.branch.patches if edit.position > self.position)
+        return with_patch(self.rom, sum(later, self.rom.patch))
+
     def save_rom(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write the ROM as it is patched here, in the size and layout of its original file.
+        """Write the ROM with all of this branch's patches, in the size and layout of its original file.
 
         Beside it go a file `NAME.vcs.toml`, by which it opens with this game's controller, rules and labels,
         and a `NAME.sym` of the symbols and the user's names, unless symbols are there already.
@@ -163,7 +169,7 @@ class Patcher(Inspector):
         Example:
             debugger.save_rom("hack.bin")
         """
-        path, rom, names = as_path(path), self.rom, self.names
+        path, rom, names = as_path(path), self.hacked_rom, self.names
         spare_original(rom, path, overwrite)
         files: dict[PathLike, bytes] = {path: rom.file_bytes}
         settings = rom.inherited.changed(rom.settled.keywords)  # Rules then need no symbols.
@@ -176,16 +182,16 @@ class Patcher(Inspector):
         write_together(files)
 
     def save_ips(self, path: PathLike) -> None:
-        """Write how the ROM differs here from its original file, as an IPS patch.
+        """Write all of this branch's patches as one IPS patch of the original file.
 
         Example:
             debugger.patch_rom(0x100, b"\\xea\\xea")
             debugger.save_ips("hack.ips")
         """
-        if not self.rom.patch:
-            raise WorkbenchError("The ROM is not patched here, so an IPS patch would be empty.")
-        spare_original(self.rom, path := as_path(path))
-        write_atomically(path, make_ips(self.rom.original.file_bytes, self.rom.file_bytes))
+        if not (rom := self.hacked_rom).patch:
+            raise WorkbenchError("The ROM is not patched on this branch, so an IPS patch would be empty.")
+        spare_original(rom, path := as_path(path))
+        write_atomically(path, make_ips(rom.original.file_bytes, rom.file_bytes))
 
     def load_ips(self, path: PathLike) -> int:
         """Apply an IPS patch from here on, as one edit on a new branch. Returns how many bytes it changes.

@@ -16,7 +16,6 @@ from core.vcs.debugger.symbols import Symbols
 from core.vcs.events.report import EventReport
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import START, Edit, Position
-from resources.labels import cell_names
 
 
 class Bookmark(NamedTuple):
@@ -89,7 +88,6 @@ def names_for(rom: Rom, play: Play | None = None) -> Names:
         assert names_for(wb.load_rom("rally")).cells()[1] == "ball_x"
     """
     names = Names(rom, play.symbols if play else None)
-    names.known = cell_names(rom.game_md5)
     if play:
         names.own, names.notes = dict(play.names), dict(play.notes)
         names.labels = dict(play.rom_notes.labels)

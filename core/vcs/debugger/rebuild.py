@@ -3,7 +3,7 @@
 import copy
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +64,7 @@ class Rebuild:
     differences: Differences
     notices: tuple[str, ...]
     old_rom: Rom
-    old_play: Play
+    old_play: Play = field(repr=False)
 
     @property
     def first_difference(self) -> int | None:
@@ -72,7 +72,14 @@ class Rebuild:
         return min((frame for frame in self.differences[:3] if frame is not None), default=None)
 
     def __str__(self) -> str:
-        return " ".join((str(self.differences) if self.changed else "The ROM is unchanged.", *self.notices))
+        return " ".join(self.paragraphs())
+
+    def paragraphs(self) -> list[str]:
+        """The report, a sentence or two at a time."""
+        if not self.changed:
+            return ["The ROM is unchanged.", *self.notices]
+        coverage = ["Coverage starts again, from the replay."] * bool(len(self.old_play.coverage.sightings))
+        return [str(self.differences), *self.notices, *coverage]
 
 
 class PatchesDoNotFit(WorkbenchError):
@@ -153,7 +160,7 @@ def first_differences(
         if found.picture is None and not np.array_equal(one.screen, other.screen):
             found = found._replace(picture=frame)
         if found.scanlines is None and _scanlines(one) != _scanlines(other):
-            found = found._replace(scanlines=frame)
+            found = found._replace(scanlines=max(frame - 1, 0))  # The count is that of the frame just played.
         if found.ram is None and (unequal := one.ram[here] != other.ram[there]).any():
             cell = here[int(unequal.argmax())]
             found = found._replace(ram=frame, cell=moves.name_of(cell) or format_cell(cell))

@@ -14,7 +14,7 @@ from core.vcs.debugger.disassembly import Line
 from core.vcs.debugger.frame_trace import FrameTrace, SeenPast, Tracer
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, HBLANK
-from core.vcs.timeline.edits import Position
+from core.vcs.timeline.edits import EditKind, Position
 
 EXECUTED = np.dtype(
     [(name, "i4") for name in ("frame", "instruction", "scanline", "cycle", "pc", "cycles", "waited")]
@@ -126,8 +126,10 @@ class Timing:
         Over 76, the code has run into another scanline. None if this frame and the last have no WSYNC.
         """
         frame, instruction = self._timeline.position
-        elapsed = 0
-        for trace in (self._tracer.trace(at) for at in (frame, frame - 1)[not instruction :] if at >= 0):
+        elapsed, frames = 0, (frame, frame - 1)[not instruction :]
+        if any(edit.kind is EditKind.POWER for edit in self._timeline.branch.edits_in(frame)):
+            frames = frames[:-1]
+        for trace in (self._tracer.trace(at) for at in frames if at >= 0):
             times, done = trace.times, instruction if trace.frame == frame else len(trace)
             rows = trace.writes["row"][(trace.writes["address"] == reg.WSYNC) & (trace.writes["row"] < done)]
             if len(rows):

@@ -13,6 +13,7 @@ from core.vcs.console.console import Console
 from core.vcs.rom.patches import Patch, describe
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import KINDS, REGISTERS, GameCause, check_fitted
+from core.vcs.timeline.catching_up import catch_up_with_beam
 
 
 class Position(NamedTuple):
@@ -157,4 +158,6 @@ def write_register(console: Console, name: str, value: int) -> None:
         console.set(_CAUSES["PCH"], value >> 8)
         console.set(_CAUSES["PCL"], value & 0xFF)
     else:
+        if name in REGISTERS["tia"].values():  # The pixels behind the beam keep the old value.
+            catch_up_with_beam(console._machine)
         console.set(_CAUSES[name], value)

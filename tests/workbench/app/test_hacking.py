@@ -150,3 +150,16 @@ def test_a_build_that_would_cost_work_waits_for_consent(author, tmp_path, monkey
     assert (author.window.documents.path, author.context.studies) == (None, [])
     session = wb.load_session(tmp_path / "old.h5")
     assert (session.debugger().rom.image, len(session.studies)) == (old, work == "task")
+
+
+@needs_dasm
+def test_a_patch_that_lies_ahead_is_saved_and_an_export_tells_of_it(author, tmp_path, monkeypatch):
+    author.context.do(lambda it: it.patch_rom(0x700, 1))
+    author.context.seek(10)
+    author.settle()
+    monkeypatch.setattr(dialogs, "ask_for_path", lambda *asked: tmp_path / asked[-1])
+    author.trigger("save_ips")
+    assert author.message == "Saved game_hack.ips, with 1 patched byte."
+    author.trigger("export_source")
+    author.settle()
+    assert author.message.startswith("Exported game_exported.asm. It lacks the patches")

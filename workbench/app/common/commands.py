@@ -122,7 +122,7 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
          MenuItem("comment", "Comment on this line", "Ctrl+;"),
          MenuItem("assemble", "Assemble…", "F4", tip="Patch the line selected in the disassembly"),
          MenuItem("edit_bytes", "Edit bytes…", "Shift+F4", tip="Patch the bytes of the selected line")],
-        [MenuItem("save_rom", "Save ROM as…", tip="Write the ROM as it is patched at this moment"),
+        [MenuItem("save_rom", "Save ROM as…", tip="Write the ROM with this branch's patches"),
          MenuItem("save_ips", "Save IPS patch…"),
          MenuItem("load_ips", "Apply IPS patch…")],
         [MenuItem("export_source", "Export source…", icon="export", tip="Write a source for dasm"),

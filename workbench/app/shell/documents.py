@@ -19,7 +19,6 @@ from core.vcs.rom.rom import has_bundled_games, load_rom
 from core.vcs.rom.schemes import ROM_SUFFIXES, UnsupportedScheme
 from core.vcs.rom.settings import RomSettings
 from resources.games import RALLY, playable_games
-from resources.labels import cell_names
 from sessions.file import holds_rom, is_session, load_session, save_session
 from sessions.session import Session
 from widgets.common.parts import counted, plain_menu_text
@@ -315,7 +314,6 @@ def _load(session: Session, job: WorkerJob, power_on: bool) -> tuple[Session, De
     debugger = Debugger(session.rom, power_on=True) if power_on else session.debugger(progress=job.progress)
     if session.play is None and not power_on:
         debugger.autoplay = 0
-    debugger.names.known = cell_names(session.rom.game_md5)
     debugger.annotations.prepare()
     return replace(session, notices=(*session.notices, *_symbol_notices(debugger.names.symbols))), debugger
 

@@ -45,8 +45,8 @@ class RomFiles(QObject):
             self._context.debugger.save_ips(path)
             self._context.notify(f"Saved {path.name}, with {self._patched_bytes()}.")
 
-        if not (rom := self._context.debugger.rom).patch:
-            return self._context.notify("The ROM is not patched here, so there is nothing to save.")
+        if not (rom := self._context.debugger.hacked_rom).patch:
+            return self._context.notify("The ROM is not patched on this branch, so there is nothing to save.")
         self._with_file("Save the patch", _IPS, f"{rom.name}_hack.ips", save)
 
     def _load_ips(self) -> None:
@@ -74,7 +74,7 @@ class RomFiles(QObject):
         self._with_file("Save the ROM", _ROMS, f"{name}.bin", save)
 
     def _patched_bytes(self) -> str:
-        return counted(sum(len(run) for _, run in self._context.debugger.rom.patch), "patched byte")
+        return counted(sum(len(run) for _, run in self._context.debugger.hacked_rom.patch), "patched byte")
 
     def _with_file(self, title: str, kinds: str, save_as: str, use: Callable[[Path], None]) -> None:
         self._context.set_playing(False)

@@ -6,7 +6,7 @@ from core.vcs.debugger.conditions import Candidates, Condition
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.expressions import Expression
 from core.vcs.timeline.edits import Position
-from tests.support.assembler import assemble
+from tests.support.assembler import assemble, cartridge
 
 RAM = bytes([0x34, 0x12, 2, 0x99, *range(4, 128)])
 CELLS = {"table": 0, "index": 2}
@@ -79,3 +79,31 @@ def test_the_bank_yields_to_a_cell_of_that_name():
         assert debugger.run(1)
         assert debugger.chips().banks[0] == 1
     assert debugger.breakpoints.break_when("bank == _bank").resolved == "[ 9 ] == _bank"
+
+
+@pytest.mark.parametrize("load", ["TIM1T", "TIM8T", "TIM64T", "T1024T", "$029D"])
+def test_conditions_read_the_timer_before_and_after_it_runs_out(load):
+    wait = "LDX #{0} | wait{0}: DEX | BNE wait{0}".format
+    logic = f"LDA #2 | STA {load} | {wait(30)} | LDA INTIM | {wait(9)} | LDA #30 | STA TIM64T"
+    debugger = Debugger(cartridge(logic))
+    debugger.run(2)
+    debugger.seek(Position(1, 120))
+    debugger.set_register("INTIM", 3)
+    trace = debugger._tracer.trace(1)
+    everywhere = Candidates(trace, np.arange(len(trace)))
+    found = np.array([Condition(name, debugger.names).values(everywhere) for name in ("INTIM", "TIMINT")])
+    for row in [*range(1, 200), *range(200, len(trace), 151)]:
+        debugger.seek(Position(1, row))
+        chips = debugger.chips()
+        assert found[:, row].tolist() == [chips.riot["INTIM"], chips.read_only["TIMINT"]], row
+
+
+def test_a_script_sees_the_published_labels_and_may_move_one():
+    debugger = Debugger("pong")
+    assert debugger.names.of_cell(49) == "ball_x"
+    assert debugger.annotations.find("sta ball_x")
+    assert debugger.breakpoints.break_when("ball_x > 9").resolved == "[ 49 ] > 9"
+    debugger.names.rename(3, "Ball X")
+    assert (debugger.names.cell("ball_x"), debugger.names.of_cell(49)) == (3, "")
+    with pytest.raises(WorkbenchError, match=r"\$83 \(3\) is already called"):
+        debugger.names.rename(4, "ball_x")

@@ -237,3 +237,15 @@ def test_damaged_or_resizing_ips_files_are_refused(tmp_path):
         with pytest.raises(wb.WorkbenchError, match=r"bad\.ips"):
             debugger.load_ips(path)
     assert not debugger.unsaved
+
+
+def test_files_have_the_patches_that_lie_ahead_on_the_branch(tmp_path):
+    debugger = wb.Debugger("pong")
+    debugger.run(10)
+    debugger.patch_rom(0x700, b"\x01\x02")
+    debugger.seek(5)
+    debugger.save_ips(tmp_path / "early.ips")
+    debugger.patch_rom(0x701, b"\x03\x04")
+    debugger.save_rom(tmp_path / "hack.bin")
+    assert (tmp_path / "hack.bin").read_bytes()[0x700:0x703] == b"\x01\x02\x04"
+    assert wb.Debugger("pong").load_ips(tmp_path / "early.ips") == 2

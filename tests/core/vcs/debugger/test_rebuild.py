@@ -171,7 +171,11 @@ def test_a_frame_of_263_lines_is_found_mended_and_met_again(tmp_path):
     frame, line = debugger.position.frame, project.source.splitlines().index("        dec lives") + 1
     debugger.breakpoints.break_at(f"game.asm:{line}", log="lives")
     project.build((slip, "        jmp Loop"), NEW_CELL)
-    assert debugger.reload().differences.scanlines == frame + 1
+    debugger.annotations.references("lives")
+    rebuild = debugger.reload()
+    assert rebuild.differences.scanlines == frame
+    assert str(rebuild).endswith("Coverage starts again, from the replay.")
+    assert len(repr(rebuild)) < 500
     assert debugger.position == (frame, 0)
     assert debugger.run(100) is None
     _, on_line = debugger.breakpoints

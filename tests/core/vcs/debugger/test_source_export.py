@@ -9,6 +9,7 @@ import pytest
 import workbench as wb
 from core.vcs.rom.schemes import BANK, KB, LAYOUTS
 from tests.support.assembler import assemble, cartridge
+from tests.support.project import Project
 
 pytestmark = pytest.mark.skipif(not shutil.which("dasm"), reason="dasm is not installed")
 
@@ -132,3 +133,12 @@ def test_the_rom_is_not_written_over(tmp_path):
     for export in (debugger.export_source, debugger.export_symbols):
         with pytest.raises(wb.WorkbenchError, match="original ROM"):
             export(tmp_path / "game.bin")
+
+
+def test_the_authors_source_is_not_written_over(tmp_path):
+    debugger = wb.Debugger((project := Project(tmp_path)).rom)
+    with pytest.raises(wb.WorkbenchError, match="own source"):
+        debugger.export_source(tmp_path / "game.asm")
+    assert (tmp_path / "game.asm").read_text() == project.source
+    for _ in range(2):
+        debugger.export_source(tmp_path / "other.asm")

@@ -106,3 +106,22 @@ def test_a_call_from_long_ago_is_told_by_its_jsr():
     debugger = Debugger(cartridge(setup="JSR _frame"))
     debugger.run(1)
     assert [(each.kind, each.position) for each in debugger.stack()] == [("call", None)]
+
+
+def test_a_register_set_in_mid_frame_colours_only_what_the_beam_has_yet_to_pass():
+    debugger = Debugger(cartridge(logic="LDA #$44 | STA COLUBK"))
+    debugger.run(2)
+    while debugger.beam.y < 100 or debugger.beam.x < 40:
+        debugger.step_scanline() if debugger.beam.y < 100 else debugger.step_instruction()
+    passed = debugger.beam.y * 160 + debugger.beam.x
+    debugger.set_register("COLUBK", 0x84)
+    debugger.step_frame()
+    pixels = debugger.screen.ravel()
+    assert (set(pixels[160:passed]), set(pixels[passed:])) == ({0x44}, {0x84})
+
+
+def test_no_wsync_is_counted_from_before_power_on():
+    debugger = Debugger("pong")
+    debugger.run(2)
+    debugger.power_cycle()
+    assert debugger.timing.since_wsync() is None

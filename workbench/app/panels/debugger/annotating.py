@@ -78,6 +78,7 @@ class LineAnnotator(QObject):
         own = debugger.names.labels.get(offset)
         self.label.show_text(own.name if own else "")
         self.label.setPlaceholderText(debugger.names.of_address(line.address, bank=line.bank) or "Label")
+        self.comment.setPlaceholderText(f"Comment on ${line.address:04X}")
         self.comment.show_text(annotations.comments.get(offset, ""))
         if not self.kind.view().isVisible():
             kinds = (mark.kind for mark in annotations.marks if mark.start <= offset < mark.stop)
@@ -138,12 +139,15 @@ class LineAnnotator(QObject):
     def _export(self, what: str, ending: str) -> None:
         context = self._context
         context.set_playing(False)
-        name, kinds = Path(context.debugger.rom.name).name + ending, f"dasm {what} (*{ending})"
+        debugger, kinds = context.debugger, f"dasm {what} (*{ending})"
+        name = Path(debugger.rom.name).name + "_exported" * bool(debugger.source) + ending
+        lacks_patches = what == "source" and debugger.hacked_rom.patch != debugger.rom.patch
+        remark = " It lacks the patches that come later on this branch." * lacks_patches
         if path := dialogs.ask_for_path(context, f"Export the {what}", kinds, name):
             context.borrow(
                 f"Exporting the {what}",
                 lambda it, progress: getattr(it, f"export_{what}")(path, progress=progress),
-                lambda _: context.notify(f"Exported {path.name}."),
+                lambda _: context.notify(f"Exported {path.name}.{remark}"),
             )
 
     def _trace_soon(self) -> None:
