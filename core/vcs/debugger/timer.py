@@ -15,7 +15,7 @@ class _Countdown(NamedTuple):
     row: int
     """The first instruction that sees it."""
     set_at: int
-    count: int
+    ticks: int
     interval: int
     late: int = 0
     """How late it was first read after running out."""
@@ -25,8 +25,8 @@ def timer_values(trace: FrameTrace, flag: bool) -> np.ndarray:
     """What INTIM, or else the flag in TIMINT, holds before each instruction."""
     values, cycles = np.empty(len(trace), np.int64), trace.rows["cycle"].astype(np.int64)
     reads = trace.reads["row"][trace.reads["address"] == HARDWARE_ADDRESSES["INTIM"]]
-    for start, set_at, count, interval, late in _countdowns(trace):  # Each replaces the rest of the last.
-        rows, expiry = np.arange(start, len(trace)), set_at + 1 + count * interval
+    for start, set_at, ticks, interval, late in _countdowns(trace):  # Each replaces the rest of the last.
+        rows, expiry = np.arange(start, len(trace)), set_at + 1 + ticks * interval
         remaining, lateness = expiry - cycles[rows], np.full(len(rows), late)
         late_reads = reads[(reads >= start) & (trace.ends[reads] > expiry)]
         if not late and len(late_reads):
@@ -35,7 +35,7 @@ def timer_values(trace: FrameTrace, flag: bool) -> np.ndarray:
             values[rows] = 0x80 * ((remaining <= 0) & (lateness == 0))
         else:
             overrun = (remaining < 0) * np.where(lateness, 1 - lateness, remaining)
-            values[rows] = ((np.minimum(remaining, count * interval) - 1) // interval + overrun) & 0xFF
+            values[rows] = ((np.minimum(remaining, ticks * interval) - 1) // interval + overrun) & 0xFF
     return values
 
 
@@ -44,7 +44,7 @@ def _countdowns(trace: FrameTrace) -> list[_Countdown]:
     found, start = [], 0
     for name, interval in _INTERVALS.items():
         writes = trace.writes[trace.writes["address"] == HARDWARE_ADDRESSES[name]].tolist()
-        found += [_Countdown(row + 1, int(trace.ends[row]), count, interval) for row, _, count in writes]
+        found += [_Countdown(row + 1, int(trace.ends[row]), ticks, interval) for row, _, ticks in writes]
     for before, part in trace.segments:
         if len(part):  # A frame begins by moving the clock back.
             riot, moved = before.chips["riot"][0], part["cycle"][0] - before.chips["cpu"]["cycle"][0]
