@@ -26,7 +26,7 @@ class Table(QTableView):
 
     def __init__(self, columns: dict[str, int], hint: str) -> None:
         super().__init__()
-        self.hint = hint
+        self._hint = hint
         self._model = _TextModel(list(columns), self)
         self.setModel(self._model)
         self.setFont(mono_font())
@@ -48,6 +48,17 @@ class Table(QTableView):
             self.setColumnWidth(place, self.fontMetrics().horizontalAdvance("0" * characters) + 12)
         self.clicked.connect(lambda index: self.row_clicked.emit(index.row()))
         self.doubleClicked.connect(lambda index: self.row_activated.emit(index.row()))
+
+    @property
+    def hint(self) -> str:
+        """What is shown while there are no rows."""
+        return self._hint
+
+    @hint.setter
+    def hint(self, hint: str) -> None:
+        if hint != self._hint:
+            self._hint = hint
+            self.viewport().update()
 
     @property
     def rows(self) -> Rows:

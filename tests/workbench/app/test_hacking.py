@@ -1,6 +1,7 @@
 """Patching, rebuilding and powering on, in the window."""
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 import workbench as wb
 from tests.support.project import NEW_CELL, NEW_CODE, Project, needs_dasm
@@ -163,3 +164,12 @@ def test_a_patch_that_lies_ahead_is_saved_and_an_export_tells_of_it(author, tmp_
     author.trigger("export_source")
     author.settle()
     assert author.message.startswith("Exported game_exported.asm. It lacks the patches")
+
+
+def test_an_empty_stack_stops_asking_for_a_pause(user, monkeypatch):
+    table, painted = user.show("stack").table, []
+    monkeypatch.setattr("widgets.common.table.paint_viewport_hint", lambda _, hint: painted.append(hint))
+    for hint in ("Pause to see the stack.", "The stack is empty."):
+        table.hint = hint
+        QApplication.processEvents()
+        assert painted[-1:] == [hint]
