@@ -50,7 +50,7 @@ def try_lesions(
     healthy, lesioned = (
         each.run(_HALF_CYCLES_WITHOUT_GAME, pins).astype(np.uint8) for each in (circuit.fork(), broken)
     )
-    first = next((int(step) for step in np.flatnonzero((healthy != lesioned).any(axis=1))), None)
+    first = next((int(step) + 1 for step in np.flatnonzero((healthy != lesioned).any(axis=1))), None)
     return LesionTrial(made, moment, len(healthy), first, broken.ringing, healthy, lesioned, pins=pins)
 
 
@@ -98,5 +98,5 @@ def _first_difference(chip: ConsoleChip, lesions: Lesions, length: int, progress
         progress(done / length)
         pair.advance(min(STRETCH, length - done))
         if (cycle := int(pair.sockets["differs_at"][1])) != NOT_YET:
-            return max(2 * cycle - chip.half_cycles, 0)
+            return 2 * cycle + 1 - chip.half_cycles
     return None

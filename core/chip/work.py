@@ -24,7 +24,7 @@ class LesionTrial:
         lesions: Each transistor's number, and whether it is stuck "off" or "on".
         moment: Where both began, in words.
         half_cycles: How long the healthy one ran.
-        first_difference: The first half-cycle, from 0, in which the pins differ; None if they never do.
+        first_difference: The half-cycles until the pins are seen to differ; None if they never do.
         ringing: Whether the lesioned one failed to settle.
         healthy: A game's last picture as palette indices, (height, 160); or else the levels of the `pins`,
             (half_cycles, pins).

@@ -32,7 +32,7 @@ def test_a_trial_equals_two_plain_runs(work):
     broken.lesion(3, "off")
     assert np.array_equal(trial.lesioned, broken.run(32, trial.pins))
     assert np.array_equal(trial.healthy, counter().run(32, trial.pins))
-    assert trial.first_difference == np.argwhere(trial.healthy != trial.lesioned)[0, 0]
+    assert trial.first_difference == 1 + np.argwhere(trial.healthy != trial.lesioned)[0, 0]
     assert "Nothing differs" in str(wb.try_lesions(counter(), {}))
 
 
@@ -45,7 +45,7 @@ def test_a_trial_on_a_game_finds_the_first_half_cycle_that_differs():
     broken.lesion(number, "on")
     pins = chip.netlist.bits("ab")[:13]
     differs = (chip.run(200, pins) != broken.run(200, pins)).any(axis=1)
-    assert trial.first_difference == 2 * differs[::2].argmax()  # The console looks as the clock rises.
+    assert trial.first_difference == 1 + 2 * differs[::2].argmax()  # The console looks as the clock rises.
     debugger.run(1)
     assert np.array_equal(trial.healthy, debugger.console.screen)
     assert (trial.healthy != trial.lesioned).any()
