@@ -1,0 +1,1 @@
+"""Views of a chip: its die, and waveforms. Start with `die_view`."""
