@@ -24,6 +24,8 @@ from PySide6.QtWidgets import (
 )
 
 from core.study.claims import CLAIMS
+from widgets.chip.die_view import DieView
+from widgets.chip.waveforms import WaveformView
 from widgets.common.screen_view import ScreenView
 from widgets.debugger.byte_views import ByteView
 from widgets.debugger.code_view import CodeView
@@ -63,6 +65,8 @@ _VIEWS = (
     Diagram,
     Matrices,
     Deciders,
+    DieView,
+    WaveformView,
 )
 _KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Space, Qt.Key.Key_Return)
 _GAME_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_A, Qt.Key.Key_F, Qt.Key.Key_X)
@@ -193,6 +197,7 @@ class Monkey:
         """One of the widgets that can be seen and used."""
         found = [each for kind in kinds for each in within.findChildren(kind) if each.isEnabled()]
         found = [each for each in found if not each.visibleRegion().isEmpty()]
+        found = [each for each in found if each.objectName() != "download"]  # It would reach the internet.
         return self.random.choice(found) if found else None
 
     def _spot(self, widget: QWidget) -> QPoint:

@@ -44,6 +44,8 @@ class Context(QObject):
     """An address and its bank or None."""
     references_requested = Signal(int, object)
     """Likewise."""
+    line_selected = Signal(object)
+    """A `Line` of the disassembly."""
     rom_requested = Signal(int)
     """An offset in the image."""
     sprite_requested = Signal(object)

@@ -47,6 +47,12 @@ PANELS = {
     "graphs": PanelEntry("Graphs", "tracing.graphs.GraphsPanel"),
     "why": PanelEntry("Why this pixel", "tracing.why.WhyPanel"),
     "twin": PanelEntry("Twin", "tracing.twin.TwinPanel"),
+    "die": PanelEntry("Die", "chip.die.DiePanel"),
+    "chip_maps": PanelEntry("Map beside the truth", "chip.maps.ChipMapsPanel"),
+    "waveforms": PanelEntry("Waveforms", "chip.nodes.WaveformsPanel"),
+    "nodes": PanelEntry("Nodes", "chip.nodes.NodesPanel"),
+    "execution": PanelEntry("Instruction on the die", "chip.nodes.ExecutionPanel"),
+    "lesions": PanelEntry("Lesions", "chip.lesions.LesionsPanel"),
     "units": PanelEntry("Units", "scoring.units.UnitsPanel"),
 }
 
@@ -98,6 +104,11 @@ WORKSPACES = {
         Column(64, {"why": 55, "twin": 45}),
         Column(36, {"ram rom": 58, "disassembly": 42}),
     ),
+    "Chip": (
+        Column(48, {"die chip_maps": 100}),
+        Column(29, {"lesions nodes": 67, "waveforms": 33}),
+        Column(23, {"disassembly": 55, "execution": 45}),
+    ),
     "Score": (Column(100, {"leaderboard": 100}),),
     "Units": (Column(100, {"units": 100}),),
 }
@@ -115,6 +126,7 @@ JOBS = {
         "Events": "Events: why a life or a point was lost",
         "Graph": "Graph: which cell drives which",
         "Trace": "Trace: where a pixel came from, and its gradient",
+        "Chip": "Chip: the 6502's transistors, lit and lesioned",
     },
     "Score": {
         "Score": "Leaderboard: the methods, ranked over many games",

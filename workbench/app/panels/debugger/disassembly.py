@@ -1,5 +1,7 @@
 """The code around the PC, or wherever the user has gone."""
 
+from PySide6.QtGui import QAction
+
 from core.vcs.debugger.addresses import bank_count
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.disassembly import Line
@@ -7,7 +9,8 @@ from core.vcs.timeline.edits import read_register
 from resources.palettes import palette
 from widgets.common.choices import Choice
 from widgets.common.numbers import read_place, tell_rule
-from widgets.common.parts import button, fill, row, text_field
+from widgets.common.parts import action_button, button, fill, row, text_field
+from widgets.common.theme import set_icon
 from widgets.debugger.code_view import CodeView
 from workbench.app.common.context import Context
 from workbench.app.common.patching import ask_for_bytes, ask_for_code
@@ -30,7 +33,12 @@ class DisassemblyPanel(Panel):
         """The address of the first line, or None to follow the PC."""
         self._bank: int | None = None
         self._position: object = None
-        fill(self.view, row(self.place, self._banks, self._follow), self.code, self.annotator.view)
+        self.on_the_die = QAction("Show on the die", self)
+        self.on_the_die.setToolTip("Show the decode lines and nodes that carry out the selected instruction")
+        set_icon(self.on_the_die, "chip")
+        self.on_the_die.triggered.connect(self._show_on_the_die)
+        above = row(self.place, self._banks, self._follow, action_button(self.on_the_die))
+        fill(self.view, above, self.code, self.annotator.view)
         self.annotator.learned.connect(context.changed)
         self.place.returnPressed.connect(lambda: context.do(self._go_to_place))
         self._banks.activated.connect(lambda bank: self._go_to(self.code.lines[_LINES_ABOVE].address, bank))
@@ -44,6 +52,8 @@ class DisassemblyPanel(Panel):
         self.code.addActions([context.actions["assemble"], context.actions["edit_bytes"]])
         context.actions.bind("assemble", lambda: ask_for_code(context, self._line_to_patch()))
         context.actions.bind("edit_bytes", lambda: ask_for_bytes(context, self._line_to_patch()))
+        self.code.addAction(self.on_the_die)
+        self.code.selection_changed.connect(self._tell_selection)
         context.code_requested.connect(self._go_to)
 
     def start_afresh(self) -> None:
@@ -72,6 +82,20 @@ class DisassemblyPanel(Panel):
         self.annotator.refresh()
         self.code.show_lines(lines, now, stops)
         self._banks.setCurrentIndex(lines[0].bank or 0)
+
+    def _tell_selection(self) -> None:
+        if self.code.selected:
+            self.context.line_selected.emit(self.code.selected)
+
+    def _show_on_the_die(self) -> None:
+        from workbench.app.panels.chip.bench import ChipBench  # Here, so that the window opens sooner.
+
+        context, line = self.context, self._line_to_patch()
+        context.set_playing(False)
+        context.workspace_requested.emit("Chip")
+        for panel in "die", "execution":
+            context.show_panel(panel)
+        ChipBench.of(context).show_line(line)
 
     def _follow_pc(self) -> None:
         self._top = self._bank = None

@@ -1,0 +1,1 @@
+"""The Chip workspace. Start with `bench`, which holds what its panels share."""
