@@ -8,6 +8,7 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["VCS_WORKBENCH_NETLIST_URL"] = "nowhere://tests"  # No test may download the real netlist.
+os.environ["VCS_WORKBENCH_AGENTS_URL"] = "nowhere://tests"
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # Every core has a worker, and idle threads spin.
 

@@ -1,6 +1,8 @@
 """A network with all that it needs to play a console, frame by frame."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,16 +11,16 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from core.agent.network import Decision, LayerHook, Network
-from core.agent.preprocessing import Preprocessing
-from core.support.checks import whole_number
+from core.agent.preprocessing import Preprocessing, check_choice, check_pair
+from core.support.checks import briefly, whole_number
 from core.support.errors import WorkbenchError
-from core.vcs.console.actions import Action
+from core.vcs.console.actions import Action, action_number
 from core.vcs.console.console import Console
 from core.vcs.console.memory import AgentMemory
 from core.vcs.rom.rom import Rom
 from resources.palettes import palette
 
-_MOST_SEED = 2**63 - 1
+_MOST_SEED, _LONGEST_HOLD, _MOST_STACKED = 2**63 - 1, 120, 16
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,15 @@ class PlayStyle:
     fire: bool = True
     each_life: bool = True
     epsilon: float | None = None
+
+    def __post_init__(self) -> None:
+        check_pair(self.hold, "The hold", 1, _LONGEST_HOLD)
+        whole_number(self.hold[1], "The longest hold", self.hold[0], _LONGEST_HOLD)
+        whole_number(self.stack, "The stack", 1, _MOST_STACKED)
+        whole_number(self.noops, "The most NOOP frames", 0, _LONGEST_HOLD)
+        check_choice(self.padding, "padding", ("zeros", "first"))
+        if not (self.epsilon is None or (isinstance(self.epsilon, int | float) and 0 <= self.epsilon <= 1)):
+            raise WorkbenchError(f"Epsilon must be None or from 0 to 1, not {briefly(self.epsilon)}.")
 
 
 @dataclass(eq=False, repr=False)
@@ -83,15 +94,23 @@ class Agent:
     source: str = ""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.network, Network):
+            raise WorkbenchError(
+                f"An agent needs a wb.Network, not a {type(self.network).__name__}; "
+                "wrap a torch module as wb.Network({'model': module})."
+            )
+        self.actions = tuple(map(action_number, self.actions))
         self.network.eval().requires_grad_(False)
         try:
             self.action_count: int = self.network(torch.zeros(1, *self.input_shape)).logits.shape[1]
         except (RuntimeError, IndexError, ValueError, TypeError, AttributeError) as error:
             shape = "×".join(map(str, self.input_shape))
             problem = str(error).partition("\n")[0].rstrip(".")
+            raise WorkbenchError(f"The network fails on an input of {shape}: {problem}.") from error
+        if self.actions and len(self.actions) != self.action_count:
             raise WorkbenchError(
-                f"The network of {self.name} fails on an input of {shape}: {problem}."
-            ) from error
+                f"The network has {self.action_count} outputs for {len(self.actions)} actions."
+            )
         self.memory = AgentMemory()
 
     def __repr__(self) -> str:
@@ -102,6 +121,14 @@ class Agent:
         """Channels, height and width of the network's input. The last channels are the present frame's."""
         channels, height, width = self.preprocessing.shape
         return channels * self.style.stack, height, width
+
+    @cached_property
+    def digest(self) -> str:
+        """Of its weights and its way of playing, whatever it is called and wherever it came from."""
+        hashed = hashlib.sha256(repr((self.preprocessing, self.style, self.actions)).encode())
+        for tensor in self.network.state_dict().values():
+            hashed.update(tensor.numpy().tobytes())
+        return hashed.hexdigest()[:16]
 
     def actions_in(self, rom: Rom) -> tuple[int, ...]:
         """The `Action` of each of the network's outputs. It raises for a game that the agent cannot play."""

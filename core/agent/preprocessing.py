@@ -7,6 +7,11 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from core.support.checks import briefly, whole_number
+from core.support.errors import WorkbenchError, unknown_name
+
+_MOST_PIXELS, _FEWEST_ROWS = 320, 210
+
 
 @dataclass(frozen=True)
 class Preprocessing:
@@ -31,6 +36,14 @@ class Preprocessing:
     grey: Literal["luma", "stretched", "none"] = "luma"
     resize: Literal["area", "bilinear"] = "area"
     resize_first: bool = False
+
+    def __post_init__(self) -> None:
+        check_pair(self.size, "The frame's size", 1, _MOST_PIXELS)
+        if self.rows is not None:
+            check_pair(self.rows, "The rows", 0, _MOST_PIXELS)
+            whole_number(self.rows[0], "The first row", 0, min(self.rows[1], _FEWEST_ROWS) - 1)
+        check_choice(self.grey, "way to make grey", ("luma", "stretched", "none"))
+        check_choice(self.resize, "way to resize", ("area", "bilinear"))
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -70,6 +83,18 @@ class Preprocessing:
 
     def _weights(self, height: int, width: int) -> tuple[Tensor, Tensor]:
         return _resizing(self.resize, height, self.size[0]), _resizing(self.resize, width, self.size[1])
+
+
+def check_pair(pair: object, what: str, low: int, high: int) -> None:
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        raise WorkbenchError(f"{what} must be a tuple of two whole numbers, not {briefly(pair)}.")
+    for number in pair:
+        whole_number(number, what, low, high)
+
+
+def check_choice(choice: str, kind: str, choices: tuple[str, ...]) -> None:
+    if choice not in choices:
+        raise unknown_name(kind, choice, choices)
 
 
 def _rounded(levels: Tensor) -> Tensor:

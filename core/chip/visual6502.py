@@ -3,18 +3,16 @@
 import hashlib
 import logging
 import os
-import shutil
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
 from core.chip.netlist import Netlist
 from core.chip.parsing import FILES, parse_netlist, read_files
+from core.support.downloads import Download
 from core.support.errors import WorkbenchError
-from core.support.files import PathLike, file_error
+from core.support.files import PathLike
 from core.support.progress import Progress, quiet
 
 COMMIT = "d8ecc129b34e0eaf320e0400fcf33329475bdb1e"
@@ -34,7 +32,6 @@ CREDIT = (
     "Names of nodes: © 2010 Brian Silverman, Barry Silverman, Ed Spittles and Segher Boessenkool, "
     "under the MIT licence."
 )
-_TIMEOUT = 30
 
 NetlistSource = Netlist | PathLike | None
 log = logging.getLogger("vcs_workbench.netlist")
@@ -52,7 +49,8 @@ def load_netlist(source: NetlistSource = None, *, progress: Progress = quiet) ->
     if isinstance(source, Netlist):
         return source
     if source is None and not is_fetched():
-        _fetch(progress)
+        _download().fetch(progress)
+        log.warning(CREDIT)
     return _parse(*_checked_files(cache_folder() if source is None else source))
 
 
@@ -62,10 +60,7 @@ def cache_folder() -> Path:
 
 def is_fetched() -> bool:
     """Whether `load_netlist()` needs no download."""
-    try:
-        return bool(_checked_files(cache_folder()))
-    except WorkbenchError:
-        return False
+    return _download().is_done
 
 
 def _checked_files(folder: PathLike) -> tuple[bytes, ...]:
@@ -85,45 +80,7 @@ def _parse(*contents: bytes) -> Netlist:
     return parse_netlist(dict(zip(FILES, contents, strict=True)), "6502", CREDIT)
 
 
-def _fetch(progress: Progress) -> None:
-    """The folder appears whole or not at all."""
-    folder = cache_folder()
-    made = [parent for parent in folder.parents if not parent.exists()]
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder.parent) as scratch:
-            for done, name in enumerate(FILES):
-                progress(done / len(FILES))
-                _download(name, Path(scratch, "files"))
-            if not is_fetched():  # Another process may have been quicker.
-                shutil.rmtree(folder, ignore_errors=True)
-                Path(scratch, "files").rename(folder)
-    except OSError as error:
-        if not is_fetched():
-            raise file_error("write", folder, error) from error
-    finally:
-        for parent in made:
-            with suppress(OSError):
-                parent.rmdir()
-    log.warning(CREDIT)
-
-
-def _download(name: str, folder: Path) -> None:
-    import pooch
-    from requests import HTTPError, RequestException
-
-    address = f"{(os.environ.get(MIRROR_VARIABLE) or ADDRESS).rstrip('/')}/{name}"
-    pooch.get_logger().setLevel(logging.WARNING)
-    try:
-        pooch.retrieve(address, SHA256[name], name, folder, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT))
-        return
-    except HTTPError as error:
-        cause = f"the server answered {getattr(error.response, 'status_code', 'with an error')}"
-    except RequestException:
-        cause = "the connection failed"
-    except ValueError:
-        cause = "what came is not the expected file"
-    raise WorkbenchError(
-        f"Cannot download the 6502's netlist from {address}, since {cause}; "
-        "try again, or name a folder with the three files of visual6502."
-    )
+def _download() -> Download:
+    address = os.environ.get(MIRROR_VARIABLE) or ADDRESS
+    otherwise = "name a folder with the three files of visual6502"
+    return Download("the 6502's netlist", address, SHA256, cache_folder(), otherwise)

@@ -49,7 +49,7 @@ class Plugin:
 
     @property
     def own_code(self) -> list[OwnCode]:
-        """Its outputs and policies."""
+        """Its outputs, policies and agents."""
         return [each for each in OWN_CODE.values() if each.function.__module__ == self.module]
 
 
@@ -60,8 +60,8 @@ def load_plugin(path: PathLike) -> list[Method]:
     """Run a Python file, and return the methods that it registers. Loading it again replaces them.
 
     Args:
-        path: A file with functions marked by `@wb.method`, `@wb.output` or `@wb.policy`. It may import the
-            files beside it. If it fails, the registry stays as it was.
+        path: A file with functions marked by `@wb.method`, `@wb.output`, `@wb.policy` or `@wb.agent`. It
+            may import the files beside it. If it fails, the registry stays as it was.
 
     Example:
         with open("mine.py", "w") as file:
@@ -154,5 +154,5 @@ def _run(plugin: Plugin) -> None:
     if not plugin.methods and not plugin.own_code:
         raise WorkbenchError(
             f"The plug-in {plugin.path.name!r} has no function marked with @wb.method, "
-            "@wb.output or @wb.policy."
+            "@wb.output, @wb.policy or @wb.agent."
         )

@@ -1,4 +1,4 @@
-"""Users' own outputs and policies: where they are registered, how they are named, and how they are called."""
+"""Users' own outputs, policies and agents: how they are registered, named and called."""
 
 import inspect
 import re
@@ -13,7 +13,7 @@ from core.support.errors import Cancelled, WorkbenchError, unknown_name
 
 @dataclass(frozen=True, eq=False)
 class OwnCode:
-    """A registered function. `kind` is "output" or "policy", and `settings` are its decorator's."""
+    """A registered function. `kind` is "output", "policy" or "agent", and `settings` are its decorator's."""
 
     kind: str
     name: str

@@ -1,6 +1,4 @@
 import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
@@ -12,6 +10,7 @@ from core.chip.simulator import Simulator
 from core.chip.visual6502 import MIRROR_VARIABLE, is_fetched, load_netlist
 from core.support.errors import Cancelled, WorkbenchError
 from tests.support.netlists import FOLDER, as_files, needs_6502, write_files
+from tests.support.serving import serving
 
 COUNTER = as_files(demo_netlist("counter"))
 DAMAGE = {
@@ -43,26 +42,8 @@ def pinned(monkeypatch, tmp_path):
 
 @pytest.fixture
 def server(pinned, monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            served.asked.append(name := self.path.lstrip("/"))
-            if name not in served.files:
-                return self.send_error(404)
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(served.files[name]) + served.withheld))
-            self.end_headers()
-            self.wfile.write(served.files[name])
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.files, served.asked, served.withheld = dict(COUNTER), [], 0
-        monkeypatch.setenv(MIRROR_VARIABLE, f"http://127.0.0.1:{served.server_port}")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        threading.Thread(target=served.serve_forever, args=(0.01,)).start()
+    with serving(COUNTER, MIRROR_VARIABLE, monkeypatch) as served:
         yield served
-        served.shutdown()
 
 
 @pytest.mark.parametrize("name", DEMOS)
