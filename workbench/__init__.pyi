@@ -89,6 +89,7 @@ from sessions.session import Session as Session
 from workbench.batch.export.writing import save_leaderboard as save_leaderboard
 from workbench.batch.pairs import compare_rows as compare_rows
 from core.reporting.pairing import PairedRows as PairedRows
+from workbench.batch.chip.battery import run_chip_battery as run_chip_battery
 from workbench.batch.running import run_leaderboard as run_leaderboard
 from workbench.batch.sources import rebuild_task as rebuild_task
 from workbench.batch.units import run_units as run_units

@@ -3,12 +3,17 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 from core.chip.kernels.records import MOST_NODES
 from core.chip.netlist import Netlist, Node
 from core.study.causes import Cause
 from core.study.system import Output
 
 NODE, TRANSISTOR = "node", "transistor"
+_PLACE_UNIT = 250
+"""In the die's units. An electrode's usual reach of 2 is then the 500 of Jonas and Kording."""
 
 
 @dataclass(frozen=True, order=True, repr=False)
@@ -20,6 +25,8 @@ class ChipCause(Cause):
     """
 
     name: str = field(default="", compare=False)
+    place: tuple[float, ...] = field(default=(), compare=False)
+    """Where on the die an electrode hears it: x and y."""
 
     @property
     def size(self) -> int:
@@ -49,13 +56,38 @@ class NodeValue(Output):
         return f"the {'level' if self.cause else 'value'} of {self.name}"
 
 
+@dataclass(frozen=True)
+class BeamLuminance(Output):
+    """The grey level, 0 to 255, of the pixel that the beam has just drawn. Off the screen it is 0."""
+
+    def __str__(self) -> str:
+        return "the luminance of the latest pixel"
+
+
 def node_cause(netlist: Netlist, node: Node) -> ChipCause:
     number = netlist.node(node)
-    return ChipCause(NODE, number, name=netlist.name_of(number))
+    return ChipCause(NODE, number, name=netlist.name_of(number), place=_node_places(netlist)[number])
 
 
 def transistor_cause(netlist: Netlist, number: int) -> ChipCause:
-    return ChipCause(TRANSISTOR, netlist.transistor(number))
+    number = netlist.transistor(number)
+    return ChipCause(TRANSISTOR, number, place=tuple(_centres(netlist)[number].tolist()))
+
+
+@lru_cache(8)
+def _centres(netlist: Netlist) -> NDArray[np.float64]:
+    return netlist.boxes.reshape(-1, 2, 2).mean(axis=2) / _PLACE_UNIT
+
+
+@lru_cache(8)
+def _node_places(netlist: Netlist) -> list[tuple[float, ...]]:
+    """Amid the transistors that each switches, or if there are none, amid those that drive it."""
+    driven = ~np.isin(netlist.channels, netlist.gates)
+    nodes = np.append(netlist.gates, netlist.channels[driven])
+    centres = np.concatenate([_centres(netlist), _centres(netlist)[np.nonzero(driven)[0]]])
+    sums = np.zeros((netlist.size, 2))
+    np.add.at(sums, nodes, centres)
+    return list(map(tuple, (sums / np.bincount(nodes, minlength=netlist.size).clip(1)[:, None]).tolist()))
 
 
 @lru_cache(8)

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.chip.causes import TRANSISTOR, ChipCause
+from core.chip.luminance import beam_luminance
 from core.chip.simulator import Simulator
-from core.study.recordings import EPISODES, Recordings, Split, cached_work
+from core.study.recordings import EPISODES, STRIDE, Recordings, Split, cached_work
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress
 
@@ -42,6 +44,7 @@ class NodeRecordings(Recordings):
         self.ages = np.tile(np.arange(steps), (EPISODES, 1))
         self.levels = np.empty((EPISODES, steps, len(nodes)), np.int8)
         self.circuits: list[Simulator] = []
+        self._starts: list[Simulator] = []
         kept = {(moment % EPISODES, rng.choice(starts)) for moment in range(MOMENTS)}
         while len(kept) < MOMENTS:
             kept.add((int(rng.integers(EPISODES)), rng.choice(starts)))
@@ -49,12 +52,24 @@ class NodeRecordings(Recordings):
             progress(episode / EPISODES)
             circuit = activity.origin.elsewhere(rng)
             circuit.advance(int(circuit.clock))
+            self._starts.append(circuit.fork())
             for start in starts:
                 circuit.vary_inputs(rng)
                 if (episode, start) in kept:
                     self.circuits.append(circuit.fork())
                 levels[start], count = circuit.nodes[nodes], min(_STRETCH, steps - start)
                 levels[start + 1 : start + count] = circuit.advance(count, nodes)[:-1, :, 0] & 1
+
+    @cached_property
+    def luminance(self) -> NDArray[np.float64]:
+        """In a console: the latest pixel's at every `STRIDE`th step, and otherwise NaN, (episodes, steps)."""
+        readings = np.full(self.ages.shape, np.nan)
+        for start, episode in zip(self._starts, readings, strict=True):
+            circuit = start.fork()
+            for step in range(0, len(episode), STRIDE):
+                episode[step] = beam_luminance(circuit)
+                circuit.advance(STRIDE)
+        return readings
 
     def of(self, causes: Sequence[ChipCause]) -> NDArray[np.int16]:
         """A transistor follows its gate, unless it is broken."""

@@ -13,13 +13,16 @@ from numpy.typing import ArrayLike, NDArray
 from core.chip.causes import (
     NODE,
     TRANSISTOR,
+    BeamLuminance,
     ChipCause,
     NodeValue,
     node_cause,
     observable_causes,
     transistor_cause,
 )
+from core.chip.coupled import ConsoleChip
 from core.chip.kernels.lanes import MOST_LANES
+from core.chip.luminance import beam_luminance
 from core.chip.netlist import Netlist, Node
 from core.chip.recordings import ChipActivity, NodeRecordings, recorded
 from core.chip.simulator import Simulator, packed, unpacked
@@ -33,6 +36,7 @@ from core.support.progress import Progress, quiet
 from core.support.threads import map_in_threads, thread_count
 
 EPISODE_STEPS = 2000
+LUMINANCE = "luminance"
 _FEWEST_LANES = 2  # A single lane would get a whole console, to draw its picture.
 _BY_NUMBER = re.compile(rf"({NODE}|{TRANSISTOR}) ([0-9]{{1,9}})")
 
@@ -44,7 +48,8 @@ def chip_task(
 
     Args:
         circuit: A `Simulator`, a `Chip` or a `ConsoleChip`, which is left as it is.
-        output: A node, or a register or bus such as "x" or "ab".
+        output: A node, or a register or bus such as "x" or "ab". A `ConsoleChip` also has "luminance", that
+            of the pixel just drawn, whose re-runs are slow since each draws a picture of its own.
         horizon: The half-cycles until it is read.
         causes: Nodes by name or number, or such as "transistor 17". By default the gate nodes and pins.
 
@@ -84,8 +89,13 @@ class ChipSystem(System):
         chosen = self.layer if causes is None else tuple(map(self.as_cause, listed(causes, what="causes")))
         return Task(self, self.output(output), chosen)
 
-    def output(self, name: Node) -> NodeValue:
-        """The number on a register, a bus or a node."""
+    def output(self, name: Node) -> NodeValue | BeamLuminance:
+        """The number on a register, a bus or a node; or in a console, the latest pixel's luminance."""
+        if name == LUMINANCE and isinstance(self.start, ConsoleChip):
+            return BeamLuminance()
+        return self._number_on(name)
+
+    def _number_on(self, name: Node) -> NodeValue:
         bits = tuple(node_cause(self.netlist, node) for node in self.netlist.bits(name))
         if (self.columns(bits) < 0).any():
             raise WorkbenchError(
@@ -139,7 +149,7 @@ class ChipSystem(System):
         return replace(self, steps=whole_number(steps, "The number of half-cycles", 1, self.steps))
 
     def output_of(self, cause: ChipCause) -> NodeValue:
-        return self.output(cause.index)
+        return self._number_on(cause.index)
 
     def values(self, causes: Sequence[ChipCause]) -> NDArray[np.int64]:
         circuit, values = self.start.fork(_FEWEST_LANES), np.zeros(len(causes), np.int64)
@@ -153,7 +163,7 @@ class ChipSystem(System):
         self,
         causes: Sequence[ChipCause],
         rows: ArrayLike,
-        outputs: Sequence[NodeValue] = (),
+        outputs: Sequence[NodeValue | BeamLuminance] = (),
         *,
         clamp: bool | Sequence[bool] = False,
         history: bool = False,
@@ -164,23 +174,36 @@ class ChipSystem(System):
         table, (sites, frames) = checked_values(causes, rows), self._places_and_times(causes)
         clamped = np.broadcast_to(np.asarray(clamp, bool), len(causes))
         layers = np.empty((len(table), self.steps if history else 1, len(self.layer)), np.int8)
-        derailed = np.zeros(len(table), bool)
+        derailed, pixels = np.zeros(len(table), bool), np.zeros(len(table))
+        drawn = BeamLuminance() in outputs
+        lanes = 1 if drawn else MOST_LANES
 
         def run(first: int) -> None:
-            batch = slice(first, first + MOST_LANES)
-            layers[batch], derailed[batch] = self._run(sites, frames, clamped, table[batch], history)
+            batch = slice(first, first + lanes)
+            circuit = self.start.fork(1 if drawn else max(len(table[batch]), _FEWEST_LANES))
+            layers[batch], derailed[batch] = self._run(circuit, sites, frames, clamped, table[batch], history)
+            if drawn:
+                pixels[first] = beam_luminance(circuit)
 
-        map_in_threads(run, range(0, len(table), MOST_LANES), thread_count(threads), progress)
+        map_in_threads(run, range(0, len(table), lanes), thread_count(threads), progress)
         final = layers[:, -1] if last is None else np.where(last == UNSET, layers[:, -1], last)
         y = np.empty((len(table), len(outputs)))
         for column, output in enumerate(outputs):
-            y[:, column] = _number(final[:, self.columns(output.bits)])
+            y[:, column] = (
+                _number(final[:, self.columns(output.bits)]) if isinstance(output, NodeValue) else pixels
+            )
         return Reruns(y, derailed, layers)
 
     def _run(
-        self, sites: NDArray, frames: NDArray, clamped: NDArray, table: NDArray, history: bool
+        self,
+        circuit: Simulator,
+        sites: NDArray,
+        frames: NDArray,
+        clamped: NDArray,
+        table: NDArray,
+        history: bool,
     ) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
-        circuit, watched = self.start.fork(max(len(table), _FEWEST_LANES)), self.netlist.observable
+        watched = self.netlist.observable
         used = (table != UNSET).any(axis=0)
         given, wanted = (packed(bits[:, used], circuit.words) for bits in (table != UNSET, table == 1))
         sites, place = np.unique(sites[used], return_inverse=True)
@@ -218,8 +241,12 @@ class ChipSystem(System):
     def recordings(self, causes: Sequence[Any], split: Split, progress: Progress = quiet) -> NodeRecordings:
         return recorded(self.activity, split, progress=progress)
 
-    def recorded_output(self, output: NodeValue, progress: Progress = quiet) -> NDArray[np.float64]:
+    def recorded_output(
+        self, output: NodeValue | BeamLuminance, progress: Progress = quiet
+    ) -> NDArray[np.float64]:
         play = self.recordings((), "methods", progress)
+        if isinstance(output, BeamLuminance):
+            return play.luminance.copy()
         return np.where(play.ages % STRIDE == 0, _number(play.of(output.bits)), np.nan)
 
     def moments(self, split: Split) -> list[Self]:

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 import resources
+from core.reporting.appendix import Appendix
 from core.reporting.claim_rows import ClaimRow
 from core.study.causes import Cause
 from core.study.display import RankedResult
@@ -31,7 +32,7 @@ BOARD_FILE, RECORDS_FILE = "leaderboard.json", "records.json"
 SHIPPED_RECORDS = ".records.json.xz"
 SHIPPED = Path(resources.__file__).with_name("leaderboards")
 _OPTIONAL = {"horizon", "like_md5", "claim", "families", "value", "marks", "claims", "command"}
-_OPTIONAL |= {"against", "differences", "settings"}
+_OPTIONAL |= {"against", "differences", "settings", "appendix"}
 _GRAPH_NODES = 20
 _ENOUGH_STATES = 10
 
@@ -252,6 +253,7 @@ class Leaderboard(RankedResult):
         command: The command line that makes it again; empty if that is not known.
         against: The name of the earlier run that its other rows come from, if it is a comparison.
         differences: In a comparison: each new row minus each other row, paired, with its interval.
+        appendix: Of a run on a chip: further analyses with their scores, and the netlist's credit.
 
     Example:
         board = wb.run_leaderboard("results", games=["rally"], methods=["occlusion"], states=1, jobs=1)
@@ -271,6 +273,7 @@ class Leaderboard(RankedResult):
     command: str = field(default="", compare=False)
     against: str = ""
     differences: tuple[Difference, ...] = field(default=(), repr=False)
+    appendix: Appendix | None = field(default=None, repr=False)
 
     @property
     def games(self) -> list[str]:
@@ -292,14 +295,15 @@ class Leaderboard(RankedResult):
 
     @property
     def caution(self) -> str:
-        """Which games were run with settings, and whether too few states lie behind the intervals."""
+        """An appendix's note, which games had settings, and whether too few states lie behind the intervals."""
         states = len({each.state for each in self.tasks})
         few = f"With only {states} states, the intervals are too narrow: take {_ENOUGH_STATES} or more."
         games: dict[str, dict[str, None]] = {}
         for task in (task for task in self.tasks if task.settings):
             games.setdefault(task.settings, {})[task.game] = None
         chosen = [f"{', '.join(names)} ran with {settings}." for settings, names in games.items()]
-        return " ".join([*chosen, *[few] * (1 < states < _ENOUGH_STATES)])
+        note = [self.appendix.note] if self.appendix else []
+        return " ".join([*note, *chosen, *[few] * (1 < states < _ENOUGH_STATES)])
 
     def to_json(self) -> str:
         """The text of `leaderboard.json`, which has all but the records: `json.loads(board.to_json())`."""
@@ -313,8 +317,8 @@ def load_leaderboard(path: PathLike) -> Leaderboard:
     """Read what a run has written, or a run that ships with the workbench.
 
     Args:
-        path: "claims", "standard" or "published"; a leaderboard's JSON file; or a run's folder, in which case
-            its records are read too. A file or a run's folder of a shipped name is taken first.
+        path: "claims", "standard", "published" or "chip"; a leaderboard's JSON file; or a run's folder, whose
+            records are read too. A file or a run's folder of a shipped name is taken first.
 
     Example:
         wb.load_leaderboard("results").methods[0].F
@@ -346,7 +350,7 @@ def with_records(board: Leaderboard, file: Path) -> Leaderboard:
 
 def shipped_leaderboards(folder: Path = SHIPPED) -> dict[str, Path]:
     """By name, the one to cite first."""
-    paths = (folder / f"{name}.json" for name in ("claims", "standard", "published"))
+    paths = (folder / f"{name}.json" for name in ("claims", "standard", "published", "chip"))
     return {path.stem: path for path in paths if path.is_file()}
 
 

@@ -25,11 +25,12 @@ _TASK_LIMITS = {
     "seeded": (1000, MAX_HORIZON, (*REGIMES, SCORE)),
     "published": (1, 15, ("position", "content")),
     "families": (1000, MAX_HORIZON, REGIMES),
+    "given": (1000, MAX_HORIZON, REGIMES),
 }
 """For each rule that picks tasks: the most states, the longest horizon, and the regimes."""
 _CHOICES = {
     "tasks": tuple(_TASK_LIMITS),
-    "measures": ("standard", "published", "claims"),
+    "measures": ("standard", "published", "claims", "classes"),
     "families": ("access", "study"),
     "values": ("seen", "all"),
 }

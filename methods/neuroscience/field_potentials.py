@@ -58,8 +58,11 @@ def field_potentials(
 
 
 def _lead_field(subject: Subject, radius: float) -> NDArray[np.float64]:
-    """How much of each cause each electrode hears. It hears only its own chip."""
+    """How much of each cause each electrode hears. It hears only its own chip.
+
+    A cause that has a `place` lies there, and any other at its address.
+    """
     chip = np.array([cause.kind for cause in subject.causes])
-    address = np.array([cause.index for cause in subject.causes])
-    distance = abs(address[:, None] - address) / radius
+    places = np.array([getattr(cause, "place", None) or (cause.index, 0) for cause in subject.causes])
+    distance = np.linalg.norm(places[:, None] - places, axis=-1) / radius
     return np.exp(-(distance**2) / 2) * (distance <= 3) * (chip[:, None] == chip)

@@ -10,6 +10,9 @@ from core.chip.causes import ChipCause
 from core.chip.system import ChipSystem
 from core.study.causes import UNSET
 from core.support.progress import Progress, quiet
+from oracle.classes import by_class, trace_classes
+
+__all__ = ["FlipEffects", "by_class", "flip_effects", "trace_classes"]
 
 
 class FlipEffects(NamedTuple):
@@ -34,28 +37,3 @@ def flip_effects(
     np.fill_diagonal(rows, 1 - system.values(causes))
     _, ringing, layers = system.rerun(causes, rows, threads=threads, progress=progress)
     return FlipEffects(layers[:-1, -1] != layers[-1, -1], ringing[:-1])
-
-
-def trace_classes(
-    traces: NDArray[np.integer | np.bool_], *, up_to_inversion: bool = False
-) -> NDArray[np.intp]:
-    """A number for each column of (..., nodes), which those with identical traces share, (nodes,).
-
-    Classes are numbered from 0 in the order of their first members.
-    """
-    levels = np.asarray(traces, bool).reshape(-1, traces.shape[-1])
-    keys = np.packbits(levels ^ levels[0] if up_to_inversion else levels, axis=0).T
-    numbers: dict[bytes, int] = {}
-    return np.array([numbers.setdefault(key.tobytes(), len(numbers)) for key in keys], np.intp)
-
-
-def by_class(values: NDArray, classes: NDArray[np.intp]) -> NDArray[np.float64]:
-    """The largest size in each class, along every axis of a map (nodes,) or a graph (nodes, nodes).
-
-    Do this to both an explanation and its truth, so that naming any member of the right class counts.
-    """
-    order = np.argsort(classes, kind="stable")
-    starts, pooled = np.unique(classes[order], return_index=True)[1], np.abs(np.asarray(values, float))
-    for axis in range(pooled.ndim):
-        pooled = np.maximum.reduceat(pooled.take(order, axis), starts, axis)
-    return pooled

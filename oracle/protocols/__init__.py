@@ -8,7 +8,9 @@ from core.study.protocol import Protocol
 from core.study.results import Explanation, Score
 from core.study.truth import Truth
 from oracle.protocols.base import Measures, TaskRule
+from oracle.protocols.by_class import ClassMeasures
 from oracle.protocols.family_tasks import FamilyTasks
+from oracle.protocols.given_tasks import GivenTasks
 from oracle.protocols.published import PublishedMeasures, PublishedTasks
 from oracle.protocols.seeded_tasks import SeededTasks
 from oracle.protocols.standard import StandardMeasures
@@ -17,11 +19,13 @@ _TASKS: dict[str, type[TaskRule]] = {
     "seeded": SeededTasks,
     "published": PublishedTasks,
     "families": FamilyTasks,
+    "given": GivenTasks,
 }
 _MEASURES: dict[str, type[Measures]] = {
     "standard": StandardMeasures,
     "published": PublishedMeasures,
     "claims": StandardMeasures,
+    "classes": ClassMeasures,
 }
 """A claim's mark is in `oracle.claims`. Whatever wants one truth of a map under "claims" gets necessity's."""
 

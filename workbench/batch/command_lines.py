@@ -28,7 +28,7 @@ _NO_EFFECT = ("jobs", "threads", "scheduler", "cache", "progress", "notify", "on
 _POSITIONAL = ("game", "sessions", "pack", "files")
 _REPEATED = {"roms": "rom", "plugins": "plugin"}
 _GROUPS = ("study", "test", "others", "generated", "core")
-_WITH_PLUGINS = ("score", "units", "pack")
+_WITH_PLUGINS = ("score", "units", "pack", "chip")
 
 
 def command_line(name: str, call: Callable[..., Any], given: Mapping[str, Any]) -> str:

@@ -127,8 +127,9 @@ def score_sources(
     time_limit: float | None = None,
     command: str = "",
     earlier: EarlierRun | None = None,
+    finish: Callable[[Leaderboard], Leaderboard] = lambda board: board,
 ) -> Leaderboard:
-    """`run_leaderboard` for the states of any system."""
+    """`run_leaderboard` for the states of any system. `finish` may add to the board before it is written."""
     entrants, cores = _entrants(methods, protocol, alone=bool(earlier)), thread_count(jobs)
     ids = [each.id for each in entrants]
     if earlier:
@@ -162,7 +163,7 @@ def score_sources(
     board = replace(earlier.joined(ids, sources, *made) if earlier else aggregate(*made), command=command)
     if earlier and (idle := set(ids) - {each.method for each in board.differences}):
         notify(f"These states have no task on which {', '.join(sorted(idle))} can be compared.")
-    write_leaderboard(board, folder)
+    write_leaderboard(board := finish(board), folder)
     return board
 
 
@@ -226,6 +227,11 @@ def count_jobs(games: Sequence[str], methods: Sequence[str], protocol: str, stat
     """The states and the entrants of a run on games, which has a job for each pair."""
     rules, chosen = with_defaults(protocol, (), games, states)
     return len(find_sources(rules, games=chosen)), len(_entrants(methods, rules))
+
+
+def check_entrants(methods: Sequence[str], protocol: Protocol) -> None:
+    """Refuse an unknown method or setting, before any long work."""
+    _entrants(methods, protocol)
 
 
 def _entrants(ids: Sequence[str], protocol: Protocol, alone: bool = False) -> list[Entrant]:

@@ -14,6 +14,7 @@ import typer
 
 import workbench
 from core.support.errors import WorkbenchError, unknown_name
+from workbench.cli.chip import chip
 from workbench.cli.crosscheck import crosscheck
 from workbench.cli.dataset import dataset
 from workbench.cli.explain import explain
@@ -41,6 +42,7 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     "crosscheck": crosscheck,
     "labels": labels,
     "units": units,
+    "chip": chip,
 }
 
 app = typer.Typer(

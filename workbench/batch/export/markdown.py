@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from core.reporting.appendix import Exhibit
 from core.reporting.leaderboard import Gap, Leaderboard, LeaderboardRow
 from core.support.text import visible
 from oracle.protocols import measures_of
@@ -31,6 +32,8 @@ def as_markdown(board: Leaderboard) -> str:
         "Methods": ranking(board),
         "F by regime": _by_regime(board),
         "Family gaps in F": _gaps(board.gaps),
+        "Analyses": exhibit_scores(board),
+        **{escaped(each.title): [*map(list, each.table)] for each in _exhibits(board)},
         "Failures": _failures(board),
     }
     unlike = not measures_of(board.protocol).published_rows() and any(
@@ -39,6 +42,8 @@ def as_markdown(board: Leaderboard) -> str:
     notes = {"Methods": _FAILED * bool(board.failures), "Family gaps in F": _ANOTHER_PROTOCOL * unlike}
     for title, table in sections.items():
         blocks += [f"## {title}", markdown_table(table), notes.get(title, "")] if table[1:] else []
+    if board.appendix and board.appendix.credit:
+        blocks += ["## Credit", escaped(board.appendix.credit)]
     if board.command:
         blocks += ["## To make it again", f"    {visible(board.command, keep='')}"]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -57,6 +62,18 @@ def ranking(board: Leaderboard) -> Rows:
     wanted = {"failed": bool(board.failures), "study's F": bool(theirs)}
     shown = [place for place, heading in enumerate(table[0]) if wanted.get(heading, True)]
     return [[row[place] for place in shown] for row in table]
+
+
+def exhibit_scores(board: Leaderboard) -> Rows:
+    rows = [
+        [each.title, each.truth, each.measure, number(each.score), span(each.interval), number(each.chance)]
+        for each in _exhibits(board)
+    ]
+    return [["analysis", "truth", "measure", "score", "95% interval", "by chance"], *rows]
+
+
+def _exhibits(board: Leaderboard) -> tuple[Exhibit, ...]:
+    return board.appendix.exhibits if board.appendix else ()
 
 
 def _by_regime(board: Leaderboard) -> Rows:
