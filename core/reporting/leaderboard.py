@@ -295,7 +295,7 @@ class Leaderboard(RankedResult):
 
     @property
     def caution(self) -> str:
-        """An appendix's note, which games had settings, and whether too few states lie behind the intervals."""
+        """An appendix's note, which games had settings, and whether the intervals have too few states."""
         states = len({each.state for each in self.tasks})
         few = f"With only {states} states, the intervals are too narrow: take {_ENOUGH_STATES} or more."
         games: dict[str, dict[str, None]] = {}

@@ -49,9 +49,9 @@ def rank_agreement(board: Leaderboard, other: Leaderboard) -> Exhibit:
     rho, interval = found.get("maps", (None, None))
     return Exhibit(
         "The ranking beside that on games",
-        f"Each method's F here, against its F in the leaderboard `{other.protocol.name}`, without oracles and "
-        "controls. An interval holds the middle 95% of a bootstrap over the methods, and over the games of each "
-        f"leaderboard. It takes {_FEWEST_METHODS} methods to give a correlation.",
+        f"Each method's F here, against its F in the leaderboard `{other.protocol.name}`, without oracles "
+        "and controls. An interval holds the middle 95% of a bootstrap over the methods, and over the games "
+        f"of each leaderboard. It takes {_FEWEST_METHODS} methods to give a correlation.",
         tuple(plots),
         "the ranking of maps on games",
         "Spearman's rho",

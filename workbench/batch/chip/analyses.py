@@ -5,6 +5,7 @@ The eighth is in `lesion_counts`. No figure holds a place on the die, or says wh
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from core.chip.luminance import beam_luminance
 from core.chip.system import LUMINANCE, ChipSystem
 from core.reporting.appendix import Exhibit, ExhibitPlot
 from core.study.protocol import Protocol
+from core.study.recordings import STRIDE
 from core.study.results import Explanation
 from core.study.study import Study
 from core.study.subject import Access, Subject
@@ -114,9 +116,9 @@ def connectome(bench: Bench) -> Exhibit:
     columns, across = [*map(str, range(1, furthest)), "more"], "wires from the source to the target"
     return Exhibit(
         "Connectome",
-        "`connectomics` flips each node for one half-cycle, and draws an edge to every node that then differs. "
-        "A flip runs on through many gates, and stops at any that is shut just then. The paper starts from the "
-        "wiring, and sorts it into types.",
+        "`connectomics` flips each node for one half-cycle, and draws an edge to every node that then "
+        "differs. A flip runs on through many gates, and stops at any that is shut just then. The paper "
+        "starts from the wiring, and sorts it into types.",
         (
             ExhibitPlot.of(
                 "bars", "Edges found", found, ["found"], columns=columns, labels=(across, "edges")
@@ -187,8 +189,9 @@ def spike_words(bench: Bench) -> Exhibit:
     shares = [np.bincount(each, minlength=np.max(sizes) + 1) / len(each) for each in sizes]
     return Exhibit(
         "Correlations and spike words",
-        "`correlations` joins two nodes by how one follows the other a half-cycle later. A spike is a node going "
-        f"high, and a word is the spikes of the {words.shape[1]} nodes nearest the mean rate in one half-cycle.",
+        "`correlations` joins two nodes by how one follows the other a half-cycle later. A spike is a node "
+        f"going high, and a word is the spikes of the {words.shape[1]} nodes nearest the mean rate in one "
+        "half-cycle.",
         (
             ExhibitPlot.of(
                 "lines",
@@ -244,15 +247,16 @@ def granger(bench: Bench) -> Exhibit:
     true = np.zeros(said.shape, bool)
     for moment in bench.moments:
         for lag in range(1, _GRANGER_ORDER + 1):
-            flips = flip_effects(moment.first(lag), task.causes, threads=bench.threads)
+            flips = flip_effects(replace(moment, steps=lag), task.causes, threads=bench.threads)
             true |= flips.changed[:, columns] & ~flips.ringing[:, None]
     np.fill_diagonal(true, False)
     members = np.repeat(np.eye(len(sites)), [len(own) for own in sites.values()], axis=0)
     means, names = members / members.sum(axis=0), list(sites)
     return Exhibit(
         "Granger causality",
-        f"`granger` asks whether the last {_GRANGER_ORDER} half-cycles of one node help to predict another, among "
-        f"{len(task.causes)} named nodes. Each square is the share of pairs with an edge from one site to another.",
+        f"`granger` asks whether the last {_GRANGER_ORDER} half-cycles of one node help to predict another, "
+        f"among {len(task.causes)} named nodes. Each square is the share of pairs with an edge from one site "
+        "to another.",
         tuple(
             ExhibitPlot.of(
                 "matrix", title, means.T @ edges @ means, names, columns=names, labels=("to", "from")
@@ -301,7 +305,9 @@ def whole_chip(bench: Bench) -> Exhibit:
 def components(bench: Bench) -> Exhibit:
     subject = Subject(bench.task, Access.OBSERVE, threads=bench.threads)
     levels = (
-        bench.system.recordings((), "held-out").of(bench.task.causes).reshape(-1, len(bench.classes))[::7]
+        bench.system.recordings((), "held-out")
+        .of(bench.task.causes)
+        .reshape(-1, len(bench.classes))[::STRIDE]
     )
     courses = standardise(decompose(subject, "nmf", _COMPONENTS, bench.protocol.seed).encode(levels))
     names = _SIGNALS if bench.behaviour.rom else [cause.name for cause in bench.task.causes[: len(_SIGNALS)]]
@@ -310,11 +316,13 @@ def components(bench: Bench) -> Exhibit:
     signals = standardise(levels[:, columns[moving]])
     shuffled = np.random.default_rng(bench.protocol.seed).permutation(signals)
     found, by_chance = (courses.T @ each / len(each) for each in (signals, shuffled))
+    score, chance = (round(float(abs(each).max(axis=0).mean()), 4) for each in (found, by_chance))
     rows = [f"component {number + 1}" for number in range(len(found))]
     return Exhibit(
         "Non-negative factors",
         f"The factorisation of `dim_reduction` finds {len(found)} components of all nodes' activity. Each of "
-        f"{moving.sum()} known signals is then matched with the component that follows it best in held-out play.",
+        f"{moving.sum()} known signals is then matched with the component that follows it best in held-out "
+        "play.",
         (
             ExhibitPlot.of(
                 "matrix", "Correlation with known signals", found, rows, columns=np.array(names)[moving]
@@ -322,7 +330,8 @@ def components(bench: Bench) -> Exhibit:
         ),
         "the signals that the nodes' names stand for",
         "Mean best |r|",
-        *(round(float(abs(each).max(axis=0).mean()), 4) for each in (found, by_chance)),  # type: ignore[arg-type]
+        score,
+        chance,
     )
 
 

@@ -32,7 +32,7 @@ from workbench.batch.time_limit import checked_limit
 _ANALYSED = "space_invaders"
 """As in the paper."""
 _KINDS: tuple[Stuck, ...] = ("off", "on")
-_SHORT_CREDIT = "The netlist is by Greg James, Brian Silverman and Barry Silverman, www.visual6502.org, under CC BY-NC-SA 3.0."
+_SHORT_CREDIT = "Netlist: Greg James, Brian and Barry Silverman, www.visual6502.org, CC BY-NC-SA 3.0."
 
 
 def run_chip_battery(
@@ -79,12 +79,12 @@ def run_chip_battery(
     nodes, cores = whole_number(nodes, "The number of nodes", 2, 10_000), thread_count(jobs)
     behaviours = _behaviours(games, netlist, demo)
     # Bad options are refused before any download.
-    check_entrants(methods, chip_protocol(("any",), nodes, states, seed)), checked_limit(time_limit)
+    check_entrants(methods, chip_protocol(behaviours[0], nodes, states, seed)), checked_limit(time_limit)
     circuit = load_netlist(behaviours[0].netlist_source, progress=part(progress, 0, 0))
     if circuit.credit:
         notify(circuit.credit)
     nodes = min(nodes, len(circuit.observable))
-    protocol = chip_protocol(behaviours[0].outputs, nodes, states, seed)
+    protocol = chip_protocol(behaviours[0], nodes, states, seed)
     cache = writable_folder(writable_folder(out) / "cache")
 
     lesions_end, analyses_end = (0.05, 0.2) if demo else (0.6, 0.65)
@@ -95,10 +95,11 @@ def run_chip_battery(
     def with_appendix(board: Leaderboard) -> Leaderboard:
         ranks = rank_agreement(board, load_leaderboard(shipped_leaderboards()["standard"]))
         question = (
-            f"Each method is asked which of {nodes:,} nodes of the {circuit.title} decide a bus or a register "
-            f"{protocol.horizon} half-cycles later. Nodes with identical traces are scored as one. The analyses "
-            f"after the ranking follow Jonas and Kording (2017), and draw on all {len(circuit.observable):,} gate "
-            f"nodes and pins{f'; all but the lesions are of {analysed.name}' * (not demo)}."
+            f"Each method is asked which of {nodes:,} nodes of the {circuit.title} decide a bus or a "
+            f"register {protocol.horizon} half-cycles later. Nodes with identical traces are scored as one. "
+            "The analyses after the ranking follow Jonas and Kording (2017), and draw on all "
+            f"{len(circuit.observable):,} gate nodes and "
+            f"pins{f'; all but the lesions are of {analysed.name}' * (not demo)}."
         )
         note = f"On the {circuit.title}'s transistors, a frame is a half-cycle and a cell is a node."
         note += f" {_SHORT_CREDIT}" * bool(circuit.credit)

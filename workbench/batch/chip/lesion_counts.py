@@ -8,7 +8,7 @@ import numpy as np
 from core.chip.simulator import Stuck, unpacked
 from core.reporting.appendix import Exhibit, ExhibitPlot
 from core.support.progress import Progress
-from oracle.chip.lesions import lesion_table
+from oracle.chip.lesions import LesionTable, lesion_table
 from oracle.metrics import correlation
 from workbench.batch.chip.sources import Behaviour
 
@@ -23,8 +23,8 @@ class LesionVerdicts:
     """For each transistor, stuck one way under one behaviour."""
 
     lethal: tuple[bool, ...]
-    disturbs: tuple[bool, ...]
-    """Whether the pins ever differ from the healthy circuit's."""
+    disturbs: tuple[float, ...]
+    """1 if a game's bus ever differs from the healthy chip's; or how often a small netlist's output does."""
 
 
 def lesion_verdicts(behaviour: Behaviour, stuck: Stuck, threads: int, progress: Progress) -> LesionVerdicts:
@@ -33,7 +33,7 @@ def lesion_verdicts(behaviour: Behaviour, stuck: Stuck, threads: int, progress: 
         table = lesion_table(
             behaviour.rom, stuck, None, behaviour.netlist, threads=threads, progress=progress
         )
-        return LesionVerdicts(tuple((~table.boots).tolist()), tuple((table.first_difference >= 0).tolist()))
+        return verdicts_of(table)
     netlist, rng, runs = behaviour.netlist, np.random.default_rng(0), []
     circuit = behaviour.system(0, 0).start.fork(1 + len(netlist.gates))
     circuit.lesion_each(range(len(netlist.gates)), stuck, first_lane=1)
@@ -42,7 +42,12 @@ def lesion_verdicts(behaviour: Behaviour, stuck: Stuck, threads: int, progress: 
         runs.append(circuit.advance(_STRETCH, netlist.bits(behaviour.outputs[0])))
     pins = unpacked(np.concatenate(runs), circuit.lanes)
     wrong = (pins[1:] != pins[0]).any(axis=2) | circuit.rung[1:, None]
-    return LesionVerdicts(tuple(wrong[:, -1].tolist()), tuple(wrong.any(axis=1).tolist()))
+    return LesionVerdicts(tuple(wrong[:, -1].tolist()), tuple(wrong.mean(axis=1).tolist()))
+
+
+def verdicts_of(table: LesionTable) -> LesionVerdicts:
+    differs = (table.first_difference >= 0).astype(float)
+    return LesionVerdicts(tuple((~table.boots).tolist()), tuple(differs.tolist()))
 
 
 def lesion_exhibit(
@@ -63,10 +68,11 @@ def lesion_exhibit(
     disturbs = np.array([each.disturbs for each in verdicts["off"]])
     single = lethal.sum(axis=0) == 1
     text = (
-        "Each transistor is stuck off, and then on, from power-on. That is lethal unless two VSYNCs come 200 to 330 "
-        "scanlines apart, within 1.2 times the healthy chip's time. Nothing was tuned to the published counts."
+        "Each transistor is stuck off, and then on, from power-on. That is lethal unless two VSYNCs come "
+        "200 to 330 scanlines apart, within 1.2 times the healthy chip's time. Nothing was tuned to the "
+        "published counts."
         if behaviours[0].rom
-        else "Each transistor is stuck off, and then on. That is lethal if the output is wrong at the end of a run."
+        else "Each transistor is stuck off, and then on. That is lethal if a run ends on a wrong output."
     )
     several = len(names) > 1
     if several:
@@ -87,8 +93,10 @@ def lesion_exhibit(
         "Lesions",
         text,
         tuple(plots[: 1 + several]),
-        "whether a transistor that is stuck off ever changes the pins",
+        "whether a transistor that is stuck off ever changes the bus"
+        if behaviours[0].rom
+        else "how often a transistor that is stuck off changes the output",
         "Pearson's r",
-        round(correlation(1.0 * lethal.ravel(), 1.0 * disturbs.ravel()), 4) if not disturbs.all() else None,
+        round(correlation(1.0 * lethal.ravel(), disturbs.ravel()), 4) if np.ptp(disturbs) else None,
         table=(headings, *rows),
     )

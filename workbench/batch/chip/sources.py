@@ -20,9 +20,10 @@ from core.vcs.console.state import REVISION
 from core.vcs.rom.rom import Rom
 from workbench.batch.jobs import Source
 
-HORIZON = 8
-"""Half-cycles: about one instruction."""
-PROCESSOR_OUTPUTS = ("ab", "db", "a")
+_HORIZONS = {"adder": 1, "latch": 1, "counter": 2}
+"""In half-cycles. The small netlists soon forget a flip."""
+_PROCESSOR_HORIZON = 8  # About one instruction.
+_PROCESSOR_OUTPUTS = ("ab", "db", "a")
 _RUNS_A_NODE, _FEWEST_RUNS = 8, 1000
 """The standard protocol gives 1,000 runs to 128 cells."""
 _STATES_STREAM, _NODES_STREAM = 2, 3
@@ -47,7 +48,11 @@ class Behaviour:
     @property
     def outputs(self) -> tuple[str, ...]:
         """A small netlist has one bus or pin."""
-        return PROCESSOR_OUTPUTS if self.rom else (self.netlist.outputs[0].removesuffix("0"),)
+        return _PROCESSOR_OUTPUTS if self.rom else (self.netlist.outputs[0].removesuffix("0"),)
+
+    @property
+    def horizon(self) -> int:
+        return _PROCESSOR_HORIZON if self.rom else _HORIZONS[self.name]
 
     @property
     def digest(self) -> str:
@@ -58,10 +63,10 @@ class Behaviour:
         """At a seeded moment. All the moments of a behaviour share their recordings."""
         start = ConsoleChip(Console(self.rom), self.netlist) if self.rom else Simulator(self.netlist)
         moment = start.elsewhere(np.random.default_rng([seed, _STATES_STREAM, episode]))
-        return replace(ChipSystem.of(moment, HORIZON), activity=ChipSystem.of(start, HORIZON).activity)
+        return replace(ChipSystem.of(moment, self.horizon), activity=ChipSystem.of(start, 1).activity)
 
 
-def chip_protocol(outputs: tuple[str, ...], nodes: int, states: int, seed: int) -> Protocol:
+def chip_protocol(behaviour: Behaviour, nodes: int, states: int, seed: int) -> Protocol:
     """The standard one, with as many runs for each cause, scored on classes."""
     return replace(
         load_protocol("standard"),
@@ -70,10 +75,10 @@ def chip_protocol(outputs: tuple[str, ...], nodes: int, states: int, seed: int) 
         measures="classes",
         seed=seed,
         states=states,
-        horizon=HORIZON,
+        horizon=behaviour.horizon,
         outputs=(),
-        own_outputs=outputs,
-        budget=HORIZON * max(_RUNS_A_NODE * nodes, _FEWEST_RUNS),
+        own_outputs=behaviour.outputs,
+        budget=behaviour.horizon * max(_RUNS_A_NODE * nodes, _FEWEST_RUNS),
         beside=(),
         naive=(),
     )
