@@ -1,10 +1,10 @@
 """The pixel that a chip's console has just drawn."""
 
-import copy
-
 from core.chip.coupled import ConsoleChip
 from core.chip.simulator import Simulator
 from core.study.system import lacking
+from core.vcs.console.wiring import copy_machine
+from core.vcs.hardware.frame import play
 from core.vcs.hardware.machine import CYCLES_PER_LINE, HBLANK
 from resources.palettes import luminance
 
@@ -18,6 +18,6 @@ def beam_luminance(chip: Simulator) -> float:
     if not chip.console.mid_frame or x < 0 or not 0 <= y < len(chip.console.screen):
         return 0.0
     # The TIA paints lazily, so a copy ends the frame. Whatever its own CPU does, it cannot change the past.
-    console = copy.copy(chip.console)
-    console.step()
-    return float(luminance(console.tv_format)[console.screen[y, x]])
+    machine = copy_machine(chip.console._machine)
+    play(machine, 0)
+    return float(luminance(chip.console.tv_format)[machine["frames"][0, machine["tia"]["page"][0] & 1, y, x]])
