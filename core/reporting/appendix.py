@@ -6,11 +6,11 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-MOST_EXHIBITS = 12
+MOST_ANALYSES = 12
 
 
 @dataclass(frozen=True)
-class ExhibitPlot:
+class AnalysisPlot:
     """One panel of a figure. `values` has a row for each of `names`: a series, or a row of a matrix."""
 
     style: Literal["bars", "lines", "points", "matrix"]
@@ -51,12 +51,12 @@ class ExhibitPlot:
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Analysis:
     """An analysis: what was done, its figure, and its score against a named truth."""
 
     title: str
     text: str
-    plots: tuple[ExhibitPlot, ...]
+    plots: tuple[AnalysisPlot, ...]
     truth: str
     measure: str
     score: float | None
@@ -70,17 +70,17 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Appendix:
-    """Attributes are sentences for the report, but for the `exhibits`."""
+    """Attributes are sentences for the report, but for the `analyses`."""
 
     question: str
     """What each method was asked."""
     note: str
     """In brief, for wherever the ranking is shown."""
     credit: str
-    exhibits: tuple[Exhibit, ...]
+    analyses: tuple[Analysis, ...]
 
     @property
-    def figures(self) -> dict[str, Exhibit]:
+    def figures(self) -> dict[str, Analysis]:
         """Those that have one, by the figure's name, which is safe in a file's."""
-        numbered = enumerate(self.exhibits[:MOST_EXHIBITS], 1)
+        numbered = enumerate(self.analyses[:MOST_ANALYSES], 1)
         return {f"analysis-{number}": each for number, each in numbered if each.plots}

@@ -41,7 +41,7 @@ def chip(
     forbids commercial use.
     """
     from workbench.batch.chip.battery import run_chip_battery
-    from workbench.batch.export.markdown import exhibit_scores
+    from workbench.batch.export.markdown import analysis_scores
     from workbench.batch.failures import summaries
 
     load_plugins(plugin)
@@ -60,7 +60,7 @@ def chip(
             progress=progress,
             notify=complain,
         )
-    headings, *rows = exhibit_scores(board)
+    headings, *rows = analysis_scores(board)
     print_table(headings, rows, "Analyses", text_columns=3)
     print()
     print_ranking(board, out)

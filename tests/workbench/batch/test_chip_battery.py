@@ -14,10 +14,10 @@ from core.study.truth import Truth
 from oracle.protocols import score
 from resources.palettes import luminance
 from tests.support.netlists import FOLDER, needs_6502
+from workbench.batch.agreement import rank_agreement
 from workbench.batch.chip import battery
-from workbench.batch.chip.agreement import rank_agreement
 from workbench.batch.chip.analyses import ANALYSES, Bench
-from workbench.batch.chip.lesion_counts import PAPERS_GAMES, LesionVerdicts, lesion_exhibit, lesion_verdicts
+from workbench.batch.chip.lesion_counts import PAPERS_GAMES, LesionVerdicts, lesion_analysis, lesion_verdicts
 from workbench.batch.chip.sources import Behaviour, chip_protocol, chip_sources
 from workbench.cli import main
 from workbench.evaluation import Evaluator
@@ -41,7 +41,7 @@ def test_the_demonstration_writes_a_leaderboard_and_eight_scored_analyses(folder
     assert rows["lesions"] > 0.5
     assert rows["saliency"] is None
     assert board.command.startswith("vcs-workbench chip --demo adder")
-    *analyses, _ = board.appendix.exhibits
+    *analyses, _ = board.appendix.analyses
     assert [bool(each.plots and each.truth and each.score is not None) for each in analyses] == [True] * 8
     report = (folder / "report.html").read_text(encoding="utf-8")
     assert "nodes of the adder" in report
@@ -82,7 +82,7 @@ def test_bad_options_leave_nothing_behind(options, complaint, tmp_path):
 
 def test_a_damaged_figure_is_refused(folder, tmp_path):
     plain = json.loads((folder / "leaderboard.json").read_bytes())
-    plain["appendix"]["exhibits"][0]["plots"][0]["names"] = []
+    plain["appendix"]["analyses"][0]["plots"][0]["names"] = []
     (tmp_path / "board.json").write_text(json.dumps(plain), encoding="utf-8")
     with pytest.raises(wb.WorkbenchError, match="not a leaderboard"):
         wb.load_leaderboard(tmp_path / "board.json")
@@ -127,13 +127,13 @@ def test_lesions_are_counted_by_the_games_that_they_kill():
     games = [Behaviour(None, wb.load_rom(name)) for name in PAPERS_GAMES]
     lethal = [[0, 1, 1, 1, 0], [0, 0, 1, 1, 0], [0, 0, 0, 1, 1]]
     own = [LesionVerdicts(tuple(map(bool, each)), tuple(each)) for each in lethal]
-    exhibit = lesion_exhibit(games, {"off": own})
-    assert exhibit.table[1:] == (
+    analysis = lesion_analysis(games, {"off": own})
+    assert analysis.table[1:] == (
         ("published", "1,565", "186", "200", "1,560", "98", "49", "39"),
         ("stuck off", "1", "2", "1", "1", "1", "0", "1"),
     )
-    assert exhibit.score == 1
-    assert [row[0] for row in lesion_exhibit(games[:2], {"off": own[:2]}).table[1:]] == ["stuck off"]
+    assert analysis.score == 1
+    assert [row[0] for row in lesion_analysis(games[:2], {"off": own[:2]}).table[1:]] == ["stuck off"]
     assert min(lesion_verdicts(LATCH, "off", 1, None).disturbs) > 0
 
 

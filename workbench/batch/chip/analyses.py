@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from core.chip.causes import ChipCause
 from core.chip.luminance import beam_luminance
 from core.chip.system import LUMINANCE, ChipSystem
-from core.reporting.appendix import Exhibit, ExhibitPlot
+from core.reporting.appendix import Analysis, AnalysisPlot
 from core.study.protocol import Protocol
 from core.study.recordings import STRIDE
 from core.study.results import Explanation
@@ -106,7 +106,7 @@ def graph_score(said: NDArray, true: NDArray, classes: NDArray[np.intp]) -> tupl
     )
 
 
-def connectome(bench: Bench) -> Exhibit:
+def connectome(bench: Bench) -> Analysis:
     from scipy.sparse.csgraph import shortest_path
 
     said, furthest = bench.explain("connectomics").values, 8
@@ -114,16 +114,16 @@ def connectome(bench: Bench) -> Exhibit:
     found = np.bincount(hops.ravel(), said.ravel() > 0, furthest + 1)[1:]
     pairs = np.bincount(hops.ravel(), minlength=furthest + 1)[1:]
     columns, across = [*map(str, range(1, furthest)), "more"], "wires from the source to the target"
-    return Exhibit(
+    return Analysis(
         "Connectome",
         "`connectomics` flips each node for one half-cycle, and draws an edge to every node that then "
         "differs. A flip runs on through many gates, and stops at any that is shut just then. The paper "
         "starts from the wiring, and sorts it into types.",
         (
-            ExhibitPlot.of(
+            AnalysisPlot.of(
                 "bars", "Edges found", found, ["found"], columns=columns, labels=(across, "edges")
             ),
-            ExhibitPlot.of(
+            AnalysisPlot.of(
                 "bars",
                 "Pairs that it joins",
                 found / pairs.clip(1),
@@ -137,7 +137,7 @@ def connectome(bench: Bench) -> Exhibit:
     )
 
 
-def tuning(bench: Bench) -> Exhibit:
+def tuning(bench: Bench) -> Analysis:
     task = _lit_pixel(bench) if bench.behaviour.rom else bench.task
     said, true = bench.explain("tuning", task).values, Oracle(task, bench.threads).effects().importance()
     y = task.system.recorded_output(task.output)
@@ -148,12 +148,12 @@ def tuning(bench: Bench) -> Exhibit:
     curves = [np.bincount(which, bench.levels[episodes, steps, node]) / np.bincount(which) for node in best]
     names = [f"{task.causes[node]}{', a cause' * bool(true[node])}" for node in best]
     labels = str(task.output), "share of the time that it is high"
-    return Exhibit(
+    return Analysis(
         "Tuning curves",
         f"`tuning` predicts {task.output} from each node's level {task.horizon} half-cycles before. "
         f"At the moment tested, flipping any of {np.count_nonzero(true)} nodes changes it. "
         f"Of the {len(best)} best tuned, {np.count_nonzero(true[best])} are among those.",
-        (ExhibitPlot.of("lines", "The best tuned nodes", curves, names, x=values, labels=labels),),
+        (AnalysisPlot.of("lines", "The best tuned nodes", curves, names, x=values, labels=labels),),
         f"the effect of a node's flip on {task.output}, at one moment",
         *bench.map_score(said, true),
     )
@@ -174,7 +174,7 @@ def _lit_pixel(bench: Bench) -> Task:
     return ChipSystem(start, start.digest, _SCANLINE, bench.system.activity).task(LUMINANCE)
 
 
-def spike_words(bench: Bench) -> Exhibit:
+def spike_words(bench: Bench) -> Analysis:
     said, edges = bench.explain("correlations").values, np.linspace(0, 1, 11)
     apart = bench.classes[:, None] != bench.classes
     counts = np.array(
@@ -187,13 +187,13 @@ def spike_words(bench: Bench) -> Exhibit:
     shuffled = np.random.default_rng(bench.protocol.seed).permuted(words, axis=0)
     sizes = [each.sum(axis=1) for each in (words, shuffled)]
     shares = [np.bincount(each, minlength=np.max(sizes) + 1) / len(each) for each in sizes]
-    return Exhibit(
+    return Analysis(
         "Correlations and spike words",
         "`correlations` joins two nodes by how one follows the other a half-cycle later. A spike is a node "
         f"going high, and a word is the spikes of the {words.shape[1]} nodes nearest the mean rate in one "
         "half-cycle.",
         (
-            ExhibitPlot.of(
+            AnalysisPlot.of(
                 "lines",
                 "Pairs of nodes",
                 counts / counts.sum(axis=1, keepdims=True).clip(1),
@@ -201,7 +201,7 @@ def spike_words(bench: Bench) -> Exhibit:
                 x=(edges[1:] + edges[:-1]) / 2,
                 labels=("size of the correlation", "share of pairs"),
             ),
-            ExhibitPlot.of(
+            AnalysisPlot.of(
                 "bars",
                 "Spike words",
                 shares,
@@ -215,10 +215,10 @@ def spike_words(bench: Bench) -> Exhibit:
     )
 
 
-def field_potentials(bench: Bench) -> Exhibit:
+def field_potentials(bench: Bench) -> Analysis:
     said = bench.explain("field_potentials")
     spectra = said.extras["spectra"]
-    plot = ExhibitPlot.of(
+    plot = AnalysisPlot.of(
         "lines",
         "Spectra at the electrodes most coherent with the output",
         spectra.values[:, 1:],
@@ -227,7 +227,7 @@ def field_potentials(bench: Bench) -> Exhibit:
         labels=("frequency, per half-cycle", spectra.y_label),
         logarithmic="x",
     )
-    return Exhibit(
+    return Analysis(
         "Field potentials",
         "`field_potentials` pools the activity around each node on the die, under a Gaussian of the paper's "
         f"width, and weighs the node by how much of that rhythm {bench.task.output} shares.",
@@ -237,7 +237,7 @@ def field_potentials(bench: Bench) -> Exhibit:
     )
 
 
-def granger(bench: Bench) -> Exhibit:
+def granger(bench: Bench) -> Analysis:
     sites = _sites(bench)
     task = bench.task.replace(causes=tuple(cause for own in sites.values() for cause in own))
     said, columns = (
@@ -252,13 +252,13 @@ def granger(bench: Bench) -> Exhibit:
     np.fill_diagonal(true, False)
     members = np.repeat(np.eye(len(sites)), [len(own) for own in sites.values()], axis=0)
     means, names = members / members.sum(axis=0), list(sites)
-    return Exhibit(
+    return Analysis(
         "Granger causality",
         f"`granger` asks whether the last {_GRANGER_ORDER} half-cycles of one node help to predict another, "
         f"among {len(task.causes)} named nodes. Each square is the share of pairs with an edge from one site "
         "to another.",
         tuple(
-            ExhibitPlot.of(
+            AnalysisPlot.of(
                 "matrix", title, means.T @ edges @ means, names, columns=names, labels=("to", "from")
             )
             for title, edges in (("Found", said > 0), ("True", true))
@@ -284,16 +284,16 @@ def _sites(bench: Bench) -> dict[str, list[ChipCause]]:
     return dict(sorted(sites.items()))
 
 
-def whole_chip(bench: Bench) -> Exhibit:
+def whole_chip(bench: Bench) -> Analysis:
     said = bench.explain("whole_state")
     raster = said.extras["activity, z-scored"]
     shown = slice(None, None, -(-len(raster.values) // _RASTER_NODES))
     binned = raster.values[shown].reshape(len(raster.names[shown]), -1, _RASTER_BIN).mean(axis=2)
     labels = f"time, in bins of {_RASTER_BIN} half-cycles", f"{len(binned)} of the nodes"
-    plot = ExhibitPlot.of(
+    plot = AnalysisPlot.of(
         "matrix", "Activity, z-scored", binned.clip(-2, 2).round(1), raster.names[shown], labels=labels
     )
-    return Exhibit(
+    return Analysis(
         "Whole-chip recording",
         "`whole_state` records every node at once, and weighs each by how much it varies.",
         (plot,),
@@ -302,7 +302,7 @@ def whole_chip(bench: Bench) -> Exhibit:
     )
 
 
-def components(bench: Bench) -> Exhibit:
+def components(bench: Bench) -> Analysis:
     subject = Subject(bench.task, Access.OBSERVE, threads=bench.threads)
     levels = (
         bench.system.recordings((), "held-out")
@@ -318,13 +318,13 @@ def components(bench: Bench) -> Exhibit:
     found, by_chance = (courses.T @ each / len(each) for each in (signals, shuffled))
     score, chance = (round(float(abs(each).max(axis=0).mean()), 4) for each in (found, by_chance))
     rows = [f"component {number + 1}" for number in range(len(found))]
-    return Exhibit(
+    return Analysis(
         "Non-negative factors",
         f"The factorisation of `dim_reduction` finds {len(found)} components of all nodes' activity. Each of "
         f"{moving.sum()} known signals is then matched with the component that follows it best in held-out "
         "play.",
         (
-            ExhibitPlot.of(
+            AnalysisPlot.of(
                 "matrix", "Correlation with known signals", found, rows, columns=np.array(names)[moving]
             ),
         ),
@@ -335,7 +335,7 @@ def components(bench: Bench) -> Exhibit:
     )
 
 
-ANALYSES: tuple[Callable[[Bench], Exhibit], ...] = (
+ANALYSES: tuple[Callable[[Bench], Analysis], ...] = (
     connectome,
     tuning,
     spike_words,

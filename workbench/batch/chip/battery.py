@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from core.chip.demos import demo_netlist
 from core.chip.simulator import Stuck
 from core.chip.visual6502 import NetlistSource, load_netlist
-from core.reporting.appendix import Appendix, Exhibit
+from core.reporting.appendix import Analysis, Appendix
 from core.reporting.leaderboard import Leaderboard, load_leaderboard, shipped_leaderboards
 from core.study.protocol import Protocol
 from core.support.checks import check_progress, listed, whole_number
@@ -19,10 +19,10 @@ from core.support.progress import Progress, part, quiet
 from core.support.threads import thread_count
 from core.vcs.rom.rom import Rom, load_rom
 from resources.study import expand_groups
+from workbench.batch.agreement import rank_agreement
 from workbench.batch.cache import keep_plain, read_plain
-from workbench.batch.chip.agreement import rank_agreement
 from workbench.batch.chip.analyses import ANALYSES, Bench
-from workbench.batch.chip.lesion_counts import PAPERS_GAMES, LesionVerdicts, lesion_exhibit, lesion_verdicts
+from workbench.batch.chip.lesion_counts import PAPERS_GAMES, LesionVerdicts, lesion_analysis, lesion_verdicts
 from workbench.batch.chip.sources import Behaviour, chip_protocol, chip_sources
 from workbench.batch.command_lines import command_line
 from workbench.batch.export.writing import writable_folder
@@ -71,7 +71,7 @@ def run_chip_battery(
 
     Example:
         board = wb.run_chip_battery("latch", demo="latch", methods=["occlusion"], states=1, jobs=1)
-        {each.title: each.score for each in board.appendix.exhibits}
+        {each.title: each.score for each in board.appendix.analyses}
     """
     check_progress(progress)
     games, methods = listed(games), listed(methods)
@@ -134,7 +134,7 @@ def _behaviours(games: Sequence[PathLike | Rom], netlist: NetlistSource, demo: s
     return [Behaviour(netlist, rom) for rom in roms.values()]
 
 
-def _lesions(behaviours: Sequence[Behaviour], cache: Path, threads: int, progress: Progress) -> Exhibit:
+def _lesions(behaviours: Sequence[Behaviour], cache: Path, threads: int, progress: Progress) -> Analysis:
     verdicts: dict[Stuck, list[LesionVerdicts]] = {stuck: [] for stuck in _KINDS}
     plan = [(stuck, each) for stuck in _KINDS for each in behaviours]
     for done, (stuck, behaviour) in enumerate(plan):
@@ -143,18 +143,18 @@ def _lesions(behaviours: Sequence[Behaviour], cache: Path, threads: int, progres
             share = part(progress, done / len(plan), (done + 1) / len(plan))
             keep_plain(cache, found := lesion_verdicts(behaviour, stuck, threads, share), *key)
         verdicts[stuck].append(found)
-    return lesion_exhibit(behaviours, verdicts)
+    return lesion_analysis(behaviours, verdicts)
 
 
 def _analyses(
     behaviour: Behaviour, protocol: Protocol, cache: Path, threads: int, progress: Progress
-) -> list[Exhibit]:
-    bench, exhibits = Bench(behaviour, protocol, threads), []
+) -> list[Analysis]:
+    bench, analyses = Bench(behaviour, protocol, threads), []
     for done, analyse in enumerate(ANALYSES):
         progress(done / len(ANALYSES))
         key = "analysis", behaviour.digest, protocol.seed, analyse.__name__
-        if not (found := read_plain(cache, Exhibit, *key)):
+        if not (found := read_plain(cache, Analysis, *key)):
             with threadpool_limits(1):  # More threads would change sums, and so the results.
                 keep_plain(cache, found := analyse(bench), *key)
-        exhibits.append(found)
-    return exhibits
+        analyses.append(found)
+    return analyses

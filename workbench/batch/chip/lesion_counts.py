@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.chip.simulator import Stuck, unpacked
-from core.reporting.appendix import Exhibit, ExhibitPlot
+from core.reporting.appendix import Analysis, AnalysisPlot
 from core.support.progress import Progress
 from oracle.chip.lesions import LesionTable, lesion_table
 from oracle.metrics import correlation
@@ -50,9 +50,9 @@ def verdicts_of(table: LesionTable) -> LesionVerdicts:
     return LesionVerdicts(tuple((~table.boots).tolist()), tuple(differs.tolist()))
 
 
-def lesion_exhibit(
+def lesion_analysis(
     behaviours: Sequence[Behaviour], verdicts: Mapping[Stuck, Sequence[LesionVerdicts]]
-) -> Exhibit:
+) -> Analysis:
     """The published counts stand beside ours only for the paper's games."""
     names = [each.name for each in behaviours]
     counts, alone = {}, {}
@@ -82,14 +82,14 @@ def lesion_exhibit(
         )
     columns = [f"{count} of {len(names)}" for count in range(len(names) + 1)]
     plots = [
-        ExhibitPlot.of(
+        AnalysisPlot.of(
             "bars", title, list(rows.values()), list(rows), columns=across, labels=("", "transistors")
         )
         for title, rows, across in (("Lethal to", counts, columns), ("Lethal to one alone", alone, names))
     ]
     headings = ("Lethal to", *columns, *(f"only {name}" for name in names if several))
     rows = [(name, *(f"{count:,}" for count in counts[name] + alone[name] * several)) for name in counts]
-    return Exhibit(
+    return Analysis(
         "Lesions",
         text,
         tuple(plots[: 1 + several]),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from core.reporting.appendix import Exhibit
+from core.reporting.appendix import Analysis
 from core.reporting.leaderboard import Gap, Leaderboard, LeaderboardRow
 from core.support.text import visible
 from oracle.protocols import measures_of
@@ -32,8 +32,8 @@ def as_markdown(board: Leaderboard) -> str:
         "Methods": ranking(board),
         "F by regime": _by_regime(board),
         "Family gaps in F": _gaps(board.gaps),
-        "Analyses": exhibit_scores(board),
-        **{escaped(each.title): [*map(list, each.table)] for each in _exhibits(board)},
+        "Analyses": analysis_scores(board),
+        **{escaped(each.title): [*map(list, each.table)] for each in _analyses(board)},
         "Failures": _failures(board),
     }
     unlike = not measures_of(board.protocol).published_rows() and any(
@@ -64,16 +64,16 @@ def ranking(board: Leaderboard) -> Rows:
     return [[row[place] for place in shown] for row in table]
 
 
-def exhibit_scores(board: Leaderboard) -> Rows:
+def analysis_scores(board: Leaderboard) -> Rows:
     rows = [
         [each.title, each.truth, each.measure, number(each.score), span(each.interval), number(each.chance)]
-        for each in _exhibits(board)
+        for each in _analyses(board)
     ]
     return [["analysis", "truth", "measure", "score", "95% interval", "by chance"], *rows]
 
 
-def _exhibits(board: Leaderboard) -> tuple[Exhibit, ...]:
-    return board.appendix.exhibits if board.appendix else ()
+def _analyses(board: Leaderboard) -> tuple[Analysis, ...]:
+    return board.appendix.analyses if board.appendix else ()
 
 
 def _by_regime(board: Leaderboard) -> Rows:

@@ -15,13 +15,13 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator, StrMethodFormatter
 from matplotlib.transforms import Bbox
 
-from core.reporting.appendix import MOST_EXHIBITS, Exhibit
+from core.reporting.appendix import MOST_ANALYSES, Analysis
 from core.reporting.leaderboard import Leaderboard, LeaderboardRow, Means
 from core.support.text import visible
 from resources.study import published_rows
 from workbench.batch.aggregation import regimes_of
+from workbench.batch.export.report.analysis_figures import analysis_points, draw_analysis
 from workbench.batch.export.report.drawing import ReportFigure
-from workbench.batch.export.report.exhibit_figures import draw_exhibit, exhibit_points
 
 Rows = Sequence[LeaderboardRow]
 TITLES = {
@@ -32,7 +32,7 @@ TITLES = {
     "gradients": "Naive and secant gradients",
     "plausibility": "Faithfulness against plausibility",
 }
-FIGURES: tuple[str, ...] = (*TITLES, *(f"analysis-{number + 1}" for number in range(MOST_EXHIBITS)))
+FIGURES: tuple[str, ...] = (*TITLES, *(f"analysis-{number + 1}" for number in range(MOST_ANALYSES)))
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9"
@@ -92,14 +92,14 @@ def draw_all(board: Leaderboard) -> dict[str, ReportFigure]:
 def titles_of(board: Leaderboard) -> dict[str, str]:
     """By name. A figure that would have nothing to show is left out."""
     usual = {name: TITLES[name] for name, (_, rows) in _plans(board).items() if rows}
-    return usual | {name: short(each.title, 2 * _LONGEST_NAME) for name, each in _exhibits(board).items()}
+    return usual | {name: short(each.title, 2 * _LONGEST_NAME) for name, each in _analyses(board).items()}
 
 
 def draw_one(board: Leaderboard, name: str, room: Room = PAGE) -> ReportFigure:
-    if exhibit := _exhibits(board).get(name):
+    if analysis := _analyses(board).get(name):
         with styled():
-            figure = draw_exhibit(exhibit, *room, (BLUE, ORANGE, GREEN, PINK, SKY))
-        return ReportFigure(figure, exhibit_points(exhibit), styled)
+            figure = draw_analysis(analysis, *room, (BLUE, ORANGE, GREEN, PINK, SKY))
+        return ReportFigure(figure, analysis_points(analysis), styled)
     (draw, rows), naive = _plans(board)[name], _naive(board)
     with styled():
         return ReportFigure(
@@ -107,7 +107,7 @@ def draw_one(board: Leaderboard, name: str, room: Room = PAGE) -> ReportFigure:
         )
 
 
-def _exhibits(board: Leaderboard) -> dict[str, Exhibit]:
+def _analyses(board: Leaderboard) -> dict[str, Analysis]:
     return board.appendix.figures if board.appendix else {}
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from core.reporting.appendix import Exhibit, ExhibitPlot
+from core.reporting.appendix import Analysis, AnalysisPlot
 from core.reporting.leaderboard import Interval, Leaderboard, LeaderboardRow
 from oracle.metrics import rank_correlation
 from workbench.batch.bootstrap import RESAMPLES
@@ -12,7 +12,7 @@ _FEWEST_METHODS = 4
 _Pairs = list[tuple[LeaderboardRow, LeaderboardRow]]
 
 
-def rank_agreement(board: Leaderboard, other: Leaderboard) -> Exhibit:
+def rank_agreement(board: Leaderboard, other: Leaderboard) -> Analysis:
     """Spearman's correlation of F, over the methods that both score. Its own score is that of the maps.
 
     Oracles and controls are left out, since they would agree on any system.
@@ -34,7 +34,7 @@ def rank_agreement(board: Leaderboard, other: Leaderboard) -> Exhibit:
         for name, (rho, (low, high)) in found.items()
     ]
     plots = [
-        ExhibitPlot.of(
+        AnalysisPlot.of(
             "points",
             name.capitalize(),
             [ours.F or 0 for ours, _ in pairs],
@@ -47,7 +47,7 @@ def rank_agreement(board: Leaderboard, other: Leaderboard) -> Exhibit:
         if pairs
     ]
     rho, interval = found.get("maps", (None, None))
-    return Exhibit(
+    return Analysis(
         "The ranking beside that on games",
         f"Each method's F here, against its F in the leaderboard `{other.protocol.name}`, without oracles "
         "and controls. An interval holds the middle 95% of a bootstrap over the methods, and over the games "

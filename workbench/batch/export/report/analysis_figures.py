@@ -7,17 +7,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from core.reporting.appendix import Exhibit, ExhibitPlot
+from core.reporting.appendix import Analysis, AnalysisPlot
 from core.support.text import visible
 
 _HEIGHT = 3.6  # Inches.
 _MOST_NAMES, _MOST_UPRIGHT = 26, 8
 
 
-def draw_exhibit(exhibit: Exhibit, width: float, height: float, colours: tuple[str, ...]) -> Figure:
+def draw_analysis(analysis: Analysis, width: float, height: float, colours: tuple[str, ...]) -> Figure:
     figure = Figure((width, max(height, _HEIGHT)), layout="constrained")
     for axes, plot in zip(
-        figure.subplots(1, len(exhibit.plots), squeeze=False)[0], exhibit.plots, strict=True
+        figure.subplots(1, len(analysis.plots), squeeze=False)[0], analysis.plots, strict=True
     ):
         axes.set(title=_text(plot.title), xlabel=_text(plot.x_label), ylabel=_text(plot.y_label))
         if plot.style == "matrix":
@@ -30,17 +30,17 @@ def draw_exhibit(exhibit: Exhibit, width: float, height: float, colours: tuple[s
     return figure
 
 
-def exhibit_points(exhibit: Exhibit) -> list[dict[str, Any]]:
+def analysis_points(analysis: Analysis) -> list[dict[str, Any]]:
     """What its figure shows, with a row for each number."""
     return [
         {"panel": plot.title, "series": name, "name": label, "x": x, "value": value}
-        for plot in exhibit.plots
+        for plot in analysis.plots
         for name, row in zip(plot.names, plot.values, strict=True)
         for label, x, value in zip(plot.columns or [""] * len(row), _places(plot), row, strict=True)
     ]
 
 
-def _matrix(axes: Axes, plot: ExhibitPlot) -> None:
+def _matrix(axes: Axes, plot: AnalysisPlot) -> None:
     values = np.array(plot.values)
     most, signed = abs(values).max() or 1, values.min() < 0
     image = axes.imshow(
@@ -56,7 +56,7 @@ def _matrix(axes: Axes, plot: ExhibitPlot) -> None:
     axes.set_yticks(range(len(named)), map(_text, named))
 
 
-def _series(axes: Axes, plot: ExhibitPlot, colours: tuple[str, ...]) -> None:
+def _series(axes: Axes, plot: AnalysisPlot, colours: tuple[str, ...]) -> None:
     x, width = np.array(_places(plot)), 0.8 / len(plot.names)
     for place, (name, row, colour) in enumerate(zip(plot.names, plot.values, cycle(colours))):
         if plot.style == "bars":
@@ -75,7 +75,7 @@ def _series(axes: Axes, plot: ExhibitPlot, colours: tuple[str, ...]) -> None:
         axes.legend(fontsize=8)
 
 
-def _places(plot: ExhibitPlot) -> list[float]:
+def _places(plot: AnalysisPlot) -> list[float]:
     return list(plot.x or range(len(plot.values[0])))
 
 
