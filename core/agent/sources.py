@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from platformdirs import user_cache_path
 
 import resources
+from core.agent.known_answers import KNOWN_ANSWERS
 from core.support.downloads import Download
 from core.vcs.study.own import OWN_CODE, Named
 
@@ -93,5 +94,6 @@ def list_agents(game: str | None = None) -> list[str]:
     Args:
         game: A game's id, to leave out the built-in agents of other games.
     """
-    built_in = [name for name in (*shipped_agents(), *PUBLISHED) if game in (None, name.partition("-")[0])]
+    names = (*shipped_agents(), *KNOWN_ANSWERS, *PUBLISHED)
+    built_in = [name for name in names if game in (None, name.partition("-")[0])]
     return list(dict.fromkeys([*built_in, *plugin_agents()]))
