@@ -35,6 +35,7 @@ from core.vcs.timeline.edits import (
     register_name,
     register_value,
 )
+from sessions.agent_play import with_agent, write_agent
 from sessions.annotations import read_coverage, read_notes, write_annotations
 from sessions.fields import (
     build,
@@ -101,6 +102,7 @@ def write_play(group: h5py.Group, play: Play, rom: Rom) -> None:
     for name, value in fields.items():
         write_field(group, name, value)
     write_annotations(group, play.rom_notes, play.coverage)
+    write_agent(group, play)
 
 
 def _write_branch(group: h5py.Group, branch: BranchRecord) -> None:
@@ -142,7 +144,7 @@ def read_play(group: h5py.Group, rom: Rom) -> Play:
             read_as(tuple[str, ...], group, "drawn_registers", ()),
         )
         register_addresses(drawn)
-        return Play(
+        play = Play(
             read_state(member(group, "start"), rom),
             tuple(branches),
             branch,
@@ -163,6 +165,7 @@ def read_play(group: h5py.Group, rom: Rom) -> Play:
             drawn_registers=drawn,
             event_reports=read_as(tuple[EventReport, ...], group, "event_reports", ()),
         )
+        return with_agent(play, group)
 
 
 def _read_symbols(group: h5py.Group) -> Mapping[str, int]:

@@ -17,7 +17,7 @@ from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import GameOutput
 from core.vcs.study.own_outputs import OwnOutput
-from core.vcs.study.policies import Policy
+from core.vcs.study.policies import stored_policy
 from core.vcs.study.task import GameTask
 from sessions.fields import member, read_as, write_array, write_field
 from sessions.formats import MEASURES_WITH_EFFECTS, OUTPUT_CLASSES
@@ -102,7 +102,7 @@ def check_truth(truth: Truth, causes: int) -> None:
 def read_task(group: h5py.Group, rom: Rom, names: Names | None = None) -> GameTask:
     actions = read_as(np.ndarray, group, "actions")[: MAX_HORIZON + 1]
     state, output = read_state(member(group, "state"), rom), read_as(GameOutput, group, "output")
-    policy = Policy(name) if (name := read_as(str, group, "policy", "")) else None
+    policy = stored_policy(name) if (name := read_as(str, group, "policy", "")) else None
     task = GameTask.from_state(rom, state, actions, output, read_causes(group), policy, names)
     if not rom.available:  # These would be worked out by running the game.
         values = read_as(np.ndarray, group, "cause_values")

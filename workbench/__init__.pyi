@@ -77,6 +77,13 @@ from core.chip.trials import try_lesions as try_lesions
 from core.chip.work import ChipMap as ChipMap, ChipWork as ChipWork, LesionTrial as LesionTrial
 from workbench.chip_maps import map_chip as map_chip
 from core.chip.visual6502 import load_netlist as load_netlist
+from core.agent.agent import Agent as Agent, PlayStyle as PlayStyle
+from core.agent.loading import load_agent as load_agent
+from core.agent.network import Network as Network
+from core.agent.preprocessing import Preprocessing as Preprocessing
+from core.agent.saving import save_agent as save_agent
+from core.agent.sources import agent as agent, list_agents as list_agents
+from core.vcs.console.memory import AgentMemory as AgentMemory
 from oracle.chip.lesions import lesion_table as lesion_table
 from oracle.labels.discovery import discover_labels as discover_labels
 from oracle.labels.pointing import find_object_cells as find_object_cells

@@ -25,7 +25,7 @@ from core.vcs.rerun.batch import Replay, Runs
 from core.vcs.rom.rom import Rom, RomSource, load_rom
 from core.vcs.study.causes import RAM_CAUSES
 from core.vcs.study.labels import LabelCheck, published_labels
-from core.vcs.study.policies import EpisodePlayer, Policy, as_policy
+from core.vcs.study.policies import AnyPolicy, EpisodePlayer, Policy, as_policy
 from oracle.labels.discovery import discover_labels
 from oracle.labels.verification import check_labels
 from oracle.units.planted import rom_or_generated
@@ -50,7 +50,7 @@ def write_dataset(
     gap: int = 3,
     pokes: int = 2,
     seed: int = 0,
-    policy: Policy | str | None = None,
+    policy: AnyPolicy = None,
     discover: bool = False,
     jobs: int | None = None,
     progress: Progress = quiet,
@@ -68,7 +68,7 @@ def write_dataset(
         gap: The frames from an outcome to the next moment, up to 600.
         pokes: How many other values each cell is set to at each moment, up to 16. 0 leaves out the effects.
         seed: Decides the play and those values.
-        policy: A function marked with `wb.policy`, or its name, which plays in place of chance.
+        policy: A function marked with `wb.policy`, its name, or an `Agent`, which plays in place of chance.
         discover: Whether to look for cells that have no published label, which takes a while.
         jobs: Cores to use; by default all.
         progress: Called with the share done.

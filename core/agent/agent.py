@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -122,12 +121,12 @@ class Agent:
         channels, height, width = self.preprocessing.shape
         return channels * self.style.stack, height, width
 
-    @cached_property
+    @property
     def digest(self) -> str:
         """Of its weights and its way of playing, whatever it is called and wherever it came from."""
         hashed = hashlib.sha256(repr((self.preprocessing, self.style, self.actions)).encode())
         for tensor in self.network.state_dict().values():
-            hashed.update(tensor.numpy().tobytes())
+            hashed.update(tensor.contiguous().numpy())
         return hashed.hexdigest()[:16]
 
     def actions_in(self, rom: Rom) -> tuple[int, ...]:
@@ -203,6 +202,7 @@ class Agent:
 
     def hidden(self, memory: AgentMemory) -> Tensor:
         """The recurrent state in a memory, (hidden_size,)."""
+        self._check_size(memory.hidden_bytes, 4 * self.network.hidden_size)
         stored = np.frombuffer(memory.hidden_bytes, np.float32)
         return torch.tensor(stored) if len(stored) else torch.zeros(self.network.hidden_size)
 
@@ -215,11 +215,16 @@ class Agent:
         return self.network(self.inputs(views, memory), self.hidden(memory), hook)
 
     def _stacked(self, frames: Tensor, memory: AgentMemory) -> Tensor:
+        self._check_size(memory.stack_bytes, (self.style.stack - 1) * frames.shape[1:].numel())
         if memory.stack_bytes:
             earlier = torch.tensor(np.frombuffer(memory.stack_bytes, np.uint8)).reshape(-1, *frames.shape[2:])
             return torch.cat([earlier.float().expand(len(frames), -1, -1, -1), frames], dim=1)
         padding = frames if self.style.padding == "first" else torch.zeros_like(frames)
         return torch.cat([*[padding] * (self.style.stack - 1), frames], dim=1)
+
+    def _check_size(self, remembered: bytes, size: int) -> None:
+        if len(remembered) not in (0, size):
+            raise WorkbenchError(f"This memory is another agent's, and does not fit {self.name}.")
 
     def _starts(self, console: Console, memory: AgentMemory) -> bool:
         lost_life = self.style.each_life and not memory.planned and 0 < console.lives < memory.lives

@@ -25,7 +25,7 @@ from core.vcs.study.outputs import (
     crop,
 )
 from core.vcs.study.own_outputs import OwnOutput
-from core.vcs.study.policies import EpisodePlayer, as_policy
+from core.vcs.study.policies import AGENT_PREFIX, AgentPolicy, EpisodePlayer, as_policy
 from core.vcs.study.task import GameTask
 from oracle.protocols.base import TaskRule
 from oracle.values import held_out_swaps
@@ -49,6 +49,8 @@ class SeededTasks(TaskRule):
     }
 
     def check(self, rom: Rom) -> None:
+        if self.protocol.policy.startswith(AGENT_PREFIX):
+            AgentPolicy(self.protocol.policy).agent.actions_in(rom)
         if SCORE in self.protocol.outputs and not (rom.game.keeps_score or rom.game.rules):
             raise WorkbenchError(f"The score of {rom.name} is not known; give it with --score or score=.")
 

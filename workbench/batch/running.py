@@ -14,7 +14,7 @@ from core.support.progress import Progress, quiet
 from core.support.threads import thread_count
 from core.vcs.rom.rom import Rom
 from core.vcs.study.own_outputs import OwnOutput
-from core.vcs.study.policies import Policy
+from core.vcs.study.policies import AnyPolicy
 from oracle.claims.judges import CONTROLS
 from oracle.claims.references import REFERENCE
 from workbench.batch.against import EarlierRun
@@ -48,7 +48,7 @@ def run_leaderboard(
     states: int | None = None,
     seed: int | None = None,
     outputs: Sequence[OwnOutput | str] = (),
-    policy: Policy | str | None = None,
+    policy: AnyPolicy = None,
     roms: Sequence[PathLike | Rom] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -75,7 +75,7 @@ def run_leaderboard(
         states: How many for each game; by default the protocol's.
         seed: Picks the states and the tasks, and seeds the methods; by default the protocol's.
         outputs: Those of `wb.output`, their names, or kinds such as "position"; by default the protocol's.
-        policy: One of `wb.policy`, or its name, to play in place of chance.
+        policy: One of `wb.policy`, its name, or an `Agent`, to play in place of chance.
         roms: For sessions that were saved without theirs.
         jobs: How many run at once; by default one for each core.
         scheduler: The address of a Dask scheduler, to run on its cluster.

@@ -24,7 +24,7 @@ from core.vcs.console.console import Console
 from core.vcs.console.state import REVISION
 from core.vcs.rom.rom import Rom, bundled_games, find_rom, load_rom
 from core.vcs.rom.settings import RomSettings
-from core.vcs.study.policies import EpisodePlayer, as_policy
+from core.vcs.study.policies import AgentPolicy, EpisodePlayer, as_policy
 from core.vcs.study.task import GameTask
 from core.vcs.twin.derivatives import Derivatives
 from oracle.oracle import Oracle
@@ -129,7 +129,9 @@ def with_defaults(
     rules = with_own(load_protocol(protocol), outputs, policy)
     rules = rules if seed is None else replace(rules, seed=seed)
     if not sessions and not games:
-        games, states = [tasks_of(rules).usual_games], states or 1
+        player = as_policy(rules.policy)
+        its_game = player.agent.game if isinstance(player, AgentPolicy) else ""
+        games, states = [its_game or tasks_of(rules).usual_games], states or 1
     return rules if states is None else replace(rules, states=states), games
 
 

@@ -20,7 +20,7 @@ def dataset(
     pokes: Annotated[int, Option(metavar="N", help="Values to try in each cell; 0 for no effects.")] = 2,
     seed: Annotated[int, Option(metavar="N", help="Decides the play and those values.")] = 0,
     policy: Annotated[
-        str | None, Option(metavar="NAME", help="A plug-in's policy, to play in place of chance.")
+        str | None, Option(metavar="NAME", help="A plug-in's policy, or agent:NAME, in place of chance.")
     ] = None,
     discover: Annotated[bool, Option("--discover", help="Also label cells with no published name.")] = False,
     jobs: Jobs = None,

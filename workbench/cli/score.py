@@ -31,7 +31,7 @@ Outputs = Annotated[
     Option(metavar="A,B", help="What to explain: position, content, ram, score, or a plug-in's outputs."),
 ]
 PolicyName = Annotated[
-    str | None, Option(metavar="NAME", help="A plug-in's policy, to play in place of chance.")
+    str | None, Option(metavar="NAME", help="A plug-in's policy, or agent:NAME, in place of chance.")
 ]
 
 

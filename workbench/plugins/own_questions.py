@@ -9,13 +9,13 @@ from core.support.checks import briefly, listed
 from core.support.errors import WorkbenchError
 from core.vcs.study.own import OWN_CODE, Named, find_code
 from core.vcs.study.own_outputs import OwnOutput
-from core.vcs.study.policies import Policy, as_policy
+from core.vcs.study.policies import AgentPolicy, AnyPolicy, as_policy
 from workbench.plugins.loading import code_digest
 from workbench.registry import list_methods
 
 
 def with_own(
-    protocol: Protocol, outputs: Sequence[OwnOutput | str] = (), policy: Policy | str | None = None
+    protocol: Protocol, outputs: Sequence[OwnOutput | str] = (), policy: AnyPolicy = None
 ) -> Protocol:
     """The protocol with these in place of its own, where they are given, and with the hash of their code."""
     list_methods()  # Installed packages register their outputs and policies as they are imported.
@@ -32,9 +32,13 @@ def with_own(
 
 
 def own_digest(used: Iterable[object]) -> str:
-    """Of the sources and settings of the user's loaded functions among these; empty if there are none."""
-    keys = dict.fromkeys((each.kind, each.name) for each in used if isinstance(each, Named))
-    found = [(key, code_digest(OWN_CODE[key]), OWN_CODE[key].settings) for key in keys if key in OWN_CODE]
+    """Of the code and settings of the user's loaded functions among these, and any agent's weights."""
+    named = [each for each in used if isinstance(each, Named)]
+    keys = dict.fromkeys((each.kind, each.name) for each in named)
+    found: list[object] = [
+        (key, code_digest(OWN_CODE[key]), OWN_CODE[key].settings) for key in keys if key in OWN_CODE
+    ]
+    found += dict.fromkeys(each.digest for each in named if isinstance(each, AgentPolicy))
     return sha256(repr(found).encode()).hexdigest()[:16] if found else ""
 
 

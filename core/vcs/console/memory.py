@@ -1,9 +1,15 @@
 """All that an agent carries from one frame to the next. It needs no torch, so a debugger can keep it."""
 
-from dataclasses import dataclass, field
+import zlib
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from core.support.errors import WorkbenchError
+
+_MOST_BYTES = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -41,3 +47,18 @@ class AgentMemory:
         """The softmax of `logits`, (actions,)."""
         odds = np.exp(np.subtract(self.logits, max(self.logits, default=0)))
         return odds / (odds.sum() or 1)
+
+    def packed(self) -> Self:
+        """With its pictures compressed, for keeping. An agent can use it again once it is `unpacked`."""
+        stack, screen = (zlib.compress(each, 1) for each in (self.stack_bytes, self.screen_bytes))
+        return replace(self, stack_bytes=stack, screen_bytes=screen)
+
+    def unpacked(self) -> Self:
+        try:
+            stack, screen = (
+                zlib.decompressobj().decompress(each, _MOST_BYTES)
+                for each in (self.stack_bytes, self.screen_bytes)
+            )
+        except zlib.error:
+            raise WorkbenchError("The agent's stored memory is damaged.") from None
+        return replace(self, stack_bytes=stack, screen_bytes=screen)

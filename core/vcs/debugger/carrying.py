@@ -83,7 +83,8 @@ class Carrier:
 
     def _branch(self, record: BranchRecord) -> BranchRecord:
         edits = tuple(filter(None, map(self._edit, record.edits)))
-        return replace(record, edits=edits, ram=record.ram[:0], shared=0)
+        turns = record.turns if self._old == self._new else ()
+        return replace(record, edits=edits, ram=record.ram[:0], shared=0, turns=turns)
 
     def _carry_edit(self, edit: Edit) -> Edit | None:
         if edit.patch:

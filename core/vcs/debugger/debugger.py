@@ -263,16 +263,16 @@ class Debugger(Exporter):
             index, actions = branches.index(parent) if parent else None, input_array(branch.actions)
             shared = branch.frames_shared_with(parent.actions, parent.edits) if parent else 0
             ram = branch.ram(shared, None if with_ram else shared)
-            return BranchRecord(
-                branch.name, index, branch.fork, branch.reached, actions, branch.edits, ram, shared
-            )
+            place, turns = (branch.name, index, branch.fork, branch.reached), tuple(branch.turns)
+            return BranchRecord(*place, actions, branch.edits, ram, shared, turns=turns)
 
         return Play(
             timeline.start,
             tuple(map(record, branches)),
             branches.index(timeline.branch),
             self.position,
-            self.autoplay,
+            self._seed,
+            agent=self.agent_player.record,
             symbols=self.names.symbols,
             power_on=self._power_on,
             coverage=self.annotations.record(),
@@ -303,6 +303,8 @@ class Debugger(Exporter):
     def _resume(self, play: Play, progress: Progress = quiet) -> None:
         self.seek(play.position, self.timeline.branches[play.branch], progress=progress)
         self._power_on, self.autoplay, names = play.power_on, play.autoplay, self.names
+        if play.agent:
+            self.agent_player.resume(play.agent)
         names.symbols = play.symbols or names.symbols  # The file beside the ROM may be another build's.
         self._take_over(play)
         self.annotations.gathered.restore(play.coverage.sightings, play.coverage.traced_frames)
@@ -388,5 +390,6 @@ def _branches_of(play: Play) -> list[Branch]:
         branch.parent = None if record.parent is None else branches[record.parent]
         branch.reached = record.reached
         branch.rewrite(record.actions, record.edits)
+        branch.turns = list(record.turns)
         branch.preload_ram(record.ram, record.shared, branch.parent)
     return branches

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.vcs.console.state import State
+from core.vcs.debugger.agent_play import AgentRecord
 from core.vcs.debugger.annotation.annotations import CoverageRecord, RomNotes
 from core.vcs.debugger.breakpoints import Breakpoint
 from core.vcs.debugger.names import Names
@@ -16,6 +17,7 @@ from core.vcs.debugger.symbols import Symbols
 from core.vcs.events.report import EventReport
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import START, Edit, Position
+from core.vcs.timeline.run import Turn
 
 
 class Bookmark(NamedTuple):
@@ -39,6 +41,8 @@ class BranchRecord:
     """On arriving at frame `shared` and those after it, as far as they have been replayed: (frames, 128)."""
     shared: int = 0
     """How many frames, from the start, are the same as its parent's."""
+    turns: tuple[Turn | None, ...] = field(default=(), kw_only=True, repr=False)
+    """An agent's, from frame 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +71,8 @@ class Play:
     cycle_mark: Position | None = field(default=None, kw_only=True)
     event_reports: tuple[EventReport, ...] = field(default=(), kw_only=True)
     drawn_registers: tuple[str, ...] = field(default=(), kw_only=True)
+    agent: AgentRecord | None = field(default=None, kw_only=True)
+    """The one whose turns the branches hold. While it plays, `autoplay` is None."""
 
     @property
     def has_chosen_symbols(self) -> bool:

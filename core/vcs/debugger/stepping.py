@@ -13,6 +13,8 @@ from core.support.progress import Progress, quiet
 from core.vcs.console.actions import Action, action_number, seeded_actions
 from core.vcs.console.console import Console
 from core.vcs.console.controls import ACTIONS, input_word, with_control
+from core.vcs.console.memory import AgentMemory
+from core.vcs.debugger.agent_play import AgentOutputs, AgentPlayer
 from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
 from core.vcs.debugger.frame_trace import JSR, FrameTrace, Tracer
 from core.vcs.debugger.names import Names
@@ -21,6 +23,7 @@ from core.vcs.debugger.stack import StackEntry, read_stack, rows_leaving
 from core.vcs.debugger.timing import Timing
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.rom.rom import Rom
+from core.vcs.study.agents import PlayingAgent
 from core.vcs.timeline.edits import START, Edit, EditKind, Position, read_register
 from core.vcs.timeline.run import Branch
 from core.vcs.timeline.timeline import Timeline
@@ -74,6 +77,7 @@ class Stepper:
         self._tracer = Tracer(self.timeline)
         self.source, self.timing = ProgramSource(self.rom, self._tracer), Timing(self._tracer)
         self.breakpoints = Breakpoints(self.rom, self.names, self._tracer, self.source)
+        self.agent_player = AgentPlayer(self.timeline)
         self.autoplay = None
         self._frames_by_hand = 0
         self._stopped_at: Position | None = None
@@ -110,19 +114,46 @@ class Stepper:
         return None
 
     @property
-    def autoplay(self) -> int | None:
-        """The seed by which new frames play themselves and a lost game starts again, or None.
+    def autoplay(self) -> int | PlayingAgent | None:
+        """Who plays new frames, and starts a lost game again: random input of this seed, an `Agent`, or None.
+
+        An agent has a memory of its own in each branch, which starts with the seed of `agent.reset`. While it
+        plays, an edit in the past drops the later inputs from the new branch, so that the agent answers it.
 
         Example:
             debugger.autoplay = 0
             debugger.run(120)
         """
-        return self._seed
+        return self.agent_player.playing or self._seed
 
     @autoplay.setter
-    def autoplay(self, seed: int | None) -> None:
-        self._seed = None if seed is None else whole_number(seed, "The seed", 0, MOST_SEED)
-        self._drawn = b""
+    def autoplay(self, player: int | PlayingAgent | None) -> None:
+        agent = player if isinstance(player, PlayingAgent) else None
+        seed = None if agent or player is None else whole_number(player, "The seed", 0, MOST_SEED)
+        self.agent_player.choose(agent)
+        self._seed, self._drawn = seed, b""
+
+    @property
+    def agent_memory(self) -> AgentMemory:
+        """That of autoplay's agent, before it is asked about the next frame: `debugger.agent_memory`."""
+        return self.agent_player.memory(self.position.frame + bool(self.position.instruction))
+
+    def agent_outputs(self, first: int = 0, last: int | None = None) -> AgentOutputs:
+        """The `values` and the `probabilities` of `actions`, for each frame of an agent on this branch.
+
+        Args:
+            first: The first frame.
+            last: The frame after the last; by default the end of the branch.
+
+        Example:
+            rally = wb.Debugger("rally")
+            rally.autoplay = wb.load_agent("rally")
+            rally.run(60)
+            values, probabilities, actions = rally.agent_outputs()  # (60,), (60, 4) and 4 actions.
+        """
+        frames = self.timeline.branch.frames
+        last = whole_number(frames if last is None else last, "The last frame", 0, frames)
+        return self.agent_player.outputs(range(whole_number(first, "The first frame", 0, last), last))
 
     def next_actions(self, count: int, action: int | None = None) -> list[int]:
         """The inputs of the coming frames: those recorded, and after them `action`, autoplay's or NOOP.
@@ -136,7 +167,9 @@ class Stepper:
         """
         first, recorded = self.position.frame, self.timeline.branch.actions
         unplayed = range(max(first, len(recorded)), first + count)
-        if action is None and self.autoplay is not None:
+        if action is None and unplayed and self.agent_player.playing:
+            rest = self.agent_player.actions_after_the_end(len(unplayed))
+        elif action is None and self.autoplay is not None:
             rest = [self._autoplay_action(frame) for frame in unplayed]
         else:
             rest = [input_word(action or Action.NOOP)] * len(unplayed)
@@ -407,16 +440,20 @@ class Stepper:
     def _choose_input(self, action: int | None) -> None:
         timeline = self.timeline
         at_end = self.position.frame == timeline.branch.frames
+        agent_plays = at_end and self.agent_player.playing
         if action is not None:
+            if agent_plays:  # It watches, though another chooses.
+                input_word(action)  # A bad one must cost no turn.
+                self.agent_player.take_turn()
             timeline.press(action)
             self._frames_by_hand += at_end and action != Action.NOOP
         elif at_end and self.autoplay is None:
             timeline.press(Action.NOOP)
         elif at_end:
-            action = self._autoplay_action(self.position.frame)
+            frame = self.position.frame
             if timeline.console.game_over:
                 timeline.edit(Edit(self.position, EditKind.RESET), undoable=False)
-            timeline.press(action)
+            timeline.press(self.agent_player.take_turn() if agent_plays else self._autoplay_action(frame))
 
     def _autoplay_action(self, frame: int) -> int:
         """It depends on the seed and the frame alone, so a reopened session plays on as it would have."""

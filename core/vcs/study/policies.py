@@ -1,7 +1,9 @@
-"""Who plays a game up to its states and through its recordings: chance, or the user's policy."""
+"""Who plays a game up to its states and through its recordings: chance, the user's policy, or an agent."""
 
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -11,12 +13,15 @@ from core.support.checks import briefly, whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.console.actions import Action, action_number, seeded_actions
 from core.vcs.console.console import Console
+from core.vcs.console.memory import AgentMemory
+from core.vcs.study.agents import PlayingAgent, find_agent
 from core.vcs.study.own import Named, find_code
 
 FRAMES = 1500
 """In an episode of recorded play, unless a policy asks for more."""
 _MOST_FRAMES, _LONGEST_WARM_UP = 30_000, 1_000_000
 _LONGEST_OPENING = 120
+AGENT_PREFIX = "agent:"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +30,44 @@ class Policy(Named):
 
     kind = "policy"
 
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return self.code.settings
+
     def choose(self, console: Console, rng: np.random.Generator) -> int:
         action = self.code.call(console.ram.astype(np.int64), console.screen, rng)
         try:
             return action_number(action)
         except WorkbenchError:
             raise self.code.refuse(briefly(action), f"an action from 0 to {len(Action) - 1}") from None
+
+
+class AgentPolicy(Policy):
+    """An agent as a policy. Its name is "agent:" and what `wb.load_agent` takes, so a worker finds it."""
+
+    @cached_property
+    def agent(self) -> PlayingAgent:
+        return find_agent(self.name.removeprefix(AGENT_PREFIX))
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return {"warm_up": 0, "frames": FRAMES}
+
+    @cached_property
+    def digest(self) -> str:
+        """Empty if the agent has gone, since a session's stored results can do without it."""
+        try:
+            return self.agent.digest
+        except WorkbenchError:
+            return ""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, AgentPolicy) and self.name == other.name and self.digest == other.digest
+
+    __hash__ = Policy.__hash__
+
+
+AnyPolicy = Policy | PlayingAgent | str | None
 
 
 def policy(
@@ -67,14 +104,28 @@ def policy(
     return lambda function: Policy.register(name, function, {3: "(ram, screen, rng)"}, **settings)
 
 
-def as_policy(given: Policy | str | None) -> Policy | None:
+def stored_policy(name: str) -> Policy:
+    """Nothing is looked for until it has to play."""
+    return AgentPolicy(name) if name.startswith(AGENT_PREFIX) else Policy(name)
+
+
+def as_policy(given: AnyPolicy) -> Policy | None:
     """None, or a protocol's empty name, is random play."""
     if given is None or isinstance(given, Policy):
         return given
+    if isinstance(given, PlayingAgent):
+        if not given.source or (named := AgentPolicy(AGENT_PREFIX + given.source)).digest != given.digest:
+            raise WorkbenchError(
+                f"The agent {given.name} cannot be loaded again as it is, which a policy must be; "
+                "register it with @wb.agent, or save it with wb.save_agent and load that."
+            )
+        return named
     if not isinstance(given, str):
         raise WorkbenchError(
-            f"A policy is a function marked with @wb.policy, or its name, not {briefly(given)}."
+            f"A policy is a function marked with @wb.policy, its name, or an agent, not {briefly(given)}."
         )
+    if given.startswith(AGENT_PREFIX):  # A relative path would not hold in a worker, or in a session.
+        return AgentPolicy(AGENT_PREFIX + AgentPolicy(given).agent.source)
     return Policy(find_code(Policy.kind, given).name) if given else None
 
 
@@ -85,6 +136,7 @@ class EpisodePlayer:
         self._console, self._policy = console, policy
         self._random = seeded_actions(console.rom.game, seed)
         self._own, self._for_policy = np.random.default_rng(list(seed.encode())).spawn(2)
+        self._memory = AgentMemory(zlib.crc32(seed.encode()))
         self.actions = self._chosen(policy) if policy else self._random
         """Endless. A policy picks each from the console as it then is."""
 
@@ -102,21 +154,25 @@ class EpisodePlayer:
         if self._policy:
             for action in islice(self._random, int(self._own.integers(_LONGEST_OPENING)) + 1):
                 self.step(action)
-            self.play(self._policy.code.settings["warm_up"])
+            self.play(self._policy.settings["warm_up"])
 
     def plan(self, frames: int, restarting: bool = False) -> list[int]:
         """The next actions, with the console left as it is. In a task, a game that ends stays over."""
         if not self._policy:
             return list(islice(self.actions, frames))
-        start, planned = self._console.save(), []
+        start, memory, planned = self._console.save(), self._memory, []
         for action in islice(self.actions, frames):
             planned.append(action)
             (self.step if restarting else self._console.step)(action)
         self._console.restore(start)
+        self._memory = memory
         return planned
 
     def _chosen(self, policy: Policy) -> Iterator[int]:
-        sticky = policy.code.settings["sticky"]
+        while isinstance(policy, AgentPolicy):
+            self._memory = policy.agent.step(self._console, self._memory)
+            yield self._memory.action
+        sticky = policy.settings["sticky"]
         while True:
             yield (action := policy.choose(self._console, self._for_policy))
             while self._own.random() < sticky:

@@ -64,7 +64,7 @@ def recordings(
 
 
 def _length(policy: Policy | None) -> int:
-    return int(policy.code.settings["frames"]) if policy else FRAMES
+    return int(policy.settings["frames"]) if policy else FRAMES
 
 
 def _kept_moments(frames: int) -> set[tuple[int, int]]:

@@ -18,7 +18,7 @@ from core.vcs.study.names import cause_in, cell_in
 from core.vcs.study.outputs import ChangedPixels, GameOutput, RamByte
 from core.vcs.study.own import OWN_CODE
 from core.vcs.study.own_outputs import OwnOutput
-from core.vcs.study.policies import Policy, as_policy
+from core.vcs.study.policies import AnyPolicy, as_policy
 from core.vcs.study.system import GameSystem
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class GameTask(Task):
         actions: An `Action` or `Controls` for each frame up to the horizon, at most 3,600.
         output: The number to explain, such as `ObjectX("BL")` or `RamByte(54)`; a `wb.output` or its name.
         causes: `Cause`s, RAM indices or cells' names; by default all 128 cells.
-        policy: A `wb.policy`, or its name, to play the recordings; by default they are of random play.
+        policy: A `wb.policy`, its name, or an `Agent`, to play the recordings in place of chance.
 
     Example:
         task = wb.Task(console, actions=[0] * 15, output=wb.ObjectX("BL"))
@@ -52,7 +52,7 @@ class GameTask(Task):
         actions: Iterable[int] = DEFAULT_ACTIONS,
         output: GameOutput | str = DEFAULT_OUTPUT,
         causes: Iterable[GameCause | int | str] | None = None,
-        policy: Policy | str | None = None,
+        policy: AnyPolicy = None,
     ) -> None:
         if not isinstance(console, Console):
             raise WorkbenchError(f"A task starts from a Console, not from a {type(console).__name__}.")
@@ -66,7 +66,7 @@ class GameTask(Task):
         actions: Iterable[int] = DEFAULT_ACTIONS,
         output: GameOutput | str = DEFAULT_OUTPUT,
         causes: Iterable[GameCause | int | str] | None = None,
-        policy: Policy | str | None = None,
+        policy: AnyPolicy = None,
         names: "Names | None" = None,
     ) -> Self:
         """A task that starts from a saved state of this ROM. The other arguments are as for `Task`.
@@ -93,7 +93,7 @@ class GameTask(Task):
         actions: Iterable[int],
         output: GameOutput | str,
         causes: Iterable[GameCause | int | str] | None,
-        policy: Policy | str | None,
+        policy: AnyPolicy,
         names: "Names | None",
     ) -> None:
         check_state(state, rom)

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import zip_longest
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.vcs.console.console import Console
+from core.vcs.console.memory import AgentMemory
 from core.vcs.console.state import State
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.timeline.edits import START, Edit, Position
@@ -22,6 +24,15 @@ SNAPSHOT_INTERVAL = 32
 by_position = attrgetter("position")
 
 
+class Turn(NamedTuple):
+    """What an agent made of one frame: the outputs of its last decision, if it had made any."""
+
+    logits: tuple[float, ...]
+    value: float | None
+    memory: AgentMemory | None = None
+    """Before the frame, and packed. It is kept where the agent took over, and beside each snapshot."""
+
+
 class Run:
     """An action or the number of `Controls` for each frame, and edits in the order they apply.
 
@@ -31,6 +42,8 @@ class Run:
     def __init__(self, start: State) -> None:
         self.actions: Inputs = bytearray()
         self.edits: tuple[Edit, ...] = ()
+        self.turns: list[Turn | None] = []
+        """By frame, as far as an agent has played."""
         self.version = object()
         """Replaced whenever the past changes. Adding frames leaves it alone."""
         self.replayed = 0
@@ -68,13 +81,15 @@ class Run:
         if edits != self.edits or common_length(actions, self.actions) < self.frames:
             shared = self.frames_shared_with(actions, edits)
             del self._ram[shared + 1 :], self._snapshots[shared // SNAPSHOT_INTERVAL + 1 :]
+            del self.turns[shared:]
             self.version, self.replayed = object(), min(self.replayed, shared)
         self.actions, self.edits = joined(actions), edits
 
     def reuse_replay(self, other: "Run") -> None:
         """Share what a run with the same start has replayed of the past that the two have in common."""
-        shared = min(self.frames_shared_with(other.actions, other.edits), other.replayed)
-        if shared > self.replayed:
+        common = self.frames_shared_with(other.actions, other.edits)
+        self.turns += other.turns[len(self.turns) : common]
+        if (shared := min(common, other.replayed)) > self.replayed:
             fresh, self.replayed = slice(self.replayed + 1, shared + 1), shared
             self._ram[fresh] = other._ram[fresh]
             self._snapshots += other._snapshots[len(self._snapshots) : shared // SNAPSHOT_INTERVAL + 1]

@@ -42,6 +42,8 @@ class Timeline:
         self.branches = [self.branch]
         self.revision = 0
         """Rises with every edit, changed input, undo and redo."""
+        self.keeps_inputs = True
+        """If not, an edit ends its branch, so that an agent can play on and answer it."""
         self.playhead, self._read_ahead = Playhead(copy.copy(console)), Playhead(copy.copy(console))
         self._done: list[Change] = []
         self._undone: list[Change] = []
@@ -100,7 +102,11 @@ class Timeline:
         if forks := self.position < branch.reached or (bool(edit.patch) and not amends):
             branch = self._fork("Patch" if edit.patch else "Branch")
         change = Change(str(edit), branch, self.position, () if forks else (edit,))
-        branch.rewrite(branch.actions, (*branch.edits, edit))
+        actions, edits = branch.actions, branch.edits
+        if not self.keeps_inputs:
+            actions = actions[: self.position.frame + bool(self.position.instruction)]
+            edits = tuple(each for each in edits if each.position <= self.position)
+        branch.rewrite(actions, (*edits, edit))
         self.seek(self.position, branch)
         if undoable:
             self._record(change)

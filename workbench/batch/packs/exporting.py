@@ -21,7 +21,7 @@ from core.support.threads import thread_count
 from core.vcs.console.state import REVISION
 from core.vcs.rom.rom import Rom
 from core.vcs.study.own_outputs import OwnOutput
-from core.vcs.study.policies import Policy
+from core.vcs.study.policies import AnyPolicy, Policy
 from core.vcs.study.task import GameTask
 from oracle.oracle import Oracle
 from oracle.protocols import measures_of
@@ -72,7 +72,7 @@ def export_pack(
     states: int | None = None,
     seed: int | None = None,
     outputs: Sequence[OwnOutput | str] = (),
-    policy: Policy | str | None = None,
+    policy: AnyPolicy = None,
     roms: Sequence[PathLike | Rom] = (),
     lag: int = 1,
     threads: int | None = None,
