@@ -92,6 +92,8 @@ def _file(source: PathLike) -> Path:
         raise WorkbenchError(
             f"{path.name!r} is code, so load it with --plugin or wb.load_plugin, and then name its agent."
         )
+    if os.path.exists(path) and not (os.path.isfile(path) or is_folder(path)):  # noqa: PTH110, PTH113
+        raise WorkbenchError(f"{path.name!r} is not an ordinary file.")  # A pipe might never end.
     return path / FILE if is_folder(path) and os.path.lexists(path / FILE) else path
 
 

@@ -158,8 +158,8 @@ def test_what_is_laid_out_by_hand_has_gained_no_field():
         "mode difficulty jitter_draws patch",
         Tally: "reward lives game_over memory",
         Play: "event_reports start branches branch position autoplay bookmarks names notes symbols watched "
-        "breakpoints search power_on listing cycle_mark drawn_registers rom_notes coverage",
-        BranchRecord: "name parent fork reached actions edits ram shared",
+        "breakpoints search power_on listing cycle_mark drawn_registers rom_notes coverage agent",
+        BranchRecord: "name parent fork reached actions edits ram shared turns",
         Bookmark: "position name",
         Edit: "position kind cell value register patch",
         PackedTask: "id origin provenance causes truth",
