@@ -88,6 +88,10 @@ def shipped_agents() -> dict[str, Path]:
     return {path.stem: path for path in sorted(SHIPPED.glob("*.safetensors"), key=lambda path: path.stem)}
 
 
+def needs_download(name: str) -> bool:
+    return name in PUBLISHED and name not in plugin_agents() and not PUBLISHED[name].download.is_done
+
+
 def list_agents(game: str | None = None) -> list[str]:
     """The names that `load_agent` takes: `wb.list_agents("rally")`.
 

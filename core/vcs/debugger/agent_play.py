@@ -3,6 +3,7 @@
 import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -94,13 +95,9 @@ class AgentPlayer:
     def take_turn(self) -> int:
         """Ask the agent about the frame that is to be added to the branch."""
         branch, frame = self._timeline.branch, self._timeline.position.frame
-        before, turns = self.memory(frame), branch.turns
+        before = self.memory(frame)
         after = self._agent.step(self._timeline.console, before)
-        turns[frame:] = [None] * (frame - len(turns))
-        last = turns[-1] if frame else None
-        kept = None if last and frame % SNAPSHOT_INTERVAL else before.packed()
-        turn = Turn(after.logits, after.value, kept)
-        turns.append(last if turn == last else turn)
+        note_turn(branch.turns, frame, before, after)
         self._latest = branch.version, frame + 1, after
         return after.action
 
@@ -154,9 +151,20 @@ class AgentPlayer:
         return Playhead(copy.copy(self._timeline.console))
 
 
+def note_turn(turns: list[Turn | None], frame: int, before: AgentMemory, after: AgentMemory) -> None:
+    """Make this the last turn, from an agent's memory before and after it was asked about the frame."""
+    turns[frame:] = [None] * (frame - len(turns))
+    last = turns[-1] if frame else None
+    turn = Turn(after.logits, after.value, None if last and frame % SNAPSHOT_INTERVAL else before.packed())
+    turns.append(last if turn == last else turn)
+
+
 def turn_table(turns: list[Turn | None], actions: int, frames: int) -> NDArray[np.float64]:
     """The value and then the logits of each frame, or NaN: (frames, 1 + actions)."""
     table = np.full((frames, 1 + actions), np.nan)
-    if decided := {frame: (it.value, *it.logits) for frame, it in enumerate(turns) if it and it.logits}:
-        table[list(decided)] = np.array(list(decided.values()), float)
+    frame = 0
+    for turn, held in groupby(turns):  # One decision lasts for several frames.
+        first, frame = frame, frame + len(list(held))
+        if turn and turn.logits:
+            table[first:frame] = (np.nan if turn.value is None else turn.value, *turn.logits)
     return table

@@ -98,7 +98,8 @@ MENUS: dict[str, list[list[MenuItem]]] = {  # Each menu is a list of groups.
     "&Console": [
         [MenuItem("new_game", "New game", "Ctrl+N"),
          MenuItem("power_on", "Power on", "Ctrl+Shift+N", tip="Stop before the first instruction")],
-        [MenuItem("autoplay", "Autoplay", "Ctrl+U", "autoplay", "Let seeded random input play", True),
+        [MenuItem("autoplay", "Autoplay", "Ctrl+U", "autoplay", "Let random input or an agent play", True),
+         MenuItem("player", "Autoplay by", tip="Choose who plays: random input, or an agent"),
          MenuItem("seed", "Autoplay seed…")],
         [MenuItem("SELECT", "Press Select", "F1"),
          MenuItem("RESET", "Press Reset", "F2"),

@@ -50,6 +50,7 @@ class Context(QObject):
     """An offset in the image."""
     sprite_requested = Signal(object)
     pixel_requested = Signal(int, int)
+    game_requested = Signal(str)
     panel_requested = Signal(str)
     workspace_requested = Signal(str)
     compiling = Signal(str)

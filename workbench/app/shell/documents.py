@@ -55,6 +55,7 @@ class Documents(QObject):
         self._recent_menu = QMenu(context.window)
         self._recent_menu.aboutToShow.connect(self._list_recent)
         context.actions["recent"].setMenu(self._recent_menu)
+        context.game_requested.connect(self.open)
         context.actions.bind("games", self.pick_game)
         context.actions.bind("open", self._ask_and_open)
         context.actions.bind("cartridge", self._ask_about_open_rom)
@@ -315,7 +316,8 @@ def _load(session: Session, job: WorkerJob, power_on: bool) -> tuple[Session, De
     if session.play is None and not power_on:
         debugger.autoplay = 0
     debugger.annotations.prepare()
-    return replace(session, notices=(*session.notices, *_symbol_notices(debugger.names.symbols))), debugger
+    notices = (*session.notices, debugger.agent_player.notice, *_symbol_notices(debugger.names.symbols))
+    return replace(session, notices=tuple(filter(None, notices))), debugger
 
 
 def _symbol_notices(symbols: Symbols) -> list[str]:

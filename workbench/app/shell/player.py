@@ -6,8 +6,8 @@ from functools import partial
 from itertools import takewhile
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QInputDialog
 
+from core.support.errors import WorkbenchError
 from core.vcs.console.actions import Switches
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.timeline.edits import EditKind
@@ -34,7 +34,7 @@ class Player(QObject):
     def __init__(self, context: Context, sound: Sound) -> None:
         super().__init__(context)
         self._sound = sound
-        self._context, self._due, self._seed = context, 0.0, 0
+        self._context, self._due = context, 0.0
         self.speed = Choice("Speed of play", {f"{speed:g}×": speed for speed in SPEEDS})
         self.speed.setCurrentIndex(SPEEDS.index(1))
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -67,9 +67,7 @@ class Player(QObject):
         }
         for id, back in backs.items():
             bind(id, partial(context.travel, "Stepping", back))
-        bind("autoplay", lambda on: self._set_autoplay(self._seed if on else None))
         bind("mark_cycles", lambda: context.do(_toggle_mark))
-        bind("seed", self._ask_for_seed)
         bind("new_game", lambda: context.do(_new_game))
         for switch in (Switches.SELECT, Switches.RESET):
             bind(str(switch.name), partial(context.do, partial(_press, switch)))
@@ -89,14 +87,6 @@ class Player(QObject):
 
     def _flip(self, switch: Switches, _checked: bool) -> None:
         self._context.do(lambda it: it.set_switches(it.console.switches ^ switch))
-
-    def _set_autoplay(self, seed: int | None) -> None:
-        self._context.do(lambda it: setattr(it, "autoplay", seed))
-
-    def _ask_for_seed(self) -> None:
-        seed, chosen = QInputDialog.getInt(self._context.window, "Autoplay", "Seed", self._seed % 2**31, 0)
-        if chosen:
-            self._set_autoplay(seed)
 
     def _on_playing(self, playing: bool) -> None:
         action = self._context.actions["run"]
@@ -128,7 +118,11 @@ class Player(QObject):
         while not stop and self._due <= began + 0.002 and time.perf_counter() - began < _LONGEST_TICK:
             if (held := context.joystick) is not None:
                 debugger.autoplay = None  # The player takes over.
-            stop = debugger.step_frame(held)
+            try:
+                stop = debugger.step_frame(held)
+            except WorkbenchError as error:  # An agent's network has failed.
+                context.set_playing(False)
+                return context.notify(str(error), error=True)
             context.controls.frame_played()
             self._sound.play(debugger.console, period)
             self._due += period
@@ -143,8 +137,6 @@ class Player(QObject):
     def _show_state(self) -> None:
         if self._context.ready:
             debugger, actions = self._context.debugger, self._context.actions
-            actions["autoplay"].setChecked(debugger.autoplay is not None)
-            self._seed = self._seed if debugger.autoplay is None else debugger.autoplay
             switches = debugger.console.switches
             for switch in _LATCHING:
                 actions[str(switch.name)].setChecked(switch in switches)

@@ -10,9 +10,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEve
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QToolBar, QToolButton
 
 from core.vcs.debugger.symbol_files import SUFFIXES
-from widgets.common.parts import plain_title
+from widgets.common.parts import plain_title, tool
 from widgets.common.theme import DARK, LIGHT, THEMES, apply_theme, icon, theme
 from workbench.app.common import dialogs
+from workbench.app.common.autoplay import Autoplay
 from workbench.app.common.commands import MENUS, TOOLBAR, WITH_TEXT
 from workbench.app.common.context import Context
 from workbench.app.shell.collector import Collector
@@ -48,6 +49,7 @@ class Window(QMainWindow):
         self.sound = Sound(context, may_speak=lambda: not self.status.message.text())
         self.documents, self.player = Documents(context), Player(context, self.sound)
         keep(settings, "speed", self.player.speed)
+        self.autoplay = Autoplay.of(context)
         self.transport = Transport(context)
         self.status = StatusBar(context)
         self.setStatusBar(self.status)
@@ -137,6 +139,13 @@ class Window(QMainWindow):
             if isinstance(button := bar.widgetForAction(actions[id]), QToolButton):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
                 button.setMinimumWidth(76)
+        players = tool("", actions["player"].statusTip(), "down")
+        players.setMenu(self.autoplay.menu)
+        players.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        players.setFixedWidth(20)
+        players.setEnabled(False)
+        self.context.ready_changed.connect(players.setEnabled)
+        bar.addWidget(players)
         bar.addWidget(self.player.speed)
         bar.addWidget(self.navigator.view)
         below = self._add_toolbar("Timeline", Qt.ToolBarArea.BottomToolBarArea)

@@ -1,4 +1,4 @@
-"""The watched cells over time, or the scanlines of each frame."""
+"""Over time: the watched cells, the scanlines of each frame, or an agent's value and actions."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from widgets.common.captions import Legend
 from widgets.common.choices import Choice
 from widgets.common.parts import fill, hint, row
 from widgets.common.theme import series_colour
+from widgets.debugger.agent_track import AgentTrack
 from widgets.debugger.ram_grid import cell_title
 from workbench.app.common.context import Context
 from workbench.app.panels.panel import Panel
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from widgets.debugger.plot import Plot
 
 _SPANS = {"5 s": 300, "20 s": 1200, "1 min": 3600, "10 min": 36_000}
+_CELLS, _SCANLINES, _AGENT = "Cells", "Scanlines", "Agent"
 _SNAP = 1 / 80
 """The share of the plot within which a click goes to an odd frame, since one frame is too thin to hit."""
 
@@ -32,7 +34,11 @@ class PlotsPanel(Panel):
         super().__init__(context)
         self._pages, self._legend = QStackedWidget(), Legend()
         self._pages.addWidget(hint("Select a cell in the RAM grid and press Plot to follow it over time."))
-        self.subject = Choice("What is plotted", {"Cells": False, "Scanlines": True})
+        self.subject = Choice("What is plotted", {each: each for each in (_CELLS, _SCANLINES, _AGENT)})
+        self.track = AgentTrack()
+        self.track.x_clicked.connect(self._go_to)
+        self._pages.addWidget(self.track)
+        self._agent: object = None
         self.stop = QCheckBox("Stop on a change")
         self.stop.setToolTip("Stop when a frame has another number of scanlines than the one before")
         self._span = Choice("How much play is shown. Click the plot to go to a frame.", _SPANS)
@@ -58,19 +64,37 @@ class PlotsPanel(Panel):
     def refresh(self) -> None:
         debugger, span = self.context.debugger, self._span.value
         is_new, self._watched = set(debugger.watched) - set(self._watched), list(debugger.watched)
+        record = debugger.agent_player.record
+        last_agent, self._agent = self._agent, record and record.digest
         if is_new:
-            self.subject.setCurrentIndex(0)
+            self.subject.setCurrentText(_CELLS)
+        elif self._agent != last_agent and (record or self.subject.value == _AGENT):
+            self.subject.setCurrentText(_AGENT if record else _CELLS)
         frame, frames = debugger.position.frame, debugger.timeline.branch.frames
         first = max(min(frame + span // 2, frames) - span, 0)
-        lines = (self._scanlines if self.subject.value else self._cells)(first, first + span)
+        self.stop.setVisible(self.subject.value == _SCANLINES)
+        if self.subject.value == _AGENT:
+            return self._show_agent(first, min(first + span, frames))
+        lines = (self._scanlines if self.subject.value == _SCANLINES else self._cells)(first, first + span)
         self._legend.show_entries({name: series_colour(place) for place, name in enumerate(lines)})
         self._span.setVisible(bool(lines))
-        self.stop.setVisible(self.subject.value)
         self.stop.setChecked(any(each.kind == "scanlines" and each.enabled for each in debugger.breakpoints))
         if lines:
             self.plot.show_lines(lines)
             self.plot.show_cursor(frame)
-        self._pages.setCurrentIndex(bool(lines))
+        self._pages.setCurrentIndex(self._pages.indexOf(self.plot) if lines else 0)
+
+    def _show_agent(self, first: int, last: int) -> None:
+        debugger = self.context.debugger
+        values, probabilities, actions = debugger.agent_outputs(first, last)
+        self.track.show_play(
+            first, values, probabilities, [it.name for it in actions], debugger.position.frame
+        )
+        self._legend.show_entries(
+            {"value": series_colour(1), "probability": series_colour(0)} if actions else {}
+        )
+        self._span.show()
+        self._pages.setCurrentWidget(self.track)
 
     def _cells(self, first: int, last: int) -> Lines:
         debugger, lines = self.context.debugger, {}
@@ -89,7 +113,7 @@ class PlotsPanel(Panel):
         return {" to ".join(map(str, ends)) or "No frames yet": (self._frames, self._counts)}
 
     def _go_to(self, x: float) -> None:
-        if not self.subject.value or not len(self._frames):
+        if self.subject.value != _SCANLINES or not len(self._frames):
             self.context.seek(round(x))
             return
         away = np.abs(self._frames - x)
