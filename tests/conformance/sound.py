@@ -15,34 +15,11 @@ from unittest.mock import patch
 import numpy as np
 from ale_py import ALEInterface, LoggerMode, roms
 
-from core.support.jit import entry
 from core.vcs.console.actions import seeded_actions
-from core.vcs.console.audio import channel_levels, mix, restart_sound
+from core.vcs.console.ale_sound import AleSound
 from core.vcs.console.boot import Boot
 from core.vcs.console.console import Console
-from core.vcs.hardware.machine import MACHINE
-from core.vcs.hardware.tia.sound import generate
 from tests.conformance.reference import loadable_games
-
-SAMPLES_PER_ACT = 512
-
-
-@entry
-def _generate_afresh(machine, count):
-    machine[0].sound.count = 0
-    generate(machine[0], count)
-
-
-class Generator:
-    def __init__(self):
-        self._machine = np.zeros(1, MACHINE)
-        restart_sound(self._machine)
-
-    def samples(self, chips, count=SAMPLES_PER_ACT):
-        """The next ones, from the registers of these chips."""
-        self._machine["tia"]["registers"] = chips["tia"]["registers"]
-        _generate_afresh(self._machine, count)
-        return mix(channel_levels(self._machine))
 
 
 def _sounding_menus(generator):
@@ -66,7 +43,7 @@ def _sounding_menus(generator):
 def compare_sound(game, frames):
     """The first difference or None, and how many frames were audible. There is a reset half way."""
     ALEInterface.setLoggerMode(LoggerMode.Error)
-    ale, generator, audible = ALEInterface(), Generator(), 0
+    ale, generator, audible = ALEInterface(), AleSound(), 0
     ale.setFloat("repeat_action_probability", 0.0)
     ale.setInt("random_seed", 0)
     ale.setBool("sound_obs", True)
