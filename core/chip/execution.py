@@ -1,7 +1,8 @@
 """How the transistors carry out one instruction."""
 
 import copy
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +13,11 @@ from core.chip.visual6502 import NetlistSource
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
+from core.vcs.console.console import Console
 from core.vcs.console.controls import Controls
-from core.vcs.debugger.debugger import Debugger
+from core.vcs.console.state import State
+from core.vcs.debugger.addresses import bank_size
 
-_FRAMES_SEARCHED = 120
 _MOST_CYCLES = 200
 _ADDRESS_PINS = 0x1FFF
 
@@ -30,12 +32,14 @@ class ChipExecution:
         opcode: The byte there.
         levels: Every node's at the end of each half-cycle, bool (half-cycles, nodes). The first has the clock
             low. Cycles that WSYNC repeats are left out.
+        forced: Whether the game did not reach it, so that the chip was made to jump there.
     """
 
     netlist: Netlist
     address: int
     opcode: int
     levels: NDArray[np.bool_]
+    forced: bool = False
 
     @property
     def own(self) -> slice:
@@ -100,33 +104,46 @@ def next_execution(chip: ConsoleChip) -> ChipExecution:
 
 
 def execution_at(
-    debugger: Debugger,
+    console: Console,
+    inputs: Sequence[int],
     address: int,
     netlist: NetlistSource = None,
     *,
     offset: int | None = None,
     progress: Progress = quiet,
 ) -> ChipExecution:
-    """The instruction at an address, the next time that it runs. The debugger is left as it is.
+    """The instruction at an address, the next time that it runs. The console is left as it is.
+
+    If it does not run, but has an `offset`, it is `forced` at the first moment at which its bank runs.
 
     Args:
-        debugger: From whose present moment it is looked for, with the coming inputs.
+        console: From whose present moment it is looked for.
+        inputs: Of the frames to search, as from `Debugger.next_actions`.
         address: Of its opcode, in any mirror.
         netlist: As for `ConsoleChip`.
         offset: Of its opcode in the ROM's image, to tell banks apart.
         progress: Called with the share of the search that is done.
     """
-    address, console = whole_number(address, "An address", 0, 0xFFFF), copy.copy(debugger.console)
-    actions = [Controls.from_word(word) for word in debugger.next_actions(_FRAMES_SEARCHED + 1)]
-    for frame, action in enumerate(actions[:-1]):
-        progress(frame / _FRAMES_SEARCHED)
+    address, console = whole_number(address, "An address", 0, 0xFFFF), copy.copy(console)
+    actions, size, in_bank = [Controls.from_word(word) for word in inputs], bank_size(console.rom), None
+
+    def run_from(state: State, frame: int, row: int, jump: int | None = None) -> ChipExecution:
+        console.restore(state)
+        if row:
+            console.trace(actions[frame], row)
+        if jump is not None:
+            console._machine["cpu"]["pc"] = jump
+        return next_execution(ConsoleChip(console, netlist, actions[frame:]))
+
+    for frame, action in enumerate(actions):
+        progress(frame / len(actions))
         before, rows = console.save(), console.trace(action)
         found = (rows["pc"] ^ address) & _ADDRESS_PINS == 0 if offset is None else rows["code"] == offset
         if found.any():
-            console.restore(before)
-            if found.argmax():
-                console.trace(action, int(found.argmax()))
-            return next_execution(ConsoleChip(console, netlist, actions[frame:]))
-    raise WorkbenchError(
-        f"The instruction at ${address:04X} does not run in the next {_FRAMES_SEARCHED} frames."
-    )
+            return run_from(before, frame, int(found.argmax()))
+        if offset is not None and not in_bank and (near := rows["code"] // size == offset // size).any():
+            row = int(near.argmax())
+            in_bank = before, frame, row, int(rows["pc"][row]) - int(rows["code"][row]) + offset
+    if in_bank:
+        return replace(run_from(*in_bank), forced=True)
+    raise WorkbenchError(f"The instruction at ${address:04X} does not run in the next {len(actions)} frames.")

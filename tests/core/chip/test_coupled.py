@@ -105,15 +105,27 @@ def test_a_dead_sync_pin_is_harmless_since_the_6507_has_none():
 def test_an_instruction_shows_its_decode_lines():
     debugger = paused("pong")
     rows = paused("pong").console.trace()
-    done = execution_at(debugger, int(rows["pc"][rows["opcode"] == 0xCA][-1]), FOLDER)  # DEX
+    ahead = debugger.console, debugger.next_actions(3)
+    done = execution_at(*ahead, int(rows["pc"][rows["opcode"] == 0xCA][-1]), FOLDER)  # DEX
     lines, controls = ([*map(done.netlist.name_of, each)] for each in (done.decode_lines, done.control_lines))
-    assert (done.opcode, done.cycles) == (0xCA, 2)
+    assert (done.opcode, done.cycles, done.forced) == (0xCA, 2, False)
     assert "op-T0-dex" in lines
     assert not [name for name in lines if "jsr" in name or "iny" in name]
     assert {"dpc2_XSB", "dpc3_SBX"} <= set(controls)
     assert done.netlist.node("x0") in done.nodes
     with pytest.raises(wb.WorkbenchError, match="does not run"):
-        execution_at(debugger, 0x80, FOLDER)
+        execution_at(*ahead, 0x80, FOLDER)
+
+
+@pytest.mark.parametrize("game", ["pong", "ms_pacman"])
+def test_an_instruction_that_ran_only_at_power_on_is_forced(game):
+    debugger, console = paused(game), wb.Console(game)
+    console.power_on()
+    rows = console.trace()
+    row = rows[rows["opcode"] == 0xD8][0]  # CLD
+    done = execution_at(debugger.console, [0] * 3, int(row["pc"]), FOLDER, offset=int(row["code"]))
+    assert (done.opcode, done.cycles, done.forced) == (0xD8, 2, True)
+    assert "op-T0-cld/sed" in map(done.netlist.name_of, done.decode_lines)
 
 
 def test_every_instruction_takes_its_cycles_whatever_wsync_does():
