@@ -18,6 +18,7 @@ PIXEL_ASPECT = {"NTSC": 12 / 7, "PAL": 25 / 12}
 """A pixel's width over its height."""
 MOST_ZOOM = 16.0
 _BLANKING = "#46506b"
+_DIFFERENT, _HALO = (255, 225, 250), (170, 40, 140)
 
 Region = tuple[int, int, int, int]
 """x, y, width and height, in pixels of the picture."""
@@ -236,6 +237,15 @@ class ScreenView(QWidget):
         painter.drawEllipse(spot, 4, 4)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+def with_differences(rgb: NDArray[np.uint8], changed: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """A dimmed picture. Its changed pixels have a halo, so that a lone one can be seen in a small view."""
+    marked, wide = rgb // 4, np.pad(changed, ((2, 2), (1, 1)))
+    wide = wide[:, :-2] | wide[:, 1:-1] | wide[:, 2:]
+    marked[np.logical_or.reduce([wide[shift : shift + len(changed)] for shift in range(5)])] = _HALO
+    marked[changed] = _DIFFERENT
+    return marked
 
 
 def link_views(views: Iterable[ScreenView]) -> None:

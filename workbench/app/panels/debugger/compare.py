@@ -1,7 +1,5 @@
 """The edited run beside its original, and how they differ."""
 
-import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
@@ -11,14 +9,13 @@ from resources.palettes import palette
 from widgets.common.captions import Readout
 from widgets.common.choices import Choice
 from widgets.common.parts import column, counted, fill, hint, holder, row
-from widgets.common.screen_view import ScreenView, link_views
+from widgets.common.screen_view import ScreenView, link_views, with_differences
 from widgets.common.table import Table
 from widgets.debugger.ram_grid import cell_title
 from workbench.app.common.context import Context
 from workbench.app.panels.panel import Panel
 
 _HOW = "Poke or clamp a cell, then run on. This panel shows the edited run beside the one without your edit."
-_DIFFERENT, _HALO = (255, 225, 250), (170, 40, 140)
 
 
 class ComparePanel(Panel):
@@ -82,9 +79,7 @@ class ComparePanel(Panel):
         tv_format, changed = debugger.console.tv_format, found.changed_pixels
         original = palette(tv_format).take(found.original_screen, 0)
         edited = palette(tv_format).take(found.edited_screen, 0)
-        difference = edited // 4
-        difference[_near(changed)] = _HALO
-        difference[changed] = _DIFFERENT
+        difference = with_differences(edited, changed)
         self._changed = found.changed_cells
         counts = f"{counted(int(changed.sum()), 'pixel')}, {counted(len(self._changed), 'cell')}"
         pictures, titles = (original, edited, difference), (found.original_name, "Edited", counts)
@@ -95,10 +90,3 @@ class ComparePanel(Panel):
             caption.show_text(title)
         before, after, name = found.original_ram, found.edited_ram, debugger.names.of_cell
         self.cells.show_rows([(cell_title(at), before[at], after[at], name(at)) for at in self._changed])
-
-
-def _near(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The pixels in or beside a mask, so that a lone one can be seen in a small picture."""
-    wide = np.pad(mask, ((2, 2), (1, 1)))
-    wide = wide[:, :-2] | wide[:, 1:-1] | wide[:, 2:]
-    return np.logical_or.reduce([wide[shift : shift + len(mask)] for shift in range(5)])
