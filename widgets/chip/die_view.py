@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QRegion,
     QTransform,
     QWheelEvent,
 )
@@ -20,8 +21,8 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from core.chip.netlist import LAYERS
 from widgets.chip.shapes import DiePart, DieShapes
-from widgets.common.painting import paint_hint
-from widgets.common.theme import theme
+from widgets.common.painting import CENTRED, draw_text
+from widgets.common.theme import small_font, theme, tint
 
 MOST_ZOOM, _FOUND_ZOOM = 64.0, 12.0
 _ZOOM_STEP, _PAN_STEP, _MARGIN = 1.4, 60, 0.98
@@ -29,29 +30,33 @@ _LOW = np.array([0.05, 0.2, 0.2, 0.16, 0.16, 0.2])
 _HIGH = np.array([0.36, 1, 1, 1, 1, 1])
 """Opacities, by layer. Metal lies over the rest, which must show through it."""
 _UNMARKED = np.array([0.05, 0.14, 0.14, 0.14, 0.14, 0.14])
+_STRONG, _MOST_THICKENED = 0.4, 150
 _PANS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOMS = {Qt.Key.Key_Plus: _ZOOM_STEP, Qt.Key.Key_Equal: _ZOOM_STEP, Qt.Key.Key_Minus: 1 / _ZOOM_STEP}
 
-Marks = Sequence[tuple[NDArray[np.floating], str]]
-"""Weights from 0 to 1, (nodes,), each with its colour. Later ones cover earlier ones."""
+DieMark = tuple[NDArray[np.floating], str]
+"""Weights from 0 to 1, (nodes,), and their colour."""
 
 
 class DieView(QWidget):
-    """The wheel, + and - zoom; a drag or the arrows pan."""
+    """The wheel, + and - zoom; a drag or the arrows pan.
+
+    One that is `for_maps` names no pins, and its transistors cannot be pointed at.
+    """
 
     hovered = Signal(object)
     """A `DiePart`, or None."""
     clicked = Signal(object)
     view_changed = Signal(float, QPointF)
 
-    def __init__(self, hint: str = "", picks_transistors: bool = True) -> None:
+    def __init__(self, for_maps: bool = False) -> None:
         super().__init__()
-        self.hint, self._picks_transistors = hint, picks_transistors
+        self._for_maps = for_maps
         self.shapes: DieShapes | None = None
         self.zoom, self._centre = 1.0, QPointF()
         self.lesions: Mapping[int, str] = {}
         self.selected: DiePart | None = None
-        self.marks: Marks | None = None
+        self.marks: Sequence[DieMark] | None = None
         self._lit: tuple[NDArray[np.bool_], NDArray[np.bool_]] | None = None
         self._pointed: DiePart | None = None
         self._planes: list[NDArray[np.intp]] = []
@@ -85,7 +90,7 @@ class DieView(QWidget):
         self._lit, self.marks = (nodes, conducting), None
         self.update()
 
-    def show_marks(self, marks: Marks) -> None:
+    def show_marks(self, marks: Sequence[DieMark]) -> None:
         self.marks = marks
         self.update()
 
@@ -126,7 +131,7 @@ class DieView(QWidget):
         if self.shapes is None:
             return None
         point = self._to_die(position)
-        if self._picks_transistors and (transistor := self.shapes.transistor_at(point)) is not None:
+        if not self._for_maps and (transistor := self.shapes.transistor_at(point)) is not None:
             return DiePart(transistor, True)
         return None if (node := self.shapes.node_at(point)) is None else DiePart(node)
 
@@ -134,13 +139,16 @@ class DieView(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme().panel))
             if self.shapes is None:
-                return paint_hint(painter, self, self.hint)
+                return
             self._keep_planes_sharp(self.shapes)
             table, target = self._colours(self.shapes), self.to_widget().mapRect(self._planes_cover)
             for codes in self._planes:
                 pixels, (height, width) = table.take(codes, mode="clip"), codes.shape
                 image = QImage(pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
                 painter.drawImage(_snapped(target, self.devicePixelRatioF()), image)
+            self._thicken_marks(painter, self.shapes)
+            if not self._for_maps:
+                self._name_pins(painter, self.shapes)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for part, colour in (self._pointed, theme().accent), (self.selected, theme().text):
                 if part:
@@ -234,8 +242,7 @@ class DieView(QWidget):
                 marked = weights > 0
                 nodes[marked] = _argb([colour], (0.15 + 0.85 * weights[marked, None]) * np.sqrt(_HIGH))
             return table
-        hues = [colours.series[5], colours.changed, colours.series[3], colours.series[2], colours.danger]
-        hues.append(colours.clamp)
+        hues = list(_hues().values())
         nodes[:] = _argb(hues, _LOW)
         if self._lit:
             high, conducting = self._lit
@@ -252,6 +259,30 @@ class DieView(QWidget):
             for outline in shapes.outlines_of(part.number):
                 painter.drawPolygon(self.to_widget().map(outline))
 
+    def _thicken_marks(self, painter: QPainter, shapes: DieShapes) -> None:
+        """A wire that is thinner than a pixel would break up. Many marks show well enough without this."""
+        to_widget = self.to_widget()
+        for weights, colour in self.marks or ():
+            if len(strong := np.flatnonzero(weights >= _STRONG)) <= _MOST_THICKENED:
+                for node in strong.tolist():
+                    painter.setPen(tint(colour, float(weights[node]) ** 2))
+                    for outline in shapes.outlines_of(node):
+                        painter.drawPolygon(to_widget.map(outline))
+
+    def _name_pins(self, painter: QPainter, shapes: DieShapes) -> None:
+        """A name that would cover another is left out, until the view is closer."""
+        painter.setFont(small_font())
+        to_widget, view, taken = self.to_widget(), self.rect(), QRegion()
+        for name, end in shapes.pins.items():
+            area = painter.fontMetrics().tightBoundingRect(name).adjusted(-2, -2, 3, 2)
+            area.moveCenter(at := to_widget.map(end))
+            area.moveLeft(min(max(area.left(), 0), view.width() - area.width()))
+            area.moveTop(min(max(area.top(), 0), view.height() - area.height()))
+            if view.contains(at) and not taken.intersects(area):
+                taken += area
+                painter.fillRect(area, tint(theme().panel, 0.8))
+                draw_text(painter, area, name, theme().text, CENTRED | Qt.TextFlag.TextDontClip)
+
     def _ring_lesions(self, painter: QPainter, shapes: DieShapes) -> None:
         """With a cross if it is stuck off, and a bar if on."""
         for transistor, stuck in self.lesions.items():
@@ -261,6 +292,23 @@ class DieView(QWidget):
             painter.drawEllipse(at, 7, 7)
             for arm in (QPointF(3, 3), QPointF(3, -3)) if stuck == "off" else (QPointF(6, 0),):
                 painter.drawLine(at - arm, at + arm)
+
+
+def layer_key() -> dict[str, str]:
+    """What the colours of a lit die mean."""
+    hues = _hues()
+    key = {
+        "metal": hues["metal"],
+        "diffusion": hues["switched diffusion"],
+        "polysilicon": hues["polysilicon"],
+    }
+    return {f"High {name}": hue for name, hue in key.items()} | {"Conducting": theme().text}
+
+
+def _hues() -> dict[str, str]:
+    colours = theme()
+    hues = colours.series[5], colours.changed, colours.series[3], colours.series[2], colours.danger
+    return dict(zip(LAYERS, (*hues, colours.clamp), strict=True))
 
 
 def _snapped(area: QRectF, ratio: float) -> QRectF:

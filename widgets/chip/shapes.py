@@ -13,7 +13,8 @@ from core.chip.netlist import LAYERS, Netlist
 _METAL = LAYERS.index("metal")
 _SLICE = 700
 _SMALLEST_OUTLINE = 7
-"""In pixels. Where the usual transistor is smaller, outlines would hide the wires."""
+"""In pixels. Where the usual transistor is smaller, outlines would hide the wires, unless they are few."""
+_FEW = 200
 
 
 class DiePart(NamedTuple):
@@ -33,6 +34,8 @@ class DieShapes:
         self._boxes = netlist.boxes[:, [0, 2, 1, 3]]
         self._usual_side = float(np.median((self._boxes[:, 2:] - self._boxes[:, :2]).max(axis=1)))
         self.whole = _around(np.concatenate([self._bounds, self._boxes]))
+        self.pins = {pin: self._end_of(netlist.names[pin]) for pin in netlist.inputs + netlist.outputs}
+        """Where each comes nearest to the edge."""
 
     def area_of(self, part: DiePart) -> QRectF:
         found = self._boxes[[part.number]] if part.is_transistor else self._bounds[self._nodes == part.number]
@@ -73,11 +76,18 @@ class DieShapes:
                         painter.setBrush(QColor(codes[piece]))
                         painter.drawPolygon(self._outlines[piece])
                 yield None
-            if is_metal and self._usual_side * to_image.m11() >= _SMALLEST_OUTLINE:
+            if is_metal and (
+                len(self._boxes) <= _FEW or self._usual_side * to_image.m11() >= _SMALLEST_OUTLINE
+            ):
                 self._outline_transistors(image, to_image, seen)
             pixels = np.frombuffer(image.constBits(), np.uint32).reshape(size.height(), size.width())
             planes.append((pixels & 0xFFFFFF).astype(np.intp))
         yield planes
+
+    def _end_of(self, node: int) -> QPoint:
+        corners = np.concatenate([piece.points for piece in self.netlist.polygons if piece.node == node])
+        out = (abs(corners - self.whole.center().toTuple()) / self.whole.size().toTuple()).max(axis=1)
+        return QPoint(*corners[out == out.max()].mean(axis=0).astype(int).tolist())
 
     def _outline_transistors(self, image: QImage, to_image: QTransform, seen: QRectF) -> None:
         with QPainter(image) as painter:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from widgets.common.painting import CENTRED, draw_text, elided, paint_hint
@@ -85,7 +85,8 @@ class WaveformView(QWidget):
                 x = round(left + place * step)
                 painter.fillRect(x, 2, 1, self.minimumHeight() - 2, QColor(theme().border))
                 area = QRectF(x + 3, 0, _TICK_SPACING, self.row_height)
-                draw_text(painter, area, f"{number:,}", theme().muted, font=small_font())
+                if x + QFontMetrics(small_font()).horizontalAdvance(text := f"{number:,}") + 3 < self.width():
+                    draw_text(painter, area, text, theme().muted, font=small_font())
 
     def _paint_wave(self, painter: QPainter, wave: Waveform, start: int, cell: QRectF) -> None:
         """`cell` is the room of the first half-cycle on show."""

@@ -1,12 +1,15 @@
 """The Chip workspace, on our own netlists, and on the 6502 where a copy is at hand."""
 
 import socket
+import threading
 from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 import workbench as wb
 from core.chip import visual6502
@@ -151,6 +154,11 @@ def test_results_show_without_their_netlist_and_parts_that_it_lacks_are_left_out
     assert user.show("lesions").table.rows == [(3000, "on")]
     assert user.panels["lesions"].verdict.text() == str(trial)
     assert user.show("chip_maps").table.rows[0][2] == f"{found.truth.max():.3g}"
+    user.window.documents.save_to(tmp_path / "again.h5")
+    user.settle()
+    (again,) = wb.load_session(tmp_path / "again.h5").chips
+    assert (again.lesions, again.watched, str(*again.trials)) == (work.lesions, work.watched, str(trial))
+    assert np.array_equal(again.maps[0].truth, found.truth)
     user.open(tmp_path / "latch.h5")
     assert "parts that the latch lacks" in user.message
     assert not user.show("die").bench.lesions
@@ -184,3 +192,30 @@ def test_one_click_shows_an_instructions_decode_lines(user):
     user.settle()
     assert any(kind == "decode" and "lda" in name for kind, name in panel.table.rows)
     assert user.panels["die"].die.marks
+    assert any("lda" in wave.name for wave in user.panels["waveforms"].waves.waves)
+    user.click(user.panels["die"].half_step)
+    assert not panel.table.rows
+
+
+@needs_6502
+def test_a_download_shows_the_die_and_a_lesion_in_play_starts_from_the_pause(user, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=FOLDER)) as server:
+        monkeypatch.setenv(visual6502.MIRROR_VARIABLE, f"http://127.0.0.1:{server.server_port}")
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            user.click((panel := enter(user)).download)
+        finally:
+            server.shutdown()
+    assert visual6502.is_fetched()
+    assert any("BY-NC-SA" in each.text() and each.isVisible() for each in panel.view.findChildren(QLabel))
+    (lesions := user.panels["lesions"]).frames.setValue(1)
+    user.context.set_playing(True)
+    user.qtbot.waitUntil(lambda: user.context.ready and user.debugger.position.frame > 82, timeout=60_000)
+    panel.die.clicked.emit(DiePart(0, True))
+    user.settle()
+    assert lesions.trial.moment == f"frame {user.debugger.position.frame}"
+    user.trigger("frame")
+    assert np.array_equal(lesions.trial.healthy, user.debugger.console.screen)
+    plain = lesions.screens[1].image
+    user.click(lesions.differences)
+    assert lesions.screens[0].image != plain != lesions.screens[1].image

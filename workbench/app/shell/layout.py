@@ -106,7 +106,7 @@ WORKSPACES = {
     ),
     "Chip": (
         Column(48, {"die chip_maps": 100}),
-        Column(29, {"lesions nodes": 67, "waveforms": 33}),
+        Column(29, {"lesions nodes": 65, "waveforms": 35}),
         Column(23, {"disassembly": 55, "execution": 45}),
     ),
     "Score": (Column(100, {"leaderboard": 100}),),

@@ -17,10 +17,8 @@ from core.chip.simulator import Simulator, Stuck
 from core.chip.trials import with_lesions
 from core.chip.work import ChipWork, Lesions
 from core.support.errors import WorkbenchError
-from core.support.progress import Progress
 from core.vcs.console.console import Console
 from core.vcs.debugger.addresses import bank_size
-from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.disassembly import Line
 from resources.games import RALLY
 from widgets.chip.shapes import DiePart, DieShapes
@@ -31,7 +29,7 @@ from workbench.app.panels.panel import Panel
 
 CPU = "6502"
 _FOLDER = "netlist_folder"
-_HISTORY = 512
+_HISTORY, _FRAMES_SEARCHED = 512, 120
 _USUAL_WAVES = (CLOCK, "sync", "rw", "ab", "db", "ir")
 
 
@@ -61,13 +59,13 @@ class ChipBench(QObject):
         self.moment = ""
         self.selected: DiePart | None = None
         self.execution: tuple[Line, ChipExecution] | None = None
-        self.asked_line: Line | None = None
-        """It waits for the netlist."""
+        self._asked_line: Line | None = None
+        """It waits for the netlist and the debugger."""
         self._without_game: tuple[ChipWork, ...] = ()
         self._taken_from: object = None
         self._looked = False
         self.loading = JobSlot(context.worker, self._fail)
-        self.stepping = JobSlot(context.worker, self.complain)
+        self.stepping = JobSlot(context.worker, self._give_up)
         context.game_changed.connect(self._start_afresh)
         self._start_afresh()
 
@@ -95,8 +93,14 @@ class ChipBench(QObject):
             except WorkbenchError as error:
                 self.origin, self.problem = None, str(error)
             self.restart()
-        if self.asked_line:
-            self.show_line(self.asked_line)
+        if self._asked_line and isinstance(self.origin, ConsoleChip):
+            line, self._asked_line = self._asked_line, None
+            self._find(line, self.origin)
+
+    def take_over(self) -> None:
+        """Pause the game, so that what is done next starts from the moment on show."""
+        self._context.set_playing(False)
+        self.catch_up()
 
     def complain(self, problem: JobProblem) -> None:
         self._context.notify(problem.text, error=not problem.cancelled)
@@ -129,7 +133,7 @@ class ChipBench(QObject):
         self.changed.emit()
 
     def _start_afresh(self) -> None:
-        session, self.asked_line = self._context.session, None
+        session, self._asked_line = self._context.session, None
         title = session.chips[-1].netlist if session and session.chips else self.title
         self._looked = self._looked and title == self.title
         self.title, self._taken_from = title if title in DEMOS else CPU, None
@@ -185,10 +189,12 @@ class ChipBench(QObject):
             self.circuit.heal()
             self.circuit = with_lesions(self.circuit, tuple(lesions.items()))
             self.history[-1] = self.circuit.nodes
+        self.execution = None
         self.keep(lesions=tuple(sorted(lesions.items())))
         self.lesioned.emit()
 
     def toggle_lesion(self, transistor: int, stuck: Stuck) -> None:
+        self.take_over()
         lesions = dict(self.lesions)
         if lesions.pop(transistor, None) != stuck:
             lesions[transistor] = stuck
@@ -254,6 +260,10 @@ class ChipBench(QObject):
                 lambda _: self._go_on_from(ahead),
             )
 
+    def _give_up(self, problem: JobProblem) -> None:
+        self.execution = None
+        self.complain(problem)
+
     def _go_on_from(self, circuit: Simulator | None) -> None:
         self.stepping.stop()
         self.circuit, self.execution = circuit, None
@@ -270,26 +280,22 @@ class ChipBench(QObject):
 
     def show_line(self, line: Line) -> None:
         """Find the nodes that carry out an instruction of the disassembly, the next time that it runs."""
-        context, netlist = self._context, self.netlist
+        self._context.attempted.emit()
         if self.title != CPU:
             self.choose(CPU)
-        if netlist is None or self.origin is None or not context.ready:
-            self.asked_line = line
-            return
-        self.asked_line = self.execution = None
+        self._asked_line = line
+        self.take_over()
 
-        def find(debugger: Debugger, progress: Progress) -> ChipExecution:
-            size = bank_size(debugger.rom)
-            offset = None if line.bank is None else line.bank * size + line.address % size
-            return execution_at(debugger, line.address, netlist, offset=offset, progress=progress)
+    def _find(self, line: Line, chip: ConsoleChip) -> None:
+        size, inputs = bank_size(chip.console.rom), self._context.debugger.next_actions(_FRAMES_SEARCHED)
+        offset = None if line.bank is None else line.bank * size + line.address % size
+        find = partial(execution_at, chip.console, inputs, line.address, chip.netlist, offset=offset)
 
         def show(execution: ChipExecution) -> None:
-            self.execution = (line, execution) if self.netlist is netlist else None
+            self.execution = line, execution
             self.changed.emit()
 
-        context.attempted.emit()
-        self.changed.emit()
-        context.borrow("Finding the instruction", find, show)
+        self.stepping.start("Finding the instruction", lambda job: find(progress=job.progress), show)
 
 
 class BenchPanel(Panel):

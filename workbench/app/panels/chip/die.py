@@ -4,17 +4,18 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QSizePolicy, QSpinBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 
 from core.chip.coupled import ConsoleChip
 from core.chip.demos import DEMOS
 from core.chip.execution import ChipExecution
 from core.chip.visual6502 import CREDIT
 from core.vcs.hardware.machine import CYCLES_PER_LINE
-from widgets.chip.die_view import DieView, Marks
+from widgets.chip.die_view import DieMark, DieView, layer_key
 from widgets.chip.shapes import DiePart
+from widgets.common.captions import Legend, Readout
 from widgets.common.choices import Choice
-from widgets.common.parts import STRETCH, button, column, fill, holder, label, plain_tip, row, tool
+from widgets.common.parts import STRETCH, button, column, counted, fill, holder, label, plain_tip, row, tool
 from widgets.common.theme import bold, mono_font, set_icon, small_font, theme
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
@@ -23,9 +24,11 @@ from workbench.app.panels.chip.naming import describe, node_name
 
 _SPEEDS = {"2 /s": (500, 1), "10 /s": (100, 1), "60 /s": (16, 1), "3,000 /s": (16, 49)}
 """Milliseconds between two pictures, and the half-cycles."""
-_CLICKS = {"Stick off": "off", "Stick on": "on", "Inspect": None}
+_CLICKS = {"Click sticks off": "off", "Click sticks on": "on", "Click inspects": None}
 _HOW = "Click a transistor to lesion it, or a wire to watch it. The wheel zooms."
-_SHORT_CREDIT = "Netlist: www.visual6502.org, © Greg James, Brian and Barry Silverman, CC BY-NC-SA 3.0"
+_SHORT_CREDIT = (
+    "www.visual6502.org, © Greg James, Brian and Barry Silverman. CC BY-NC-SA 3.0: no commercial use."
+)
 
 
 def credit_line() -> QWidget:
@@ -50,9 +53,11 @@ class DiePanel(BenchPanel):
         self.frame = tool("", "Run the chip to the end of the frame", "frame")
         self.click = Choice("What a click does to a transistor. A second click heals it.", _CLICKS)
         self.fit = tool("Fit", "Show the whole die")
-        self.state, self.pointed, self._credit = label(wrap=True), label(_HOW, "muted"), credit_line()
-        self.state.setFont(mono_font())
-        self.pointed.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.state, self.registers, self.pointed, self.key = Readout(), Readout(), Readout(), Legend()
+        self.registers.setFont(mono_font())
+        self.key.setFont(small_font())
+        self.pointed.show_text(_HOW)
+        self._credit = credit_line()
         self.inputs: dict[str, QSpinBox] = {}
         self._inputs = row()
         self.timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
@@ -60,8 +65,8 @@ class DiePanel(BenchPanel):
         self._controls = holder(row(*steps, STRETCH, self.click, self.fit, gap=3))
         self._pages = QStackedWidget()
         self._pages.addWidget(self._offer())
-        below = row(self.state, self._inputs, stretch=[1])
-        self._pages.addWidget(holder(column(self.die, below, self.pointed, self._credit, gap=2)))
+        state = row(self.state, self.registers, self._inputs, stretch=[1, 1])
+        self._pages.addWidget(holder(column(state, self.die, self.key, self.pointed, self._credit, gap=2)))
         fill(self.view, row(self.netlists, self._controls, stretch=[0, 1]), self._pages)
 
         self.netlists.activated.connect(lambda _: bench.choose(self.netlists.value))
@@ -87,6 +92,7 @@ class DiePanel(BenchPanel):
         heading.setFont(bold(heading.font()))
         self.download = button("Download (1.4 MB)", "From GitHub", lambda: bench.choose(CPU, download=True))
         self.download.setObjectName("download")
+        self.download.setProperty("role", "primary")
         self.folder = button("Choose a folder…", "With the three files of visual6502", self._ask_for_folder)
         self.demo = button("Open a demonstration", "A counter of our own", lambda: bench.choose("counter"))
         self.problem, self._busy = label(role="error", wrap=True), label("Loading…", "muted", wrap=True)
@@ -143,12 +149,21 @@ class DiePanel(BenchPanel):
     def _show_levels(self) -> None:
         bench, circuit = self.bench, self.bench.circuit
         if bench.execution:
-            self.die.show_marks(_marks_of(bench.execution[1]))
+            marks = _marks_of(bench.execution[1])
+            self.die.show_marks([*marks.values()])
         elif circuit:
             self.die.show_levels(circuit.nodes, circuit.conducting)
         else:
             self.die.show_marks(())
-        self.state.setText(self._state_in_words())
+        self.key.show_entries(
+            {name: hue for name, (_, hue) in marks.items()} if bench.execution else layer_key()
+        )
+        self.state.show_text(self._state_in_words())
+        is_live = isinstance(circuit, ConsoleChip) and not (bench.execution or self.context.playing)
+        self.registers.setVisible(is_live)
+        if is_live and isinstance(circuit, ConsoleChip):
+            held = (f"{name}={n:0{4 if name == 'PC' else 2}X}" for name, n in circuit.registers.items())
+            self.registers.show_text(" ".join(held))
 
     def _state_in_words(self) -> str:
         bench, circuit = self.bench, self.bench.circuit
@@ -158,23 +173,22 @@ class DiePanel(BenchPanel):
             return bench.problem or "Open a game to run the chip."
         if bench.execution:
             line = bench.execution[0]
-            return f"${line.address:04X} {line.text}, on a healthy chip.\nStep to see the levels again."
-        words = f"Half-cycle {circuit.half_cycles:,} from {bench.moment}" + ". It rings" * circuit.ringing
-        if not isinstance(circuit, ConsoleChip):
-            return words
-        held = " ".join(f"{name}={n:0{4 if name == 'PC' else 2}X}" for name, n in circuit.registers.items())
-        scanline, cycle = divmod(circuit.cycle, CYCLES_PER_LINE)
-        return f"{words}\n{held}  line {scanline}, cycle {cycle}"
+            return f"${line.address:04X} {line.text}, on a healthy chip. Step to see the levels again."
+        words = "It rings. " * circuit.ringing + f"Half-cycle {circuit.half_cycles:,} from {bench.moment}"
+        if isinstance(circuit, ConsoleChip):
+            words += f"; line {circuit.cycle // CYCLES_PER_LINE}"
+        return words
 
     def _take_over(self, running: bool) -> None:
         self.run.setChecked(running)
-        self.context.set_playing(False)
+        self.bench.take_over()
 
     def _set_running(self, running: bool) -> None:
         set_icon(self.run, "pause" if running else "play")
         if running:
-            self.bench.advance(0)
-            self._take_over(True)
+            self.bench.take_over()
+            self.bench.advance(0)  # It puts away an instruction that is on show.
+            self.run.setChecked(True)
             self.timer.start(self.speed.value[0])
         else:
             self.timer.stop()
@@ -186,11 +200,11 @@ class DiePanel(BenchPanel):
             self.bench.advance(self.speed.value[1])
 
     def _tell_of(self, part: DiePart | None) -> None:
-        self.pointed.setText(describe(self.bench.netlist, part) if part and self.bench.netlist else _HOW)
+        self.pointed.show_text(describe(self.bench.netlist, part) if part and self.bench.netlist else _HOW)
 
     def _on_click(self, part: DiePart) -> None:
         assert self.bench.netlist is not None
-        self.context.set_playing(False)
+        self.bench.take_over()
         self.bench.select(part)
         if not part.is_transistor:
             self.bench.watch(node_name(self.bench.netlist, part.number))
@@ -203,10 +217,13 @@ class DiePanel(BenchPanel):
             self.bench.choose(CPU, str(folder))
 
 
-def _marks_of(execution: ChipExecution) -> Marks:
-    nodes, colours = np.arange(execution.netlist.size), theme()
-    return [
-        (0.45 * (execution.switches > 0), colours.accent),
-        (1.0 * np.isin(nodes, execution.control_lines), colours.series[2]),
-        (1.0 * np.isin(nodes, execution.decode_lines), colours.changed),
-    ]
+def _marks_of(run: ChipExecution) -> dict[str, DieMark]:
+    """By their words in the key."""
+    nodes, colours = np.arange(run.netlist.size), theme()
+    decode, control = np.isin(nodes, run.decode_lines), np.isin(nodes, run.control_lines)
+    others = (run.switches > 0) & ~decode & ~control
+    return {
+        counted(int(decode.sum()), "decode line"): (1.0 * decode, colours.changed),
+        counted(int(control.sum()), "control line"): (1.0 * control, colours.series[2]),
+        counted(int(others.sum()), "other node"): (0.3 * others, colours.accent),
+    }

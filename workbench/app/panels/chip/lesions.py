@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.chip.trials import MOST_FRAMES, try_lesions
 from core.chip.work import LesionTrial, lesions_in_words
@@ -11,7 +11,7 @@ from widgets.chip.shapes import DiePart
 from widgets.chip.waveforms import Waveform, WaveformView
 from widgets.common.choices import NarrowChoice
 from widgets.common.parts import STRETCH, button, column, fill, hint, holder, label, number_box, row, tool
-from widgets.common.screen_view import ScreenView
+from widgets.common.screen_view import ScreenView, link_views, with_differences
 from widgets.common.table import Table
 from workbench.app.common.context import Context
 from workbench.app.common.worker import JobSlot
@@ -36,29 +36,29 @@ class LesionsPanel(BenchPanel):
         super().__init__(context)
         self._job = JobSlot(context.worker, self.bench.complain)
         self._chosen: LesionTrial | None = None
-        self.table = Table({"Transistor": 11, "Stuck": 6}, "Click a transistor on the die to lesion it.")
+        self.table = Table({"Transistor": 10, "Stuck": 5}, "Click a transistor on the die to lesion it.")
         self.table.setToolTip("A click finds it on the die, and Delete heals it")
-        self.table.setFixedHeight(4 * self.table.verticalHeader().defaultSectionSize() + 6)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.frames = number_box("The frames to run", MOST_FRAMES, value=2, suffix=" frames")
         self.again = button("Try", "Run with and without the lesions, from the debugger's moment", self._try)
         self.heal = button("Heal all", "", lambda: self.bench.set_lesions({}))
         self.results = NarrowChoice("The results that the session keeps")
         self.forget = tool("", "Forget this result", "remove")
+        self.differences = tool("Differences", "Mark the pixels that differ", checkable=True)
         self.verdict = label(wrap=True)
         self.screens = _TrialPicture(), _TrialPicture()
         self.waves = WaveformView(fitted=True), WaveformView(fitted=True)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(hint("The lesioned run will stand here, beside the healthy one."))
+        self._pages: list[QWidget] = [hint("The lesioned run will stand here, beside the healthy one.")]
         for lay_out, views in (row, self.screens), (column, self.waves):
             titled = zip(("Healthy", "Lesioned"), views, strict=True)
             pair = (column(label(t, "muted"), view, STRETCH, gap=2, stretch=[0, 1]) for t, view in titled)
-            self._pages.addWidget(holder(lay_out(*pair)))
+            self._pages.append(holder(lay_out(*pair)))
         controls = column(row(self.frames, self.again), self.heal, STRETCH)
-        chooser = row(self.results, self.forget, stretch=[1])
-        fill(self.view, holder(row(self.table, controls, stretch=[1])), chooser, self.verdict, self._pages)
-        self.view.layout().setStretchFactor(self._pages, 1)  # type: ignore[union-attr]
-        for one, other in self.screens, self.screens[::-1]:
-            one.view_changed.connect(other.show_view)
+        chooser = row(self.results, self.differences, self.forget, stretch=[1])
+        listed = row(self.table, controls, stretch=[1])
+        fill(self.view, column(listed, chooser, self.verdict, *self._pages, stretch=[1, 0, 0, 3, 3, 3]))
+        link_views(self.screens)
+        self.differences.toggled.connect(lambda _: self.show_bench())
         self.table.row_clicked.connect(self._locate)
         self.table.row_deleted.connect(lambda place: self.bench.toggle_lesion(*self.bench.lesions[place]))
         self.results.activated.connect(self._choose)
@@ -83,9 +83,11 @@ class LesionsPanel(BenchPanel):
         self.results.offer(list(map(_title, trials)), trials.index(trial) if trial else -1)
         for part in self.results, self.forget:
             part.setVisible(trial is not None)
+        self.differences.setVisible(bool(trial and trial.tv_format))
         self.verdict.setText("Running both chips…" if self._job.busy else str(trial or ""))
-        self._pages.setEnabled(not self._job.busy)
-        self._pages.setCurrentIndex(0 if trial is None or self._job.busy else 1 if trial.tv_format else 2)
+        page = 0 if trial is None or self._job.busy else 1 if trial.tv_format else 2
+        for place, each in enumerate(self._pages):
+            each.setVisible(place == page)
         if trial is None:
             return
         for run, screen, waves in zip((trial.healthy, trial.lesioned), self.screens, self.waves, strict=True):
@@ -93,10 +95,12 @@ class LesionsPanel(BenchPanel):
             shown = [Waveform(pin, run[:, n], 1, wrong[:, n]) for n, pin in enumerate(trial.pins)]
             waves.show_waves(shown, first=1)
             if trial.tv_format:
-                screen.show_image(palette(trial.tv_format)[run], trial.tv_format)
+                rgb, marks = palette(trial.tv_format)[run], self.differences.isChecked() and wrong.any()
+                screen.show_image(with_differences(rgb, wrong) if marks else rgb, trial.tv_format)
 
     def _try(self) -> None:
         bench, frames = self.bench, self.frames.value()
+        bench.take_over()
         origin, lesions, moment, title = bench.origin, dict(bench.lesions), bench.moment, bench.title
         self._job.stop()
 

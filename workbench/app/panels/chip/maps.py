@@ -8,6 +8,7 @@ from core.study.causes import MAX_HORIZON
 from core.study.subject import Access
 from widgets.chip.die_view import DieView
 from widgets.chip.shapes import DiePart
+from widgets.common.captions import Readout
 from widgets.common.choices import NarrowChoice
 from widgets.common.parts import button, column, fill, holder, label, number_box, row, text_field, tool
 from widgets.common.table import Table
@@ -16,12 +17,12 @@ from workbench.app.common.context import Context
 from workbench.app.common.worker import JobSlot
 from workbench.app.panels.chip.bench import CPU, BenchPanel
 from workbench.app.panels.chip.die import credit_line
-from workbench.app.panels.chip.naming import buses_among, node_name
+from workbench.app.panels.chip.naming import buses_among, describe, node_name
 from workbench.chip_maps import map_chip
 from workbench.registry import list_methods
 
 _ASK = "Which nodes, as they are now, decide a later output? Choose a method, and Explain."
-_MEASURES = "F is faithfulness, S sufficiency and M minimality, under the standard protocol. 1 is best."
+_MEASURES = "The measures of the standard protocol. 1 is best."
 
 
 class ChipMapsPanel(BenchPanel):
@@ -41,19 +42,21 @@ class ChipMapsPanel(BenchPanel):
         self.forget = tool("", "Forget this map", "remove")
         self.verdict, self._name = label(wrap=True), label(role="muted")
         self.verdict.setToolTip(_MEASURES)
-        self.dies = DieView(picks_transistors=False), DieView(picks_transistors=False)
+        self.dies = DieView(for_maps=True), DieView(for_maps=True)
+        self.pointed = Readout()
         self.table = Table({"Node": 24, "Method": 10, "Truth": 10}, "")
         self._nodes: list[int] = []
         self._credit = credit_line()
         titled = zip((self._name, label("The truth", "muted")), self.dies, strict=True)
         self._pair = holder(row(*(column(title, die, gap=2) for title, die in titled), stretch=[1, 1]))
         question = row(self.methods, self.output, self.horizon, self.explain, stretch=[1])
-        shown = column(self._pair, self.table, stretch=[4, 1])
+        shown = column(self._pair, self.pointed, self.table, gap=2, stretch=[2, 0, 1])
         chooser = row(self.results, self.forget, stretch=[1])
         fill(self.view, question, chooser, self.verdict, shown, self._credit)
         for one, other in self.dies, self.dies[::-1]:
             one.view_changed.connect(other.show_view)
             one.clicked.connect(self._select)
+            one.hovered.connect(self._tell_of)
         self.output.returnPressed.connect(self._explain)
         self.results.activated.connect(self._choose)
         self.forget.clicked.connect(self._forget)
@@ -82,7 +85,8 @@ class ChipMapsPanel(BenchPanel):
             part.setVisible(found is not None)
         self.verdict.setText("Explaining…" if self._job.busy else _verdict(found) if found else _ASK)
         self._name.setText(f"The map of {found.finding.explanation.method}" if found else "The method's map")
-        self._pair.setVisible(netlist is not None)
+        for view in self._pair, self.pointed:
+            view.setVisible(netlist is not None)
         self._credit.setVisible(netlist is not None and bench.title == CPU)
         for die in self.dies:
             die.show_shapes(bench.shapes)
@@ -123,7 +127,7 @@ class ChipMapsPanel(BenchPanel):
 
     def _explain(self) -> None:
         self.context.attempted.emit()
-        self.context.set_playing(False)
+        self.bench.take_over()
         if (circuit := (bench := self.bench).circuit) is None:
             return
         asked = self._ids[self.methods.currentIndex()], circuit.fork(), self.output.text().strip()
@@ -149,6 +153,12 @@ class ChipMapsPanel(BenchPanel):
 
     def _forget(self) -> None:
         self.bench.keep(maps=tuple(each for each in self.bench.work.maps if each is not self.map))
+
+    def _tell_of(self, part: DiePart | None) -> None:
+        words = describe(self.bench.netlist, part) if part and self.bench.netlist else ""
+        if part and part.number in self._nodes:
+            words += ": method {}, truth {}".format(*self.table.rows[self._nodes.index(part.number)][1:])
+        self.pointed.show_text(words)
 
     def _select(self, part: DiePart) -> None:
         self.bench.select(part)

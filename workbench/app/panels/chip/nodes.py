@@ -1,21 +1,22 @@
 """Finding nodes by name, their waveforms, and those that carried out an instruction."""
 
 import numpy as np
-from PySide6.QtWidgets import QLabel
 
+from core.chip.netlist import CLOCK
 from core.chip.simulator import Stuck
 from core.vcs.debugger.disassembly import Line
 from widgets.chip.shapes import DiePart
 from widgets.chip.waveforms import Waveform, WaveformView
 from widgets.common.parts import button, counted, fill, label, row, text_field
 from widgets.common.table import Table
-from widgets.common.theme import theme
 from workbench.app.common.context import Context
 from workbench.app.panels.chip.bench import CPU, BenchPanel
-from workbench.app.panels.chip.naming import describe, node_name, search
+from workbench.app.panels.chip.naming import describe, node_name, nodes_named, search
 
 
 class WaveformsPanel(BenchPanel):
+    """While an instruction is on show, they are of its cycles, with its decode lines."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.waves = WaveformView("Click a wire on the die, or find a node by its name, to watch it here.")
@@ -27,13 +28,18 @@ class WaveformsPanel(BenchPanel):
         self.bench.stepped.connect(self.show_bench)
 
     def show_bench(self) -> None:
-        history, circuit = self.bench.history, self.bench.circuit
-        self._nodes = self.bench.watched if circuit else {}
+        bench, history = self.bench, self.bench.history
+        self._nodes = bench.watched if bench.circuit else {}
+        first = bench.circuit.half_cycles + 1 - len(history) if bench.circuit else 0
+        if bench.execution:
+            run = bench.execution[1]
+            lines = {node_name(run.netlist, n): [n] for n in (run.netlist.node(CLOCK), *run.decode_lines)}
+            self._nodes, history, first = lines | self._nodes, run.levels, 0
         waves = [
             Waveform(name, history[:, nodes] @ (1 << np.arange(len(nodes))), len(nodes))
             for name, nodes in self._nodes.items()
         ]
-        self.waves.show_waves(waves, circuit.half_cycles + 1 - len(history) if circuit else 0)
+        self.waves.show_waves(waves, first)
 
 
 class NodesPanel(BenchPanel):
@@ -42,14 +48,14 @@ class NodesPanel(BenchPanel):
         self.query = text_field(
             "Find a node or transistor", "Part of a name, a node's number, or such as t17"
         )
-        self.table = Table({"Name": 22, "Node": 6, "": 7}, "Nothing has that name.")
+        self.table = Table({"Name": 22, "Node": 8, "": 7}, "Nothing has that name.")
         self.watch = button("Watch", "Show its waveform, or take that away", self._toggle_watch)
         self.off = button("Stick off", "Or heal it", lambda: self._lesion("off"))
         self.on = button("Stick on", "Or heal it", lambda: self._lesion("on"))
         self.about = label(role="muted", wrap=True)
         self._found: list[tuple[str, DiePart]] = []
         self._searched: object = None
-        fill(self.view, row(self.query, self.watch, self.off, self.on), self.table, self.about)
+        fill(self.view, self.query, self.table, row(self.about, self.watch, self.off, self.on, stretch=[1]))
         self.query.textChanged.connect(lambda _: self.show_bench())
         self.query.returnPressed.connect(lambda: self._locate(0))
         self.table.row_clicked.connect(self._locate)
@@ -63,7 +69,7 @@ class NodesPanel(BenchPanel):
             self.table.clearSelection()
         self.table.hint = "Nothing has that name." if netlist else "There is no netlist yet."
         self.table.show_rows(
-            [(name, "" if is_t else n, "watched" * (name in watched)) for name, (n, is_t) in self._found]
+            [(name, self._number(name, part), "watched" * (name in watched)) for name, part in self._found]
         )
         is_transistor = bool(selected and selected.is_transistor)
         self.off.setVisible(is_transistor)
@@ -72,7 +78,12 @@ class NodesPanel(BenchPanel):
         self.watch.setEnabled(selected is not None)
         self.watch.setText("Unwatch" if self._chosen_name() in watched else "Watch")
         self.about.setText(describe(netlist, selected) if netlist and selected else "")
-        self.about.setVisible(selected is not None)
+
+    def _number(self, name: str, part: DiePart) -> str:
+        if part.is_transistor or self.bench.netlist is None:
+            return ""
+        bits = len(nodes_named(self.bench.netlist, name))
+        return f"{bits} bits" if bits > 1 else str(part.number)
 
     def _locate(self, place: int) -> None:
         if place < len(self._found):
@@ -102,8 +113,8 @@ class ExecutionPanel(BenchPanel):
         super().__init__(context)
         self.summary = label(wrap=True)
         self.table = Table({"Kind": 7, "Node": 20}, "")
-        self._key, self._nodes = QLabel(wordWrap=True), list[int]()
-        fill(self.view, self.summary, self._key, self.table)
+        self._nodes: list[int] = []
+        fill(self.view, self.summary, self.table)
         self.table.row_clicked.connect(lambda place: self.bench.select(DiePart(self._nodes[place]), True))
         self.table.row_activated.connect(lambda place: self.bench.watch(str(self.table.rows[place][1])))
         context.line_selected.connect(self._follow_selection)
@@ -111,7 +122,6 @@ class ExecutionPanel(BenchPanel):
     def show_bench(self) -> None:
         shown = self.bench.execution
         self.summary.setVisible(shown is not None)
-        self._key.setVisible(shown is not None)
         self.table.hint = (
             "Click an instruction in the disassembly, to see the decode lines and nodes that carry it out."
             if self.bench.netlist and self.bench.title == CPU
@@ -119,7 +129,7 @@ class ExecutionPanel(BenchPanel):
         )
         if shown is None:
             return self.table.show_rows([])
-        (line, run), colours = shown, theme()
+        line, run = shown
         kinds = {"decode": run.decode_lines, "control": run.control_lines}
         lines = {node for nodes in kinds.values() for node in nodes}
         others = sorted(set(run.nodes.tolist()) - lines, key=lambda node: not run.netlist.name_of(node))
@@ -128,15 +138,11 @@ class ExecutionPanel(BenchPanel):
         self.table.show_rows(
             [(kind, node_name(run.netlist, node)) for kind, nodes in kinds.items() for node in nodes]
         )
-        self.summary.setText(f"${line.address:04X} {line.text}, in {counted(run.cycles, 'cycle')}")
-        key = (
-            (colours.changed, counted(len(run.decode_lines), "decode line")),
-            (colours.series[2], counted(len(run.control_lines), "control line")),
-            (colours.accent, f"{counted(len(others), 'other node')} switched"),
+        words = f"${line.address:04X} {line.text}, in {counted(run.cycles, 'cycle')}."
+        self.summary.setText(
+            words + " The game does not reach it soon, so the chip jumped there." * run.forced
         )
-        self._key.setText("<br>".join(f'<span style="color:{hue}">■</span> {words}' for hue, words in key))
 
     def _follow_selection(self, line: Line) -> None:
         if not self.view.visibleRegion().isEmpty() and self.bench.netlist and self.bench.title == CPU:
-            self.context.set_playing(False)
             self.bench.show_line(line)
