@@ -23,7 +23,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.chip.demos import DEMOS
 from core.study.claims import CLAIMS
+from tests.support.netlists import FOLDER
 from widgets.chip.die_view import DieView
 from widgets.chip.waveforms import WaveformView
 from widgets.common.screen_view import ScreenView
@@ -92,6 +94,7 @@ class Monkey:
             "edit": (8, self._edit),
             "explain": (6, self._explain),
             "click an event": (2, self._click_an_event),
+            "work on the chip": (6, self._work_on_the_chip),
             "cancel": (4, lambda: self.window.status.cancel.click()),
             "switch game": (2, lambda: self.window.documents.open(self.random.choice(GAMES))),
             "save": (2, lambda: self._trigger("save", "save_as")),
@@ -183,6 +186,27 @@ class Monkey:
         explainer.answers.set_methods(self.random.sample(ids, 2))
         self._trigger("explain", "explain_cell")
 
+    def _work_on_the_chip(self) -> None:
+        """On the 6502 too, where a copy of its netlist is at hand."""
+        panels, choice = self.window.panels, self.random.choice
+        self.window.workspaces.switch_to("Chip")
+        die, bench = panels["die"], panels["die"].bench
+        if (netlist := bench.netlist) is None or self.random.random() < 0.1:
+            return bench.choose(
+                choice([*DEMOS, *["6502"] * 3 * (self._costly and FOLDER.is_dir())]), str(FOLDER)
+            )
+        transistor = self.random.randrange(len(netlist.gates))
+        deeds = {
+            "die": choice((die.run, die.half_step, die.instruction, die.frame, die.restart)).click,
+            "lesions": lambda: bench.toggle_lesion(transistor, choice(("off", "on"))),
+            "nodes": lambda: self._enter(panels["nodes"].query, choice([*netlist.names])),
+            "chip_maps": lambda: panels["chip_maps"].explain.click(),
+            "disassembly": lambda: panels["disassembly"].on_the_die.trigger(),
+        }
+        self.window.context.show_panel(id := choice([*deeds]))
+        if self.window.context.ready or id != "disassembly":
+            deeds[id]()
+
     def _close_while_working(self) -> None:
         self._explain()
         QApplication.processEvents()
@@ -242,10 +266,13 @@ class Monkey:
 
     def _type(self, within: QWidget) -> None:
         if field := self._one(within, QLineEdit):
-            field.setFocus()
-            field.selectAll()
-            QTest.keyClicks(field, self.random.choice(TEXTS))
-            QTest.keyClick(field, Qt.Key.Key_Return)
+            self._enter(field, self.random.choice(TEXTS))
+
+    def _enter(self, field: QLineEdit, text: str) -> None:
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
 
     def _answer(self, dialog: QWidget) -> None:
         willing = self.random.random() < 0.8
