@@ -148,6 +148,12 @@ class ChipSystem(System):
     def first(self, steps: int) -> Self:
         return replace(self, steps=whole_number(steps, "The number of half-cycles", 1, self.steps))
 
+    def later(self, steps: int) -> Self:
+        """The same, from so many half-cycles on."""
+        start = self.start.fork()
+        start.advance(steps)
+        return replace(self, start=start, digest=start.digest)
+
     def output_of(self, cause: ChipCause) -> NodeValue:
         return self._number_on(cause.index)
 

@@ -1,4 +1,4 @@
-"""Whether methods rank on a chip as they do on games."""
+"""Whether methods rank on another system as they do on games."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from core.reporting.leaderboard import Interval, Leaderboard, LeaderboardRow
 from oracle.metrics import rank_correlation
 from workbench.batch.bootstrap import RESAMPLES
 
-_FEWEST_METHODS = 4
+_FEWEST_METHODS, _MOVES = 4, 3
 _Pairs = list[tuple[LeaderboardRow, LeaderboardRow]]
 
 
@@ -51,7 +51,8 @@ def rank_agreement(board: Leaderboard, other: Leaderboard) -> Analysis:
         "The ranking beside that on games",
         f"Each method's F here, against its F in the leaderboard `{other.protocol.name}`, without oracles "
         "and controls. An interval holds the middle 95% of a bootstrap over the methods, and over the games "
-        f"of each leaderboard. It takes {_FEWEST_METHODS} methods to give a correlation.",
+        f"of each leaderboard. It takes {_FEWEST_METHODS} methods to give a correlation."
+        + (_changes(groups["maps"]) if "maps" in found else ""),
         tuple(plots),
         "the ranking of maps on games",
         "Spearman's rho",
@@ -59,6 +60,23 @@ def rank_agreement(board: Leaderboard, other: Leaderboard) -> Analysis:
         interval=interval,
         table=(("Form", "Methods", "Spearman's rho", "95% interval"), *rows) if rows else (),
     )
+
+
+def _changes(maps: _Pairs) -> str:
+    """Whether the order is the same, and if not, who leads and who moves furthest."""
+    from scipy.stats import rankdata
+
+    here, there = rankdata(
+        [[-(row.F or 0) for row in rows] for rows in zip(*maps, strict=True)], "min", axis=1
+    )
+    if (here == there).all():
+        return " The maps come in the same order."
+    ids = [row.id for row, _ in maps]
+    moved = [place for place in np.argsort(-abs(here - there), kind="stable") if here[place] != there[place]]
+    moves = "; ".join(f"`{ids[each]}` from place {there[each]} to {here[each]}" for each in moved[:_MOVES])
+    ours, theirs = ids[here.argmin()], ids[there.argmin()]
+    leaders = f"`{ours}` leads on both" if ours == theirs else f"`{theirs}` leads on games, and `{ours}` here"
+    return f" The maps do not come in the same order. {leaders}. The furthest to move are {moves}."
 
 
 def _spearman(pairs: _Pairs, seed: int) -> tuple[float, Interval]:

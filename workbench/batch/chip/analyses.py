@@ -24,10 +24,10 @@ from core.study.subject import Access, Subject
 from core.study.task import Task
 from core.vcs.hardware.machine import CYCLES_PER_LINE
 from methods.components import decompose
-from methods.observing import standardise
+from methods.observing import spread, standardise
 from oracle.chip.activity import flip_effects
 from oracle.chip.structure import wiring
-from oracle.classes import by_class
+from oracle.classes import by_class, trace_classes
 from oracle.metrics import correlation
 from oracle.oracle import Oracle
 from oracle.protocols.by_class import classes_of
@@ -35,7 +35,9 @@ from workbench.batch.chip.sources import Behaviour
 from workbench.evaluation import Evaluator
 
 _SCANLINE, _LINES_SEARCHED = 2 * CYCLES_PER_LINE, 330
-_WORD_LENGTH, _GRANGER_ORDER, _COMPONENTS = 64, 4, 6
+_PIXEL_EPISODE = 10_000
+"""Half-cycles, or a quarter of a frame. The usual episodes can miss every lit pixel."""
+_CURVES, _WORD_LENGTH, _GRANGER_ORDER, _COMPONENTS = 5, 64, 4, 6
 _RASTER_NODES, _RASTER_BIN = 60, 6
 _SIGNALS = (
     *("cp1", "cclk", "rw", "sync", "rdy", "clock1", "clock2", "t2", "t3", "t4", "t5"),
@@ -74,7 +76,8 @@ class Bench:
 
     @cached_property
     def moments(self) -> list[ChipSystem]:
-        return self.system.moments("held-out")
+        """In both phases of the clock, since most nodes are listened to in only one."""
+        return [each.later(phase) for each in self.system.moments("held-out") for phase in (0, 1)]
 
     @cached_property
     def reach(self) -> NDArray[np.float64]:
@@ -99,11 +102,8 @@ def graph_score(said: NDArray, true: NDArray, classes: NDArray[np.intp]) -> tupl
     said, true = by_class(said, classes)[apart], by_class(true, classes)[apart] > 0
     if not true.any():
         return "Average precision", None, 0.0
-    return (
-        "Average precision",
-        round(float(average_precision_score(true, said)), 4),
-        round(float(true.mean()), 4),
-    )
+    precision = float(average_precision_score(true, said))
+    return "Average precision", round(precision, 4), round(float(true.mean()), 4)
 
 
 def connectome(bench: Bench) -> Analysis:
@@ -116,9 +116,9 @@ def connectome(bench: Bench) -> Analysis:
     columns, across = [*map(str, range(1, furthest)), "more"], "wires from the source to the target"
     return Analysis(
         "Connectome",
-        "`connectomics` flips each node for one half-cycle, and draws an edge to every node that then "
-        "differs. A flip runs on through many gates, and stops at any that is shut just then. The paper "
-        "starts from the wiring, and sorts it into types.",
+        "`connectomics` flips each node at one moment, and draws an edge to every node that differs after "
+        "the half-cycle. A flip runs on through many gates, and stops at any that is shut just then. The "
+        "paper starts from the wiring, and sorts it into types.",
         (
             AnalysisPlot.of(
                 "bars", "Edges found", found, ["found"], columns=columns, labels=(across, "edges")
@@ -140,20 +140,23 @@ def connectome(bench: Bench) -> Analysis:
 def tuning(bench: Bench) -> Analysis:
     task = _lit_pixel(bench) if bench.behaviour.rom else bench.task
     said, true = bench.explain("tuning", task).values, Oracle(task, bench.threads).effects().importance()
-    y = task.system.recorded_output(task.output)
-    episodes, steps = np.nonzero(np.isfinite(y[:, task.horizon :]))
-    values, which = np.unique(y[episodes, steps + task.horizon], return_inverse=True)
-    _, firsts = np.unique(bench.classes, return_index=True)
-    best = firsts[np.argsort(-said[firsts], kind="stable")[:5]]
-    curves = [np.bincount(which, bench.levels[episodes, steps, node]) / np.bincount(which) for node in best]
-    names = [f"{task.causes[node]}{', a cause' * bool(true[node])}" for node in best]
+    y = task.system.recorded_output(task.output)[:, task.horizon :]
+    read = np.isfinite(y)
+    levels = task.system.recordings((), "methods").of(task.causes)[:, : -task.horizon][read]
+    values, which, counts = np.unique(y[read], return_inverse=True, return_counts=True)
+    curves = np.array([levels[which == each].mean(axis=0) for each in range(len(values))])
+    depth = counts @ (curves - levels.mean(axis=0)) ** 2 / spread(levels) ** 2
+    _, firsts = np.unique(trace_classes(levels, up_to_inversion=True), return_index=True)
+    shown = firsts[np.argsort(-depth[firsts], kind="stable")[:_CURVES]]
+    names = [f"{task.causes[node]}{', a cause' * bool(true[node])}" for node in shown]
     labels = str(task.output), "share of the time that it is high"
     return Analysis(
         "Tuning curves",
         f"`tuning` predicts {task.output} from each node's level {task.horizon} half-cycles before. "
-        f"At the moment tested, flipping any of {np.count_nonzero(true)} nodes changes it. "
-        f"Of the {len(best)} best tuned, {np.count_nonzero(true[best])} are among those.",
-        (AnalysisPlot.of("lines", "The best tuned nodes", curves, names, x=values, labels=labels),),
+        f"The figure has the {len(shown)} nodes that look most tuned. Of all the nodes, "
+        f"{np.count_nonzero(said)} still predict in play that their curves were not fitted to. At the moment "
+        f"tested {np.count_nonzero(true)} are causes, and {np.count_nonzero(said * true)} are both.",
+        (AnalysisPlot.of("lines", "The most tuned nodes", curves.T[shown], names, x=values, labels=labels),),
         f"the effect of a node's flip on {task.output}, at one moment",
         *bench.map_score(said, true),
     )
@@ -169,9 +172,8 @@ def _lit_pixel(bench: Bench) -> Task:
     while (now := beam_luminance(ahead)) <= before and waited < _LINES_SEARCHED * _SCANLINE:
         ahead.advance(stride)
         before, waited = now, waited + stride
-    start = bench.system.start.fork()
-    start.advance(waited)
-    return ChipSystem(start, start.digest, _SCANLINE, bench.system.activity).task(LUMINANCE)
+    activity = replace(bench.system.activity, steps=_PIXEL_EPISODE)
+    return replace(bench.system.later(waited), steps=_SCANLINE, activity=activity).task(LUMINANCE)
 
 
 def spike_words(bench: Bench) -> Analysis:
@@ -240,10 +242,8 @@ def field_potentials(bench: Bench) -> Analysis:
 def granger(bench: Bench) -> Analysis:
     sites = _sites(bench)
     task = bench.task.replace(causes=tuple(cause for own in sites.values() for cause in own))
-    said, columns = (
-        bench.explain("granger", task, order=_GRANGER_ORDER).values,
-        bench.system.columns(task.causes),
-    )
+    said = bench.explain("granger", task, order=_GRANGER_ORDER).values
+    columns = bench.system.columns(task.causes)
     true = np.zeros(said.shape, bool)
     for moment in bench.moments:
         for lag in range(1, _GRANGER_ORDER + 1):
@@ -304,11 +304,7 @@ def whole_chip(bench: Bench) -> Analysis:
 
 def components(bench: Bench) -> Analysis:
     subject = Subject(bench.task, Access.OBSERVE, threads=bench.threads)
-    levels = (
-        bench.system.recordings((), "held-out")
-        .of(bench.task.causes)
-        .reshape(-1, len(bench.classes))[::STRIDE]
-    )
+    levels = bench.system.recordings((), "held-out").moments(bench.task.causes)[::STRIDE]
     courses = standardise(decompose(subject, "nmf", _COMPONENTS, bench.protocol.seed).encode(levels))
     names = _SIGNALS if bench.behaviour.rom else [cause.name for cause in bench.task.causes[: len(_SIGNALS)]]
     columns = bench.system.columns([bench.system.as_cause(name) for name in names])

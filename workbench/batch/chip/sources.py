@@ -60,10 +60,14 @@ class Behaviour:
         return sha256(repr((self.netlist.digest, game)).encode()).hexdigest()
 
     def system(self, seed: int, episode: int) -> ChipSystem:
-        """At a seeded moment. All the moments of a behaviour share their recordings."""
+        """At a seeded moment. All the moments of a behaviour share their recordings.
+
+        A game's come at an instruction's start, so every other one moves on to the clock's second phase.
+        """
         start = ConsoleChip(Console(self.rom), self.netlist) if self.rom else Simulator(self.netlist)
         moment = start.elsewhere(np.random.default_rng([seed, _STATES_STREAM, episode]))
-        return replace(ChipSystem.of(moment, self.horizon), activity=ChipSystem.of(start, 1).activity)
+        system = replace(ChipSystem.of(moment, self.horizon), activity=ChipSystem.of(start, 1).activity)
+        return system.later(episode % 2) if self.rom else system
 
 
 def chip_protocol(behaviour: Behaviour, nodes: int, states: int, seed: int) -> Protocol:
