@@ -25,6 +25,13 @@ def chip(
         Option(metavar="NAME", help="'adder', 'latch' or 'counter': a small netlist that needs no download."),
     ] = None,
     methods: Methods = None,
+    against: Annotated[
+        str | None,
+        Option(
+            metavar="RUN",
+            help="'chip' or a run's folder, among whose rows to place --methods.",
+        ),
+    ] = None,
     states: Annotated[int, Option(min=1, max=1000, metavar="N", help="Moments of each game.")] = 4,
     nodes: Annotated[int, Option(min=2, metavar="N", help="How many nodes, at random, are causes.")] = 256,
     seed: Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Picks the moments and nodes.")] = 0,
@@ -52,6 +59,7 @@ def chip(
             netlist=netlist,
             demo=demo,
             methods=listed(methods),
+            against=against,
             states=states,
             nodes=nodes,
             seed=seed,
@@ -60,8 +68,8 @@ def chip(
             progress=progress,
             notify=complain,
         )
-    headings, *rows = analysis_scores(board)
-    print_table(headings, rows, "Analyses", text_columns=3)
+    headings, *rows = ([title, *scores] for title, _truth, *scores in analysis_scores(board))
+    print_table(headings, rows, "Analyses", text_columns=2)
     print()
     print_ranking(board, out)
     complain(*summaries(board.failures)[:FAILURES_SHOWN])

@@ -63,6 +63,24 @@ def test_it_resumes_and_does_no_work_twice(folder, monkeypatch, capsys):
     assert "Spearman" in capsys.readouterr().out
 
 
+def test_a_method_is_placed_in_an_earlier_run_without_its_analyses(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(battery, "lesion_verdicts", None)
+    monkeypatch.setattr("workbench.batch.running.write_leaderboard", lambda *_: None)
+    options = {"demo": "adder", "methods": ["occlusion"], "against": folder, "states": 1, "jobs": 1}
+    board = wb.run_chip_battery(tmp_path, **options)
+    gains = {each.other: each.difference for each in board.differences}
+    assert gains["uniform"] > 0.5
+    assert len(board.appendix.analyses) == 1
+    with pytest.raises(wb.WorkbenchError, match="not chip-5-nodes"):
+        wb.run_chip_battery(tmp_path, nodes=5, **options)
+
+
+@needs_6502
+def test_moments_come_in_both_phases_of_the_clock():
+    game = Behaviour(FOLDER, wb.load_rom("pitfall"))
+    assert [int(game.system(0, episode).start.clock) for episode in (0, 1)] in ([0, 1], [1, 0])
+
+
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
@@ -72,6 +90,7 @@ def test_it_resumes_and_does_no_work_twice(folder, monkeypatch, capsys):
         ({"demo": "adder", "nodes": 1}, "number of nodes"),
         ({"demo": "adder", "states": 0}, "states"),
         ({"netlist": "nowhere"}, "nowhere"),
+        ({"demo": "adder", "methods": ["lime"], "against": "standard"}, "the protocol standard"),
     ],
 )
 def test_bad_options_leave_nothing_behind(options, complaint, tmp_path):
@@ -144,6 +163,8 @@ def test_rankings_that_are_the_same_or_reversed():
     same, reverse = (replace(board, methods=tuple(each)) for each in (rows, upturned))
     assert (rank_agreement(same, same).score, rank_agreement(same, same).interval) == (1, (1, 1))
     assert rank_agreement(reverse, same).score == -1
+    assert rank_agreement(same, same).text.endswith("come in the same order.")
+    assert "not come in the same order. `occlusion` leads on games, and" in rank_agreement(reverse, same).text
     assert rank_agreement(replace(board, methods=board.methods[:3]), board).score is None
 
 

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from core.chip.demos import demo_netlist
 from core.chip.simulator import Stuck
-from core.chip.visual6502 import NetlistSource, load_netlist
+from core.chip.visual6502 import NetlistSource, is_fetched, load_netlist
 from core.reporting.appendix import Analysis, Appendix
 from core.reporting.leaderboard import Leaderboard, load_leaderboard, shipped_leaderboards
 from core.study.protocol import Protocol
@@ -19,11 +19,12 @@ from core.support.progress import Progress, part, quiet
 from core.support.threads import thread_count
 from core.vcs.rom.rom import Rom, load_rom
 from resources.study import expand_groups
+from workbench.batch.against import EarlierRun
 from workbench.batch.agreement import rank_agreement
 from workbench.batch.cache import keep_plain, read_plain
 from workbench.batch.chip.analyses import ANALYSES, Bench
 from workbench.batch.chip.lesion_counts import PAPERS_GAMES, LesionVerdicts, lesion_analysis, lesion_verdicts
-from workbench.batch.chip.sources import Behaviour, chip_protocol, chip_sources
+from workbench.batch.chip.sources import USUAL_NODES, Behaviour, chip_protocol, chip_sources
 from workbench.batch.command_lines import command_line
 from workbench.batch.export.writing import writable_folder
 from workbench.batch.running import check_entrants, score_sources
@@ -42,8 +43,9 @@ def run_chip_battery(
     netlist: NetlistSource = None,
     demo: str | None = None,
     methods: Sequence[str] = (),
+    against: PathLike | None = None,
     states: int = 4,
-    nodes: int = 256,
+    nodes: int = USUAL_NODES,
     seed: int = 0,
     jobs: int | None = None,
     time_limit: float | None = None,
@@ -61,6 +63,8 @@ def run_chip_battery(
         netlist: A folder with the three files of visual6502. By default they are downloaded.
         demo: "adder", "latch" or "counter", to study in place of the 6502. It needs no download.
         methods: Ids for the leaderboard; by default all.
+        against: "chip", or a run's folder. Only `methods` are then run, and are placed among its rows. The
+            analyses, which take most of the time, are left out.
         states: How many moments of each game.
         nodes: How many gate nodes and pins, drawn at random, are the leaderboard's causes.
         seed: Picks the moments and the nodes, and seeds the methods.
@@ -80,32 +84,40 @@ def run_chip_battery(
     behaviours = _behaviours(games, netlist, demo)
     # Bad options are refused before any download.
     check_entrants(methods, chip_protocol(behaviours[0], nodes, states, seed)), checked_limit(time_limit)
+    if earlier := None if against is None else EarlierRun(against):
+        earlier.refuse_as_output(out)
+    downloads = behaviours[0].netlist_source is None and not is_fetched()  # That gives the credit itself.
     circuit = load_netlist(behaviours[0].netlist_source, progress=part(progress, 0, 0))
-    if circuit.credit:
+    if circuit.credit and not downloads:
         notify(circuit.credit)
     nodes = min(nodes, len(circuit.observable))
     protocol = chip_protocol(behaviours[0], nodes, states, seed)
-    cache = writable_folder(writable_folder(out) / "cache")
+    question = (
+        f"Each method is asked which of {nodes:,} nodes of the {circuit.title} decide a bus or a register "
+        f"{protocol.horizon} half-cycles later. Nodes with identical traces are scored as one."
+    )
+    note = f"On the {circuit.title}'s transistors, a frame is a half-cycle and a cell is a node."
+    note += f" {_SHORT_CREDIT}" * bool(circuit.credit)
 
-    lesions_end, analyses_end = (0.05, 0.2) if demo else (0.6, 0.65)
-    lesions = _lesions(behaviours, cache, cores, part(progress, 0, lesions_end))
-    analysed = next((each for each in behaviours if each.name == _ANALYSED), behaviours[0])
-    first, *rest = _analyses(analysed, protocol, cache, cores, part(progress, lesions_end, analyses_end))
+    analyses, analyses_end = [], 0.0
+    if earlier:
+        earlier.check_protocol(protocol)
+    else:
+        cache = writable_folder(writable_folder(out) / "cache")
+        lesions_end, analyses_end = (0.05, 0.2) if demo else (0.6, 0.65)
+        lesions = _lesions(behaviours, cache, cores, part(progress, 0, lesions_end))
+        analysed = next((each for each in behaviours if each.name == _ANALYSED), behaviours[0])
+        analyses = _analyses(analysed, protocol, cache, cores, part(progress, lesions_end, analyses_end))
+        analyses.insert(1, lesions)  # The paper's order.
+        question += (
+            " The analyses after the ranking follow Jonas and Kording (2017), and draw on all "
+            f"{len(circuit.observable):,} gate nodes and pins."
+        )
+        question += f" All but the lesions are of {analysed.name}." * (len(behaviours) > 1)
 
     def with_appendix(board: Leaderboard) -> Leaderboard:
         ranks = rank_agreement(board, load_leaderboard(shipped_leaderboards()["standard"]))
-        question = (
-            f"Each method is asked which of {nodes:,} nodes of the {circuit.title} decide a bus or a "
-            f"register {protocol.horizon} half-cycles later. Nodes with identical traces are scored as one. "
-            "The analyses after the ranking follow Jonas and Kording (2017), and draw on all "
-            f"{len(circuit.observable):,} gate nodes and "
-            f"pins{f'; all but the lesions are of {analysed.name}' * (not demo)}."
-        )
-        note = f"On the {circuit.title}'s transistors, a frame is a half-cycle and a cell is a node."
-        note += f" {_SHORT_CREDIT}" * bool(circuit.credit)
-        return replace(
-            board, appendix=Appendix(question, note, circuit.credit, (first, lesions, *rest, ranks))
-        )
+        return replace(board, appendix=Appendix(question, note, circuit.credit, (*analyses, ranks)))
 
     return score_sources(
         out,
@@ -117,6 +129,7 @@ def run_chip_battery(
         notify=notify,
         time_limit=time_limit,
         command=command_line("chip", run_chip_battery, given),
+        earlier=earlier,
         finish=with_appendix,
     )
 

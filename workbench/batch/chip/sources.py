@@ -20,6 +20,7 @@ from core.vcs.console.state import REVISION
 from core.vcs.rom.rom import Rom
 from workbench.batch.jobs import Source
 
+USUAL_NODES = 256
 _HORIZONS = {"adder": 1, "latch": 1, "counter": 2}
 """In half-cycles. The small netlists soon forget a flip."""
 _PROCESSOR_HORIZON = 8  # About one instruction.
@@ -71,10 +72,13 @@ class Behaviour:
 
 
 def chip_protocol(behaviour: Behaviour, nodes: int, states: int, seed: int) -> Protocol:
-    """The standard one, with as many runs for each cause, scored on classes."""
+    """The standard one, with as many runs for each cause, scored on classes.
+
+    Its name has any unusual number of nodes, so that runs on different samples are never compared.
+    """
     return replace(
         load_protocol("standard"),
-        name="chip",
+        name="chip" if nodes == USUAL_NODES else f"chip-{nodes}-nodes",
         tasks="given",
         measures="classes",
         seed=seed,
