@@ -6,6 +6,7 @@ from core.study.method import method
 from core.study.parameters import About, Rule
 from core.study.results import Attribution, Extra, Graph
 from core.study.subject import Access, Subject
+from core.study.system import lacking
 
 __all__ = [
     "About",
@@ -20,5 +21,6 @@ __all__ = [
     "Subject",
     "Subspace",
     "WorkbenchError",
+    "lacking",
     "method",
 ]

@@ -15,7 +15,6 @@ _NO_MAPS = "weights the feature maps of a convolutional layer, and a program has
 
 INAPPLICABLE = (
     Inapplicable("cam", "CAM", "Zhou et al. 2016", _NO_MAPS),
-    Inapplicable("grad_cam", "Grad-CAM", "Selvaraju et al. 2017", _NO_MAPS),
     Inapplicable("grad_cam_plus_plus", "Grad-CAM++", "Chattopadhay et al. 2018", _NO_MAPS),
     Inapplicable(
         "attention_rollout",

@@ -79,11 +79,21 @@ from workbench.chip_maps import map_chip as map_chip
 from core.chip.visual6502 import load_netlist as load_netlist
 from core.agent.agent import Agent as Agent, PlayStyle as PlayStyle
 from core.agent.loading import load_agent as load_agent
+from core.agent.known_answers import known_answer as known_answer
 from core.agent.network import Network as Network
 from core.agent.preprocessing import Preprocessing as Preprocessing
 from core.agent.saving import save_agent as save_agent
 from core.agent.sources import agent as agent, list_agents as list_agents
 from core.vcs.console.memory import AgentMemory as AgentMemory
+from core.agent.levels import agent_task as agent_task
+from core.agent.moment import (
+    AgentMoment as AgentMoment,
+    agent_moment as agent_moment,
+    last_moment as last_moment,
+)
+from oracle.agent.hunches import Hunch as Hunch, try_hunch as try_hunch
+from oracle.agent.redraw import RedrawTruth as RedrawTruth, redraw_truth as redraw_truth
+from workbench.agent_maps import SaliencyMap as SaliencyMap, saliency_map as saliency_map
 from oracle.chip.lesions import lesion_table as lesion_table
 from oracle.labels.discovery import discover_labels as discover_labels
 from oracle.labels.pointing import find_object_cells as find_object_cells

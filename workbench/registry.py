@@ -15,6 +15,7 @@ from core.study import method as registry
 from core.study.claims import Question
 from core.study.method import GRAPH_ORACLE, REGISTRY, TRADITIONS, Method, describe_failure
 from core.study.results import Explanation, Form
+from core.study.subject import Access
 from core.study.task import SharedRuns, Task
 from core.support.checks import briefly, check_progress, listed
 from core.support.errors import WorkbenchError, unknown_name
@@ -26,8 +27,11 @@ ENTRY_POINTS = "vcs_workbench.methods"
 REGISTRY_LOCK = RLock()
 
 
-def list_methods() -> list[Method]:
+def list_methods(*, vision: bool = False) -> list[Method]:
     """The built-in methods, those of installed packages and those of loaded plug-ins.
+
+    Args:
+        vision: Whether to list those too that need an agent's pixels, and so apply to no game.
 
     Returns:
         A `Method` for each, in order of tradition and then of id.
@@ -38,7 +42,8 @@ def list_methods() -> list[Method]:
     with REGISTRY_LOCK:
         _import_built_in()
         _import_installed()
-        return sorted(REGISTRY.values(), key=lambda each: (TRADITIONS.index(each.tradition), each.id))
+        found = (each for each in REGISTRY.values() if vision or Access.VISION not in each.access)
+        return sorted(found, key=lambda each: (TRADITIONS.index(each.tradition), each.id))
 
 
 def find_method(id: str | Method) -> Method:
@@ -46,7 +51,7 @@ def find_method(id: str | Method) -> Method:
         return id
     if not isinstance(id, str):
         raise WorkbenchError(f"A method is named by an id such as 'occlusion', not by {briefly(id)}.")
-    known = {each.id: each for each in list_methods()}
+    known = {each.id: each for each in list_methods(vision=True)}
     if id in known:
         return known[id]
     if (parts := re.fullmatch(r"([^:]+):(\w+=.+)", id)) and parts[1] in known:

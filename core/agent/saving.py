@@ -6,7 +6,6 @@ from typing import Any
 
 import safetensors.torch
 import torch
-from pydantic import TypeAdapter, ValidationError
 from torch import nn
 
 from core.agent.agent import Agent, PlayStyle
@@ -96,6 +95,9 @@ def read_safetensors(data: bytes) -> Agent | dict[str, torch.Tensor]:
         raise Unusable("it is damaged or cut short") from None
     if (text := (header.get("__metadata__") or {}).get(_KEY)) is None:
         return weights
+    # Only where it is used: if Qt is loaded while pydantic is half imported, pydantic's later imports fail.
+    from pydantic import TypeAdapter, ValidationError
+
     try:
         given = TypeAdapter(_AgentDescription).validate_json(text)
         if text.count('"kind"') > _MOST_MODULES:

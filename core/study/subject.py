@@ -17,6 +17,7 @@ from core.study.layers import Activations, layer_after, run_patched
 from core.study.ledger import Cost, Ledger
 from core.study.recordings import Recordings
 from core.study.task import Outcomes, SharedRuns, Task
+from core.study.vision import MeteredVision
 from core.support.checks import as_array, as_numbers, check_progress, whole_number
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, part, quiet
@@ -38,6 +39,8 @@ class Access(Flag):
     """The twin."""
     INTERVENE = auto()
     """Re-runs with causes set."""
+    VISION = auto()
+    """An agent's frame, its objects and its network. Such a method applies to no game."""
 
 
 class Subject:
@@ -372,6 +375,18 @@ class Subject:
             bill(1)
         costs = self.gradient_cost(rule), self.gradient_cost(rule, of_layers=True)
         return MeteredTwin(twin, self._threads, bill, self._ledger.add, *costs)
+
+    def vision(self) -> MeteredVision:
+        """Where the causes are an agent's pixels: `subject.vision().shape`. It needs `Access.VISION`."""
+        self._need(Access.VISION)
+
+        def differentiate() -> None:
+            self._need(Access.GRADIENT)
+            self._bill(1, self.horizon)(0)
+            self._ledger.add(gradients=1)
+
+        spend = partial(self._spend, frames=self.horizon)
+        return MeteredVision(self._task.system.vision(self._task), self._task.output, spend, differentiate)
 
     def _need(self, access: Access) -> None:
         if access not in self._access:

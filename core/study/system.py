@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from core.study.causes import Cause
 from core.study.recordings import Recordings, Split
+from core.study.vision import Vision
 from core.support.errors import NotApplicable, WorkbenchError
 from core.support.progress import Progress, quiet
 
@@ -142,6 +143,10 @@ class System(ABC):
     def twin(self, task: Any, rule: str, baseline: ArrayLike | None, threads: int) -> Any:
         """A torch function from a task's causes to its output; `core.study.metered` says what it offers."""
         raise lacking("gradients")
+
+    def vision(self, task: Any) -> Vision:
+        """The network behind a task whose causes are the pixels of its frame."""
+        raise lacking("an agent's pixels")
 
     def sweep(self, causes: Sequence[Any], tried: NDArray[np.bool_], clamp: bool, threads: int) -> Any:
         """A `core.study.sweep.Sweep` of its own, if it has a quicker way than plain re-runs."""

@@ -11,7 +11,9 @@ PAGE = Path(__file__).parents[2] / "docs/reference/method-reference.md"
 
 
 def test_the_reference_page_matches_the_registry():
-    built_in = [method for method in wb.list_methods() if method.function.__module__.startswith("methods.")]
+    built_in = [
+        method for method in wb.list_methods(vision=True) if method.function.__module__.startswith("methods.")
+    ]
     remedy = "Run: vcs-workbench methods --catalogue > docs/reference/method-reference.md"
     assert PAGE.read_text(encoding="utf-8") == catalogue_page(built_in), remedy
 
@@ -20,7 +22,7 @@ def test_the_catalogue_has_each_method_once_under_its_home_claim(capsys):
     assert main(["methods", "--catalogue"]) == 0
     page = capsys.readouterr().out
     assert sorted(re.findall(r"^\| \[?`(\w+)`", page, re.MULTILINE)) == sorted(
-        method.id for method in wb.list_methods()
+        method.id for method in wb.list_methods(vision=True)
     )
     assert "`linear_probe`" in page.split("## Variable")[1].split("## Relevance")[0]
 
@@ -28,14 +30,14 @@ def test_the_catalogue_has_each_method_once_under_its_home_claim(capsys):
 def test_the_command_lists_every_method_and_those_that_cannot_apply(capsys):
     assert main(["methods"]) == 0
     first_words = {line.split()[0] for line in capsys.readouterr().out.splitlines() if line.strip()}
-    assert first_words >= {method.id for method in wb.list_methods()} | {"Grad-CAM", "VIPER", "TCAV"}
+    assert first_words >= {method.id for method in wb.list_methods()} | {"grad_cam", "VIPER", "TCAV"}
 
 
 @pytest.mark.parametrize(
     ("id", "message"),
     [
         ("oclusion", "did you mean 'occlusion'?"),
-        ("grad_cam", "Grad-CAM cannot apply to this machine: it weights"),
+        ("cam", "CAM cannot apply to this machine: it weights"),
     ],
 )
 def test_an_unknown_method_gets_a_hint_or_a_reason(id, message, capsys):

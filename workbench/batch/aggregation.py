@@ -79,7 +79,7 @@ def _row(
 ) -> LeaderboardRow:
     method, scored = records[0].method, [record for record in records if record.score]
     finished = [record for record in scored if not record.error]
-    titles = {each.id: each.title for each in list_methods()} | _ORACLE_TITLES
+    titles = {each.id: each.title for each in list_methods(vision=True)} | _ORACLE_TITLES
     form, (F, S, M) = (scored or records)[0].form, (_mean(scored, measure) for measure in "FSM")
     intervals = {measure: bootstrap.interval(bootstrap.means(scored, measure)) for measure in "FSM"}
     beside = defaultdict(list)

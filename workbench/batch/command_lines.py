@@ -116,7 +116,9 @@ def _plugin_files() -> list[Path]:
     """A script that defines a method, an output or a policy serves as its plug-in."""
     files = [plugin.path for plugin in loaded_plugins()]
     script = getattr(sys.modules["__main__"], "__file__", None)
-    functions = [each.function for each in list_methods()] + [each.function for each in OWN_CODE.values()]
+    functions = [each.function for each in list_methods(vision=True)] + [
+        each.function for each in OWN_CODE.values()
+    ]
     if script and any(function.__module__ == "__main__" for function in functions):
         files.append(Path(script))
     return [file for file in dict.fromkeys(files) if file.is_file()]

@@ -19,7 +19,7 @@ def family_of(records: Sequence[Record], grouping: str) -> str:
         return "flagged"
     if method in (ORACLE, GRAPH_ORACLE):
         return "oracle"
-    known = next((each for each in list_methods() if each.id == method), None)
+    known = next((each for each in list_methods(vision=True) if each.id == method), None)
     if known and known.tradition == "control":
         return "control"
     if grouping == "study":

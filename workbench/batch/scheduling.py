@@ -48,7 +48,9 @@ def _compile_kernels(jobs: Sequence[Job], progress: Progress) -> None:
     """In a worker, since a compiler cannot be interrupted. Whatever goes wrong, the jobs will meet too."""
     ids = {entrant.method for job in jobs for entrant in job.entrants}
     if source := next((job.source for job in jobs if job.source.stored_only is None), None):
-        gradients = any(each.id in ids and Access.GRADIENT in each.access for each in list_methods())
+        gradients = any(
+            each.id in ids and Access.GRADIENT in each.access for each in list_methods(vision=True)
+        )
         waiting = iter([[gradients]])
         with local_lanes(1, source.compile) as lanes:
             list(keep_busy(lanes, lambda _lane: next(waiting, []), 1, progress))

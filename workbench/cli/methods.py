@@ -42,7 +42,7 @@ def methods(
     from workbench.registry import find_method, list_methods, notation
 
     load_plugins(plugin)
-    chosen = list_methods() if method is None else [find_method(method)]
+    chosen = list_methods(vision=True) if method is None else [find_method(method)]
     if catalogue:
         print(catalogue_page(chosen), end="")
     elif markdown:
@@ -62,8 +62,9 @@ def methods(
 
 
 def catalogue_page(methods: "Sequence[Method]") -> str:
-    """In Markdown: the methods by their home claim, and then the controls."""
+    """In Markdown: the methods by their home claim, and then those for agents alone, and the controls."""
     from core.study.claims import CLAIMS
+    from core.study.subject import Access
 
     groups: dict[str, list[str]] = {claim: [] for claim in CLAIMS}
     for method in methods:
@@ -73,7 +74,8 @@ def catalogue_page(methods: "Sequence[Method]") -> str:
             name = f"[{name}](../../{method.function.__module__.replace('.', '/')}.py)"
         summary = method.summary + "".join(f" It also claims `{claim}`." for claim in others)
         row = f"| {name} | {method.paper} | {_access(method)} | {summary} |"
-        groups.setdefault("controls" if method.tradition == "control" else home, []).append(row)
+        group = "for_agents" if Access.VISION in method.access else home
+        groups.setdefault("controls" if method.tradition == "control" else group, []).append(row)
     head = "| Method | Paper | Access | What it does |\n|---|---|---|---|\n"
     tables = [
         f"## {group.replace('_', ' ').capitalize()}\n\n{head}" + "\n".join(rows)

@@ -45,7 +45,7 @@ class Plugin:
 
     @property
     def methods(self) -> list[Method]:
-        return [each for each in list_methods() if each.function.__module__ == self.module]
+        return [each for each in list_methods(vision=True) if each.function.__module__ == self.module]
 
     @property
     def own_code(self) -> list[OwnCode]:
@@ -122,7 +122,7 @@ def install_plugins(plugins: Iterable[Plugin | TypedCode]) -> None:
 def _install(plugin: Plugin) -> None:
     """A plug-in that fails leaves the registry as it was."""
     with REGISTRY_LOCK:
-        before = {each.id: each for each in list_methods()}
+        before = {each.id: each for each in list_methods(vision=True)}
         for earlier in plugin.methods:
             del REGISTRY[earlier.id]
         own_before = dict(OWN_CODE)

@@ -91,7 +91,7 @@ def _templates(units: UnitMatrix | None) -> Environment:
 
 def _known(board: Leaderboard) -> dict[str, Method]:
     """The installed methods, by their own ids and by those of their rows."""
-    methods = {each.id: each for each in list_methods()}
+    methods = {each.id: each for each in list_methods(vision=True)}
     ids = [row.id for row in board.methods] + [
         line.method for t in claim_tables(board.claims) for line in t.lines
     ]

@@ -1,0 +1,1 @@
+"""The truths about an agent. Start with `edits`, which finds changes of RAM that touch one object alone."""

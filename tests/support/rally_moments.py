@@ -1,0 +1,23 @@
+"""One moment of Rally for each agent, and the names of the things in it."""
+
+from functools import cache
+
+import workbench as wb
+
+BALL, PADDLE = "ball", "player 0, colour $2C"
+SCORE, LIVES, WALLS = (f"playfield, colour ${colour}" for colour in ("2C", "46", "0E"))
+THINGS = {"ball": BALL, "paddle": PADDLE, "score": SCORE, "lives": LIVES}
+
+agent_called = cache(wb.load_agent)
+
+
+@cache
+def moment_of(name, **cells):
+    """The ball is half way down, and to the right of the paddle."""
+    agent, console = agent_called(name), wb.Console("rally")
+    agent.reset()
+    for cell, value in ({"ball_x": 70, "ball_y": 30, "paddle_x": 50} | cells).items():
+        console.poke(cell, value)
+    for _ in range(8):
+        console.step(agent.act(console) * 0)
+    return wb.agent_moment(agent, console)
