@@ -129,11 +129,12 @@ class Answers(QObject):
         if asked or (current.task and type(current.task.output) is not type(task.output)):
             # These answer another question. Live ones are about to be replaced, and would only blink.
             self.results = {id: it for id, it in self.results.items() if current.live and id in QUICK_METHODS}
+        current.made_live = current.live and study is None
         study = study or (Study(task) if current.live else self._cache.study(task, self._choices.protocol))
         current.study, current.tracked, current.asked = study, tracked, asked
         self.shared.turn_to(task, current.live)
         if (study.findings or study.marked) and not self._cache.is_kept:
-            self._cache.note_gain()
+            self._cache.note_gain(study)
         self._answer()
         current.task_changed.emit()
         if not (current.live and self.busy and self.results):
@@ -169,7 +170,7 @@ class Answers(QObject):
 
     def _take(self, study: Study, step: Update) -> None:
         if merge(study, step.study):
-            self._cache.note_gain()
+            self._cache.note_gain(study)
         self._collect(study)
         self.working_on = step.method
         if step.problem:

@@ -33,6 +33,8 @@ class CurrentTask(QObject):
         self.tracked: TrackedOutput | None = None
         self.asked = False
         """Whether the user asked for it, rather than met it as the game moved on."""
+        self.made_live = False
+        """Whether it was made as the game ran, for a glimpse."""
         self.guest: Study | None = None
         """A leaderboard's or a unit's study, which the session keeps only if told to."""
         self.selected: int | None = None

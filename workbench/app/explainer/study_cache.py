@@ -44,10 +44,12 @@ class StudyCache:
                 return kept
         return self._recent.setdefault((task, repr(protocol)), Study(task))  # A protocol has no hash.
 
-    def note_gain(self) -> None:
-        """Tell that something was added to the current study, so that the session has it to save."""
-        current, study, kept = self._current, self._current.study, self._context.studies
-        if study is None or study is current.guest or current.foreign or current.live:
+    def note_gain(self, study: Study | None) -> None:
+        """Tell that something was added to a study, so that the session has it to save."""
+        current, kept = self._current, self._context.studies
+        if study is not current.study:
+            return self._context.mark_modified() if study in self.kept else None
+        if study is None or study is current.guest or current.foreign or (current.live and current.made_live):
             return
         if study not in kept:
             if self._passing in kept and not current.asked:
@@ -65,7 +67,7 @@ class StudyCache:
         current.asked = kept
         if kept:
             current.guest = None
-            self.note_gain()
+            self.note_gain(current.study)
         elif current.study in self._context.studies:
             self._context.studies.remove(current.study)
             self._context.mark_modified()

@@ -57,3 +57,37 @@ def test_different_questions_have_different_names(user, explainer):
     titles = [offered.itemText(place) for place in range(offered.count())]
     assert len(set(titles)) == len(titles) >= 4
     assert titles[-1].endswith("(another state)")
+
+
+def ask_for(kind, user, explainer):
+    if kind == "claim":
+        explainer.answers.set_claim("necessity")
+    else:
+        user.window.workspaces.switch_to("Graph")
+
+
+@pytest.mark.parametrize("kind", ["claim", "graph"])
+def test_a_result_that_arrives_as_the_game_plays_on_is_unsaved_work(user, explainer, tmp_path, kind):
+    study = explainer.current.study
+    before = len(study.findings) + len(study.marked)
+    ask_for(kind, user, explainer)
+    user.window.documents.save_to(tmp_path / "early.h5")
+    user.window.workspaces.switch_to("Play")
+    user.context.set_playing(True)
+    user.settle()
+    assert user.context.unsaved
+    user.window.documents.save()
+    (stored,) = wb.load_session(tmp_path / "early.h5").studies
+    assert len(stored.findings) + len(stored.marked) == len(study.findings) + len(study.marked) > before
+
+
+def test_a_task_that_the_user_has_chosen_a_graph_method_for_outlasts_a_step(user, explainer):
+    ask_for("graph", user, explainer)
+    user.settle()
+    methods = user.panels["graphs"].method
+    methods.setCurrentIndex(place := methods.findData("granger"))
+    methods.activated.emit(place)
+    user.settle()
+    assert user.context.unsaved
+    user.trigger("frame")
+    assert "granger" in [each.explanation.method for each in user.context.studies[0].findings]

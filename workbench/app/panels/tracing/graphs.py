@@ -82,6 +82,7 @@ class GraphsPanel(TracingPanel):
         context.controls.listen_to(self.view)
         for asked in (self.method.currentIndexChanged, self.truth.currentIndexChanged, self.lag.valueChanged):
             asked.connect(self.follow)
+        self.method.activated.connect(lambda _: setattr(self.current, "asked", True))
         for box in (self.focus, self.layout):
             box.currentIndexChanged.connect(self.draw)
         for view in self._views:
@@ -132,8 +133,8 @@ class GraphsPanel(TracingPanel):
     def keep(self, study: Study, result: Graphs) -> None:
         self._chosen = None
         self.instructions.clear()
-        if merge(study, result.study) and study is self.current.study:
-            self.explainer.cache.note_gain()
+        if merge(study, result.study):
+            self.explainer.cache.note_gain(study)
 
     def draw(self) -> None:
         graphs, layout = self.result, self.layout.value
