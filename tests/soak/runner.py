@@ -7,7 +7,6 @@ Which actions are open to it depends on how far the workers have got, so a seed 
 
 import argparse
 import faulthandler
-import gc
 import sys
 import threading
 import time
@@ -24,6 +23,7 @@ from PySide6.QtWidgets import QApplication
 from core.support.errors import WorkbenchError
 from tests.soak.monkey import Monkey
 from workbench.app.common.worker import WorkerJob
+from workbench.app.launch import tuned_for_a_window
 from workbench.app.shell.window import Window
 
 PATIENCE = 180
@@ -69,11 +69,10 @@ class Soak:
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         QApplication.setQuitOnLastWindowClosed(False)
         QTimer.singleShot(0, step)
-        gc.disable()  # As `launch` does.
         try:
-            loop.exec()
+            with tuned_for_a_window():
+                loop.exec()
         finally:
-            gc.enable()
             faulthandler.cancel_dump_traceback_later()
 
     def _watch(self, window: Window) -> None:

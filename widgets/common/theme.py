@@ -71,6 +71,7 @@ def apply_theme(chosen: Theme) -> None:
     if not app.styleSheet():
         app.setStyle("Fusion")
     _current = chosen
+    app.setStyleSheet("")  # To swap one sheet for another, Qt restyles each widget once for every ancestor.
     app.setPalette(_palette(chosen))
     app.setStyleSheet(sheet)
     for widget in app.allWidgets():

@@ -3,6 +3,8 @@
 import gc
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from core.support.errors import WorkbenchError
@@ -13,6 +15,9 @@ from workbench.app.display import check_display
 if TYPE_CHECKING:
     from workbench.app.shell.window import Window
 
+_SWITCH_INTERVAL = 0.0001
+"""Seconds for which a worker may keep the GIL. The window asks for it hundreds of times in one paint."""
+
 
 def launch(target: str | None, *, power_on: bool = False, **settings: Any) -> int:
     """Show a game id, ROM or session, or else the last game played, and return the exit status.
@@ -20,19 +25,32 @@ def launch(target: str | None, *, power_on: bool = False, **settings: Any) -> in
     Raises `WorkbenchError` for a bad target, and where no window can open.
     """
     usual_hook, usual_interrupt = sys.excepthook, signal.getsignal(signal.SIGINT)
-    gc.disable()  # Importing makes little garbage, and then the window's `Collector` takes over.
     try:
-        window = open_window(target, power_on=power_on, **settings)
-        sys.excepthook = window.report_crash
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would not see it inside Qt's loop.
+        with tuned_for_a_window():
+            window = open_window(target, power_on=power_on, **settings)
+            sys.excepthook = window.report_crash
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would not see it inside Qt's loop.
 
-        from PySide6.QtWidgets import QApplication
+            from PySide6.QtWidgets import QApplication
 
-        return QApplication.exec()
+            return QApplication.exec()
     finally:
-        gc.enable()
         sys.excepthook = usual_hook
         signal.signal(signal.SIGINT, usual_interrupt)
+
+
+@contextmanager
+def tuned_for_a_window() -> Iterator[None]:
+    """Set up the interpreter so that the window's thread is not held up."""
+    usual_interval = sys.getswitchinterval()
+    gc.disable()  # Importing makes little garbage, and then the window's `Collector` takes over.
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual_interval)
+        gc.unfreeze()
+        gc.enable()
 
 
 def open_window(target: str | None, *, power_on: bool = False, **settings: Any) -> "Window":
@@ -49,6 +67,7 @@ def open_window(target: str | None, *, power_on: bool = False, **settings: Any) 
 
     from PySide6.QtWidgets import QApplication
 
+    from workbench.app.shell.preloading import preload_soon
     from workbench.app.shell.window import Window, user_settings
 
     if QApplication.instance() is None:
@@ -56,6 +75,7 @@ def open_window(target: str | None, *, power_on: bool = False, **settings: Any) 
     window = Window(user_settings())
     window.show()
     gc.freeze()  # What is there by now stays for good, so later collections need not look at it.
+    preload_soon(window.context)
     if target is None:
         window.documents.open_last_game()
     else:

@@ -12,7 +12,10 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Other systems a
 PLAY_AND_QUIT = """
 import sys
 from workbench.app.launch import launch
+from workbench.app.shell import preloading
 from workbench.app.shell.window import Window
+
+preloading.DELAY_MS = 10**6
 
 def show(window):
     def quit_in_play():
@@ -27,6 +30,29 @@ Window.show = show
 sys.exit(launch(None))
 """
 
+PRELOAD_AND_QUIT = """
+import sys
+from PySide6.QtWidgets import QApplication
+from workbench.app.launch import launch
+from workbench.app.shell.window import Window
+
+def show(window):
+    def quit_once_loaded():
+        if "pydantic" in sys.modules and not window.context.worker.jobs:
+            before = set(sys.modules)
+            for dock in window.panels.docks.values():
+                dock.panel()
+            print(sorted(set(sys.modules) - before))
+            window.shut_down()
+            window.context.worker.changed.disconnect(quit_once_loaded)
+            QApplication.exit()
+    window.context.worker.changed.connect(quit_once_loaded)
+    window.setVisible(True)
+
+Window.show = show
+sys.exit(launch("rally"))
+"""
+
 
 @pytest.fixture
 def bare_environment(monkeypatch):
@@ -38,6 +64,21 @@ def test_with_no_target_a_game_is_in_play_and_no_slow_library_is_imported():
     done = subprocess.run([sys.executable, "-c", PLAY_AND_QUIT], capture_output=True, text=True, timeout=240)
     assert (done.returncode, done.stdout) == (0, "pong\n")
     assert "Traceback" not in done.stderr
+
+
+def test_no_panel_has_anything_left_to_import_once_the_game_is_under_way():
+    done = subprocess.run(
+        [sys.executable, "-c", PRELOAD_AND_QUIT], capture_output=True, text=True, timeout=240
+    )
+    assert (done.returncode, done.stdout) == (0, "[]\n")
+    assert "Traceback" not in done.stderr
+
+
+def test_an_import_asks_the_module_for_nothing(tmp_path):
+    """PySide's hook would, and so broke pydantic, which makes up its attributes on demand."""
+    (tmp_path / "touchy.py").write_text("def __getattr__(name): raise ImportError(name)")
+    script = "import sys, widgets; sys.path.append(sys.argv[1]); import touchy"
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
 
 
 def test_a_misspelt_game_is_refused_before_any_window():

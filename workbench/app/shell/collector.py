@@ -10,26 +10,36 @@ from workbench.app.common.context import Context
 
 _EVERY_MS = 500
 _OLDEST = 2
+_LIBRARY = 50
+"""So many new modules are taken for a library."""
 
 
 class Collector(QObject):
     """Stands in for Python's own while that is off.
 
     Python collects on whichever thread allocates, but Qt's objects may be destroyed only on their own.
+    To look through all that the libraries hold would take a third of a second, so that is frozen as it comes.
+    Whatever else is alive at those few moments is frozen too, and stays for good if it is part of a cycle.
     """
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._game_has_gone = False
+        self._game_has_gone, self._modules = False, len(sys.modules)
         context.game_changed.connect(lambda: setattr(self, "_game_has_gone", True))
         timer = QTimer(self, interval=_EVERY_MS)
         timer.timeout.connect(self._collect)
         timer.start()
 
     def _collect(self) -> None:
+        if gc.isenabled():
+            return
+        if len(sys.modules) > self._modules + _LIBRARY:
+            self._modules = len(sys.modules)
+            gc.collect()
+            gc.freeze()
         counts, limits = gc.get_count(), gc.get_threshold()
         due = [age for age in range(_OLDEST + 1) if counts[age] > limits[age] or self._game_has_gone]
-        if due and not gc.isenabled():
+        if due:
             self._game_has_gone = False
             gc.collect(due[-1])
             if due[-1] == _OLDEST:

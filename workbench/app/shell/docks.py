@@ -14,6 +14,10 @@ _SMALLEST = QSize(70, 36)
 """So that three panels fit above one another on a small screen at 200%."""
 
 
+def home_module(id: str) -> str:
+    return f"workbench.app.panels.{PANELS[id].home}".rpartition(".")[0]
+
+
 class Dock(QDockWidget):
     """Builds its panel when that is first needed, and refreshes it while it can be seen."""
 
@@ -21,6 +25,7 @@ class Dock(QDockWidget):
         super().__init__(PANELS[id].title, context.window)
         self._entry, self._context, self._turn, self.seen = PANELS[id], context, turn, False
         self._panel: Panel | None = None
+        self._moving = False
         self._had_keyboard: QWidget | None = None
         self.setObjectName(id)
         self._frame = QScrollArea(widgetResizable=True)
@@ -35,8 +40,8 @@ class Dock(QDockWidget):
 
     def panel(self) -> Panel:
         if self._panel is None:
-            module, _, name = f"workbench.app.panels.{self._entry.home}".rpartition(".")
-            self._panel = getattr(import_module(module), name)(self._context)
+            module = import_module(home_module(self.objectName()))
+            self._panel = getattr(module, self._entry.home.rpartition(".")[2])(self._context)
             self._frame.setWidget(self._panel.view)
             keep_view(self._context.settings, self.objectName(), self._panel)
             self._context.game_changed.connect(self._panel.start_afresh)
@@ -44,6 +49,11 @@ class Dock(QDockWidget):
                 self._context.ready_changed.connect(self._allow)
                 self._allow(self._context.ready)
         return self._panel
+
+    def set_moving(self, moving: bool) -> None:
+        """While docks are arranged, each comes into sight many times, even one that ends up hidden."""
+        self._moving = moving
+        self._refresh()
 
     def show_title(self, shown: bool) -> None:
         blank = self.titleBarWidget()
@@ -70,7 +80,7 @@ class Dock(QDockWidget):
             self._refresh()
 
     def _refresh(self) -> None:
-        if self.seen and (not self.panel().needs_game or self._context.ready):
+        if self.seen and not self._moving and (not self.panel().needs_game or self._context.ready):
             self.panel().refresh()
 
 

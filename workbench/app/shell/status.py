@@ -114,8 +114,10 @@ class StatusBar(QStatusBar):
             widget.setVisible(bool(jobs))
         if jobs:
             self._title.setText(jobs[0].title + (f" and {len(jobs) - 1} more" if jobs[1:] else ""))
+            self._bar.setUpdatesEnabled(False)  # Or it has the whole window painted, there and then.
             self._bar.setMaximum(0 if jobs[0].share is None else 100)
             self._bar.setValue(round(100 * (jobs[0].share or 0)))
+            self._bar.setUpdatesEnabled(True)
 
     def _cancel_jobs(self) -> None:
         for job in self._worker.jobs:

@@ -1,5 +1,7 @@
 """Named layouts of the panels, grouped by job. What the user makes of each is remembered."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, pairwise
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
@@ -90,6 +92,20 @@ class Workspaces(QObject):
         self.docks[id].raise_()
 
     def reset(self) -> None:
+        with self._moving_docks():
+            self._lay_out()
+
+    @contextmanager
+    def _moving_docks(self) -> Iterator[None]:
+        for dock in self.docks.values():
+            dock.set_moving(True)
+        try:
+            yield
+        finally:
+            for dock in self.docks.values():
+                dock.set_moving(False)
+
+    def _lay_out(self) -> None:
         window, columns = self._window, self.columns
         self._clear()
         grid = [[[self.docks[id] for id in ids.split()] for ids in column.stacks] for column in columns]
@@ -129,8 +145,10 @@ class Workspaces(QObject):
         self._arrange()
 
     def _arrange(self) -> None:
-        if not (isinstance(state := self._settings.value(self._key), QByteArray) and self._restore(state)):
-            self.reset()
+        state = self._settings.value(self._key)
+        with self._moving_docks():
+            if not (isinstance(state, QByteArray) and self._restore(state)):
+                self._lay_out()
         self._compact.setChecked(self.compact)
         if self.name in self.choices:
             self.choices[self.name].setChecked(True)
@@ -208,4 +226,5 @@ class Workspaces(QObject):
     def _tidy_titles(self) -> None:
         """A panel that has a tab needs no title bar as well."""
         for dock in self.docks.values():
-            dock.show_title(all(other.isHidden() for other in self._window.tabifiedDockWidgets(dock)))
+            if not dock.isHidden():
+                dock.show_title(all(other.isHidden() for other in self._window.tabifiedDockWidgets(dock)))
