@@ -12,6 +12,7 @@ from core.chip.netlist import LAYERS, Netlist
 
 _METAL = LAYERS.index("metal")
 _SLICE = 700
+_GRID = 256
 _SMALLEST_OUTLINE = 7
 """In pixels. Where the usual transistor is smaller, outlines would hide the wires, unless they are few."""
 _FEW = 200
@@ -34,8 +35,8 @@ class DieShapes:
         self._boxes = netlist.boxes[:, [0, 2, 1, 3]]
         self._usual_side = float(np.median((self._boxes[:, 2:] - self._boxes[:, :2]).max(axis=1)))
         self.whole = _around(np.concatenate([self._bounds, self._boxes]))
-        self.pins = {pin: self._end_of(netlist.names[pin]) for pin in netlist.inputs + netlist.outputs}
-        """Where each comes nearest to the edge."""
+        self.pins = {pin: self._pad_of(netlist.names[pin]) for pin in netlist.inputs + netlist.outputs}
+        """Where to name each."""
 
     def area_of(self, part: DiePart) -> QRectF:
         found = self._boxes[[part.number]] if part.is_transistor else self._bounds[self._nodes == part.number]
@@ -84,10 +85,24 @@ class DieShapes:
             planes.append((pixels & 0xFFFFFF).astype(np.intp))
         yield planes
 
-    def _end_of(self, node: int) -> QPoint:
-        corners = np.concatenate([piece.points for piece in self.netlist.polygons if piece.node == node])
-        out = (abs(corners - self.whole.center().toTuple()) / self.whole.size().toTuple()).max(axis=1)
-        return QPoint(*corners[out == out.max()].mean(axis=0).astype(int).tolist())
+    def _pad_of(self, node: int) -> QPoint:
+        """Where its metal is widest; of several such places, the nearest to the die's edge."""
+        from scipy.ndimage import distance_transform_cdt
+
+        image, whole = QImage(_GRID, _GRID, QImage.Format.Format_Grayscale8), self.whole
+        to_image = QTransform().scale(_GRID / whole.width(), _GRID / whole.height())
+        image.fill(0)
+        with QPainter(image) as painter:
+            painter.setTransform(to_image.translate(-whole.x(), -whole.y()))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(Qt.GlobalColor.white)
+            for piece in np.flatnonzero((self._nodes == node) & (self._layers == _METAL)):
+                painter.drawPolygon(self._outlines[piece])
+        metal = np.frombuffer(image.constBits(), np.uint8).reshape(_GRID, _GRID)
+        depth = distance_transform_cdt(np.pad(metal, 1))[1:-1, 1:-1]
+        places = np.argwhere(depth == depth.max())[:, ::-1] + 0.5
+        place = places[abs(places - _GRID / 2).sum(axis=1).argmax()]
+        return to_image.inverted()[0].map(QPointF(*place.tolist())).toPoint()
 
     def _outline_transistors(self, image: QImage, to_image: QTransform, seen: QRectF) -> None:
         with QPainter(image) as painter:
