@@ -180,6 +180,18 @@ def test_the_6502_goes_on_from_the_debugger_and_its_folder_is_remembered(user, c
 
 
 @needs_6502
+def test_handing_over_does_not_wait_for_an_agent_to_play_ahead(user, cpu, monkeypatch):
+    user.open("rally")
+    user.debugger.autoplay = wb.load_agent("rally")
+    monkeypatch.setattr(
+        user.debugger.agent_player, "actions_after_the_end", lambda _: pytest.fail("It does.")
+    )
+    user.play(8)
+    assert cpu.bench.moment == "frame 8"
+    assert np.array_equal(cpu.bench.circuit.ram[0], user.debugger.ram)
+
+
+@needs_6502
 def test_one_click_shows_an_instructions_decode_lines(user):
     user.context.settings.setValue("netlist_folder", str(FOLDER))
     code = user.show("disassembly")

@@ -18,7 +18,9 @@ from core.chip.trials import with_lesions
 from core.chip.work import ChipWork, Lesions
 from core.support.errors import WorkbenchError
 from core.vcs.console.console import Console
+from core.vcs.console.controls import Controls
 from core.vcs.debugger.addresses import bank_size
+from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.disassembly import Line
 from resources.games import RALLY
 from widgets.chip.shapes import DiePart, DieShapes
@@ -29,7 +31,7 @@ from workbench.app.panels.panel import Panel
 
 CPU = "6502"
 _FOLDER = "netlist_folder"
-_HISTORY, _FRAMES_SEARCHED = 512, 120
+_HISTORY, _FRAMES_AHEAD = 512, 120
 _USUAL_WAVES = (CLOCK, "sync", "rw", "ab", "db", "ir")
 
 
@@ -89,7 +91,8 @@ class ChipBench(QObject):
             self._taken_from, (frame, instruction) = now, debugger.position
             self.moment = f"frame {frame:,}" + f", instruction {instruction:,}" * bool(instruction)
             try:
-                self.origin, self.problem = ConsoleChip(debugger, self.netlist), ""
+                actions = map(Controls.from_word, _coming_inputs(debugger))
+                self.origin, self.problem = ConsoleChip(debugger, self.netlist, [*actions]), ""
             except WorkbenchError as error:
                 self.origin, self.problem = None, str(error)
             self.restart()
@@ -287,7 +290,7 @@ class ChipBench(QObject):
         self.take_over()
 
     def _find(self, line: Line, chip: ConsoleChip) -> None:
-        size, inputs = bank_size(chip.console.rom), self._context.debugger.next_actions(_FRAMES_SEARCHED)
+        size, inputs = bank_size(chip.console.rom), _coming_inputs(self._context.debugger)
         offset = None if line.bank is None else line.bank * size + line.address % size
         find = partial(execution_at, chip.console, inputs, line.address, chip.netlist, offset=offset)
 
@@ -318,6 +321,13 @@ class BenchPanel(Panel):
     def _follow(self) -> None:
         if self.view.isVisible():
             self.refresh()
+
+
+def _coming_inputs(debugger: Debugger) -> list[int]:
+    """An agent's last action is held, since the window would stand still while it played ahead."""
+    recorded = debugger.timeline.branch.actions
+    held = (recorded[-1] if recorded else 0) if debugger.agent_player.playing else None
+    return debugger.next_actions(_FRAMES_AHEAD, held)
 
 
 def _load(title: str, folder: str | None, job: WorkerJob) -> DieShapes:

@@ -1,5 +1,6 @@
 """The die and the controls that step it; or, with no netlist, the ways to get one."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -79,13 +80,13 @@ class DiePanel(BenchPanel):
             (self.instruction, bench.step_instruction),
             (self.frame, bench.step_frame),
         ):
-            control.clicked.connect(lambda _=False, step=step: (self._take_over(False), step()))
+            control.clicked.connect(lambda _=False, step=step: self._step(step))
         self.fit.clicked.connect(lambda: self.die.show_view(1, QPointF()))
         self.die.hovered.connect(self._tell_of)
         self.die.clicked.connect(self._on_click)
         bench.stepped.connect(self._show_levels)
         bench.located.connect(self.die.bring_into_view)
-        context.playing_changed.connect(lambda playing: playing and self.run.setChecked(False))
+        context.playing_changed.connect(lambda playing: self.run.setChecked(False) if playing else None)
 
     def _offer(self) -> QWidget:
         bench, heading = self.bench, label("The 6502, transistor by transistor")
@@ -179,9 +180,10 @@ class DiePanel(BenchPanel):
             words += f"; line {circuit.cycle // CYCLES_PER_LINE}"
         return words
 
-    def _take_over(self, running: bool) -> None:
-        self.run.setChecked(running)
+    def _step(self, step: Callable[[], object]) -> None:
+        self.run.setChecked(False)
         self.bench.take_over()
+        step()
 
     def _set_running(self, running: bool) -> None:
         set_icon(self.run, "pause" if running else "play")

@@ -59,7 +59,8 @@ class NodesPanel(BenchPanel):
         self.query.textChanged.connect(lambda _: self.show_bench())
         self.query.returnPressed.connect(lambda: self._locate(0))
         self.table.row_clicked.connect(self._locate)
-        self.table.row_activated.connect(lambda place: (self._locate(place), self._toggle_watch()))
+        self.table.row_activated.connect(self._locate)
+        self.table.row_activated.connect(lambda _: self._toggle_watch())
 
     def show_bench(self) -> None:
         netlist, selected, watched = self.bench.netlist, self.bench.selected, self.bench.watched
