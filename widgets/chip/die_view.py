@@ -77,8 +77,8 @@ class DieView(QWidget):
 
     @property
     def is_sharp(self) -> bool:
-        """Whether the geometry has been drawn for the view that was last painted."""
-        return bool(self._planes) and not self._idle.isActive()
+        """Whether the geometry has been drawn for the present view."""
+        return self.shapes is not None and self._drawing is None and self._wanted == self._view(self.shapes)
 
     def show_shapes(self, shapes: DieShapes | None) -> None:
         if shapes is not self.shapes:
@@ -212,10 +212,16 @@ class DieView(QWidget):
         self.show_view(zoom, centre)
         self.view_changed.emit(self.zoom, self._centre)
 
+    def _view(self, shapes: DieShapes) -> tuple[QRectF, QTransform]:
+        """The part of the widget that the die covers, and `to_widget`."""
+        to_widget = self.to_widget()
+        return _snapped(
+            to_widget.mapRect(shapes.whole) & QRectF(self.rect()), self.devicePixelRatioF()
+        ), to_widget
+
     def _keep_planes_sharp(self, shapes: DieShapes) -> None:
         """One drawing is finished before the next begins, so that a long drag does not starve them all."""
-        to_widget, ratio = self.to_widget(), self.devicePixelRatioF()
-        area = _snapped(to_widget.mapRect(shapes.whole) & QRectF(self.rect()), ratio)
+        (area, to_widget), ratio = self._view(shapes), self.devicePixelRatioF()
         if self._drawing is None and (area, to_widget) != self._wanted and not area.isEmpty():
             self._wanted = area, to_widget
             to_image = to_widget * QTransform().scale(ratio, ratio).translate(-area.x(), -area.y())
