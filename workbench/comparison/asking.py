@@ -29,7 +29,7 @@ from core.vcs.study.task import GameTask
 from resources.palettes import palette
 from workbench.comparison.naming import output_name
 from workbench.comparison.sprites import VisibleSprite, room_of, sprites
-from workbench.comparison.steering import steered_cell, steered_sprite
+from workbench.comparison.steering import SteeredSprite, placed_by_ram, steered_cell, steered_sprite
 
 _REACH = 5
 """How many pixels a click may miss a sprite by. A ball is hard to hit."""
@@ -98,13 +98,13 @@ def frames_to_wait(
 
 
 def frames_to_first_object(debugger: Debugger, horizon: int, progress: Progress) -> int:
-    """Until the stick moves an object, or if it never does, until one moves; or else 0. Plays a copy."""
+    """Until the stick works and an object is in play, or else until one moves; or else 0. Plays a copy."""
     console, actions = copy.copy(debugger.console), debugger.next_actions(_LONGEST_WAIT + horizon)
     stride, moving = 2 * _STRIDE, None
     for frames in range(0, _LONGEST_WAIT + 1, stride):
         progress(frames / _LONGEST_WAIT)
         moment = GameTask(console, actions[frames : frames + horizon])
-        if steered_sprite(moment):
+        if (steered := steered_sprite(moment)) and _in_play(steered, moment):
             return frames
         if moving is None and _moving(moment):
             moving = frames
@@ -134,17 +134,21 @@ def output_at(task: GameTask, x: int, y: int) -> TrackedOutput:
 
 def first_output(moment: GameTask) -> TrackedOutput:
     """What the window opens on: the player's object, or else one that moves, or else a stand-in."""
-    return _steered(moment) or _moving(moment) or _stand_in(moment)
+    if steered := steered_sprite(moment):
+        return _in_play(steered, moment) or TrackedOutput(steered.output, steered.sprite)
+    return _moving(moment) or _stand_in(moment)
 
 
 def default_output(moment: GameTask) -> TrackedOutput:
     """What the command asks about: an object that moves, or else the player's, or else a stand-in."""
-    return _moving(moment) or _steered(moment) or _stand_in(moment)
+    return _moving(moment) or first_output(moment)
 
 
-def _steered(moment: GameTask) -> TrackedOutput | None:
-    found = steered_sprite(moment)
-    return TrackedOutput(found[0](found[1].object), found[1]) if found else None
+def _in_play(steered: SteeredSprite, moment: GameTask) -> TrackedOutput | None:
+    """The player's object if RAM places it, or else another that moves."""
+    if placed_by_ram(steered, moment):
+        return TrackedOutput(steered.output, steered.sprite)
+    return _moving(moment, but=steered.sprite)
 
 
 def _stand_in(moment: GameTask) -> TrackedOutput:
@@ -156,9 +160,9 @@ def _stand_in(moment: GameTask) -> TrackedOutput:
     return TrackedOutput(RamByte(int(changes.argmax()) if cell is None else cell))
 
 
-def _moving(moment: GameTask) -> TrackedOutput | None:
+def _moving(moment: GameTask, but: VisibleSprite | None = None) -> TrackedOutput | None:
     """The x of the smallest sprite that is moving sideways, which tends to be the ball or the shot."""
-    present = sprites(moment)
+    present = [each for each in sprites(moment) if each != but]
     earlier = sprites(with_horizon(moment, max(moment.horizon - 2, 1)))
     later = sprites(with_horizon(moment, moment.horizon + 2))
     for other in (earlier, later):

@@ -1,17 +1,29 @@
 import pytest
 
 import workbench as wb
-from workbench.comparison.asking import default_output, first_output, moment_of, output_at, track_output
+from core.support.progress import quiet
+from workbench.comparison.asking import (
+    default_output,
+    first_output,
+    frames_to_first_object,
+    moment_of,
+    output_at,
+    track_output,
+)
 from workbench.comparison.naming import question
 from workbench.comparison.sprites import sprites
 
 
+def played(game, frames):
+    debugger = wb.Debugger(game)
+    debugger.autoplay = 0
+    debugger.run(frames)
+    return debugger
+
+
 @pytest.fixture
 def pong():
-    debugger = wb.Debugger("pong")
-    debugger.autoplay = 0
-    debugger.run(80)
-    return debugger
+    return played("pong", 80)
 
 
 def test_a_task_takes_the_inputs_that_the_game_goes_on_to_get(pong):
@@ -59,27 +71,38 @@ def test_the_question_uses_a_cells_name(pong):
 
 
 def test_the_first_question_is_not_about_a_sliver_at_the_edge():
-    debugger = wb.Debugger("seaquest")
-    debugger.autoplay = 0
-    debugger.run(264)
-    moment = moment_of(debugger, 15)
+    moment = moment_of(played("seaquest", 264), 15)
     assert min(sprites(moment), key=lambda it: it.box[2] * it.box[3]).box[0] == 8
     assert default_output(moment).sprite.box[0] > 8
 
 
 @pytest.mark.parametrize("horizon", [2, 15])
-@pytest.mark.parametrize(
-    ("game", "cell"), [("pong", 51), ("breakout", 72), ("seaquest", 70), ("space_invaders", 28), ("rally", 0)]
-)
+@pytest.mark.parametrize(("game", "cell"), [("seaquest", 70), ("space_invaders", 28), ("rally", 0)])
 def test_the_window_opens_on_the_object_that_the_players_cell_places(game, cell, horizon):
-    debugger = wb.Debugger(game)
-    debugger.autoplay = 0
-    debugger.run(200)
+    debugger = played(game, 200)
     moment = moment_of(debugger, horizon)
     task = first_output(moment).task(moment)
     places = [cell, 97] if game == "seaquest" else [cell]
     assert any(wb.Oracle(task).effect(it, int(debugger.ram[it]) + 8, clamp=True) for it in places)
     assert isinstance(task.output, wb.ObjectX | wb.ObjectY)
+
+
+@pytest.mark.parametrize(
+    ("game", "frame", "cell"), [("breakout", 150, 99), ("breakout", 355, 99), ("pong", 120, 49)]
+)
+def test_a_paddle_whose_place_ram_does_not_hold_gives_way_to_the_ball(game, frame, cell):
+    debugger = played(game, frame)
+    debugger.run(waited := frames_to_first_object(debugger, 15, quiet))
+    assert (waited > 0) == (frame == 355)  # A life has just been lost.
+    task = first_output(moment := moment_of(debugger, 15)).task(moment)
+    assert task.output == wb.ObjectX("BL")
+    assert wb.Oracle(task).effect(cell, int(debugger.ram[cell]) + 8) == 8
+
+
+@pytest.mark.parametrize("frame", [100, 300, 600])
+def test_scenery_that_scrolls_against_the_stick_is_not_taken_for_the_player(frame):
+    car = first_output(moment_of(played("enduro", frame), 15)).sprite
+    assert (car.object, car.box[1:]) == ("P0", (143, 16, 11))
 
 
 def test_with_nothing_on_the_move_the_first_question_is_the_score():

@@ -94,7 +94,7 @@ class Questions(QObject):
         )
 
     def look_ahead_once(self) -> None:
-        """If the first question is not about the player's object, go on to where the stick moves one."""
+        """If nothing is in play for the first question, go on to where something is."""
         context, horizon = self._context, self._choices.horizon
         if self._looked_ahead or not self._current.task or not context.ready or context.playing:
             return
@@ -111,7 +111,7 @@ class Questions(QObject):
                 self._wanted = None
                 context.changed.emit()
                 context.notify(
-                    f"The stick moved nothing at frame {start.frame:,}, so play went on {frames} frames."
+                    f"Nothing was in play at frame {start.frame:,}, so the game went on {frames} frames."
                 )
 
         context.borrow("Looking ahead", look, arrive)

@@ -31,7 +31,7 @@ def test_the_first_question_looks_ahead_for_the_players_object(new_user):
     current = panel.explainer.current
     user.qtbot.waitUntil(lambda: current.task.state.frame > 10, timeout=60_000)
     assert user.debugger.position.frame == current.task.state.frame > 200
-    assert "moved nothing at frame 10" in user.message
+    assert "Nothing was in play at frame 10" in user.message
     assert not user.context.unsaved
 
 
