@@ -108,6 +108,7 @@ def test_the_guide_follows_the_user_and_what_it_says_is_so(new_user):
     user.qtbot.waitUntil(lambda: guide.step == 5, timeout=180_000)
     user.settle()
     study = Explainer.of(user.context).current.study
+    assert (Explainer.of(user.context).choices.claim, user.context.studies) == ("own", [study])
     truth = study.truths[-1].values
     weights = {each.explanation.method: abs(each.explanation.values) for each in study.findings}
     assert truth[49] > truth.sum() / 2

@@ -14,9 +14,9 @@ from widgets.common.parts import GAP, MARGIN, button, label, row
 from widgets.common.theme import bold
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
-from workbench.app.explainer.choices import FIRST_METHODS
 from workbench.app.explainer.explainer import Explainer
 from workbench.app.shell.documents import Documents
+from workbench.comparison.fairness import FIRST_METHODS, OWN
 
 _SETTING = "guide"
 _GAME, _FRAME, _HORIZON = "pong", 120, 15
@@ -128,8 +128,9 @@ class Guide(QObject):
             ),
             GuideStep(
                 "Watching is not enough",
-                "The truth is mostly ball_x, your cell. Occlusion experiments, as you did, and finds it. "
-                "Tuning curves only watch, like your search, and credit cells that merely move along.",
+                "The truths are framed in blue, and the true effects are mostly ball_x, your cell. Occlusion "
+                "experiments, as you did, and finds it. Tuning curves only watch, like your search, and "
+                "credit cells that merely move along.",
                 "Open the tutorial",
                 self._read_on,
             ),
@@ -190,7 +191,9 @@ class Guide(QObject):
         def ask(_: object) -> None:
             assert self._task is not None
             self._context.changed.emit()
-            Explainer.of(self._context).open(self._task, methods=FIRST_METHODS)
+            explainer = Explainer.of(self._context)
+            explainer.choices.methods, explainer.choices.claim = list(FIRST_METHODS), OWN
+            explainer.open(self._task)
             self._go_to(len(self._steps) - 1)
 
         self._context.set_playing(False)
