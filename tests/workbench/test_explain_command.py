@@ -135,3 +135,17 @@ def test_under_claims_each_method_gets_its_own_mark_or_the_reason_for_none(sessi
     assert (occlusion[:3], occlusion[-4]) == (["occlusion", "necessity", "overlap"], f"{mark:.2f}")
     assert (probe[1], probe[-4]) == ("variable", "–")
     assert "linear_probe has no mark. No" in out
+
+
+def test_scores_are_spelt_out_and_a_graph_has_those_of_its_edges(session, capsys):
+    figure = session.with_suffix(".svg")
+    assert (
+        main(["explain", str(session), "--methods", "occlusion,connectomics", "--figure", str(figure)]) == 0
+    )
+    maps, graphs = (each.splitlines() for each in capsys.readouterr().out.split("\n\n"))
+    assert maps[1].split()[3:6] == ["faithfulness", "sufficiency", "minimality"]
+    assert [line.split()[0] for line in maps[3:]] == ["oracle", "occlusion"]
+    precision, recall = graphs[2].split()[-7:-5]
+    drawn = figure.read_text("utf-8")
+    assert f"Precision {precision}   Recall {recall}" in drawn
+    assert drawn.count(">ball_x<") >= 4  # On both pictures, and beside both bars.

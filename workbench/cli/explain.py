@@ -81,7 +81,7 @@ def explain(
     from workbench.figure import marking
     from workbench.figure.animation import save_animation
     from workbench.figure.choosing import choose_study, inputs_from, names_of, open_target
-    from workbench.figure.comparing import HEADINGS, compare, table
+    from workbench.figure.comparing import GRAPH_HEADINGS, HEADINGS, compare, graph_table, table
     from workbench.figure.page import figure_format, save_figure
     from workbench.figure.side_by_side import compare_methods
     from workbench.recording import restart_note
@@ -165,10 +165,12 @@ def explain(
         print(*map(visible, marking.notes(compared)), sep="\n")
     else:
         print_table(HEADINGS, table(study, findings, rules, names), asked, text_columns=2)
-        for reason in filter(
-            None, dict.fromkeys(each.score.reason for each in findings.values() if each.score)
-        ):
+        maps = (each for each in findings.values() if each.explanation.form != "graph")
+        for reason in filter(None, dict.fromkeys(each.score.reason for each in maps if each.score)):
             print(reason)
+        if graphs := list(graph_table(study, findings, rules)):
+            print()
+            print_table(GRAPH_HEADINGS, graphs, text_columns=2)
     if frame is not None and (note := restart_note(study.task, frame)):
         print(note)
     for id, finding in findings.items():

@@ -1,7 +1,8 @@
-"""Runs the methods of a comparison, and sums them up as a table."""
+"""Runs the methods of a comparison, and sums them up as tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from core.reporting.exhibit import MEASURES
 from core.study.method import ORACLE
 from core.study.protocol import Protocol
 from core.study.study import Finding, Study
@@ -9,11 +10,13 @@ from core.support.errors import WorkbenchError
 from core.support.progress import Progress
 from oracle.oracle import Oracle
 from workbench.comparison.answering import Request, answer, merge
+from workbench.comparison.edges import TRUE_GRAPHS, compare_graph
 from workbench.comparison.naming import Names, spent
 from workbench.comparison.shares import CauseComparison
-from workbench.figure.words import marks
+from workbench.figure.words import mark, marks
 
-HEADINGS = ("method", "top causes", "F", "S", "M", "cost")
+HEADINGS = ("method", "top causes", *map(str.lower, MEASURES.values()), "cost")
+GRAPH_HEADINGS = ("graph", "true edges", "lag", "precision", "recall", "F1", "average precision", "cost")
 
 
 def compare(
@@ -39,11 +42,28 @@ def compare(
 def table(
     study: Study, findings: Mapping[str, Finding], protocol: Protocol, names: Names
 ) -> Iterator[list[str]]:
+    """Of those that weigh causes."""
     for method, finding in findings.items():
-        explanation = finding.explanation
-        yield [
-            f"{method} (graph, lag {explanation.lag})" if explanation.form == "graph" else method,
-            CauseComparison.of(study, explanation, protocol).strongest(names),
-            *marks(finding.score).values(),
-            "" if method == ORACLE else spent(explanation.cost),
-        ]
+        if (explanation := finding.explanation).form != "graph":
+            yield [
+                method,
+                CauseComparison.of(study, explanation, protocol).strongest(names),
+                *marks(finding.score).values(),
+                "" if method == ORACLE else spent(explanation.cost),
+            ]
+
+
+def graph_table(study: Study, findings: Mapping[str, Finding], protocol: Protocol) -> Iterator[list[str]]:
+    """Each graph against its own true edges, as in the figure."""
+    oracle = Oracle(study.task)
+    for method, finding in findings.items():
+        if (graph := finding.explanation).form == "graph":
+            edges, truth = compare_graph(study, graph, graph.lag or 1, protocol, oracle)
+            scores = edges.precision, edges.recall, edges.f1, edges.average_precision
+            yield [
+                method,
+                TRUE_GRAPHS[truth].title.lower(),
+                str(graph.lag),
+                *map(mark, scores),
+                spent(graph.cost),
+            ]

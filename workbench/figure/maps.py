@@ -10,10 +10,11 @@ from core.study.method import ORACLE
 from core.study.protocol import Protocol
 from core.study.study import Finding, Study
 from core.vcs.hardware.machine import RAM_SIZE
-from resources.colours import GROUND, backdrop_of, colours_of, overlay_of
-from workbench.comparison.asking import outline, picture_of, track_output
+from resources.colours import GROUND, colours_of
+from workbench.comparison.exhibits import plain_exhibit
 from workbench.comparison.naming import Names, cause_name, spent
 from workbench.comparison.shares import CauseComparison, title_of
+from workbench.figure.panes import draw_picture
 from workbench.figure.words import clipped, scores_line
 
 _BARS = 5
@@ -27,7 +28,9 @@ def draw_map(pane: SubFigure, study: Study, finding: Finding, protocol: Protocol
     pane.text(0.5, 0.97, clipped(title_of(explanation.method), 30), ha="center", size=9.5, weight="bold")
     pane.text(0.5, 0.935, scores_line(finding.score), ha="center", size=6.2)
     pane.text(0.5, 0.905, note, ha="center", size=7, color="0.35")
-    _draw_frame(pane.add_axes((0.05, 0.52, 0.9, 0.37)), compared)
+    draw_picture(
+        pane.add_axes((0.05, 0.52, 0.9, 0.37)), study, plain_exhibit(study, finding, protocol, names)
+    )
     _draw_ram(pane.add_axes((0.15, 0.3, 0.8, 0.2)), compared)
     _draw_bars(pane.add_axes((0.47, 0.06, 0.44, 0.19)), compared, names)
 
@@ -42,19 +45,6 @@ def draw_key(band: SubFigure) -> None:
     (tick,) = axes.plot([], [], "k|", markeredgewidth=1.5)
     options = {"frameon": False, "ncols": 2, "handlelength": 1, "columnspacing": 1}
     band.legend([bar, tick], ["Method", "Truth"], loc="center left", bbox_to_anchor=(0.62, 0.7), **options)
-
-
-def _draw_frame(axes: Axes, compared: CauseComparison) -> None:
-    study = compared.study
-    layers = [backdrop_of(picture_of(study), 0.9)]
-    if study.footprints:
-        layers.append(overlay_of(study.footprints.overlay(compared.shares), "size", 0.9))
-    for layer in layers:
-        axes.imshow(layer, aspect="auto", interpolation="none")
-    if box := outline(track_output(study.task)):
-        x, y, width, height = box
-        axes.add_patch(Rectangle((x - 4.5, y - 6.5), width + 8, height + 12, fill=False, color="w", lw=0.6))
-    axes.set_axis_off()
 
 
 def _draw_ram(axes: Axes, compared: CauseComparison) -> None:

@@ -10,6 +10,7 @@ from workbench.comparison.exhibits import answer_exhibit, by_truth, truth_exhibi
 from workbench.comparison.fairness import left_out_in_words
 from workbench.comparison.naming import Names, question, spent
 from workbench.figure.side_by_side import MethodComparison
+from workbench.figure.words import mark
 
 HEADINGS = ("method", "claim", "marked by", "top causes", "mark", "cost")
 _UNLIKE = "Marks of different claims do not compare, nor with a leaderboard's, which sets tasks and budgets."
@@ -20,8 +21,7 @@ def table(study: Study, answers: Mapping[str, MarkedAnswer], names: Names) -> It
         said, value = marked.finding.explanation, getattr(marked.finding.score, "value", None)
         bars = answer_exhibit(study, marked, names).bars
         top = ", ".join(f"{bar.name} {bar.text}" for bar in bars[:3] if bar.share) or "none"
-        mark = "–" if value is None else f"{value:z.2f}"
-        yield [id, said.claim, CLAIMS[said.claim].mark, top, mark, spent(said.cost)]
+        yield [id, said.claim, CLAIMS[said.claim].mark, top, mark(value), spent(said.cost)]
 
 
 def notes(compared: MethodComparison) -> Iterator[str]:

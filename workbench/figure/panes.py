@@ -63,7 +63,7 @@ def _draw_pane(pane: Axes, study: Study, exhibit: Exhibit) -> None:
     pane.set(xticks=[], yticks=[], xlim=(0, 1), ylim=(0, 1))
     pane.spines[:].set(color="#2f66dc" if exhibit.is_truth else "0.8", linewidth=0.9)
     pane.text(0.025, 0.94, clipped(exhibit.title, 42), va="center", size=10.5, weight="bold")
-    _draw_picture(pane.inset_axes((0.025, 0.335, 0.475, 0.545)), study, exhibit)
+    draw_picture(pane.inset_axes((0.025, 0.335, 0.475, 0.545)), study, exhibit)
     side = pane.inset_axes((0.52, 0.335, 0.46, 0.545))
     side.set(xlim=(0, 1), ylim=(ROWS, -1))
     side.set_axis_off()
@@ -88,7 +88,8 @@ def _draw_pane(pane: Axes, study: Study, exhibit: Exhibit) -> None:
     pane.text(0.025, 0.165, why, va="top", size=7.5, color="0.15")
 
 
-def _draw_picture(axes: Axes, study: Study, exhibit: Exhibit) -> None:
+def draw_picture(axes: Axes, study: Study, exhibit: Exhibit) -> None:
+    """The last screen under the weights, with the strongest causes outlined and named."""
     layers = [backdrop_of(picture_of(study), 0.9)]
     if study.footprints:
         layers.append(overlay_of(study.footprints.overlay(abs(exhibit.signed)), "size", 0.9))

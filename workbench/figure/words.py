@@ -13,9 +13,12 @@ from workbench.comparison.shares import CauseComparison
 from workbench.comparison.verdicts import verdict_on
 
 
+def mark(value: float | None) -> str:
+    return "–" if value is None else f"{value:z.2f}"
+
+
 def marks(score: Score | None) -> dict[str, str]:
-    values = {name: getattr(score, name, None) for name in "FSM"}
-    return {name: "–" if value is None else f"{value:.2f}" for name, value in values.items()}
+    return {letter: mark(getattr(score, letter, None)) for letter in MEASURES}
 
 
 def scores_line(score: Score | None) -> str:
