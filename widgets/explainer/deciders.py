@@ -123,7 +123,8 @@ class Deciders(QWidget):
         painter.fillRect(box, QColor(colours.raised))
         if abs(share) > 0:
             painter.fillRect(
-                box, tint(colours.accent if share > 0 else colours.changed, 0.15 + 0.5 * abs(share))
+                box, tint(colours.accent if share > 0 else colours.changed, 0.1 + 0.38 * abs(share))
             )
         if share != 0:
-            draw_text(painter, box, "not tried" if isnan(share) else f"{share:+.0%}", colours.text, CENTRED)
+            text = "not tried" if isnan(share) else f"{share:+.0%}".replace("-", "−")
+            draw_text(painter, box, text, colours.text, CENTRED)

@@ -21,6 +21,8 @@ _LANE = 12
 """The height of the marks' lane, above the track."""
 _ROOM = {"life": 4, "conceded": 4, "point": 6, "collision": 3}
 """Pixels. Of the events of one kind within about so many, only the first is drawn."""
+_MARK_WIDTH = 8
+_FLAG, _DIAMOND = ((-4, 1), (4, 1), (4, 7), (0, 11), (-4, 7)), ((0, 2), (5, 7), (0, 12), (-5, 7))
 _MOST_IN_TIP = 8
 _frame_of = attrgetter("frame")
 _TICK_STEPS = [digit * 10**power for power in range(8) for digit in (1, 2, 5)]
@@ -103,16 +105,14 @@ class TimelineBar(QWidget):
                 painter.setBrush(colour)
                 track = QRectF(self.x_of(first), _TRACK_Y - 2, self.x_of(last) - self.x_of(first), 5)
                 painter.drawRoundedRect(track, 2.5, 2.5)
-            inks = {"bookmark": colours.series[2], "poke": colours.changed, "clamp": colours.clamp}
-            for x, kind in {(round(self.x_of(mark.frame)), mark.kind): None for mark in self._marks}:
-                painter.setBrush(QColor(inks[kind]))
-                flag = ((-4, 1), (4, 1), (4, 7), (0, 11), (-4, 7))
-                corners = flag if kind == "bookmark" else ((0, 3), (4, 7), (0, 11), (-4, 7))
-                painter.drawPolygon([QPointF(x + dx, y) for dx, y in corners])
-            self._paint_events(painter)
+            places = {
+                kind: [round(self.x_of(it.frame)) + 0.5 for it in self.drawn_events(kind)] for kind in _ROOM
+            }
+            _paint_events(painter, places)
             painter.setPen(QPen(QColor(colours.accent), 2))
             painter.setBrush(QColor(colours.text if self.hasFocus() else colours.panel))
             painter.drawEllipse(QPointF(self.x_of(self.frame), _TRACK_Y + 0.5), 6, 6)
+            self._paint_marks(painter, sorted(places["life"] + places["conceded"] + places["point"]))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         near = self._marks_near(event.position().x())
@@ -174,25 +174,16 @@ class TimelineBar(QWidget):
         event = next(iter(self._events_near(point.x())), None) if point.y() <= _LANE else None
         return None if event and event.objects and self._marks_near(point.x()) else event
 
-    def _paint_events(self, painter: QPainter) -> None:
-        """A tick for a collision, a dot for a point, a triangle for one conceded and a cross for a life."""
+    def _paint_marks(self, painter: QPainter, taken: list[float]) -> None:
+        """One whose place in the lane is `taken` by an event goes down onto the track."""
         colours = theme()
-        places = {
-            kind: [round(self.x_of(it.frame)) + 0.5 for it in self.drawn_events(kind)] for kind in _ROOM
-        }
-        painter.setPen(QPen(QColor(colours.faint), 1))
-        painter.drawLines([QLineF(x, 9, x, 13) for x in places["collision"]])
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.series[5]))
-        for x in places["point"]:
-            painter.drawEllipse(QPointF(x, 5), 2.5, 2.5)
-        painter.setBrush(QColor(colours.series[3]))
-        for x in places["conceded"]:
-            painter.drawPolygon([QPointF(x - 4, 1), QPointF(x + 4, 1), QPointF(x, 9)])
-        crosses = [QLineF(x - 3.5, 5 - up, x + 3.5, 5 + up) for x in places["life"] for up in (3.5, -3.5)]
-        for ink, width in ((colours.window, 4), (colours.danger, 2)):
-            painter.setPen(QPen(QColor(ink), width))
-            painter.drawLines(crosses)
+        inks = {"bookmark": colours.series[2], "poke": colours.changed, "clamp": colours.clamp}
+        for x, kind in {(round(self.x_of(mark.frame)), mark.kind): None for mark in self._marks}:
+            crowded = bisect_left(taken, x - _MARK_WIDTH) < bisect_right(taken, x + _MARK_WIDTH)
+            painter.setPen(QPen(QColor(colours.window), 1) if crowded else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(inks[kind]))
+            corners, down = _FLAG if kind == "bookmark" else _DIAMOND, (_TRACK_Y - 6.5) * crowded
+            painter.drawPolygon([QPointF(x + dx, y + down) for dx, y in corners])
 
     def _paint_ticks(self, painter: QPainter) -> None:
         painter.setPen(QColor(theme().faint))
@@ -202,3 +193,21 @@ class TimelineBar(QWidget):
             width = self.fontMetrics().horizontalAdvance(text)
             painter.drawLine(x, _TRACK_Y + 5, x, _TRACK_Y + 8)
             painter.drawText(min(x - width // 2, self.width() - width), self.height() - 2, text)
+
+
+def _paint_events(painter: QPainter, places: dict[str, list[float]]) -> None:
+    """A tick for a collision, a dot for a point, a triangle for one conceded and a cross for a life."""
+    colours = theme()
+    painter.setPen(QPen(QColor(colours.faint), 1))
+    painter.drawLines([QLineF(x, 9, x, 13) for x in places["collision"]])
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours.series[5]))
+    for x in places["point"]:
+        painter.drawEllipse(QPointF(x, 5), 2.5, 2.5)
+    painter.setBrush(QColor(colours.series[3]))
+    for x in places["conceded"]:
+        painter.drawPolygon([QPointF(x - 4, 1), QPointF(x + 4, 1), QPointF(x, 9)])
+    crosses = [QLineF(x - 3.5, 5 - up, x + 3.5, 5 + up) for x in places["life"] for up in (3.5, -3.5)]
+    for ink, width in ((colours.window, 4), (colours.danger, 2)):
+        painter.setPen(QPen(QColor(ink), width))
+        painter.drawLines(crosses)

@@ -172,11 +172,12 @@ class EventReport(RankedResult):
             said.append(f"So {'does' if count == 1 else 'do'} {others}.")
         if escape and escape.next_event:
             later = _frames(escape.next_event - self.event.frame)
-            said.append(f"With the recorded inputs after that, the next comes {later} later than this one.")
+            said.append(f"With the recorded inputs after that, the same happens {later} later.")
         elif escape:
-            said.append(f"No other then comes in the {_frames(self.ahead + FOLLOWED)} after this one.")
+            end = self.event.frame + self.ahead + FOLLOWED
+            said.append(f"With the recorded inputs after that, no {self.event.noun} up to frame {end:,}.")
         if self.put_off:
-            which = "Other tries from there on" if escape else "They"
+            which = "Other inputs from then on" if escape else "They"
             said.append(f"{which} only put it off, by at most {_frames(self.put_off)}.")
         return said
 

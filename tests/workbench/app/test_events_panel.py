@@ -4,7 +4,8 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 import workbench as wb
-from widgets.shell.timeline_bar import TimelineBar
+from widgets.common.theme import theme
+from widgets.shell.timeline_bar import TimelineBar, TimelineMark
 from workbench.app.explainer.inquiry import Inquiry
 
 
@@ -105,3 +106,28 @@ def test_an_hour_of_collisions_is_drawn_as_a_few_hundred_marks(qtbot):
     with qtbot.waitSignal(bar.event_clicked) as clicked:
         qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=QPoint(987, 5))
     assert clicked.args == [life]
+
+
+@pytest.mark.parametrize("kind", ["life", "conceded", "point"])
+def test_an_event_does_not_hide_an_edit_at_its_frame(qtbot, kind):
+    qtbot.addWidget(bar := TimelineBar())
+    bar.resize(400, 40)
+    bar.show_position(50, 100)
+    bar.show_marks([TimelineMark(50, "poke", "A patch")])
+
+    def inked():
+        image = bar.grab().toImage()
+        return sum(
+            image.pixelColor(x, y).name() == theme().changed for x in range(190, 210) for y in range(30)
+        )
+
+    alone = inked()
+    bar.show_events([wb.GameEvent(50, kind)])
+    assert inked() >= alone / 2 > 10
+
+
+def test_the_list_selects_the_event_that_is_explained(user):
+    user.trigger("explain_event")
+    table, frame = user.panels["events"].table, Inquiry.of(user.context).asked.frame
+    user.qtbot.waitUntil(lambda: table.selected_row is not None)
+    assert table.rows[table.selected_row][0] == f"{frame:,}"

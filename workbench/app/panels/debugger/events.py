@@ -29,6 +29,7 @@ class EventsPanel(Panel):
         self.collisions.setToolTip("List where two objects begin to touch")
         self._entries: list[Entry] = []
         self._listed: tuple = ()
+        self._followed: GameEvent | None = None
         self.explain = button("Explain", "Why did the selected event happen?", self._explain)
         self._buttons = (
             button("Rename…", "Rename the selected bookmark", self._rename),
@@ -41,6 +42,7 @@ class EventsPanel(Panel):
         self.table.selectionModel().selectionChanged.connect(self._offer)
         self.collisions.toggled.connect(self._catch_up)
         self._inquiry.found.connect(self._catch_up)
+        self._inquiry.changed.connect(self._catch_up)
 
     def refresh(self) -> None:
         debugger, events, all_kinds = self.context.debugger, self._inquiry.events, self.collisions.isChecked()
@@ -49,6 +51,9 @@ class EventsPanel(Panel):
             shown = [event for event in events if all_kinds or event.kind != "collision"]
             self._listed, self._entries = listed, sorted([*shown, *own], key=_moment)
             self.table.show_rows(_EventRows(self._entries))
+        if (asked := self._inquiry.asked) and asked != self._followed and asked in self._entries:
+            self._followed = asked
+            self.table.selectRow(self._entries.index(asked))
         self._offer()
 
     def _catch_up(self) -> None:
