@@ -215,6 +215,8 @@ def test_a_pixels_steps_lead_to_code_and_cells(user, why, tmp_path, monkeypatch)
 
 def test_the_twin_stands_beside_the_exact_difference(user, why, tmp_path, monkeypatch):
     twin, task = user.panels["twin"], why.explainer.current.task
+    user.qtbot.waitUntil(lambda: twin.result is not None, timeout=60_000)
+    assert (twin.cause.chosen, twin.result.cause) == (None, wb.Cause.ram(49))
     user.click_cell(BALL_X)
     assert "d(screen)/d(ball_x)" in twin.heading.text
     assert twin.result.agreement > 0.9

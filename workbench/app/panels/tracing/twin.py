@@ -40,7 +40,7 @@ class TwinPanel(TracingPanel):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.cause = CauseChoice("The cause to differentiate by", "Choose a cause")
+        self.cause = CauseChoice("The cause to differentiate by", "The strongest")
         self.rule = Choice(
             "Secant slopes pass through branches and timing; content ones follow values alone", _RULES
         )
@@ -71,7 +71,10 @@ class TwinPanel(TracingPanel):
         if self.current.live:
             return None
         self.cause.offer(task.causes, self.current.names)
-        if (chosen := self.cause.chosen) is None:
+        chosen = self.cause.chosen
+        if chosen is None and (truth := study.truth(self.choices.protocol)) and truth.values.any():
+            chosen = int((truth.values * truth.scored).argmax())
+        if chosen is None:
             return None
         return task.causes[chosen], self.rule.value, self.step.value
 
@@ -85,6 +88,8 @@ class TwinPanel(TracingPanel):
     def draw(self) -> None:
         slopes, study = self.result, self.study
         self.export.setEnabled(slopes is not None)
+        for part in (self.captions[1], self.screens[1]):  # So that the hint has the whole width.
+            part.setVisible(slopes is not None)
         if slopes is None or study is None:
             self.heading.show_heading("", "Pause to see the twin." if self.current.live else self.status.text)
             self.legend.show_entries({})
