@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -112,10 +113,15 @@ def place_labels(
 def cells_for(truths: Sequence[bool], columns: int) -> tuple[list[tuple[int, int]], int]:
     """Each pane's row and column, and how many truths are then parted from a method that follows them.
 
-    Panes fill the rows, or else the columns if that parts fewer.
+    A truth and its methods share a row, or else a column, if such groups can be packed into the grid.
+    Otherwise the panes fill the rows, or the columns if that parts fewer.
     """
     count, groups = len(truths), np.cumsum(truths)
-    rows = -(-count // columns)
+    rows, sizes = -(-count // columns), [len([*group]) for _, group in groupby(groups)]
+    if cells := _packed(sizes, rows, columns):
+        return cells, 0
+    if cells := _packed(sizes, columns, rows):
+        return [(row, column) for column, row in cells], 0
 
     def parted(line: int) -> int:
         return int(sum(groups[at] == groups[at - 1] for at in range(line, count, line))) * (sum(truths) > 1)
@@ -123,3 +129,14 @@ def cells_for(truths: Sequence[bool], columns: int) -> tuple[list[tuple[int, int
     if parted(rows) < parted(columns) and -(-count // rows) == columns:
         return [(at % rows, at // rows) for at in range(count)], parted(rows)
     return [(at // columns, at % columns) for at in range(count)], parted(columns)
+
+
+def _packed(sizes: Sequence[int], lines: int, length: int) -> list[tuple[int, int]] | None:
+    """Each group goes into the first line that has room for it."""
+    filled, cells = [0] * lines, list[tuple[int, int]]()
+    for size in sizes:
+        if (line := next((at for at in range(lines) if filled[at] + size <= length), None)) is None:
+            return None
+        cells += [(line, filled[line] + place) for place in range(size)]
+        filled[line] += size
+    return cells

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSizePolicy
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QStyle, QStyleOptionComboBox, QStylePainter
+
+from widgets.common.painting import elided
 
 
 class Choice(QComboBox):
@@ -43,3 +46,13 @@ class NarrowChoice(QComboBox):
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         if not self.view().isVisible():
             self.setCurrentIndex(current)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long text off with no sign that there is more."""
+        option, box = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        field = self.style().subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self)
+        option.currentText = elided(self, option.currentText, field.width() - 2)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

@@ -1,12 +1,14 @@
 """Causes by frames, by sets or by other causes: the view of a circuit, of sets and of interactions."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from core.reporting.exhibit import ROWS, CauseGrid
 from resources.colours import POLES
-from widgets.common.painting import CENTRED, draw_text, elided
+from widgets.common.painting import CENTRED, draw_text
 from widgets.common.theme import theme, tint
 from widgets.explainer.causes import CauseRows, paint_bar
 
@@ -24,6 +26,12 @@ class CauseGridView(CauseRows):
     def areas(self) -> dict[int, QRectF]:
         pitch, causes = self.height() / (ROWS + 1), self.grid.causes if self.grid else ()
         return {cause: QRectF(0, row * pitch, self.width(), pitch) for row, cause in enumerate(causes, 1)}
+
+    def fitted(self, figure: str, width: float) -> str:
+        """A narrow cell loses a figure's plus, then its leading zero, and at last all but its sign."""
+        plain = figure.lstrip("+")
+        shorter = figure, plain, re.sub(r"\b0\.", ".", plain)
+        return next((it for it in shorter if self.fontMetrics().horizontalAdvance(it) < width), figure[:1])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if (grid := self.grid) is None or not grid.columns:
@@ -44,7 +52,7 @@ class CauseGridView(CauseRows):
                     shade = tint(POLES["sign"][int(said > 0)], 0.55 * abs(said) ** 0.5)
                     painter.fillRect(cell.adjusted(1, 1, 0, 0), shade)
                     draw_text(
-                        painter, cell, elided(self, grid.texts[row][column], across), theme().text, CENTRED
+                        painter, cell, self.fitted(grid.texts[row][column], across), theme().text, CENTRED
                     )
                 else:
                     true = None if grid.true is None else float(grid.true[row, column])

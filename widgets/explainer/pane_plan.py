@@ -10,6 +10,8 @@ _LINES = {"heading": 1.5, "scores": 2.3, "verdict": 4.2, "causes": 6.9, "ram": 4
 """The least height of each part, in lines of small print."""
 _NARROWEST, _SIDE = 16.5, 13.5
 """In the same lines: the least width of a pane's words, and of its bars."""
+_MOST_OF_WIDTH = 0.57
+"""What a picture may take from the bars beside it."""
 
 
 class PanePlan(NamedTuple):
@@ -57,6 +59,7 @@ def _under(room: QRect, sizes: dict[str, int], line: int, aspect: float, brief: 
         heights["verdict"] += line * min((spare() - picture) // line, 1 + (room.width() < 19 * line))
     if "ram" in heights:
         heights["ram"] = min(heights["ram"] + spare() - picture, room.width() // 2)
+        heights["causes"] += min(spare() - picture, 3 * line)
     parts["screen"] = _top(room, picture)
     parts |= {name: _top(room, height) for name, height in heights.items()}
     if not brief and "ram" not in parts and wide:
@@ -69,7 +72,7 @@ def _beside(room: QRect, sizes: dict[str, int], line: int, aspect: float, brief:
     words = ("scores", "verdict")
     below = 0 if brief else sum(sizes[name] + _GAP for name in words)
     widest = room.width() - round((_NARROWEST if brief else _SIDE) * line) - 2 * _GAP
-    picture = min(room.height() - below, int(widest / aspect))
+    picture = min(room.height() - below, int(min(widest, room.width() * (brief or _MOST_OF_WIDTH)) / aspect))
     if not brief and room.height() - below < sizes["causes"]:
         return PanePlan({}, 0)
     band = parts["screen"] = _top(room, picture if brief else max(picture, sizes["causes"]))
@@ -77,10 +80,12 @@ def _beside(room: QRect, sizes: dict[str, int], line: int, aspect: float, brief:
     if brief:
         return PanePlan(parts | {"scores": _top(side, sizes["scores"]), "verdict": side}, picture)
     parts |= {name: _top(room, sizes[name]) for name in words}
-    parts["causes"] = _top(side, sizes["causes"])
-    for name, left in (("ram", side), ("ram", room), ("notes", room)):
+    spare = side.height() - sizes["causes"] - sizes["ram"] - _GAP
+    parts["causes"] = _top(side, sizes["causes"] + min(max(spare // 3, 0), 2 * line))
+    for name, left in (("ram", side), ("ram", room), ("notes", room), ("notes", side)):
         if name not in parts and left.height() >= sizes[name]:
-            parts[name] = _top(left, sizes[name])
+            most = min(left.height(), round(left.width() * 0.4)) if name == "ram" and left is side else 0
+            parts[name] = _top(left, max(sizes[name], most))
     return PanePlan(parts, picture)
 
 

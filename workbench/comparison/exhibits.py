@@ -14,9 +14,11 @@ from core.study.method import ORACLE
 from core.study.protocol import Protocol
 from core.study.results import Attribution, Explanation
 from core.study.study import Finding, MarkedAnswer, Study
+from core.vcs.study.outputs import Box
 from oracle.claims.judge import shares
 from oracle.claims.wiring import only_watched
 from oracle.protocols import measures_of
+from workbench.comparison.asking import outline, track_output
 from workbench.comparison.claim_verdicts import AnswerReading, Weights, figure, nearest_smallest, nodes_of
 from workbench.comparison.naming import Names, cause_name, spent
 from workbench.comparison.shares import EXPECTED, CauseComparison, title_of, top_causes
@@ -253,16 +255,24 @@ def _strongest(sizes: Weights, labels: Sequence[str]) -> list[tuple[int, str]]:
 def _callouts(study: Study, called: Iterable[tuple[int, str]]) -> tuple[Callout, ...]:
     if study.footprints is None:
         return ()
-    return tuple(Callout(text, _largest_patch(study.footprints.masks[at])) for at, text in called)
+    # The strongest is named where it touches the object in question, even if it shows more elsewhere.
+    masks, asked = study.footprints.masks, outline(track_output(study.task))
+    return tuple(
+        Callout(text, _largest_patch(masks[at], None if place else asked))
+        for place, (at, text) in enumerate(called)
+    )
 
 
-def _largest_patch(mask: NDArray[np.bool_]) -> tuple[int, int, int, int] | None:
+def _largest_patch(mask: NDArray[np.bool_], touching: Box | None) -> Box | None:
     from scipy import ndimage
 
     if not 0 < mask.mean() < _WIDEST:
         return None
     patches = ndimage.label(ndimage.maximum_filter(mask, 7))[0] * mask
-    rows, columns = np.nonzero(patches == np.bincount(patches[mask]).argmax())
+    x, y, width, height = touching or (0, 0, 0, 0)
+    within = patches[y : y + height, x : x + width]
+    among = within if within.any() else patches
+    rows, columns = np.nonzero(patches == np.bincount(among[among > 0]).argmax())
     return int(columns.min()), int(rows.min()), int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1
 
 
@@ -275,7 +285,7 @@ def _notes(explanation: Explanation) -> tuple[str, ...]:
     if explanation.form == "graph":
         lines.append(f"Outgoing edges of a graph at lag {explanation.lag}")
     elif isinstance(explanation, Attribution) and explanation.baseline != "none":
-        lines.append(f"Baseline: {explanation.baseline}")
+        lines.append(f"Baseline: {explanation.baseline.removesuffix(' baseline')}")
     return tuple(lines)
 
 

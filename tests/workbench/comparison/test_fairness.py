@@ -1,3 +1,6 @@
+from copy import copy
+from dataclasses import replace
+
 import h5py
 import numpy as np
 import pytest
@@ -148,3 +151,14 @@ def test_labels_of_one_spot_cover_neither_it_nor_each_other():
 
 def test_a_truth_stays_next_to_its_method():
     assert cells_for([True, False] * 3, 3) == ([(0, 0), (1, 0), (0, 1), (1, 1), (0, 2), (1, 2)], 0)
+    cells, parted = cells_for([True, False, False] + [True, False] * 4, 4)
+    assert ([row for row, _ in cells], parted) == ([0] * 3 + [1] * 4 + [2] * 4, 0)
+
+
+def test_the_strongest_cause_is_named_on_the_object_though_it_shows_more_elsewhere(compared):
+    study, masks = copy(compared.study), compared.study.footprints.masks.copy()
+    masks[BALL_X, 10:30, 120:140] = True
+    study.footprints = replace(study.footprints, masks=masks)
+    shown = exhibits.truth_exhibit(study, compared.answers["occlusion"], {BALL_X: "ball_x"})
+    text, (x, _, width, _) = shown.callouts[0]
+    assert (text, x <= study.task.y <= x + width < 120) == ("ball_x", True)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 import workbench as wb
+from widgets.explainer.cause_grid import CauseGridView
 from widgets.explainer.chart import Chart, Figure
 from widgets.explainer.key import FlowingKey
 from workbench.app.common import dialogs
@@ -52,6 +53,17 @@ def test_a_claim_shows_its_truth_and_says_what_it_leaves_out(
     QApplication.processEvents()
     assert titles(later.panels["comparison"]) == titles(comparison)
     assert later.panels["comparison"].panes["kernel_shap"].card.score == score
+
+
+def test_the_methods_that_a_claim_brings_leave_with_it(user, explainer):
+    pick(user, "Circuit")
+    assert "acdc" in explainer.choices.methods
+    pick(user, "Necessity")
+    assert explainer.choices.methods == ["occlusion"]
+    pick(user, "Circuit")
+    explainer.answers.choose("path_patching", False)
+    pick(user, "Necessity")
+    assert explainer.choices.methods == ["occlusion", "activation_patching", "acdc"]
 
 
 def test_a_study_that_was_only_scored_opens_with_its_scores(user, explainer, comparison):
@@ -180,3 +192,10 @@ def test_a_key_clips_no_name_and_repeats_no_colour(qtbot):
     for name, area in zip(names, key.areas(key.width()), strict=True):
         assert key.rect().contains(area.toRect())
         assert area.width() > key.fontMetrics().horizontalAdvance(name)
+
+
+def test_a_narrow_cell_of_interactions_keeps_at_least_the_sign(qtbot):
+    qtbot.addWidget(view := CauseGridView())
+    wide = view.fontMetrics().horizontalAdvance
+    kept = [view.fitted("+0.52", wide(each) + 1) for each in ("+0.52", "0.52", ".52", "5")]
+    assert kept == ["+0.52", "0.52", ".52", "+"]

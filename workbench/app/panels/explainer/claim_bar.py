@@ -27,6 +27,9 @@ class ClaimBar(QObject):
     def __init__(self, context: Context, explainer: Explainer) -> None:
         super().__init__(context)
         self._explainer = explainer
+        self._before: list[str] = []
+        self._after: list[str] = []
+        """The chosen methods, before and after a claim brought its own."""
         self._slot = JobSlot(context.worker, lambda problem: context.notify(problem.text))
         self.choice, self.note = Choice("The question that the methods are marked on", _CHOICES), Readout()
         self.offer = button(
@@ -34,7 +37,7 @@ class ClaimBar(QObject):
         )
         self.offer.hide()
         self.layout = row(label("Claim", "muted"), self.choice, self.note, self.offer)
-        self.choice.activated.connect(lambda _: explainer.answers.set_claim(self.choice.value))
+        self.choice.activated.connect(self._pick)
         explainer.current.task_changed.connect(self._slot.stop)
 
     def draw(self) -> None:
@@ -47,6 +50,13 @@ class ClaimBar(QObject):
             self.note.show_text(note)
             self.note.setToolTip(plain_tip(note))
         self.offer.setVisible(self._unfit() is not None)
+
+    def _pick(self) -> None:
+        """The methods that a claim brought leave with it, unless the user has changed the choice."""
+        choices = self._explainer.choices
+        self._before = choices.methods = self._before if choices.methods == self._after else choices.methods
+        self._explainer.answers.set_claim(self.choice.value)
+        self._after = choices.methods
 
     def _unfit(self) -> str | None:
         """The first claim on show that has no truth in this task."""
