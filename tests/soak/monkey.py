@@ -1,12 +1,15 @@
 """A seeded user who does anything that the window offers, in its dialogs too."""
 
+import shutil
+import subprocess
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt
+from PySide6.QtGui import QContextMenuEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -19,24 +22,33 @@ from PySide6.QtWidgets import (
     QGraphicsView,
     QLineEdit,
     QMenu,
+    QSlider,
     QSpinBox,
+    QTabBar,
+    QToolButton,
     QWidget,
 )
 
 from core.chip.demos import DEMOS
 from core.study.claims import CLAIMS
+from core.vcs.rom.rom import load_rom
+from resources.examples import example_file
+from resources.games import CONTROLLERS
+from tests.core.vcs.test_schemes import CASES, image_of
 from tests.support.netlists import FOLDER
 from widgets.chip.die_view import DieView
 from widgets.chip.waveforms import WaveformView
 from widgets.common.screen_view import ScreenView
 from widgets.debugger.byte_views import ByteView
 from widgets.debugger.code_view import CodeView
+from widgets.debugger.patch_dialog import PatchDialog
 from widgets.debugger.ram_grid import RamGrid
 from widgets.debugger.source_view import SourceView
-from widgets.explainer.causes import CauseView
+from widgets.explainer.causes import CauseRows, CauseView
 from widgets.explainer.deciders import Deciders
 from widgets.explainer.pane_text import VerdictView
 from widgets.scoring.run_dialog import RunDialog
+from widgets.shell.keys_dialog import KeyButton
 from widgets.tracing.diagram import Diagram
 from widgets.tracing.matrices import Matrices
 from workbench.app.common.commands import COMMANDS
@@ -48,8 +60,10 @@ from workbench.comparison.fairness import OWN
 from workbench.registry import list_methods
 
 GAMES = ("pong", "breakout", "seaquest", "ms_pacman", "montezuma_revenge", "air_raid", "pitfall2", "rally")
+GAMES += ("combat", "warlords")
 TEXTS = ("", "0", "7", "FF", "$B1", "49", "F000", "FFFF", "GRP0", "-1", "a == 1", "<b>&x $y$", "99999999999")
 TEXTS += ("hits == 2", "[$80+x], bank", "PF*")
+PATCHES = {"assemble": ("nop", "lda #7", "inc $B1 \\ nop", "jmp"), "edit_bytes": ("EA", "A9 00", "02", "zz")}
 STATEMENTS = ("debugger.run(300)", "debugger.poke(49, 7)", "debugger.", "1 / 0", "exit()", "input()")
 PLUGIN = """import workbench as wb
 @wb.method("mine", access=wb.Access.NONE)
@@ -71,7 +85,8 @@ _VIEWS = (
     WaveformView,
 )
 _KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Space, Qt.Key.Key_Return)
-_GAME_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_A, Qt.Key.Key_F, Qt.Key.Key_X)
+_GAME_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Space, Qt.Key.Key_A, Qt.Key.Key_F, Qt.Key.Key_X, Qt.Key.Key_5)
+_STEPS = ("frame", "scanline", "instruction", "step_over", "step_out", "line", "line_over")
 _LEFT, _PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 W = TypeVar("W", bound=QWidget)
 
@@ -88,7 +103,7 @@ class Monkey:
         (folder / "mine.py").write_text(PLUGIN)
         self._deeds = {
             "play or pause": (8, lambda: self._trigger("run")),
-            "step": (6, lambda: self._trigger("frame", "scanline", "instruction", "step_over", "step_out")),
+            "step": (6, lambda: self._trigger(*_STEPS)),
             "hold a key": (3, self._hold_a_key),
             "rewind": (8, self._rewind),
             "edit": (8, self._edit),
@@ -97,6 +112,16 @@ class Monkey:
             "work on the chip": (6, self._work_on_the_chip),
             "cancel": (4, lambda: self.window.status.cancel.click()),
             "switch game": (2, lambda: self.window.documents.open(self.random.choice(GAMES))),
+            "open a variation": (1, self._open_a_variation),
+            "open a scheme": (1, self._open_a_scheme),
+            "rebuild": (2 if shutil.which("dasm") else 0, self._rebuild),
+            "turn the paddle": (1, self._move_over_the_screen),
+            "patch": (3, self._patch),
+            "draw": (2, self._draw),
+            "annotate": (2, self._annotate),
+            "break": (2, self._set_a_breakpoint),
+            "try a cause": (2, self._try_a_cause),
+            "export": (2, self._export),
             "save": (2, lambda: self._trigger("save", "save_as")),
             "open": (1, lambda: self._trigger("open")),
             "close": (1, self._close_while_working),
@@ -146,6 +171,81 @@ class Monkey:
 
     def _trigger(self, *ids: str) -> None:
         self.window.context.actions[self.random.choice(ids)].trigger()
+
+    def _open_a_variation(self) -> None:
+        choose, game = self.random.choice, load_rom(self.random.choice(GAMES)).game
+        self.window.documents.open(
+            game.id,
+            mode=choose(game.modes or [None]),
+            difficulty=choose(game.difficulties or [None]),
+            controller=choose([None, *CONTROLLERS]),
+            tv_format=choose((None, "PAL")),
+            power_on=self.random.random() < 0.3,
+        )
+
+    def _open_a_scheme(self) -> None:
+        scheme = self.random.choice([*CASES])
+        (rom := self.folder / f"{scheme}.bin").write_bytes(image_of(CASES[scheme]))
+        self.window.documents.open(str(rom), scheme=scheme.split()[0])
+
+    def _rebuild(self) -> None:
+        """Our own source, with another number of scanlines. The window reloads it if it is open."""
+        source = example_file("jitter.asm").read_text(encoding="utf-8")
+        source = source.replace("SKIP_LINES 29", f"SKIP_LINES {self.random.randint(27, 31)}")
+        (self.folder / "jitter.asm").write_text(source, encoding="utf-8")
+        command = ["dasm", "jitter.asm", "-f3", "-ojitter.bin", "-ljitter.lst"]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+        if "jitter" not in self.window.documents.title and self.random.random() < 0.5:
+            self.window.documents.open(str(self.folder / "jitter.bin"))
+        elif self.random.random() < 0.5:
+            self._trigger("reload")
+
+    def _move_over_the_screen(self) -> None:
+        QTest.mouseMove(screen := self.window.panels["screen"].screen, self._spot(screen))
+
+    def _bring_up(self, id: str) -> Any:
+        self.window.context.show_panel(id)
+        return self.window.panels[id]
+
+    def _select_a_line(self) -> None:
+        self._click(self._bring_up("disassembly").view.findChild(CodeView))
+
+    def _patch(self) -> None:
+        self._select_a_line()
+        self._trigger(command := self.random.choice([*PATCHES]))
+        if isinstance(dialog := QApplication.activeModalWidget(), PatchDialog):
+            dialog.field.setText(self.random.choice(PATCHES[command]))
+            dialog.patch.click()
+
+    def _draw(self) -> None:
+        panel = self._bring_up("rom")
+        panel.mode.setCurrentIndex(1)
+        self._drag(panel.bitmaps.viewport())
+
+    def _annotate(self) -> None:
+        self._select_a_line()
+        self._trigger("label", "comment")
+        if isinstance(field := self.window.focusWidget(), QLineEdit):
+            self._enter(field, self.random.choice(("Loop", "Draw", *TEXTS)))
+
+    def _set_a_breakpoint(self) -> None:
+        panel, choose = self._bring_up("breakpoints"), self.random.choice
+        panel.kind.setCurrentIndex(self.random.randrange(panel.kind.count()))
+        panel.place.setText(choose(("$B1", "GRP0", "F000", "Loop", "jitter.asm:66")))
+        panel.logged.setText(choose(("", "x, [$80+x]")))
+        self._enter(panel.condition, choose(("", "hits == 2", "word[$80] > 9 and bank == 0", "COLUBK != 0")))
+
+    def _try_a_cause(self) -> None:
+        if rows := self._one(self._bring_up("comparison").view, CauseRows):
+            self._drag(rows)
+
+    def _export(self) -> None:
+        """From the menus of the panels on show, which hold the GIF and the leaderboard's files."""
+        buttons = [it for it in self.window.findChildren(QToolButton) if it.isVisible() and it.isEnabled()]
+        if menus := [it.menu() for it in buttons if it.menu() and "Export" in it.text() + it.toolTip()]:
+            self.random.choice(self.random.choice(menus).actions()).trigger()
+        else:
+            self._trigger("export_sound", "export_source", "export_symbols", "save_rom", "save_ips")
 
     def _use_the_prompt(self) -> None:
         self._trigger("prompt")
@@ -232,11 +332,16 @@ class Monkey:
     def _click(self, widget: QWidget) -> None:
         QTest.mouseClick(widget, _LEFT, _PLAIN, self._spot(widget))
 
+    def _drag(self, widget: QWidget) -> None:
+        QTest.mousePress(widget, _LEFT, _PLAIN, self._spot(widget))
+        QTest.mouseMove(widget, end := self._spot(widget))
+        QTest.mouseRelease(widget, _LEFT, _PLAIN, end)
+
     def _point(self, within: QWidget) -> None:
         if (view := self._one(within, *_VIEWS, QAbstractItemView, QGraphicsView)) is None:
             return
         target = view.viewport() if isinstance(view, QAbstractScrollArea) else view
-        gesture = self.random.choice(("click", "click", "double click", "drag", "key"))
+        gesture = self.random.choice(("click", "click", "double click", "drag", "key", "wheel", "menu"))
         if gesture == "click":
             self._click(target)
         elif gesture == "double click":
@@ -244,19 +349,29 @@ class Monkey:
             QTest.mouseDClick(target, _LEFT, _PLAIN, spot)
             QTest.mouseRelease(target, _LEFT, _PLAIN, spot)
         elif gesture == "drag":
-            QTest.mousePress(target, _LEFT, _PLAIN, self._spot(target))
-            QTest.mouseMove(target, end := self._spot(target))
-            QTest.mouseRelease(target, _LEFT, _PLAIN, end)
+            self._drag(target)
+        elif gesture == "wheel":
+            at, turn = QPointF(self._spot(target)), QPoint(0, self.random.choice((-360, -120, 120)))
+            still = Qt.MouseButton.NoButton, _PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+            QApplication.sendEvent(target, QWheelEvent(at, at, QPoint(), turn, *still))
+        elif gesture == "menu":
+            spot = self._spot(target)
+            QApplication.sendEvent(target, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, spot, spot))
         else:
             QTest.keyClick(view, self.random.choice(_KEYS))
 
     def _work_a_control(self, within: QWidget) -> None:
-        control = self._one(within, QAbstractButton, QComboBox, QSpinBox)
+        control = self._one(within, QAbstractButton, QComboBox, QSpinBox, QSlider, QTabBar)
         if isinstance(control, QComboBox) and control.count():
             control.setCurrentIndex(place := self.random.randrange(control.count()))
             control.activated.emit(place)
         elif isinstance(control, QSpinBox):
             control.setValue(self.random.randint(1, 20))
+        elif isinstance(control, QSlider | QTabBar):
+            self._click(control)
+        elif isinstance(control, KeyButton):
+            control.click()
+            QTest.keyClick(control, self.random.choice(_GAME_KEYS))
         elif isinstance(control, QAbstractButton) and (self._costly or not self._runs_units(control)):
             control.click()
 
