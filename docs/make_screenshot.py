@@ -1,4 +1,4 @@
-"""Makes the README's picture from the real window, with no display: `python docs/make_screenshot.py`."""
+"""Makes the manual's pictures from the real window, with no display: `python docs/make_screenshot.py`."""
 
 import os
 import tempfile
@@ -8,12 +8,13 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from core.vcs.study.outputs import ObjectX
+from core.vcs.study.outputs import GameOutput, ObjectX
 from workbench.app.explainer.explainer import Explainer
 from workbench.app.shell.window import Window
 
-GAME, FRAME = "ms_pacman", 520
-PICTURE = Path(__file__).with_name("images") / "explainer.png"
+FOLDER = Path(__file__).with_name("images")
+PICTURES = {"explainer": ("ms_pacman", 520, None), "rally": ("rally", 120, ObjectX("BL"))}
+"""The game, the frame, and the output if it is not the one that the explainer opens on."""
 
 
 def wait_until(done: Callable[[], object]) -> None:
@@ -24,18 +25,21 @@ def wait_until(done: Callable[[], object]) -> None:
     timer.stop()
 
 
-def photograph(window: Window, path: Path) -> None:
+def photograph(window: Window, path: Path, game: str, frame: int, output: GameOutput | None) -> None:
     context = window.context
     window.showNormal()
-    window.resize(1480, 820)
-    window.documents.open(GAME)
+    window.resize(1560, 920)
+    window.documents.open(game)
     wait_until(lambda: context.ready)
+    context.set_playing(False)
     context.seek(0)
-    context.do(lambda it: it.run(FRAME))
+    wait_until(lambda: not context.worker.jobs)
+    context.do(lambda it: it.run(frame))
     context.actions["explain"].trigger()
     wait_until(lambda: not context.worker.jobs)
     explainer = Explainer.of(context)
-    explainer.questions.ask(ObjectX("BL"))
+    if output:
+        explainer.questions.ask(output)
     wait_until(lambda: not context.worker.jobs)
     # Once more, so that the times shown leave out loading the libraries.
     for method in explainer.choices.methods:
@@ -48,13 +52,14 @@ def photograph(window: Window, path: Path) -> None:
 def main() -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     _app = QApplication([])
-    with tempfile.TemporaryDirectory() as folder:
-        settings = QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat)
-        settings.setValue("theme", "dark")
-        window = Window(settings)
-        PICTURE.parent.mkdir(exist_ok=True)
-        photograph(window, PICTURE)
-        window.context.worker.shut_down()
+    FOLDER.mkdir(exist_ok=True)
+    for name, scene in PICTURES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            settings = QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat)
+            settings.setValue("theme", "dark")
+            window = Window(settings)
+            photograph(window, FOLDER / f"{name}.png", *scene)
+            window.context.worker.shut_down()
 
 
 if __name__ == "__main__":
