@@ -100,6 +100,18 @@ def explaining(window: Window) -> Iterator[Step]:
         yield "More edges", window.panels["graphs"].more.click
 
 
+def watching_an_agent(window: Window) -> Iterator[Step]:
+    context, panel = window.context, window.panels["saliency"]
+    yield "Open Rally", partial(window.documents.open, "rally")
+    yield "Pause", partial(context.set_playing, False)
+    yield "To Agent", partial(window.workspaces.switch_to, "Agent")
+    yield "Let it play 300 frames", lambda: context.travel("Running", lambda it, _: it.run(300))
+    yield "Rewind it", context.actions["rewind"].trigger
+    yield "Choose Grad-CAM", partial(_choose, panel.method, panel.method.findText("grad_cam"))
+    yield "Choose the ball", partial(panel.choose, "ball")
+    yield "Test the hunch", panel.test.click
+
+
 def scoring(window: Window) -> Iterator[Step]:
     panel = window.panels["leaderboard"]
     yield "To Score", partial(window.workspaces.switch_to, "Score")
@@ -143,7 +155,13 @@ def main() -> int:
         preload_soon(window.context)
         longest_turn(window, lambda: None)
         print(f"{game}, on {app.platformName()}\n{'The longest turn, ms':36}   CPU   wait")
-        parts = debugging(window, game), explaining(window), scoring(window), drawing(window, Path(folder))
+        parts = (
+            debugging(window, game),
+            explaining(window),
+            scoring(window),
+            drawing(window, Path(folder)),
+            watching_an_agent(window),
+        )
         turns = []
         for name, action in (step for part in parts for step in part):
             turns.append(turn := longest_turn(window, action))

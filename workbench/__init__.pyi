@@ -93,6 +93,7 @@ from core.agent.moment import (
 )
 from oracle.agent.hunches import Hunch as Hunch, try_hunch as try_hunch
 from oracle.agent.redraw import RedrawTruth as RedrawTruth, redraw_truth as redraw_truth
+from workbench.agent_hunches import play_hunch as play_hunch
 from workbench.agent_maps import SaliencyMap as SaliencyMap, saliency_map as saliency_map
 from oracle.chip.lesions import lesion_table as lesion_table
 from oracle.labels.discovery import discover_labels as discover_labels

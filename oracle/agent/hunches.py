@@ -1,7 +1,7 @@
 """Does the agent use this object? A hunch is put to the game's state (Atrey et al. 2020)."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MOST_FRAMES = 108_000
 """Of an episode in ale-py."""
+Watch = Callable[[AgentMemory, AgentMemory], object]
 
 
 class PlayedOn(NamedTuple):
@@ -80,7 +81,14 @@ class Hunch:
         for cell, value in self.clamps.items():
             debugger.clamp(cell, value)
 
-    def play(self, frames: int = 600, *, seed: int | None = None, progress: Progress = quiet) -> PlayedOn:
+    def play(
+        self,
+        frames: int = 600,
+        *,
+        seed: int | None = None,
+        progress: Progress = quiet,
+        watch: Watch | None = None,
+    ) -> PlayedOn:
         """Play on with the clamps in the agent's pictures alone. The game is left as it is.
 
         So the actions are a history that any debugger can replay, and they differ from ordinary play only if
@@ -90,9 +98,10 @@ class Hunch:
             frames: For how many.
             seed: Of the agent's chance; by default its own stream runs on.
             progress: Called with the share done.
+            watch: Called for each frame, with the agent's memory before and after it is asked.
         """
         choices = [self.clamps, *({edit.cell: edit.value} for edit in self.edits)]
-        return play_on(self.moment, frames, seed, choices, self.object.bits, progress)
+        return play_on(self.moment, frames, seed, choices, self.object.bits, progress, watch)
 
 
 def try_hunch(moment: AgentMoment | RedrawTruth, object: ScreenObject | str) -> Hunch:
@@ -123,6 +132,7 @@ def play_on(
     choices: Sequence[Mapping[int, int]] = (),
     bits: int = 0,
     progress: Progress = quiet,
+    watch: Watch | None = None,
 ) -> PlayedOn:
     """Before each decision, a second console draws the agent's frames again with some clamps.
 
@@ -149,7 +159,9 @@ def play_on(
                     seen, memory = edited, fooled
                     break
             leaks += seen is real
-        memory = agent.step(seen, memory)
+        before, memory = memory, agent.step(seen, memory)
+        if watch:
+            watch(before, memory)
         recent.append((real.save(), memory.action))
         actions.append(memory.action)
         reward += real.step(memory.action)

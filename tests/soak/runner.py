@@ -7,6 +7,7 @@ Which actions are open to it depends on how far the workers have got, so a seed 
 
 import argparse
 import faulthandler
+import os
 import sys
 import threading
 import time
@@ -20,6 +21,7 @@ import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from core.agent.sources import MIRROR_VARIABLE
 from core.support.errors import WorkbenchError
 from tests.soak.monkey import Monkey
 from workbench.app.common.worker import WorkerJob
@@ -118,6 +120,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pause", type=float, default=0.05, help="seconds between actions")
     options, warnings, app = parser.parse_args(), Counter[str](), QApplication([])
+    os.environ[MIRROR_VARIABLE] = "nowhere://soak"  # A menu offers to download agents.
     faulthandler.enable()
     qInstallMessageHandler(lambda _kind, _where, text: warnings.update([text]))
     with TemporaryDirectory() as folder:

@@ -96,7 +96,7 @@ class AgentPlayer:
         """Ask the agent about the frame that is to be added to the branch."""
         branch, frame = self._timeline.branch, self._timeline.position.frame
         before = self.memory(frame)
-        after = self._agent.step(self._timeline.console, before)
+        after = self.agent.step(self._timeline.console, before)
         note_turn(branch.turns, frame, before, after)
         self._latest = branch.version, frame + 1, after
         return after.action
@@ -115,7 +115,7 @@ class AgentPlayer:
             return AgentMemory(self.record.seed if self.record else 0)
         for watched in range(first, frame):
             self._head.go(branch, Position(watched))
-            memory = self._agent.step(self._head.console, memory)
+            memory = self.agent.step(self._head.console, memory)
         self._latest = branch.version, frame, memory
         return memory
 
@@ -127,7 +127,7 @@ class AgentPlayer:
         end, console = self._head.console.save(), self._head.console
         try:
             for _ in range(count):
-                memory = self._agent.step(console, memory)
+                memory = self.agent.step(console, memory)
                 console.step(memory.action)
                 actions.append(memory.action)
         finally:
@@ -141,7 +141,7 @@ class AgentPlayer:
         return AgentOutputs(table[:, 0], odds / odds.sum(axis=1, keepdims=True), actions)
 
     @property
-    def _agent(self) -> PlayingAgent:
+    def agent(self) -> PlayingAgent:
         if not (self.record and self.record.agent):
             raise WorkbenchError(self.notice or "No agent has played; set `autoplay` to one.")
         return self.record.agent

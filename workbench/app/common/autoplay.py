@@ -15,6 +15,7 @@ from core.vcs.study.agents import PlayingAgent
 from widgets.common.parts import plain_menu_text
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
+from workbench.app.common.linking import link_torch
 from workbench.app.common.worker import JobProblem, JobSlot, WorkerJob
 
 _FILES = "Agents (*.safetensors *.zip *.tar *.pt *.pth *.cleanrl_model);;All files (*)"
@@ -51,12 +52,6 @@ class Autoplay(QObject):
         """The one that plays the open game, or last did."""
         record = self._context.debugger.agent_player.record
         return record.agent if record else None
-
-    def offers(self) -> dict[str, Callable[[], object]]:
-        """The ways to an agent for the open game, by what they are called."""
-        names = list_agents(self._context.debugger.rom.game.id)
-        titles = [f"{name} (download 3 MB)" if needs_download(name) else name for name in names]
-        return {title: partial(self.load, name) for title, name in zip(titles, names, strict=True)}
 
     def load(self, source: str) -> None:
         """Let the agent of this name or file play."""
@@ -103,8 +98,10 @@ class Autoplay(QObject):
         self.menu.clear()
         if not self._context.ready:
             return
-        agent, players = self.agent, {"Random input": partial(self._set, self._seed)} | self.offers()
-        if agent:
+        players: dict[str, Callable[[], object]] = {"Random input": partial(self._set, self._seed)}
+        for name in list_agents(self._context.debugger.rom.game.id):
+            players[name + " (download 3 MB)" * needs_download(name)] = partial(self.load, name)
+        if agent := self.agent:
             players[agent.name] = partial(self._set, agent)
         chosen = agent.name if agent and self._by_agent else "Random input"
         for title, choose in players.items():
@@ -131,6 +128,7 @@ class Autoplay(QObject):
 
 
 def _load(source: str, rom: Rom, seed: int, job: WorkerJob) -> PlayingAgent:
+    link_torch()
     from core.agent.loading import load_agent  # It imports torch, which takes seconds.
 
     agent = load_agent(source, rom, progress=job.progress)

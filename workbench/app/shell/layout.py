@@ -53,6 +53,7 @@ PANELS = {
     "nodes": PanelEntry("Nodes", "chip.nodes.NodesPanel"),
     "execution": PanelEntry("Instruction on the die", "chip.nodes.ExecutionPanel"),
     "lesions": PanelEntry("Lesions", "chip.lesions.LesionsPanel"),
+    "saliency": PanelEntry("Saliency beside the truth", "agent.saliency.SaliencyPanel"),
     "units": PanelEntry("Units", "scoring.units.UnitsPanel"),
 }
 
@@ -109,6 +110,10 @@ WORKSPACES = {
         Column(29, {"lesions nodes": 65, "waveforms": 35}),
         Column(23, {"disassembly": 55, "execution": 45}),
     ),
+    "Agent": (
+        Column(30, {"screen": 52, "plots ram": 48}),
+        Column(70, {"saliency": 100}),
+    ),
     "Score": (Column(100, {"leaderboard": 100}),),
     "Units": (Column(100, {"units": 100}),),
 }
@@ -127,6 +132,7 @@ JOBS = {
         "Graph": "Graph: which cell drives which",
         "Trace": "Trace: where a pixel came from, and its gradient",
         "Chip": "Chip: the 6502's transistors, lit and lesioned",
+        "Agent": "Agent: what a network that plays looks at, and what it really uses",
     },
     "Score": {
         "Score": "Leaderboard: the methods, ranked over many games",

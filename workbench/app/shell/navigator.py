@@ -10,7 +10,7 @@ from workbench.app.common.context import Context
 from workbench.app.shell.layout import JOBS, job_of
 from workbench.app.shell.workspaces import Workspaces
 
-_NARROWEST = 1260
+_NARROWEST = 1300
 
 
 class Navigator:

@@ -1,16 +1,12 @@
 """Imports, on a worker, what the window would otherwise stand still for when a panel is first shown."""
 
-import ctypes
-import os
-import sys
 from importlib import import_module
-from importlib.util import find_spec
-from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 
 from resources.colours import plasma
 from workbench.app.common.context import Context
+from workbench.app.common.linking import link_torch
 from workbench.app.common.worker import WorkerJob
 from workbench.app.explainer.explainer import Explainer
 from workbench.app.shell.docks import home_module
@@ -30,7 +26,7 @@ def preload_soon(context: Context) -> None:
     def start_on_torch() -> None:
         if current.task:
             current.task_changed.disconnect(start_on_torch)
-            context.worker.start("", lambda _: _link_torch())
+            context.worker.start("", lambda _: link_torch())
 
     current, once = Explainer.of(context).current, Qt.ConnectionType.SingleShotConnection
     context.game_changed.connect(lambda: QTimer.singleShot(DELAY_MS, context, start), once)
@@ -45,10 +41,3 @@ def _preload(job: WorkerJob) -> None:
     for method in list_methods():
         job.check()
         _ = method.defaults  # Checking them builds their validators.
-
-
-def _link_torch() -> None:
-    """Python keeps the GIL while it links a library, and torch's takes a quarter of a second. C does not."""
-    if sys.platform == "linux" and (spec := find_spec("torch")) and spec.origin:
-        library = Path(spec.origin).with_name("lib") / "libtorch_global_deps.so"
-        ctypes.CDLL(None).dlopen(bytes(library), os.RTLD_NOW | os.RTLD_GLOBAL)  # As torch itself will.
