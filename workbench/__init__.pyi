@@ -91,6 +91,12 @@ from core.agent.moment import (
     agent_moment as agent_moment,
     last_moment as last_moment,
 )
+from oracle.agent.closed_loop import (
+    ClosedLoopTruth as ClosedLoopTruth,
+    closed_loop_truth as closed_loop_truth,
+)
+from oracle.agent.ram import RamTruth as RamTruth, ram_truth as ram_truth
+from workbench.batch.agent.scoring import score_agent as score_agent
 from oracle.agent.hunches import Hunch as Hunch, try_hunch as try_hunch
 from oracle.agent.redraw import RedrawTruth as RedrawTruth, redraw_truth as redraw_truth
 from workbench.agent_hunches import play_hunch as play_hunch

@@ -55,8 +55,9 @@ def saliency_map(
         found.screen.shape, found.by_object["ball"]
     """
     task = agent_task(moment, "pixels", output)
+    check_suits_pixels(found := find_method(method))
     options.setdefault("budget", PIXEL_BUDGET)
-    explanation = find_method(method).explain(task, **options)
+    explanation = found.explain(task, **options)
     if explanation.values.shape != (len(task.causes),):
         raise WorkbenchError(f"The method {explanation.method} gives no map, with a weight for each pixel.")
     system, weights = PixelSystem(moment), abs(explanation.values)
@@ -67,3 +68,12 @@ def saliency_map(
     }
     by_object = dict(sorted(sums.items(), key=lambda pair: -pair[1]))
     return SaliencyMap(system.on_screen(weights), by_object, explanation)
+
+
+def check_suits_pixels(method: Method) -> None:
+    """The other built-in methods make tables of causes by causes, or fit models with a term for each."""
+    built_in = method.function.__module__.startswith("methods.")
+    if built_in and method.id not in PIXEL_METHODS and method.tradition != "control":
+        raise WorkbenchError(
+            f"The method {method.id} does not suit thousands of pixels; try it on units or ram."
+        )

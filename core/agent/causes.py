@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -42,6 +43,9 @@ def pixel_causes(shape: tuple[int, int, int]) -> tuple[AgentCause, ...]:
 
 
 class AgentOutput(Output):
+    kind: ClassVar[str]
+    """As `output_at` takes it."""
+
     @abstractmethod
     def head(self, decision: Decision) -> Tensor:
         """All that the network gives of its kind, (batch, actions) or (batch, 1)."""
@@ -57,6 +61,7 @@ class ActionOdds(AgentOutput):
 
     index: int
     name: str
+    kind = "action"
 
     def head(self, decision: Decision) -> Tensor:
         return decision.logits
@@ -72,6 +77,8 @@ class ActionOdds(AgentOutput):
 
 @dataclass(frozen=True)
 class StateValue(AgentOutput):
+    kind = "value"
+
     def head(self, decision: Decision) -> Tensor:
         return decision.value[:, None]
 

@@ -121,6 +121,12 @@ class ObjectSystem(AgentSystem):
     def present(self) -> NDArray[np.int64]:
         return np.ones(len(self.causes), np.int64)
 
+    @cached_property
+    def owners(self) -> NDArray[np.intp]:
+        """Each one's own place, or -1 if it lies outside the network's frame."""
+        places = np.arange(len(self.causes))
+        return np.where(np.isin(places, PixelSystem(self.moment).owners), places, -1)
+
     def decide(self, values: NDArray[np.int16], clamp: bool) -> tuple[Decision, NDArray[np.bool_]]:
         return self.moment.ask(self.moment.painted_out(values == 0)), np.zeros(len(values), bool)
 

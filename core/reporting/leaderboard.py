@@ -13,7 +13,6 @@ import numpy as np
 import resources
 from core.reporting.appendix import Appendix
 from core.reporting.claim_rows import ClaimRow
-from core.study.causes import Cause
 from core.study.display import RankedResult
 from core.study.ledger import Cost
 from core.study.protocol import Protocol
@@ -134,7 +133,7 @@ class Example:
 
     @classmethod
     def of(
-        cls, record: Record, causes: Sequence[Cause], explanation: Explanation, truth: Truth
+        cls, record: Record, causes: Sequence[object], explanation: Explanation, truth: Truth
     ) -> Self | None:
         """Cut down to what a report shows; None if the record has no F."""
         if not record.score or record.score.F is None:

@@ -30,6 +30,8 @@ MethodFunction = TypeVar("MethodFunction", bound=Callable[..., Any])
 
 ORACLE, GRAPH_ORACLE = "oracle", "oracle_graph"
 """The ids under which the truth itself is scored."""
+CONSTANT = "constant_ranking"
+"""The id of a control that is fitted to the truth of other tasks, and so is no method."""
 _OPTIONS = ("task", "seed", "budget", "threads", "progress", "shared")
 
 

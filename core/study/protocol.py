@@ -30,7 +30,7 @@ _TASK_LIMITS = {
 """For each rule that picks tasks: the most states, the longest horizon, and the regimes."""
 _CHOICES = {
     "tasks": tuple(_TASK_LIMITS),
-    "measures": ("standard", "published", "claims", "classes"),
+    "measures": ("standard", "published", "claims", "classes", "objects"),
     "families": ("access", "study"),
     "values": ("seen", "all"),
 }

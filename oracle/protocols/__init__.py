@@ -9,6 +9,7 @@ from core.study.results import Explanation, Score
 from core.study.truth import Truth
 from oracle.protocols.base import Measures, TaskRule
 from oracle.protocols.by_class import ClassMeasures
+from oracle.protocols.by_object import ObjectMeasures
 from oracle.protocols.family_tasks import FamilyTasks
 from oracle.protocols.given_tasks import GivenTasks
 from oracle.protocols.published import PublishedMeasures, PublishedTasks
@@ -26,6 +27,7 @@ _MEASURES: dict[str, type[Measures]] = {
     "published": PublishedMeasures,
     "claims": StandardMeasures,
     "classes": ClassMeasures,
+    "objects": ObjectMeasures,
 }
 """A claim's mark is in `oracle.claims`. Whatever wants one truth of a map under "claims" gets necessity's."""
 

@@ -2,13 +2,23 @@
 
 from functools import cache
 
+import pytest
+
 import workbench as wb
+from core.agent import recordings
 
 BALL, PADDLE = "ball", "player 0, colour $2C"
 SCORE, LIVES, WALLS = (f"playfield, colour ${colour}" for colour in ("2C", "46", "0E"))
 THINGS = {"ball": BALL, "paddle": PADDLE, "score": SCORE, "lives": LIVES}
 
 agent_called = cache(wb.load_agent)
+
+
+@pytest.fixture(autouse=True)
+def short_recordings(monkeypatch):
+    monkeypatch.setattr(recordings, "STEPS", 3)
+    yield
+    recordings.recorded_play.cache_clear()
 
 
 @cache

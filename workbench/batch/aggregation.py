@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from core.reporting.leaderboard import Example, Gap, Leaderboard, LeaderboardRow, Means, Record
-from core.study.method import GRAPH_ORACLE, ORACLE
+from core.study.method import CONSTANT, GRAPH_ORACLE, ORACLE
 from core.study.protocol import Protocol
 from core.support.errors import WorkbenchError
 from oracle.protocols import measures_of
@@ -79,7 +79,8 @@ def _row(
 ) -> LeaderboardRow:
     method, scored = records[0].method, [record for record in records if record.score]
     finished = [record for record in scored if not record.error]
-    titles = {each.id: each.title for each in list_methods(vision=True)} | _ORACLE_TITLES
+    titles = {CONSTANT: "Constant ranking"} | {each.id: each.title for each in list_methods(vision=True)}
+    titles |= _ORACLE_TITLES
     form, (F, S, M) = (scored or records)[0].form, (_mean(scored, measure) for measure in "FSM")
     intervals = {measure: bootstrap.interval(bootstrap.means(scored, measure)) for measure in "FSM"}
     beside = defaultdict(list)

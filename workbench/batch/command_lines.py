@@ -25,10 +25,10 @@ PROTOCOL_FILE = "leaderboard-protocol.toml"
 """In a result's folder: a protocol that was given as an object, and is not a shipped one."""
 
 _NO_EFFECT = ("jobs", "threads", "scheduler", "cache", "progress", "notify", "on_partial")
-_POSITIONAL = ("game", "sessions", "pack", "files")
+_POSITIONAL = ("agent", "game", "sessions", "pack", "files")
 _REPEATED = {"roms": "rom", "plugins": "plugin"}
 _GROUPS = ("study", "test", "others", "generated", "core")
-_WITH_PLUGINS = ("score", "units", "pack", "chip")
+_WITH_PLUGINS = ("score", "units", "pack", "chip", "agent")
 
 
 def command_line(name: str, call: Callable[..., Any], given: Mapping[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from core.reporting.leaderboard import Record
-from core.study.method import GRAPH_ORACLE, ORACLE
+from core.study.method import CONSTANT, GRAPH_ORACLE, ORACLE
 from core.study.subject import Access
 from resources.study import published_rows
 from workbench.batch.sweeps import method_of
@@ -20,7 +20,7 @@ def family_of(records: Sequence[Record], grouping: str) -> str:
     if method in (ORACLE, GRAPH_ORACLE):
         return "oracle"
     known = next((each for each in list_methods(vision=True) if each.id == method), None)
-    if known and known.tradition == "control":
+    if known.tradition == "control" if known else method == CONSTANT:
         return "control"
     if grouping == "study":
         return getattr(published_rows().get(method), "family", None) or "other"

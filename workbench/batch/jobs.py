@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from core.reporting.leaderboard import Example, Origin, Record, RecordProvenance
 from core.study.claims import CLAIMS
-from core.study.method import error_in_words
+from core.study.method import CONSTANT, error_in_words
 from core.study.problems import Problem
 from core.study.protocol import Protocol
 from core.study.results import Explanation, Score
@@ -68,6 +68,16 @@ class Source(ABC):
     def rewired(self, task: Task, protocol: Protocol) -> Task | None:
         """The task with other code behind its output, for the randomisation check, if that can be had."""
         return None
+
+    def control(self, task: Task) -> Explanation | None:
+        """What the entrant `CONSTANT` says, if this system has one."""
+        return None
+
+    def reported(
+        self, record: Record, task: Task, explanation: Explanation, truth: Truth
+    ) -> tuple[Record, Example | None]:
+        """A scored record as a leaderboard keeps it, and what a report may show of its explanation."""
+        return record, Example.of(record, task.causes, explanation, truth)
 
     @property
     def stored_only(self) -> tuple[str, ...] | None:
@@ -175,8 +185,10 @@ class _StateEvaluator(Evaluator):
                     self.score(study, explanation, curves=curves),
                     self.truth(study, explanation.lag),
                 )
-                record = recorded(record, finding, truth)
-                example = example or Example.of(record, study.task.causes, explanation, truth)
+                record, shown = self._source.reported(
+                    recorded(record, finding, truth), study.task, explanation, truth
+                )
+                example = example or shown
                 graphs |= {index: _digest(explanation.values)} if explanation.form == "graph" else {}
             except NotApplicable as reason:
                 score = Score.undefined(self.protocol.name, str(reason))
@@ -195,6 +207,8 @@ class _StateEvaluator(Evaluator):
         if method in ORACLE_LAGS:
             known = self._can_run or study.truth(self.protocol, ORACLE_LAGS[method])
             return self.explain(study, method) if known else None
+        if method == CONSTANT and (control := self._source.control(study.task)):
+            return control
         if self._can_run:
             with on_the_clock():
                 return self.explain(study, method, quiet, shared=shared, **entrant.options)

@@ -128,9 +128,13 @@ def score_sources(
     command: str = "",
     earlier: EarlierRun | None = None,
     finish: Callable[[Leaderboard], Leaderboard] = lambda board: board,
+    references: Sequence[str] = _TRUTHS,
 ) -> Leaderboard:
-    """`run_leaderboard` for the states of any system. `finish` may add to the board before it is written."""
-    entrants, cores = _entrants(methods, protocol, alone=bool(earlier)), thread_count(jobs)
+    """`run_leaderboard` for the states of any system. `finish` may add to the board before it is written.
+
+    `references` are the entrants that are no methods.
+    """
+    entrants, cores = _entrants(methods, protocol, bool(earlier), references), thread_count(jobs)
     ids = [each.id for each in entrants]
     if earlier:
         sources = earlier.matched(sources)
@@ -234,7 +238,9 @@ def check_entrants(methods: Sequence[str], protocol: Protocol) -> None:
     _entrants(methods, protocol)
 
 
-def _entrants(ids: Sequence[str], protocol: Protocol, alone: bool = False) -> list[Entrant]:
+def _entrants(
+    ids: Sequence[str], protocol: Protocol, alone: bool = False, references: Sequence[str] = _TRUTHS
+) -> list[Entrant]:
     """The oracle comes first, so that the first job on a state makes its truths.
 
     A comparison runs those that are named `alone`.
@@ -260,7 +266,7 @@ def _entrants(ids: Sequence[str], protocol: Protocol, alone: bool = False) -> li
         ]
         return [Entrant(ORACLE), Entrant(REFERENCE), *dict.fromkeys([*ranked, *exact])]
     naive = [replace(each, naive=True) for each in usual if each.method in protocol.naive]
-    return [Entrant(ORACLE), Entrant(GRAPH_ORACLE), *ranked, *naive]
+    return [*map(Entrant, references), *ranked, *naive]
 
 
 def _entrants_for(source: Source, entrants: list[Entrant], named: bool) -> list[Entrant]:

@@ -14,6 +14,7 @@ import typer
 
 import workbench
 from core.support.errors import WorkbenchError, unknown_name
+from workbench.cli.agent import agent
 from workbench.cli.chip import chip
 from workbench.cli.crosscheck import crosscheck
 from workbench.cli.dataset import dataset
@@ -43,6 +44,7 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     "labels": labels,
     "units": units,
     "chip": chip,
+    "agent": agent,
 }
 
 app = typer.Typer(

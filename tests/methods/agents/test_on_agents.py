@@ -11,20 +11,12 @@ from scipy.stats import entropy
 from torch import nn
 
 import workbench as wb
-from core.agent import recordings
 from core.support.errors import NotApplicable
 from methods.agents.sarfa import specific_and_relevant
-from tests.support.rally_moments import BALL, LIVES, PADDLE, SCORE, moment_of
+from tests.support.rally_moments import BALL, LIVES, PADDLE, SCORE, moment_of, short_recordings  # noqa: F401
 
 VISION = [each for each in wb.list_methods(vision=True) if wb.Access.VISION in each.access]
 SIZE = 28
-
-
-@pytest.fixture(autouse=True)
-def short_recordings(monkeypatch):
-    monkeypatch.setattr(recordings, "STEPS", 3)
-    yield
-    recordings.recorded_play.cache_clear()
 
 
 @pytest.fixture(scope="module")
