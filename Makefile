@@ -39,6 +39,7 @@ conformance: $(BUILT)
 	$(BIN)/python -m tests.conformance.check
 	$(BIN)/python -m tests.conformance.sound
 	$(BIN)/python -m tests.conformance.variations
+	$(BIN)/python -m tests.conformance.environments
 
 benchmark: $(BUILT)
 	$(BIN)/python -m benchmarks.speed
