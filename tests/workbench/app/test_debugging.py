@@ -262,3 +262,16 @@ def test_a_jam_pauses_play_and_is_shown_until_it_is_left(new_user, qtbot, tmp_pa
     assert shown.isVisible()
     user.trigger("new_game")
     assert not shown.isVisible()
+
+
+@pytest.mark.parametrize(("place", "shown"), [("$B1", "ball_x"), ("GRP0", "GRP0"), ("$F0", "$F0")])
+def test_a_watchpoint_is_edited_by_its_name(user, place, shown):
+    panel = user.show("breakpoints")
+    user.enter(panel.place, place)
+    (before,) = user.debugger.breakpoints
+    panel.table.selectRow(0)
+    next(it for it in panel.view.findChildren(QPushButton) if it.text() == "Edit").clicked.emit()
+    assert panel.place.text() == shown
+    panel.kind.setCurrentText("Access to")
+    user.enter(panel.condition, "")
+    assert [(it.kind, it.address) for it in user.debugger.breakpoints] == [("access", before.address)]

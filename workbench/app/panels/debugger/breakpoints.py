@@ -1,15 +1,18 @@
 """Breakpoints and watchpoints, a form to add and edit them, and the log of those that do not stop."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QTimer
 
+from core.support.errors import WorkbenchError
 from core.vcs.debugger.addresses import READ_NAMES, WRITE_NAMES
 from core.vcs.debugger.breakpoints import PLACELESS, Breakpoint, Breakpoints
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.hits import HitLog
+from core.vcs.debugger.names import Names
 from widgets.common.choices import Choice
 from widgets.common.numbers import read_place, tell_rule
 from widgets.common.parts import STRETCH, button, column, fill, holder, label, row, text_field, tool
@@ -172,7 +175,7 @@ class BreakpointsPanel(Panel):
     def _edit(self) -> None:
         if (at := self.table.selected_row) is not None:
             point = self._points[at]
-            self._edited = point, _place_of(point)
+            self._edited = point, _place_of(point, self.context.debugger.names)
             self.kind.setCurrentIndex([*_KINDS.values()].index(point.kind))
             self._fill(self._edited[1], point.condition, point.log)
             self.condition.setFocus()
@@ -218,11 +221,14 @@ class BreakpointsPanel(Panel):
             )
 
 
-def _place_of(point: Breakpoint) -> str:
+def _place_of(point: Breakpoint, names: Names) -> str:
+    """By its name, if that can be typed."""
     if point.file:
         return f"{point.file}:{point.line}"
-    return (
-        ""
-        if point.address is None
-        else (READ_NAMES | WRITE_NAMES).get(point.address, f"${point.address:02X}")
-    )
+    if point.address is None:
+        return ""
+    name = (READ_NAMES | WRITE_NAMES).get(point.address) or names.of_address(point.address, False, point.bank)
+    with suppress(WorkbenchError):  # Several cells may share a game's label.
+        if names.look_up(name) is not None:
+            return name
+    return f"${point.address:02X}"
