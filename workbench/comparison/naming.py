@@ -76,10 +76,14 @@ def _place(box: Box | None) -> str:
     return f" in rows {y}–{y + height - 1}" + f", columns {x}–{x + width - 1}" * (width < WIDTH)
 
 
-def question(task: GameTask, names: Names) -> str:
+def question(task: GameTask, names: Names, timeline_frame: int | None = None) -> str:
+    """A task counts its frames from the game's last start, and the timeline goes on counting."""
     game, output = game_title(task.rom), output_name(task.output, names)
     frames = "1 frame" if task.horizon == 1 else f"{task.horizon} frames"
-    return f"{game}, frame {task.state.frame:,}: what decides {output}, {frames} later?"
+    frame = f"{task.state.frame:,}"
+    if timeline_frame not in (None, task.state.frame):
+        frame = f"{timeline_frame:,} ({frame} since the restart)"
+    return f"{game}, frame {frame}: what decides {output}, {frames} later?"
 
 
 def spent(cost: Cost) -> str:

@@ -91,3 +91,10 @@ def test_a_task_that_the_user_has_chosen_a_graph_method_for_outlasts_a_step(user
     assert user.context.unsaved
     user.trigger("frame")
     assert "granger" in [each.explanation.method for each in user.context.studies[0].findings]
+
+
+def test_after_a_restart_the_question_gives_the_timelines_frame(user, comparison):
+    assert "frame 80: " in comparison.sheet.question.text()
+    user.trigger("power_on")
+    user.play(90)
+    assert "frame 170 (90 since the restart): " in comparison.sheet.question.text()

@@ -140,7 +140,10 @@ class ComparisonPanel(ExplainerPanel):
             pane.show_state(*self._state(seat, stale))
         self.claims.draw()
         self._show_trial()
-        self.sheet.show_question(question(self.current.task, names) if self.current.task else "")
+        task, frame = self.current.task, None
+        if self.current.in_debugger and not (stale or self.current.live):
+            frame = self.context.debugger.position.frame + self.context.debugger.console.mid_frame
+        self.sheet.show_question(question(task, names, frame) if task else "")
         idle = not self.answers.busy and not self.current.live
         stopped = self.answers.failures.keys() - self.answers.inapplicable or self.answers.problem
         self.resume.setVisible(idle and bool(stopped and self.current.task))
