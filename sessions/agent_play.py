@@ -90,7 +90,8 @@ def _read_turns(group: h5py.Group, record: AgentRecord, most: int) -> list[Turn 
         memory = _memory(
             {name: fields[name] for name in _NUMBERS} | {"seed": record.seed}, len(record.actions)
         )
-        memory = replace(memory, **{name: next(parts).tobytes() for name in _BYTES})
+        hidden, stack, screen = (next(parts).tobytes() for _ in _BYTES)
+        memory = replace(memory, hidden_bytes=hidden, stack_bytes=stack, screen_bytes=screen)
         turns[at] = (turns[at] or Turn((), None))._replace(memory=memory)
     return turns
 

@@ -29,6 +29,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.agent.sources import list_agents
 from core.chip.demos import DEMOS
 from core.study.claims import CLAIMS
 from core.vcs.rom.rom import load_rom
@@ -39,6 +40,7 @@ from tests.support.netlists import FOLDER
 from widgets.chip.die_view import DieView
 from widgets.chip.waveforms import WaveformView
 from widgets.common.screen_view import ScreenView
+from widgets.debugger.agent_track import AgentTrack
 from widgets.debugger.byte_views import ByteView
 from widgets.debugger.code_view import CodeView
 from widgets.debugger.patch_dialog import PatchDialog
@@ -82,6 +84,7 @@ _VIEWS = (
     Matrices,
     Deciders,
     DieView,
+    AgentTrack,
     WaveformView,
 )
 _KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Space, Qt.Key.Key_Return)
@@ -110,6 +113,7 @@ class Monkey:
             "explain": (6, self._explain),
             "click an event": (2, self._click_an_event),
             "work on the chip": (6, self._work_on_the_chip),
+            "watch an agent": (5, self._watch_an_agent),
             "cancel": (4, lambda: self.window.status.cancel.click()),
             "switch game": (2, lambda: self.window.documents.open(self.random.choice(GAMES))),
             "open a variation": (1, self._open_a_variation),
@@ -285,6 +289,22 @@ class Monkey:
         explainer.choices.claim = self.random.choice([None, OWN, *CLAIMS])
         explainer.answers.set_methods(self.random.sample(ids, 2))
         self._trigger("explain", "explain_cell")
+
+    def _watch_an_agent(self) -> None:
+        context, choice = self.window.context, self.random.choice
+        if not (self._costly and context.ready):  # It would import torch.
+            return None
+        if context.debugger.rom.game.id != "rally":
+            return self.window.documents.open("rally")
+        self.window.workspaces.switch_to("Agent")
+        panel, deeds = (
+            self.window.panels["saliency"],
+            [lambda: self.window.autoplay.load(choice(list_agents("rally")))],
+        )
+        if panel.map:
+            deeds += [lambda: (self._click(choice(panel.screens)), panel.test.click())] * 3
+            deeds += [lambda: self._work_a_control(panel.view)] * 3
+        choice(deeds)()
 
     def _work_on_the_chip(self) -> None:
         """On the 6502 too, where a copy of its netlist is at hand."""

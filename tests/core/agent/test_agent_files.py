@@ -99,6 +99,30 @@ def test_cleanrl_checkpoints_give_their_networks_outputs(dqn, tmp_path):
     assert (agent.game, agent.network.q_values, agent.style.padding) == ("breakout", dqn, "first")
 
 
+def test_baby_a3c_is_four_convolutions_and_a_gru_that_carries_over(tmp_path):
+    (tmp_path / "model.tar").write_bytes(saved(weights := baby_a3c_weights()))
+    agent, console, hidden = load_agent(tmp_path / "model.tar"), wb.Console("pong"), torch.zeros(1, 256)
+
+    def of(layer, *parts):
+        return [weights[f"{layer}.{part}"] for part in parts or ("weight", "bias")]
+
+    for _ in range(12):
+        if not agent.memory.planned:
+            flowing = agent.preprocessing(torch.tensor(console.screen_rgb))[None] / 255
+            for n in range(1, 5):
+                flowing = nn.functional.elu(torch.conv2d(flowing, *of(f"conv{n}"), stride=2, padding=1))
+            hidden = torch.gru_cell(
+                flowing.view(1, 800), hidden, *of("gru", "weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            )
+        console.step(agent.act(console))
+        logits, value = (
+            nn.functional.linear(hidden[0], *of(head)) for head in ("actor_linear", "critic_linear")
+        )
+        assert [*agent.memory.logits, agent.memory.value] == pytest.approx(
+            logits.tolist() + value.tolist(), abs=1e-6
+        )
+
+
 def test_a_saved_agent_plays_as_before(tmp_path):
     save_agent(agent := small_agent(), tmp_path / "mine.safetensors")
     again = load_agent(tmp_path / "mine.safetensors")

@@ -60,12 +60,19 @@ def test_a_wrong_file_and_a_failed_download_leave_the_player_as_it_was(user, tmp
     assert user.debugger.autoplay == 0
 
 
-def test_a_session_says_so_if_its_agent_has_gone(rally, tmp_path):
-    rally.context.do(lambda it: setattr(it, "autoplay", small_agent()))
+def test_a_session_says_so_if_its_agent_has_gone_and_goes_on_once_it_is_found(rally, tmp_path):
+    (agent := small_agent()).reset(seed=5)
+    rally.context.do(lambda it: setattr(it, "autoplay", agent))
     rally.play(20)
     wb.save_session(rally.context.snapshot(), tmp_path / "play.h5")
+    memory = rally.debugger.agent_memory
+    rally.open("rally")
     rally.open(tmp_path / "play.h5")
     assert "The agent small cannot play on" in rally.message
+    wb.save_agent(agent, tmp_path / "found.safetensors")
+    rally.window.autoplay.load(str(tmp_path / "found.safetensors"))
+    rally.settle()
+    assert rally.debugger.agent_memory == memory
 
 
 def test_a_network_that_fails_in_play_pauses_with_a_sentence(rally, qtbot):

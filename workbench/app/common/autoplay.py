@@ -58,7 +58,9 @@ class Autoplay(QObject):
         if not self._context.ready:
             return self._context.notify("The console is busy.", error=True)
         self.problem, title = "", "Downloading" if needs_download(source) else "Loading"
-        work = partial(_load, source, self._context.debugger.rom, self._seed)
+        record = self._context.debugger.agent_player.record
+        seed = record.seed if record and not record.agent else self._seed  # A session's lost agent goes on.
+        work = partial(_load, source, self._context.debugger.rom, seed)
         self.loading.start(f"{title} the agent {Path(source).name}", work, self._adopt)
         self.changed.emit()
 

@@ -221,14 +221,19 @@ class SaliencyPanel(Panel):
 
     # The hunch
 
+    @property
+    def _on_show(self) -> tuple[MapLook | None, MapLook | None]:
+        """The moment in each picture."""
+        return self.map, self.truth.map if self.truth else None
+
     def _click(self, place: int, x: int, y: int) -> None:
-        if look := (self.map, self.truth and self.truth.map)[place]:
+        if look := self._on_show[place]:
             self.choose(look.object_near(x, y))
 
     def choose(self, name: str) -> None:
         self.chosen, rows = name, self.truth.rows if self.truth else []
         self.objects.show_objects(rows, name)
-        for screen, look in zip(self.screens, (self.map, self.truth and self.truth.map), strict=True):
+        for screen, look in zip(self.screens, self._on_show, strict=True):
             screen.show_region(look.box_of(name) if look else None)
         cell = next((f" ({each.cell})" for each in rows if each.name == name and each.cell), "")
         self.question.show_heading(f"Does it use the {name}{cell}?" if name else _NO_HUNCH, "")
@@ -245,8 +250,11 @@ class SaliencyPanel(Panel):
 
     def _show_answer(self, text: str) -> None:
         context = self.context
-        offers = {"Watch": partial(context.set_playing, True), "Compare": context.actions["compare"].trigger}
-        self.answer.show_notice(f"{text} That run is this branch; the maps show its real pictures.", offers)
+        watch, compare = partial(context.set_playing, True), context.actions["compare"].trigger
+        self.answer.show_notice(
+            f"{text} That run is this branch; the maps show its real pictures.",
+            {"Watch": watch, "Compare": compare},
+        )
         context.changed.emit()
 
 
