@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from core.reporting.exhibit import MEASURES
 from core.reporting.leaderboard import Leaderboard, LeaderboardRow
 from widgets.common.choices import Choice
 from widgets.common.parts import STRETCH, fill, label, row
 from widgets.scoring.chart import ChartView
 from widgets.scoring.pair_view import PairView
-from widgets.scoring.score_table import MEASURES, Cell, ScoreTable, score_cell
+from widgets.scoring.score_table import Cell, ScoreTable, score_cell
 from widgets.scoring.task_list import TaskList
 
 _F, _S, _M = MEASURES.values()

@@ -19,7 +19,6 @@ from widgets.common.theme import theme, tint
 
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _ROOT = QModelIndex()
-MEASURES = {"F": "Faithfulness", "S": "Sufficiency", "M": "Minimality"}
 
 
 class Cell(NamedTuple):

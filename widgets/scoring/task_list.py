@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from core.reporting.exhibit import MEASURES
 from core.reporting.leaderboard import Leaderboard, Origin, Record
 from widgets.common.parts import fill, label
-from widgets.scoring.score_table import MEASURES, Cell, ScoreTable, score_cell
+from widgets.scoring.score_table import Cell, ScoreTable, score_cell
 
 
 class TaskList(QWidget):

@@ -154,6 +154,7 @@ def print_ranking(board: "Leaderboard", out: Path) -> None:
     else:
         headings, *rows = ranking(board)
         print_table(headings, rows, board.summary, text_columns=3)
+        print("F is faithfulness, S sufficiency and M minimality; 1 is best.")
     for title, (headings, *rows) in comparison_tables(board).items():
         print_table(headings, rows, f"\n{title}", text_columns=1)
     if board.differences:

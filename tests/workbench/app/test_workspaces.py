@@ -114,5 +114,9 @@ def test_the_guide_follows_the_user_and_what_it_says_is_so(new_user):
     assert truth[49] > truth.sum() / 2
     assert weights["occlusion"].argmax() == 49
     assert weights["tuning"][truth == 0].sum() > weights["tuning"].sum() / 2
+    marks = {it.finding.explanation.method: it.finding.score.value for it in study.marked}
+    tutorial = (Path(__file__).parents[3] / "docs/tutorial.md").read_text("utf-8")
+    assert f"has {truth[49] / truth.sum():.0%} of the effect" in tutorial
+    assert all(f"is marked {marks[id]:.2f}" in tutorial for id in ("occlusion", "saliency"))
     user.open("breakout")
     assert guide.bar.isHidden()
