@@ -53,6 +53,7 @@ class NarrowChoice(QComboBox):
         self.initStyleOption(option)
         field = self.style().subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self)
         option.currentText = elided(self, option.currentText, field.width() - 2)
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(box, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

@@ -63,8 +63,8 @@ def placed_by_ram(steered: SteeredSprite, moment: GameTask) -> bool:
     cells = np.flatnonzero(np.ptp(_held_each_way(moment).ram, axis=0))
     if not len(cells):
         return False
-    rows = np.full((len(_NUDGES), len(cells), len(cells)), UNSET)
-    rows[:, *np.diag_indices(len(cells))] = (moment.state.ram[cells] + _NUDGES[:, None]) % 256
+    nudged = (moment.state.ram[cells] + _NUDGES[:, None, None]) % 256
+    rows = np.where(np.eye(len(cells), dtype=bool), nudged, UNSET)
     task = moment.replace(output=steered.output)
     batches = task.replay.run(
         [GameCause.ram(int(cell)) for cell in cells],
