@@ -2,13 +2,16 @@
 
     python -m benchmarks.live_saliency [--agent NAME_OR_FILE] [METHOD ...]
 
-The CPU figure counts all that the process does meanwhile: playing, the map, the truth and painting.
+The CPU time is that of the map's own thread, so run it with OMP_NUM_THREADS=1. A busy machine changes it less
+than it does the rates.
 """
 
 import argparse
 import os
 import tempfile
-from time import perf_counter, process_time
+from statistics import median
+from time import perf_counter, thread_time
+from typing import Any
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
@@ -16,7 +19,11 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.live_overlays import wait_until
 from core.agent.loading import load_agent
 from workbench.app.launch import tuned_for_a_window
+from workbench.app.panels.agent import saliency
+from workbench.app.panels.agent.looks import MapLook, look_at_map
 from workbench.app.shell.window import Window
+
+COSTS: list[float] = []
 
 
 def measure(window: Window, method: str, seconds: float) -> str:
@@ -24,7 +31,7 @@ def measure(window: Window, method: str, seconds: float) -> str:
     panel.method.setCurrentText(method)
     wait_until(lambda: panel.truth and panel.truth.map.question.method == method)
     maps, truths = set(), set()
-    first, wall, cpu = context.debugger.position.frame, perf_counter(), process_time()
+    first, wall = context.debugger.position.frame, perf_counter()
 
     def is_over() -> bool:
         maps.add(panel.map.frame)
@@ -32,11 +39,16 @@ def measure(window: Window, method: str, seconds: float) -> str:
         return perf_counter() - wall > seconds
 
     wait_until(is_over)
-    wall, cpu, played = perf_counter() - wall, process_time() - cpu, context.debugger.position.frame - first
-    drawn, checked = len(maps) - 1, len(truths) - 1
-    return (
-        f"{method:<18}{drawn / wall:>7.1f}{drawn / cpu:>16.1f}{checked / wall:>10.1f}{played / wall:>10.0f}"
-    )
+    wall, played = perf_counter() - wall, context.debugger.position.frame - first
+    rates = "".join(f"{count / wall:>10.1f}" for count in (len(maps) - 1, len(truths) - 1, played))
+    return f"{method:<14}{rates}{1000 * median(COSTS[-len(maps) :]):>14.0f}"
+
+
+def timed_look(*arguments: Any) -> MapLook:
+    began = thread_time()
+    look = look_at_map(*arguments)
+    COSTS.append(thread_time() - began)
+    return look
 
 
 def main() -> None:
@@ -46,6 +58,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10)
     options = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    saliency.look_at_map = timed_look
     _app, agent = QApplication([]), load_agent(options.agent)
     with tuned_for_a_window(), tempfile.TemporaryDirectory() as folder:
         window = Window(QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat))
@@ -56,7 +69,7 @@ def main() -> None:
         window.context.debugger.autoplay = agent
         window.workspaces.switch_to("Agent")
         wait_until(lambda: window.panels["saliency"].truth)
-        print(f"{'method':<18}{'maps/s':>7}{'per CPU second':>16}{'truths/s':>10}{'frames/s':>10}")
+        print(f"{'method':<14}{'maps/s':>10}{'truths/s':>10}{'frames/s':>10}{'CPU ms a map':>14}")
         for method in options.methods:
             print(measure(window, method, options.seconds), flush=True)
         window.shut_down()

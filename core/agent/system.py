@@ -34,7 +34,7 @@ class AgentSystem(System):
 
     moment: AgentMoment
     most_values = 256
-    batch: ClassVar[int] = 32
+    batch: ClassVar[int] = 16
     """Runs in one forward pass."""
 
     def __str__(self) -> str:

@@ -34,6 +34,10 @@ def test_a_window_that_shows_off_pong_goes_to_rally_and_follows_its_agent(new_us
         "rally",
         True,
     )
+    assert panel.map.title == "Perturbation saliency, coarse in play"
+    user.context.set_playing(False)
+    user.settle()
+    assert panel.truth.map.title == "Perturbation saliency"
 
 
 def test_a_paused_game_stays_open_and_nothing_is_downloaded_unasked(user):

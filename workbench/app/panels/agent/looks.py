@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from core.agent.moment import AgentMoment
 
 _GREYED, _OPACITY = 0.85, 0.9
+_STRIDE_IN_PLAY = 8
+"""For the methods that blur one place at a time. Their own stride takes over twice as long."""
 
 
 class AgentQuestion(NamedTuple):
@@ -32,6 +34,7 @@ class AgentQuestion(NamedTuple):
     history: object
     method: str
     output: str
+    in_play: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +84,13 @@ def look_at_map(
 
     (console := Console(rom)).restore(state)
     moment, method = agent_moment(question.agent, console, memory), find_method(question.method)
-    found = saliency_map(method, moment, question.output, progress=lambda _: job.check())
+    quick = {"stride": _STRIDE_IN_PLAY} if question.in_play and method.id in ("perturbation", "sarfa") else {}
+    found = saliency_map(method, moment, question.output, progress=lambda _: job.check(), **quick)
+    title = method.title + ", coarse in play" * bool(quick)
     own = (each.id for each in list_methods() if not each.function.__module__.startswith("methods."))
     frame = question.position.frame + max(moment.frame - state.frame, 0)
     pictures = backdrop_of(moment.view, _GREYED), _overlay(found.screen)
-    return MapLook(question, moment, method.title, frame, *pictures, found.by_object, [*PIXEL_METHODS, *own])
+    return MapLook(question, moment, title, frame, *pictures, found.by_object, [*PIXEL_METHODS, *own])
 
 
 def look_at_truth(look: MapLook, _job: WorkerJob) -> TruthLook:

@@ -120,7 +120,9 @@ class SaliencyPanel(Panel):
             self._forget()
             self.answer.hide()
         place = debugger.position, debugger.timeline.branch.version
-        question = AgentQuestion(agent, *place, self.method.currentText(), self.output.value)
+        question = AgentQuestion(
+            agent, *place, self.method.currentText(), self.output.value, self.context.playing
+        )
         if question != self._asked and not self._mapping.busy:
             self._asked = question
             try:
