@@ -43,3 +43,20 @@ def test_a_damaged_setting_is_ignored(new_user, damage):
         for name in names.split():
             user.context.settings.setValue(f"view/{id}/{name.lstrip('_')}", damage)
     assert list(map(value_of, controls(new_user()))) == at_first
+
+
+def test_a_splitter_is_where_it_was_left(new_user):
+    def splitter_of(user):
+        user.window.workspaces.switch_to("Score")
+        panel = user.show("leaderboard")
+        panel.pages.setCurrentWidget(panel.table)
+        user.qtbot.wait(10)
+        return panel.table
+
+    def share(splitter):
+        return splitter.sizes()[0] / sum(splitter.sizes())
+
+    at_first = share(splitter := splitter_of(new_user()))
+    splitter.moveSplitter(splitter.height() // 2, 1)
+    assert share(splitter_of(new_user())) == pytest.approx(share(splitter), abs=0.02)
+    assert share(splitter) < at_first - 0.05

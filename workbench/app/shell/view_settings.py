@@ -3,9 +3,11 @@
 from contextlib import suppress
 from operator import attrgetter
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider, QSpinBox
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider, QSpinBox, QSplitter
+
+from workbench.app.panels.panel import Panel
 
 KEPT = {
     "screen": "objects",
@@ -23,10 +25,18 @@ KEPT = {
 Control = QComboBox | QSpinBox | QSlider | QAbstractButton | QAction
 
 
-def keep_view(settings: QSettings, id: str, panel: object) -> None:
+def keep_view(settings: QSettings, id: str, panel: Panel) -> None:
     for name in KEPT.get(id, "").split():
         with suppress(AttributeError):
             keep(settings, f"{id}/{name.lstrip('_')}", attrgetter(name)(panel))
+    for place, splitter in enumerate(panel.view.findChildren(QSplitter)):
+        _keep_split(settings, f"view/{id}/splitter{place}", splitter)
+
+
+def _keep_split(settings: QSettings, key: str, splitter: QSplitter) -> None:
+    if isinstance(state := settings.value(key), QByteArray):
+        splitter.restoreState(state)
+    splitter.splitterMoved.connect(lambda *_: settings.setValue(key, splitter.saveState()))
 
 
 def keep(settings: QSettings, name: str, control: Control) -> None:
