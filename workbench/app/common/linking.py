@@ -10,5 +10,5 @@ from pathlib import Path
 def link_torch() -> None:
     """Python keeps the GIL while it links a library, and torch's takes a quarter of a second. C does not."""
     if sys.platform == "linux" and (spec := find_spec("torch")) and spec.origin:
-        library = Path(spec.origin).with_name("lib") / "libtorch_global_deps.so"
-        ctypes.CDLL(None).dlopen(bytes(library), os.RTLD_NOW | os.RTLD_GLOBAL)  # As torch itself will.
+        library = Path(spec.origin).with_name("lib") / "libtorch_cpu.so"
+        ctypes.CDLL(None).dlopen(bytes(library), os.RTLD_NOW)

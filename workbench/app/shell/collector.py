@@ -10,21 +10,21 @@ from workbench.app.common.context import Context
 
 _EVERY_MS = 500
 _OLDEST = 2
-_LIBRARY = 50
-"""So many new modules are taken for a library."""
+_MOST_GROWTH = 200_000
+"""In Python's blocks of memory, since the last freeze. That is about 40 ms of collecting."""
 
 
 class Collector(QObject):
     """Stands in for Python's own while that is off.
 
     Python collects on whichever thread allocates, but Qt's objects may be destroyed only on their own.
-    To look through all that the libraries hold would take a third of a second, so that is frozen as it comes.
-    Whatever else is alive at those few moments is frozen too, and stays for good if it is part of a cycle.
+    To look through all the libraries and leaderboards would take a third of a second, so what is alive is
+    frozen whenever memory reaches a new height. What is frozen is never freed if it is part of a cycle.
     """
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._game_has_gone, self._modules = False, len(sys.modules)
+        self._game_has_gone, self._blocks = False, sys.getallocatedblocks()
         context.game_changed.connect(lambda: setattr(self, "_game_has_gone", True))
         timer = QTimer(self, interval=_EVERY_MS)
         timer.timeout.connect(self._collect)
@@ -33,10 +33,11 @@ class Collector(QObject):
     def _collect(self) -> None:
         if gc.isenabled():
             return
-        if len(sys.modules) > self._modules + _LIBRARY:
-            self._modules = len(sys.modules)
+        if sys.getallocatedblocks() > self._blocks + _MOST_GROWTH:
             gc.collect()
-            gc.freeze()
+            if (blocks := sys.getallocatedblocks()) > self._blocks + _MOST_GROWTH / 2:  # It was no garbage.
+                self._blocks = blocks
+                gc.freeze()
         counts, limits = gc.get_count(), gc.get_threshold()
         due = [age for age in range(_OLDEST + 1) if counts[age] > limits[age] or self._game_has_gone]
         if due:

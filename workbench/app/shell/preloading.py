@@ -8,7 +8,6 @@ from resources.colours import plasma
 from workbench.app.common.context import Context
 from workbench.app.common.linking import link_torch
 from workbench.app.common.worker import WorkerJob
-from workbench.app.explainer.explainer import Explainer
 from workbench.app.shell.docks import home_module
 from workbench.app.shell.layout import PANELS
 from workbench.registry import list_methods
@@ -18,19 +17,13 @@ _MODULES = ("widgets.debugger.plot", "widgets.shell.manual_view", "scipy.ndimage
 
 
 def preload_soon(context: Context) -> None:
-    """Not before the first game is on show, which it would hold up. torch waits for the first question."""
+    """Not before the first game is on show, which it would hold up."""
 
     def start() -> None:
         context.worker.start("", _preload)
 
-    def start_on_torch() -> None:
-        if current.task:
-            current.task_changed.disconnect(start_on_torch)
-            context.worker.start("", lambda _: link_torch())
-
-    current, once = Explainer.of(context).current, Qt.ConnectionType.SingleShotConnection
+    once = Qt.ConnectionType.SingleShotConnection
     context.game_changed.connect(lambda: QTimer.singleShot(DELAY_MS, context, start), once)
-    current.task_changed.connect(start_on_torch)
 
 
 def _preload(job: WorkerJob) -> None:
@@ -41,3 +34,4 @@ def _preload(job: WorkerJob) -> None:
     for method in list_methods():
         job.check()
         _ = method.defaults  # Checking them builds their validators.
+    link_torch()
