@@ -27,8 +27,8 @@ def test_a_window_that_shows_off_pong_goes_to_rally_and_follows_its_agent(new_us
     user.window.workspaces.switch_to("Agent")
     panel = user.panels["saliency"]
     qtbot.waitUntil(lambda: panel.truth is not None, timeout=120_000)
-    first = panel.truth.map.frame
-    qtbot.waitUntil(lambda: panel.truth.map.frame > first, timeout=120_000)
+    first = panel.truth.map.question.position
+    qtbot.waitUntil(lambda: panel.truth.map.question.position > first, timeout=120_000)
     assert (user.debugger.rom.name, user.debugger.autoplay.name, user.context.playing) == (
         "rally",
         "rally",
@@ -62,6 +62,7 @@ def test_after_a_rewind_the_map_and_the_truth_are_those_of_python(watching):
         console.step(agent.act(console))
     moment = wb.agent_moment(agent, console)
     assert panel.truth.map is panel.map
+    assert panel.map.frame == moment.frame
     assert panel.map.by_object == pytest.approx(wb.saliency_map("grad_cam", moment).by_object)
     ball = next(row for row in panel.objects.rows if row.name == "ball")
     assert ball.truth.text == f"{wb.redraw_truth(moment).by_object['ball']:.2f}"

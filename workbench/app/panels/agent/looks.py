@@ -42,8 +42,8 @@ class MapLook:
     question: AgentQuestion
     moment: "AgentMoment"
     title: str
-    frame: int
-    """Of the decision, on the timeline."""
+    frame: int | None
+    """Of the decision, on the timeline. None if the game ends first, so that it is the next game's."""
     backdrop: NDArray[np.uint8]
     overlay: NDArray[np.uint8]
     by_object: dict[str, float]
@@ -88,7 +88,7 @@ def look_at_map(
     found = saliency_map(method, moment, question.output, progress=lambda _: job.check(), **quick)
     title = method.title + ", coarse in play" * bool(quick)
     own = (each.id for each in list_methods() if not each.function.__module__.startswith("methods."))
-    frame = question.position.frame + max(moment.frame - state.frame, 0)
+    frame = question.position.frame + moment.frame - state.frame if moment.frame > state.frame else None
     pictures = backdrop_of(moment.view, _GREYED), _overlay(found.screen)
     return MapLook(question, moment, title, frame, *pictures, found.by_object, [*PIXEL_METHODS, *own])
 

@@ -205,7 +205,8 @@ class SaliencyPanel(Panel):
         self.screens[place].show_image(look.backdrop, look.moment.replay.start.tv_format)
         self.screens[place].show_overlay(overlay)
         self.screens[place].show_region(look.box_of(self.chosen))
-        self._headings[place].show_heading(f"{title} · frame {look.frame:,}", "")
+        when = "the next game" if look.frame is None else f"frame {look.frame:,}"
+        self._headings[place].show_heading(f"{title} · {when}", "")
 
     def _fail(self, place: int, problem: JobProblem) -> None:
         """With no map there is no truth beside it either."""
