@@ -38,7 +38,7 @@ def test_no_label_or_tooltip_reads_a_name_as_markup(user):
     assert [each.text() for each in labels if each.textFormat() != Qt.TextFormat.PlainText] == []
     table = user.panels["breakpoints"].table
     user.show("breakpoints")
-    tips = [user.grid.tip(49), table.model().index(0, 2).data(Qt.ItemDataRole.ToolTipRole)]
+    tips = [user.grid.tip(49), table.model().index(0, 1).data(Qt.ItemDataRole.ToolTipRole)]
     tips += [each.toolTip() for each in widgets if "src=y" in each.toolTip()]
     assert len(tips) > 2
     assert all(MARKUP in as_shown(tip) for tip in tips)
@@ -53,7 +53,7 @@ def test_notes_and_bookmarks_stay_text_in_their_tooltips(user):
     QApplication.sendEvent(bar, QHelpEvent(QEvent.Type.ToolTip, spot, bar.mapToGlobal(spot)))
     tips = [QToolTip.text(), user.grid.tip(49)]
     QToolTip.hideText()
-    tips.append(user.show("events").table.model().index(0, 2).data(Qt.ItemDataRole.ToolTipRole))
+    tips.append(user.show("events").table.model().index(0, 1).data(Qt.ItemDataRole.ToolTipRole))
     assert [MARKUP in as_shown(tip) for tip in tips] == [True] * 3
 
 
