@@ -1,6 +1,7 @@
 """All that a method may touch."""
 
 from collections.abc import Sequence
+from contextvars import Context
 from copy import copy
 from enum import Flag, auto
 from functools import partial
@@ -347,6 +348,19 @@ class Subject:
         runs = run_patched(self._task, patches, self._threads, progress)
         self._count(runs.derailed, runs.vanished)
         return runs
+
+    def gradient(self, rule: str = "secant") -> NDArray[np.float64]:
+        """The output's slope in each cause at their own values, (causes,): `subject.gradient()`.
+
+        It is `subject.twin(rule).gradient([subject.values])[0]`, and billed so, but a game's needs no torch.
+        """
+        self._need(Access.GRADIENT)
+        slopes = Context().run(self._task.system.gradient, self._task, rule, self._threads)  # Unwatched.
+        if slopes is None:
+            return self.twin(rule).gradient([self.values])[0]
+        self._bill(self.gradient_cost(rule), self.horizon)(1)
+        self._ledger.add(gradients=1)
+        return slopes
 
     def twin(
         self, rule: str = "secant", baseline: ArrayLike | None = None, *, of: tuple[int, int] | None = None

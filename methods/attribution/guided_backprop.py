@@ -22,4 +22,4 @@ def guided_backprop(subject: Subject) -> Attribution:
     """
     if lacks_gradient(subject, "guided"):
         return Attribution(np.zeros(len(subject.causes)))
-    return Attribution(subject.twin("guided").gradient([subject.values])[0])
+    return Attribution(subject.gradient("guided"))

@@ -22,4 +22,4 @@ def saliency(subject: Subject, *, rule: Rule = "secant") -> Attribution:
     if lacks_gradient(subject, rule):
         return Attribution(np.zeros(len(subject.causes)), kind="slope")
     # Captum itself is not used, because a live overlay should not wait for it to load.
-    return Attribution(subject.twin(rule).gradient([subject.values])[0], kind="slope")
+    return Attribution(subject.gradient(rule), kind="slope")

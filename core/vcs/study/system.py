@@ -161,6 +161,11 @@ class GameSystem(System):
 
         return Twin(task, rule, baseline, threads)
 
+    def gradient(self, task: Any, rule: str, threads: int) -> NDArray[np.float64]:
+        from core.vcs.twin.derivatives import Derivatives  # It takes tasks, which are built on this.
+
+        return Derivatives(task, rule, None, threads).gradient()
+
     def sweep(self, causes: Sequence[GameCause], tried: NDArray[np.bool_], clamp: bool, threads: int) -> Any:
         return SharedSweep(self, causes, tried, clamp, threads)
 

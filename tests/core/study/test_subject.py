@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -72,3 +75,21 @@ def test_a_backward_pass_can_be_cancelled():
     y = subject.twin()(torch.tensor(np.tile(POINT, (8, 1)), dtype=float, requires_grad=True))
     with pytest.raises(wb.Cancelled):
         y.sum().backward()
+
+
+@pytest.mark.parametrize("rule", ["secant", "exact", "guided"])
+def test_the_gradient_at_the_values_is_the_twins_and_costs_the_same(rule):
+    direct, by_twin = (Subject(formula(LINEAR, POINT, horizon=3), Access.GRADIENT) for _ in range(2))
+    assert direct.gradient(rule).tolist() == by_twin.twin(rule).gradient([POINT])[0].tolist()
+    assert direct.cost == by_twin.cost
+    with pytest.raises(wb.WorkbenchError, match="did not declare the access 'gradient'"):
+        Subject(formula(LINEAR), Access.INTERVENE).gradient(rule)
+
+
+def test_the_first_methods_do_not_wait_for_torch():
+    code = (
+        "import sys, workbench as wb; from workbench.comparison.fairness import FIRST_METHODS\n"
+        "task = wb.Task(wb.Console('rally'), [0] * 2)\n"
+        "[wb.explain(method, task) for method in FIRST_METHODS]; sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
