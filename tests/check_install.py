@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-COMPILING = "Compiling the console"
+COMPILING = "Compiling the "
 NOBODY = 65534
 
 

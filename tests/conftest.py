@@ -38,25 +38,3 @@ def no_leftover_plugins():
 
     with patch.dict(OWN_CODE), patch.dict(loading._LOADED):
         yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def compile_each_kernel_once(tmp_path_factory):
-    """A worker that needs a kernel which another is compiling waits, and then finds it in the cache."""
-    if "PYTEST_XDIST_WORKER" not in os.environ:
-        yield
-        return
-    from filelock import FileLock
-    from numba.core.compiler_lock import global_compiler_lock
-    from numba.core.dispatcher import Dispatcher
-
-    shared, compile_alone = tmp_path_factory.getbasetemp().parent, Dispatcher.compile
-
-    def compile_in_turn(kernel, signature):
-        lock = shared / f"{kernel.py_func.__module__}.{kernel.py_func.__name__}.lock"
-        with global_compiler_lock, FileLock(lock, is_singleton=True):
-            return compile_alone(kernel, signature)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Dispatcher, "compile", compile_in_turn)
-        yield

@@ -1,4 +1,4 @@
-"""How kernels are compiled and cached.
+"""How kernels are compiled.
 
 `inline` and `noinline` mark the functions that kernels call, and `entry` those that Python calls.
 
@@ -7,20 +7,12 @@ integers are then 64 bits wide too: an entry gets its arrays as `Interpreted`, n
 made by `lookup_table`, and an intrinsic says what it means with `in_python`.
 """
 
-import glob
-import hashlib
-import io
-import logging
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import cache, wraps
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numba import config, njit, types
-from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Flags, compile_extra
 from numba.core.registry import cpu_target
@@ -28,15 +20,10 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
+from core.support.kernel_cache import keep_on_disk
+
 Kernel = Callable[..., Any]
 Record = Any  # A structured scalar; numba gives it dotted fields, and passes it by reference.
-
-COMPILING = "Compiling the console for this computer. This is done once and takes under a minute."
-log = logging.getLogger("vcs_workbench.compiler")
-
-_ROOT = Path(__file__).parents[2]
-_CHECKSUM_BYTES = hashlib.sha256().digest_size
-_IMPORT = re.compile(r"^from ((?:core|oracle)[\w.]*) import ([\w, ]*)", re.MULTILINE)
 
 
 def inline(function: Kernel) -> Kernel:
@@ -55,8 +42,7 @@ def entry(function: Kernel) -> Kernel:
         wrapping = np.errstate(over="ignore")(function)
         return wraps(function)(lambda *arguments: wrapping(*map(_as_compiled, arguments)))
     dispatcher = njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
-    with suppress(RuntimeError):  # With no writable folder at all, every start compiles.
-        dispatcher._cache = _KernelCache(function)
+    keep_on_disk(dispatcher)
     return dispatcher
 
 
@@ -144,81 +130,3 @@ class _HelperLibrary(JITCodeLibrary):
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
-
-
-class _CheckedFiles(IndexDataCacheFile):
-    """Each file of the cache ends with a checksum, and one that fails it counts as missing.
-
-    Damaged machine code may still load, and then crash or compute something else. pickle ignores the ending.
-    """
-
-    def _load_index(self) -> Any:
-        return super()._load_index() if _is_sound(Path(self._index_path)) else {}
-
-    def _load_data(self, name: str) -> Any:
-        return super()._load_data(name) if _is_sound(Path(self._data_path(name))) else None
-
-    @contextmanager
-    def _open_for_write(self, filepath: str) -> Iterator[io.BytesIO]:
-        content = io.BytesIO()
-        yield content
-        with super()._open_for_write(filepath) as file:
-            file.write(content.getvalue() + _checksum(Path(filepath), content.getvalue()))
-
-
-def _is_sound(path: Path) -> bool:
-    try:
-        stored = path.read_bytes()
-    except OSError:
-        return False
-    return stored[-_CHECKSUM_BYTES:] == _checksum(path, stored[:-_CHECKSUM_BYTES])
-
-
-def _checksum(path: Path, content: bytes) -> bytes:
-    """It covers the name too, so that no file passes for another."""
-    return hashlib.sha256(path.name.encode() + content).digest()
-
-
-class _KernelCache(FunctionCache):
-    """numba watches only a kernel's own file; this cache also watches all that the file imports."""
-
-    def __init__(self, function: Kernel) -> None:
-        super().__init__(function)
-        stamp = source_digest(Path(function.__code__.co_filename)), config.BOUNDSCHECK
-        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(sig, target_context)
-        if compiled is None:
-            _announce()
-        return compiled
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # A full disk costs the next start its time, and no more.
-            self._remove_stale_code()
-            super().save_overload(sig, data)
-
-    def _remove_stale_code(self) -> None:
-        """numba first writes an index that names the old code's file, which a failed save would leave."""
-        if not self._cache_file._load_index():
-            for file in Path(self.cache_path).glob(f"{glob.escape(self._impl.filename_base)}.*.nbc"):
-                file.unlink(missing_ok=True)
-
-
-@cache
-def _announce() -> None:
-    log.warning(COMPILING)
-
-
-def source_digest(path: Path, root: Path = _ROOT) -> str:
-    """A hash of a source file and of every module of ours that it imports, however indirectly."""
-    sources: dict[Path, str] = {}
-    pending = [path]
-    while pending:
-        file = pending.pop()
-        if file not in sources and file.is_file():
-            sources[file] = file.read_text(encoding="utf-8")
-            for package, names in _IMPORT.findall(sources[file]):
-                modules = [package, *(f"{package}.{name}" for name in names.replace(",", " ").split())]
-                pending += [root.joinpath(*module.split(".")).with_suffix(".py") for module in modules]
-    return hashlib.sha256("".join(sorted(sources.values())).encode()).hexdigest()

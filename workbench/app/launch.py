@@ -11,6 +11,7 @@ from core.support.errors import WorkbenchError
 from core.vcs.rom.remembered import remembered_settings
 from core.vcs.rom.rom import load_rom
 from workbench.app.display import check_display
+from workbench.precompiling import precompile
 
 if TYPE_CHECKING:
     from workbench.app.shell.window import Window
@@ -64,6 +65,7 @@ def open_window(target: str | None, *, power_on: bool = False, **settings: Any) 
         except WorkbenchError:  # It may need what the window remembers of it.
             load_rom(target, **remembered_settings(target).keywords | settings)
     check_display()
+    precompile()
 
     from PySide6.QtWidgets import QApplication
 

@@ -2,11 +2,14 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from subprocess import PIPE
+from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 import core
-from core.support.jit import COMPILING, source_digest
+from core.support.kernel_cache import NOTICE, _announce, keep_on_disk, source_digest
 
 ROOT = Path(core.__file__).parents[1]
 HARDWARE = "core/vcs/hardware"
@@ -43,7 +46,8 @@ def run(tmp_path):
     package.mkdir(parents=True)
     (tmp_path / "core" / "support").mkdir()
     (tmp_path / "core" / "__init__.py").touch()
-    (tmp_path / "core" / "support" / "jit.py").write_bytes((ROOT / "core/support/jit.py").read_bytes())
+    for file in ("core/support/jit.py", "core/support/kernel_cache.py"):
+        shutil.copy(ROOT / file, tmp_path / file)
     (package / "kernel.py").write_text(ENTRY.format(package="trial"))
 
     def run(value, before=""):
@@ -52,7 +56,7 @@ def run(tmp_path):
         done = subprocess.run(
             [sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True
         )
-        return done.stdout.strip(), COMPILING in done.stderr
+        return done.stdout.strip(), NOTICE.format("the console") in done.stderr
 
     return run
 
@@ -96,3 +100,34 @@ def test_every_chip_counts_towards_the_digest_of_a_frame(tmp_path):
         file.write_bytes(file.read_bytes() + b"# edited\n")
         digests.add(source_digest(folder / "frame.py", tmp_path))
     assert len(digests) == len(files) + 1 > 15
+
+
+def test_a_process_waits_for_the_one_that_is_compiling_and_loads_its_code(run, tmp_path):
+    run(1)
+    [lock] = [file.with_suffix(".lock") for file in tmp_path.rglob("*.nbi")]
+    code = {file: file.read_bytes() for file in tmp_path.rglob("*.nb?")}
+    for file in code:
+        file.unlink()
+    script = "from core.trial.kernel import answer; print(answer(), len(answer.stats.cache_hits))"
+    with FileLock(lock):
+        waiting = subprocess.Popen(
+            [sys.executable, "-B", "-c", script], cwd=tmp_path, stdout=PIPE, stderr=PIPE, text=True
+        )
+        assert waiting.stderr.readline().strip() == NOTICE.format("the console")
+        with pytest.raises(subprocess.TimeoutExpired):
+            waiting.wait(1)
+        for file, content in code.items():
+            file.write_bytes(content)
+    assert waiting.communicate()[0].split() == ["1", "1"]
+
+
+def test_the_notice_names_what_is_being_compiled(caplog):
+    def kernel():
+        return 1
+
+    kernel.__module__ = "core.vcs.twin.trial"
+    _announce.cache_clear()
+    dispatcher = SimpleNamespace(py_func=kernel, compile=str)
+    keep_on_disk(dispatcher)
+    dispatcher.compile(())
+    assert caplog.messages == [NOTICE.format("the twin's gradients")]

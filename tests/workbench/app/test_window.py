@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
-from core.support.jit import COMPILING, log
+from core.support.kernel_cache import NOTICE, log
 from widgets.common.theme import theme
 from workbench.app.common.commands import COMMANDS
 from workbench.app.panels.explainer.methods import edit_parameters
@@ -151,12 +151,12 @@ def test_an_unexpected_error_shows_a_dialog_and_keeps_the_work(user):
 
 
 def test_the_window_says_when_the_console_is_being_compiled(new_user, qtbot):
-    user, compiled = new_user(), threading.Event()
-    user.context.worker.start("Opening", lambda _: (log.warning(COMPILING), compiled.wait()))
+    user, compiled, notice = new_user(), threading.Event(), NOTICE.format("the console")
+    user.context.worker.start("Opening", lambda _: (log.warning(notice), compiled.wait()))
     try:
-        qtbot.waitUntil(lambda: user.message == COMPILING, timeout=60_000)
+        qtbot.waitUntil(lambda: user.message == notice, timeout=60_000)
         QApplication.processEvents()
-        assert user.panels["screen"].screen.hint == COMPILING
+        assert user.panels["screen"].screen.hint == notice
     finally:
         compiled.set()
 

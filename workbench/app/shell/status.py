@@ -5,7 +5,7 @@ import logging
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
-from core.support.jit import log as compiler_log
+from core.support.kernel_cache import log as compiler_log
 from widgets.common.parts import label, plain_tip, tool
 from widgets.common.theme import theme
 from workbench.app.common.context import Context
