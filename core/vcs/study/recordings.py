@@ -1,17 +1,23 @@
 """Recordings of seeded play, which tell what values a game's causes and a task's output really take."""
 
+import json
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.study.recordings import EPISODES, STRIDE, Recordings, Split, cached_work
+from core.support.array_cache import Arrays, cached_arrays
+from core.support.kernel_cache import source_digest
 from core.support.progress import Progress, part, quiet
 from core.vcs.console.console import Console
 from core.vcs.console.controls import CONTROLS, FIRST, Control, seeded_values, with_control
+from core.vcs.console.rules import Tally
 from core.vcs.console.state import State
 from core.vcs.hardware.machine import OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
 from core.vcs.rerun.batch import Replay, Runs
@@ -19,6 +25,8 @@ from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import RAM_CAUSES, GameCause
 from core.vcs.study.outputs import Centroid, GameOutput
 from core.vcs.study.policies import FRAMES, EpisodePlayer, Policy
+
+_COUNTS = ("frame", "score", "random_draws", "jitter_draws")
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,23 +110,64 @@ def _record(
     progress: Progress,
 ) -> RecordedPlay:
     console, frames = Console(rom), _length(policy)
-    rows: list[bytes] = []
-    ages, words, states, kept = [], [], {}, _kept_moments(frames)
-    for _, action in _play(console, split, policy, others, progress):
-        if (moment := divmod(len(rows), frames)) in kept:
-            states[moment] = console.save()
-        rows.append(console.ram.tobytes() + bytes([FIRST.of(action), *map(console.get, registers)]))
-        ages.append(console.frame)
-        words.append(action)
-    table = np.frombuffer(b"".join(rows), np.uint8).reshape(EPISODES, frames, -1)
+    start, moments = console.save(), sorted(_kept_moments(frames))
+
+    def record() -> Arrays:
+        rows: list[bytes] = []
+        ages, words, states, kept = [], [], [], set(moments)
+        for _, action in _play(console, split, policy, others, progress):
+            if divmod(len(rows), frames) in kept:
+                states.append(console.save())
+            rows.append(console.ram.tobytes() + bytes([FIRST.of(action), *map(console.get, registers)]))
+            ages.append(console.frame)
+            words.append(action)
+        table = np.frombuffer(b"".join(rows), np.uint8)
+        return {"table": table, "ages": np.array(ages), "words": np.array(words), **_pack_states(states)}
+
+    stored = _kept(record, rom, policy, registers, split, others)
+    table = stored["table"].reshape(EPISODES, frames, -1)
+    table.flags.writeable = False
     return RecordedPlay(
         table[..., :RAM_SIZE],
         table[..., RAM_SIZE],
-        np.reshape(ages, (EPISODES, frames)),
+        stored["ages"].reshape(EPISODES, frames),
         {register: table[..., RAM_SIZE + 1 + index] for index, register in enumerate(registers)},
-        states,
-        np.array(words, np.int64).reshape(EPISODES, frames),
+        dict(zip(moments, _unpack_states(stored, start), strict=True)),
+        stored["words"].reshape(EPISODES, frames),
     )
+
+
+def _kept(make: Callable[[], Arrays], rom: Rom, policy: Policy | None, *settings: object) -> Arrays:
+    """Random play is kept on disk. A policy's is not, since its code may depend on anything."""
+    if policy:
+        return make()
+    return cached_arrays((_code(), make.__name__, rom.image, rom.scheme, rom.game, settings), make)
+
+
+@cache
+def _code() -> tuple[str, str]:
+    return source_digest(Path(__file__)), np.__version__
+
+
+def _pack_states(states: list[State]) -> Arrays:
+    counts = [({name: getattr(it, name) for name in _COUNTS}, it.tally) for it in states]
+    machines = [np.frombuffer(it.chip_bytes + it.buffer_bytes, np.uint8) for it in states]
+    return {"counts": np.array(json.dumps(counts, default=int)), "machines": np.array(machines)}
+
+
+def _unpack_states(stored: Arrays, start: State) -> Iterator[State]:
+    """What play does not change is taken from `start`."""
+    for (counts, (*tally, memory)), machine in zip(
+        json.loads(stored["counts"].item()), stored["machines"], strict=True
+    ):
+        chips, buffers = np.split(machine, [len(start.chip_bytes)])
+        yield replace(
+            start,
+            tally=Tally._make([*tally, tuple(memory)]),
+            chip_bytes=chips.tobytes(),
+            buffer_bytes=buffers.tobytes(),
+            **counts,
+        )
 
 
 @dataclass(frozen=True)
@@ -136,18 +185,21 @@ def _film(
     rom: Rom, policy: Policy | None, others: tuple[Control, ...], *, progress: Progress
 ) -> list[_Still]:
     """The methods' play once more, for every output of every task on this game."""
-    console = Console(rom)
-    console.track_objects = True
-    return [
-        _Still(
-            console.frame,
-            console.save().chip_bytes[: STATE.itemsize],
-            zlib.compress(console.screen.tobytes(), 1),
-            zlib.compress(console.objects.tobytes(), 1),
-        )
-        for frame, _ in _play(console, "methods", policy, others, progress)
-        if frame % STRIDE == 0
-    ]
+
+    def film() -> Arrays:
+        console, ages, parts = Console(rom), [], list[bytes]()
+        console.track_objects = True
+        for frame, _ in _play(console, "methods", policy, others, progress):
+            if frame % STRIDE == 0:
+                ages.append(console.frame)
+                parts.append(console.save().chip_bytes[: STATE.itemsize])
+                parts += [zlib.compress(each.tobytes(), 1) for each in (console.screen, console.objects)]
+        ends = np.cumsum([len(each) for each in parts])
+        return {"ages": np.array(ages), "ends": ends, "parts": np.frombuffer(b"".join(parts), np.uint8)}
+
+    stored = _kept(film, rom, policy, others)
+    parts = map(np.ndarray.tobytes, np.split(stored["parts"], stored["ends"][:-1]))
+    return [_Still(age, *islice(parts, 3)) for age in stored["ages"].tolist()]
 
 
 @cached_work(16)

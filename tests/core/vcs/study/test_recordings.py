@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from core.vcs.study.recordings import EPISODES, FRAMES, STRIDE, recordings
+from core.vcs.study.recordings import EPISODES, FRAMES, STRIDE, _play, _record, recordings
 from tests.support.assembler import cartridge
 
 # A counter sets the background's colour, and player 0 is drawn only while the counter is odd.
@@ -45,3 +45,23 @@ def test_a_cancelled_recording_is_not_remembered():
     with pytest.raises(wb.Cancelled):
         recordings(rom, (), "methods", cancel)
     assert recordings(rom, (), "methods").ages[-1, -1] == FRAMES - 1
+
+
+def test_play_that_was_kept_on_disk_is_the_play_itself():
+    console = wb.Console("breakout")  # Its games end, and its rules remember.
+    task = wb.Task(console, [0], causes=[49, wb.Cause.cpu("A")])
+    recordings(task.rom, task.causes, "held-out")
+    _record.cache_clear()
+    stored = recordings(task.rom, task.causes, "held-out", lambda _: pytest.fail("It was played again."))
+    for step, (frame, action) in enumerate(_play(console, "held-out", None, (), lambda _: None)):
+        moment = step // FRAMES, frame
+        assert (stored.words[moment], stored.ages[moment]) == (action, console.frame)
+        assert stored.ram[moment].tobytes() == console.ram.tobytes()
+        assert stored.registers[task.causes[1]][moment] == console.get(task.causes[1])
+        assert moment not in stored.states or stored.states[moment] == console.save()
+    assert len(stored.states) == 16
+
+
+def test_a_game_under_other_settings_has_its_own_play():
+    usual, other = (wb.Console("breakout", mode=mode).rom for mode in (0, 4))
+    assert not np.array_equal(*(recordings(rom, (), "held-out").ram for rom in (usual, other)))
