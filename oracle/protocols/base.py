@@ -29,6 +29,9 @@ class TaskRule(ABC):
     regimes: ClassVar[Mapping[type[Output], str]]
     """The regime of each class of output that it picks."""
 
+    def check_is_for_games(self) -> None:  # noqa: B027
+        """Raise `WorkbenchError` if it picks nothing in any game."""
+
     def check(self, rom: Any) -> None:  # noqa: B027
         """Raise `WorkbenchError` for a game for which it has no state."""
 

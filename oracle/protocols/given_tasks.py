@@ -13,7 +13,7 @@ class GivenTasks(TaskRule):
     usual_games = "core"
     regimes: ClassVar[dict[type[Output], str]] = {}
 
-    def check(self, rom: Any) -> None:
+    def check_is_for_games(self) -> None:
         raise self._refusal()
 
     def moment(self, rom: Any, episode: int) -> Any:

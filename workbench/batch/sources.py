@@ -126,7 +126,9 @@ def with_defaults(
     policy: Any = None,
 ) -> tuple[Protocol, Sequence[PathLike | Rom]]:
     """The protocol with so many states, and the games: if nothing is named, one state of its usual ones."""
-    rules = with_own(load_protocol(protocol), outputs, policy)
+    rules = load_protocol(protocol)
+    tasks_of(rules).check_is_for_games()
+    rules = with_own(rules, outputs, policy)
     rules = rules if seed is None else replace(rules, seed=seed)
     if not sessions and not games:
         player = as_policy(rules.policy)
@@ -272,6 +274,7 @@ def rebuild_question(
     origin: Origin, protocol: Protocol, rom: Rom | PathLike | None = None
 ) -> Task | Question:
     """Like `rebuild_task`. Under "claims" it is the whole question, with its baseline."""
+    tasks_of(protocol).check_is_for_games()
     if rom is None and origin.session:
         found: Rom | None = load_session(origin.session).rom
     else:

@@ -168,6 +168,14 @@ def test_rankings_that_are_the_same_or_reversed():
     assert rank_agreement(replace(board, methods=board.methods[:3]), board).score is None
 
 
+def test_the_chips_tasks_are_not_mistaken_for_a_games(tmp_path):
+    board = wb.load_leaderboard("chip")
+    with pytest.raises(wb.WorkbenchError, match="not about a game's cells"):
+        wb.run_leaderboard(tmp_path, methods=["lime"], against="chip")
+    with pytest.raises(wb.WorkbenchError, match="not about a game's cells"):
+        wb.rebuild_task(board.tasks[0], board.protocol)
+
+
 def test_an_electrode_hears_what_lies_near_it_on_the_die():
     system = ChipSystem.of(wb.Simulator(LATCH.netlist), 1)
     (only,) = np.flatnonzero(LATCH.netlist.gates == LATCH.netlist.node("d"))

@@ -68,7 +68,7 @@ class Bench:
     @cached_property
     def levels(self) -> NDArray[np.int16]:
         """What the methods see, (episodes, steps, nodes)."""
-        return self.system.recordings((), "methods").of(self.task.causes)
+        return self.system.recordings((), "methods").of(self.system.layer)
 
     @cached_property
     def wires(self) -> NDArray[np.bool_]:
@@ -241,13 +241,14 @@ def field_potentials(bench: Bench) -> Analysis:
 
 def granger(bench: Bench) -> Analysis:
     sites = _sites(bench)
-    task = bench.task.replace(causes=tuple(cause for own in sites.values() for cause in own))
+    causes = tuple(cause for own in sites.values() for cause in own)
+    task = bench.task.replace(causes=causes)
     said = bench.explain("granger", task, order=_GRANGER_ORDER).values
     columns = bench.system.columns(task.causes)
     true = np.zeros(said.shape, bool)
     for moment in bench.moments:
         for lag in range(1, _GRANGER_ORDER + 1):
-            flips = flip_effects(replace(moment, steps=lag), task.causes, threads=bench.threads)
+            flips = flip_effects(replace(moment, steps=lag), causes, threads=bench.threads)
             true |= flips.changed[:, columns] & ~flips.ringing[:, None]
     np.fill_diagonal(true, False)
     members = np.repeat(np.eye(len(sites)), [len(own) for own in sites.values()], axis=0)
@@ -306,7 +307,7 @@ def components(bench: Bench) -> Analysis:
     subject = Subject(bench.task, Access.OBSERVE, threads=bench.threads)
     levels = bench.system.recordings((), "held-out").moments(bench.task.causes)[::STRIDE]
     courses = standardise(decompose(subject, "nmf", _COMPONENTS, bench.protocol.seed).encode(levels))
-    names = _SIGNALS if bench.behaviour.rom else [cause.name for cause in bench.task.causes[: len(_SIGNALS)]]
+    names = _SIGNALS if bench.behaviour.rom else [cause.name for cause in bench.system.layer[: len(_SIGNALS)]]
     columns = bench.system.columns([bench.system.as_cause(name) for name in names])
     moving = (columns >= 0) & (np.ptp(levels[:, columns], axis=0) > 0)
     signals = standardise(levels[:, columns[moving]])

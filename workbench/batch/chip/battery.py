@@ -83,7 +83,8 @@ def run_chip_battery(
     nodes, cores = whole_number(nodes, "The number of nodes", 2, 10_000), thread_count(jobs)
     behaviours = _behaviours(games, netlist, demo)
     # Bad options are refused before any download.
-    check_entrants(methods, chip_protocol(behaviours[0], nodes, states, seed)), checked_limit(time_limit)
+    check_entrants(methods, chip_protocol(behaviours[0], nodes, states, seed))
+    checked_limit(time_limit)
     if earlier := None if against is None else EarlierRun(against):
         earlier.refuse_as_output(out)
     downloads = behaviours[0].netlist_source is None and not is_fetched()  # That gives the credit itself.

@@ -67,6 +67,7 @@ def _series(axes: Axes, plot: AnalysisPlot, colours: tuple[str, ...]) -> None:
         for name, *point in zip(plot.columns, x, plot.values[0], strict=False):
             axes.annotate(_text(name), (point[0], point[1]), (4, 2), textcoords="offset points", fontsize=7)
         axes.margins(x=0.2)
+        axes.locator_params(integer=all(each % 1 == 0 for each in (*x, *plot.values[0])))
     if plot.logarithmic:
         axes.set(**{f"{plot.logarithmic}scale": "log"})
         getattr(axes, f"{plot.logarithmic}axis").set(major_formatter="{x:g}", minor_formatter="")
