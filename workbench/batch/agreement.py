@@ -37,11 +37,11 @@ def rank_agreement(board: Leaderboard, other: Leaderboard) -> Analysis:
         AnalysisPlot.of(
             "points",
             name.capitalize(),
-            [ours.F or 0 for ours, _ in pairs],
-            ["F"],
+            _places(pairs)[0],
+            ["place"],
             columns=[ours.id for ours, _ in pairs],
-            x=[row.F or 0 for _, row in pairs],
-            labels=("F on games", "F here"),
+            x=_places(pairs)[1],
+            labels=("place on games; 1 is the best", "place here"),
         )
         for name, pairs in groups.items()
         if pairs
@@ -49,9 +49,9 @@ def rank_agreement(board: Leaderboard, other: Leaderboard) -> Analysis:
     rho, interval = found.get("maps", (None, None))
     return Analysis(
         "The ranking beside that on games",
-        f"Each method's F here, against its F in the leaderboard `{other.protocol.name}`, without oracles "
-        "and controls. An interval holds the middle 95% of a bootstrap over the methods, and over the games "
-        f"of each leaderboard. It takes {_FEWEST_METHODS} methods to give a correlation."
+        f"Each method's place by F here, against that in the leaderboard `{other.protocol.name}`, without "
+        "oracles and controls. An interval holds the middle 95% of a bootstrap over the methods, and over "
+        f"the games of each leaderboard. It takes {_FEWEST_METHODS} methods to give a correlation."
         + (_changes(groups["maps"]) if "maps" in found else ""),
         tuple(plots),
         "the ranking of maps on games",
@@ -62,13 +62,16 @@ def rank_agreement(board: Leaderboard, other: Leaderboard) -> Analysis:
     )
 
 
-def _changes(maps: _Pairs) -> str:
-    """Whether the order is the same, and if not, who leads and who moves furthest."""
+def _places(pairs: _Pairs) -> NDArray[np.int64]:
+    """In each leaderboard, from 1, (2, methods)."""
     from scipy.stats import rankdata
 
-    here, there = rankdata(
-        [[-(row.F or 0) for row in rows] for rows in zip(*maps, strict=True)], "min", axis=1
-    )
+    return rankdata([[-(row.F or 0) for row in rows] for rows in zip(*pairs, strict=True)], "min", axis=1)
+
+
+def _changes(maps: _Pairs) -> str:
+    """Whether the order is the same, and if not, who leads and who moves furthest."""
+    here, there = _places(maps)
     if (here == there).all():
         return " The maps come in the same order."
     ids = [row.id for row, _ in maps]

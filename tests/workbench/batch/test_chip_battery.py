@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from core.study.truth import Truth
 from oracle.protocols import score
 from resources.palettes import luminance
 from tests.support.netlists import FOLDER, needs_6502
+from tests.workbench.batch.test_results import shown, table_rows
 from workbench.batch.agreement import rank_agreement
 from workbench.batch.chip import battery
 from workbench.batch.chip.analyses import ANALYSES, Bench
@@ -174,6 +176,23 @@ def test_the_chips_tasks_are_not_mistaken_for_a_games(tmp_path):
         wb.run_leaderboard(tmp_path, methods=["lime"], against="chip")
     with pytest.raises(wb.WorkbenchError, match="not about a game's cells"):
         wb.rebuild_task(board.tasks[0], board.protocol)
+
+
+def test_the_manual_says_what_the_shipped_run_says():
+    board = wb.load_leaderboard("chip")
+    page = (Path(__file__).parents[3] / "docs/concepts/chip.md").read_text("utf-8")
+    assert board.protocol == chip_protocol(Behaviour(None, wb.load_rom("pitfall")), 256, 4, 0)
+    assert (sorted(board.games), board.failures) == (sorted(PAPERS_GAMES), ())
+    assert board.records
+    *analyses, ranks = board.appendix.analyses
+    rows = [tuple(row.values()) for row in table_rows("Scoring methods", page)]
+    assert [(title, *scores) for title, _, *scores in rows[:8]] == [
+        (each.title, shown(each.score), shown(each.chance)) for each in analyses
+    ]
+    assert rows[8:] == [row[:5] for row in analyses[1].table[1:]]
+    assert ranks == rank_agreement(board, wb.load_leaderboard("standard"))
+    _, count, rho, interval = ranks.table[1]
+    assert f"{rho} over {count} maps (95% interval {interval})" in " ".join(page.split())
 
 
 def test_an_electrode_hears_what_lies_near_it_on_the_die():

@@ -70,7 +70,7 @@ def lesion_analysis(
     text = (
         "Each transistor is stuck off, and then on, from power-on. That is lethal unless two VSYNCs come "
         "200 to 330 scanlines apart, within 1.2 times the healthy chip's time. Nothing was tuned to the "
-        "published counts."
+        "published counts, which the paper gives for transistors that were forced on."
         if behaviours[0].rom
         else "Each transistor is stuck off, and then on. That is lethal if a run ends on a wrong output."
     )
