@@ -1,5 +1,6 @@
 """The matrix that the window opens on. If it is stale, `make units` makes it again."""
 
+import numpy as np
 import pytest
 
 import workbench as wb
@@ -20,10 +21,13 @@ def test_it_is_of_todays_methods_units_and_console():
     assert "error" not in {each.grade for each in MATRIX.results}
 
 
-def test_a_corner_of_it_comes_out_again():
-    for result in wb.run_units(["backup"], ["occlusion", "kernel_shap"]).results:
-        shipped = MATRIX.result(result.method, result.unit)
-        assert (shipped.grade, shipped.values) == (result.grade, pytest.approx(result.values, abs=1e-6))
+# Captum fits its regression in 32-bit floats, whose last digits depend on the processor.
+@pytest.mark.parametrize(("method", "roundings"), [("occlusion", 0), ("kernel_shap", 16)])
+def test_a_corner_of_it_comes_out_again(method, roundings):
+    [result] = wb.run_units(["backup"], [method]).results
+    shipped = MATRIX.result(method, "backup")
+    within = roundings * float(np.spacing(np.float32(max(shipped.values))))
+    assert (shipped.grade, shipped.values) == (result.grade, pytest.approx(result.values, abs=within))
 
 
 @pytest.mark.parametrize("unit", UNITS, ids=lambda unit: unit.id)
