@@ -38,10 +38,10 @@ def test_no_label_or_tooltip_reads_a_name_as_markup(user):
     assert [each.text() for each in labels if each.textFormat() != Qt.TextFormat.PlainText] == []
     table = user.panels["breakpoints"].table
     user.show("breakpoints")
-    tips = [user.grid.tip(49), table.model().index(0, 1).data(Qt.ItemDataRole.ToolTipRole)]
+    tips = [user.grid.tip(49), table.model().index(0, 2).data(Qt.ItemDataRole.ToolTipRole)]
     tips += [each.toolTip() for each in widgets if "src=y" in each.toolTip()]
     assert len(tips) > 2
-    assert all(MARKUP in as_shown(tip) for tip in tips)
+    assert [tip for tip in tips if MARKUP not in as_shown(tip)] == []
 
 
 def test_notes_and_bookmarks_stay_text_in_their_tooltips(user):
