@@ -349,7 +349,7 @@ class Subject:
         self._count(runs.derailed, runs.vanished)
         return runs
 
-    def gradient(self, rule: str = "secant") -> NDArray[np.float64]:
+    def gradient(self, rule: str = "secant") -> NDArray[np.floating]:
         """The output's slope in each cause at their own values, (causes,): `subject.gradient()`.
 
         It is `subject.twin(rule).gradient([subject.values])[0]`, and billed so, but a game's needs no torch.

@@ -144,7 +144,7 @@ class System(ABC):
         """A torch function from a task's causes to its output; `core.study.metered` says what it offers."""
         raise lacking("gradients")
 
-    def gradient(self, task: Any, rule: str, threads: int) -> NDArray[np.float64] | None:
+    def gradient(self, task: Any, rule: str, threads: int) -> NDArray[np.floating] | None:
         """The twin's at the task's own values, (causes,), if it has a way that does not wait for torch."""
         return None
 

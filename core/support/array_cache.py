@@ -29,7 +29,7 @@ def cached_arrays(key: object, make: Callable[[], Arrays]) -> Arrays:
     with suppress(OSError, WorkbenchError):
         file.parent.mkdir(parents=True, exist_ok=True)
         with replacing(file) as stream:
-            np.savez(stream, **arrays)
+            np.savez(stream, allow_pickle=False, **arrays)
         _trim(file.parent)
     return arrays
 

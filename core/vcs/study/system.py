@@ -161,7 +161,7 @@ class GameSystem(System):
 
         return Twin(task, rule, baseline, threads)
 
-    def gradient(self, task: Any, rule: str, threads: int) -> NDArray[np.float64]:
+    def gradient(self, task: Any, rule: str, threads: int) -> NDArray[np.floating]:
         from core.vcs.twin.derivatives import Derivatives  # It takes tasks, which are built on this.
 
         return Derivatives(task, rule, None, threads).gradient()
