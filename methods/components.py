@@ -9,10 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.study.causes import Cause
-from core.study.recordings import STRIDE, Recordings, cached_work
+from core.study.recordings import STRIDE, Recordings
 from methods.api import About, Extra, Subject, Subspace
 from methods.extras import by_cause, number
-from methods.observing import TRAINING_EPISODES, explained, is_rotated, observe, spread, standardise
+from methods.observing import (
+    TRAINING_EPISODES,
+    cached_fit,
+    explained,
+    is_rotated,
+    observe,
+    spread,
+    standardise,
+)
 
 Algorithm = Annotated[
     Literal["pca", "nmf", "sparse"],
@@ -115,7 +123,7 @@ def decompose(subject: Subject, algorithm: str, rank: int, seed: int) -> Compone
     return _decompose(subject.recordings(), subject.causes, *settings, progress=subject.progress)
 
 
-@cached_work(8)
+@cached_fit
 def _decompose(
     play: Recordings,
     causes: tuple[Cause, ...],

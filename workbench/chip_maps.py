@@ -27,6 +27,8 @@ def map_chip(
 ) -> ChipMap:
     """Ask a method which nodes decide a later output, and score its map under the standard protocol.
 
+    The method's extras, which can be tens of megabytes, are not kept; `explain` on a `chip_task` gives them.
+
     Args:
         method: An id such as "occlusion".
         circuit: A `Simulator`, a `Chip` or a `ConsoleChip`, which is left as it is.
@@ -49,6 +51,6 @@ def map_chip(
         moment,
         tuple(circuit.lesions.items()),
         np.array([cause.index for cause in task.causes], np.int64),
-        replace(finding, explanation=replace(finding.explanation, task=None)),
+        replace(finding, explanation=replace(finding.explanation, task=None, extras={})),
         evaluator.truth(study, None).values,
     )

@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 
 from core.study.causes import Cause
-from core.study.recordings import Recordings, cached_work
+from core.study.recordings import Recordings
 from methods.api import About, Access, Subject, Subspace, method
 from methods.components import Components, no_components, scale_of, training_values, unseen_values
 from methods.extras import number
-from methods.observing import is_rotated
+from methods.observing import cached_fit, is_rotated
 
 _BATCH, _RATE = 128, 0.01
 
@@ -59,7 +59,7 @@ def _one_thread() -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-@cached_work(8)
+@cached_fit
 @_one_thread()
 def _train(
     play: Recordings,

@@ -1,4 +1,3 @@
-from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +7,7 @@ from core.study.causes import Cause
 from core.study.recordings import Recordings
 from methods.api import About, Access, Extra, Graph, Subject, method
 from methods.extras import names
-from methods.observing import standardise
+from methods.observing import cached_fit, standardise
 
 
 @method(
@@ -36,7 +35,7 @@ def correlations(
     return Graph(edges.copy(), lag=lag, extras={"correlation within a frame": picture})
 
 
-@lru_cache(8)
+@cached_fit
 def _correlate(play: Recordings, causes: tuple[Cause, ...], lag: int) -> tuple[NDArray, NDArray, NDArray]:
     """The edges, the correlations within a frame, and the causes that those are of."""
     values = play.of(causes)

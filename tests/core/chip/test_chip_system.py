@@ -1,4 +1,6 @@
+import gc
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import pytest
 import workbench as wb
 from core.chip.coupled import ConsoleChip
 from core.chip.demos import demo_netlist
+from core.chip.recordings import recorded
 from core.chip.simulator import Simulator
 from core.chip.system import ChipSystem
 from core.study.causes import UNSET
@@ -94,3 +97,12 @@ def test_methods_run_on_the_6502(method):
     system = ChipSystem.of(ConsoleChip(wb.Console("pong"), FOLDER), 6, episode_steps=400)
     causes = [bit for name in ("pcl", "pch", "x", "ir") for bit in system.output(name).bits]
     assert wb.explain(method, system.task("ab", causes)).values.any()
+
+
+def test_what_a_method_has_fitted_keeps_no_recordings_alive():
+    task = wb.chip_task(latch(), "q", 2)
+    wb.explain("dim_reduction", task)
+    play = weakref.ref(task.system.recordings((), "methods"))
+    recorded.cache_clear()
+    gc.collect()
+    assert play() is None
