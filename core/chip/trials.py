@@ -70,6 +70,10 @@ def _on_console(
     broken = healthy  # A console that sees the same bus does the same.
     if first is not None:
         broken = _after(with_lesions(chip, lesions), frames, part(progress, 0.6, 1))
+    usual, drawn = (_rows_drawn(each, chip.frames + frames) for each in (healthy, broken))
+    picture = broken.console.screen
+    if drawn < usual:  # The console leaves an old frame there, in which a dead game would look healthy.
+        picture[drawn:] = 0
     return LesionTrial(
         lesions,
         moment,
@@ -77,10 +81,17 @@ def _on_console(
         first,
         broken.ringing,
         healthy.console.screen,
-        broken.console.screen,
+        picture,
         "PAL" if chip.console.tv_format == "PAL" else "NTSC",
         cells=tuple(np.flatnonzero(healthy.ram[0] != broken.ram[0]).tolist()),
+        cut_at=drawn if drawn < usual else None,
     )
+
+
+def _rows_drawn(chip: ConsoleChip, frame: int) -> int:
+    """Of this frame's picture, counted from 1. A chip that rings may never have begun it."""
+    begun = chip.frames + chip.console.mid_frame == frame
+    return min(int(chip.console._machine["tia"]["row"][0]), len(chip.console.screen)) if begun else 0
 
 
 def _after(chip: ConsoleChip, frames: int, progress: Progress) -> ConsoleChip:

@@ -32,6 +32,7 @@ class LesionTrial:
         tv_format: The pictures', or "".
         pins: The names of the levels' columns.
         cells: The RAM cells that differ in the end.
+        cut_at: The row at which the lesioned one stopped drawing too soon, if it did. The rest is black.
 
     Example:
         trial = wb.try_lesions(wb.Simulator(wb.demo_netlist("counter")), {3: "off"})
@@ -48,6 +49,7 @@ class LesionTrial:
     tv_format: Literal["NTSC", "PAL", ""] = ""
     pins: tuple[str, ...] = ()
     cells: tuple[int, ...] = ()
+    cut_at: int | None = None
 
     def __post_init__(self) -> None:
         _check_lesions(self.lesions)
@@ -60,11 +62,12 @@ class LesionTrial:
         if self.first_difference is None:
             return f"Nothing differs at the pins in {self.half_cycles:,} half-cycles."
         count = int((self.healthy != self.lesioned).sum())
-        harm = f"Pixels that differ: {count:,}. RAM cells: {len(self.cells)}."
+        harm = f"Pixels that differ: {count:,}. RAM cells that differ: {len(self.cells)}."
         return " ".join(
             [
                 f"The pins first differ in half-cycle {self.first_difference:,}.",
                 *["The chip rings, and is stopped."] * self.ringing,
+                *[f"Drawing stops at row {self.cut_at}."] * (self.cut_at is not None),
                 harm if self.tv_format else f"Levels that differ: {count:,}.",
             ]
         )

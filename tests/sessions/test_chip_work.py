@@ -51,6 +51,19 @@ def test_a_trial_on_a_game_finds_the_first_half_cycle_that_differs():
     assert (trial.healthy != trial.lesioned).any()
 
 
+@needs_6502
+@pytest.mark.parametrize(
+    "lesion", [{1002: "on"}, {1000: "off"}, {9: "on"}], ids=["ends early", "hangs", "rings"]
+)
+def test_a_dead_game_does_not_show_an_old_picture(lesion, tmp_path):
+    console = wb.Console("pitfall")
+    trial = wb.try_lesions(wb.ConsoleChip(console, FOLDER), lesion, 1)
+    assert trial.healthy.any()
+    assert not trial.lesioned.any()
+    wb.save_session(wb.Session(console.rom, chips=(wb.ChipWork("6502", trials=(trial,)),)), tmp_path / "a.h5")
+    assert "Drawing stops at row 0." in str(*wb.load_session(tmp_path / "a.h5").chips[0].trials)
+
+
 def test_a_map_has_the_oracles_truth_and_score(work):
     (found,), task = work.maps, wb.chip_task(counter(), "q", 4)
     assert np.array_equal(found.truth, wb.Oracle(task).truth().values)

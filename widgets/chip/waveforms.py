@@ -91,8 +91,6 @@ class WaveformView(QWidget):
     def _paint_wave(self, painter: QPainter, wave: Waveform, start: int, cell: QRectF) -> None:
         """`cell` is the room of the first half-cycle on show."""
         values, step, top, bottom = wave.values[start:], cell.width(), cell.top(), cell.bottom()
-        for place in () if wave.wrong is None else np.flatnonzero(wave.wrong[start:]).tolist():
-            painter.fillRect(cell.translated(place * step, 0), tint(theme().danger, 0.35))
         lines = []
         for begin, end in pairwise([0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)]):
             run = QRectF(cell.left() + begin * step, top, (end - begin) * step, cell.height())
@@ -106,3 +104,7 @@ class WaveformView(QWidget):
                 draw_text(painter, run.adjusted(0, -2, 0, 2), text, theme().text, CENTRED)
         painter.setPen(QColor(theme().accent))
         painter.drawLines(lines)
+        # On the level's own line, since a filled cell would look high.
+        for place in () if wave.wrong is None else np.flatnonzero(wave.wrong[start:]).tolist():
+            level = QRectF(cell.left() + place * step, (top if values[place] else bottom) - 1, step, 3)
+            painter.fillRect(level, QColor(theme().danger))
