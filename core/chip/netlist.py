@@ -4,14 +4,13 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, takewhile
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.support.checks import whole_number
-from core.support.errors import unknown_name
+from core.support.errors import WorkbenchError, unknown_name
 
 LAYERS = (
     "metal",
@@ -23,6 +22,8 @@ LAYERS = (
 )
 CLOCK = "clk0"
 BUS = (*(f"ab{bit}" for bit in range(16)), *(f"db{bit}" for bit in range(8)), "rw", "sync")
+_REGISTERS = {"A": ("a",), "X": ("x",), "Y": ("y",), "SP": ("s",), "PC": ("pcl", "pch")}
+"""By the debugger's name of each, its buses, lowest first."""
 
 Node = int | str
 """A node's number, or one of its names."""
@@ -114,6 +115,22 @@ class Netlist:
             found.setdefault(node, []).append(name)
         return found
 
+    @cached_property
+    def buses(self) -> dict[str, tuple[int, ...]]:
+        """The nodes of names numbered from 0 with no gap, lowest first: "ab" has those of ab0 to ab15."""
+        numbered: dict[str, set[str]] = {}
+        for name in self.names:
+            numbered.setdefault(name.rstrip("0123456789"), set()).add(name)
+        found = {
+            stem: tuple(self.names[name] for name in in_order)
+            for stem, names in numbered.items()
+            if len(names) > 1 and names == set(in_order := [f"{stem}{bit}" for bit in range(len(names))])
+        }
+        for register, parts in _REGISTERS.items():
+            if self.decode_lines and found.keys() >= set(parts):  # Only a CPU has registers.
+                found[register] = tuple(node for part in parts for node in found[part])
+        return found
+
     def names_of(self, node: int) -> list[str]:
         """All of a node's published names, of which it may have none: `netlist.names_of(558)`."""
         return list(self._names_by_node.get(node, ()))
@@ -132,10 +149,13 @@ class Netlist:
 
     def bits(self, name: Node) -> list[int]:
         """The nodes of a register or a bus, lowest bit first, or one node: `netlist.bits("ab")`."""
-        numbered = takewhile(self.names.__contains__, (f"{name}{bit}" for bit in count()))
-        if isinstance(name, str) and name not in self.names and (found := list(numbered)):
-            return [self.names[each] for each in found]
-        return [self.node(name)]
+        if not isinstance(name, str) or name in self.names:
+            return [self.node(name)]
+        if name in self.buses:
+            return list(self.buses[name])
+        if {f"{name}0", f"{name}1"} <= self.names.keys():
+            raise WorkbenchError(f"Some bits of {name!r} have no node; name one that has, such as '{name}0'.")
+        raise unknown_name("node or bus", name, [*self.names, *self.buses])
 
     def transistor(self, number: int) -> int:
         """A transistor's number, checked: `netlist.transistor(3)`."""

@@ -52,9 +52,9 @@ class Processor(Simulator):
     @property
     def registers(self) -> dict[str, int]:
         """A, X, Y, SP, P and PC. An instruction's result arrives in the cycle after the next fetch."""
-        held = {name: self.read(nodes) for name, nodes in {"A": "a", "X": "x", "Y": "y", "SP": "s"}.items()}
+        held = {name: self.read(name) for name in ("A", "X", "Y", "SP")}
         flags = 0x30 | sum(self.read(f"p{bit}") << bit for bit in _FLAGS)
-        return held | {"P": flags, "PC": self.read("pch") << 8 | self.read("pcl")}
+        return held | {"P": flags, "PC": self.read("PC")}
 
     def vary_inputs(self, rng: np.random.Generator) -> None:
         """Its inputs are the bus's to drive."""

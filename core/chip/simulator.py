@@ -71,7 +71,7 @@ class Simulator:
 
         Args:
             half_cycles: How many.
-            watch: Nodes, by name or number.
+            watch: Nodes, by name or number. A bus stands for its nodes, lowest bit first.
             progress: Called with the share done.
 
         Returns:
@@ -81,7 +81,7 @@ class Simulator:
             waves = wb.Simulator(wb.demo_netlist("counter")).run(32, ["clk0", "q0", "q1"])
         """
         count = whole_number(half_cycles, "The number of half-cycles", 0, MOST_HALF_CYCLES)
-        nodes = self._numbers(watch)
+        nodes = [node for name in listed(watch, what="nodes") for node in self.netlist.bits(name)]
         levels = np.empty((count, len(nodes)), bool)
         for done in range(0, count, STRETCH):
             progress(done / count)
@@ -257,9 +257,6 @@ class Simulator:
 
     def _field(self, name: str) -> np.ndarray:
         return self._copies[name][0]
-
-    def _numbers(self, nodes: Iterable[Node]) -> NDArray[np.intp]:
-        return np.array([self.netlist.node(node) for node in listed(nodes, what="nodes")], np.intp)
 
     def _resettle(self, sites: ArrayLike) -> None:
         resettle(self._tables, self._copies, np.array(sites, np.int64))

@@ -117,3 +117,20 @@ def test_the_6502_equals_the_reference_trace():
     expected = np.column_stack([trace[name] for name in ("clock", "rw", "sync", "address", "data", "gates")])
     assert np.array_equal(rows[64:], expected[64:])
     assert np.array_equal(chip.memory, trace["final_memory"])
+
+
+def test_a_bus_is_watched_and_suggested_by_its_name():
+    counter = Simulator(demo_netlist("counter"))
+    assert np.array_equal(counter.fork().run(8, ["q"]), counter.run(8, ["q0", "q1", "q2", "q3"]))
+    with pytest.raises(WorkbenchError, match="did you mean 'q'"):
+        counter.read("Q")
+
+
+@needs_6502
+def test_registers_have_the_debuggers_names_and_the_flags_are_not_cut_short():
+    chip = Chip(reference_trace()["memory"], FOLDER)
+    chip.run(301)
+    assert (chip.read("X"), chip.read("SP")) == (chip.read("x"), chip.read("s"))
+    assert chip.read("PC") == 256 * chip.read("pch") + chip.read("pcl") >= 0xF000
+    with pytest.raises(WorkbenchError, match="Some bits of 'p' have no node"):
+        chip.read("p")

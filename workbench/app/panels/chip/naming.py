@@ -23,9 +23,7 @@ def nodes_named(netlist: Netlist, name: str) -> list[int]:
 def buses_among(netlist: Netlist, names: tuple[str, ...]) -> list[str]:
     """The names, with each whole bus in place of its bits."""
     stems = {name: name.rstrip("0123456789") for name in names}
-    whole = {
-        stem for stem in stems.values() if stem not in netlist.names and {f"{stem}0", f"{stem}1"} <= {*names}
-    }
+    whole = {stem for stem in netlist.buses if {f"{stem}0", f"{stem}1"} <= {*names}}
     return list(dict.fromkeys(stem if stem in whole else name for name, stem in stems.items()))
 
 
@@ -36,8 +34,9 @@ def search(netlist: Netlist, text: str) -> dict[str, DiePart]:
         found[f"transistor {int(number[1])}"] = DiePart(int(number[1]), True)
     if (number := _UNNAMED.fullmatch(text)) and int(number[1]) < netlist.size:
         found[node_name(netlist, int(number[1]))] = DiePart(int(number[1]))
-    names = tuple(netlist.search(text))
-    return found | {name: DiePart(netlist.bits(name)[0]) for name in (*buses_among(netlist, names), *names)}
+    names, meant = tuple(netlist.search(text)), [bus for bus in netlist.buses if bus.casefold() == text]
+    listed = (*meant, *buses_among(netlist, names), *names)
+    return found | {name: DiePart(netlist.bits(name)[0]) for name in listed}
 
 
 def describe(netlist: Netlist, part: DiePart) -> str:
