@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -26,9 +27,11 @@ def read_netlist(folder: PathLike) -> Netlist:
 
 
 def read_files(folder: PathLike) -> dict[str, bytes]:
-    """The three files, with LF line ends."""
+    """The three files, less what saving may have changed: line ends, a BOM, and blank lines at the end."""
+    files = {name: read_bytes(as_path(folder) / name, "a netlist", 16) for name in FILES}
     return {
-        name: read_bytes(as_path(folder) / name, "a netlist", 16).replace(b"\r\n", b"\n") for name in FILES
+        name: b"\n".join(data.removeprefix(BOM_UTF8).rstrip().splitlines()) + b"\n"
+        for name, data in files.items()
     }
 
 

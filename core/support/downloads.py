@@ -60,7 +60,7 @@ class Download(NamedTuple):
 
     def _retrieve(self, name: str, folder: Path) -> None:
         import pooch
-        from requests import HTTPError, RequestException
+        from requests.exceptions import HTTPError, InvalidSchema, MissingSchema, RequestException
 
         address, downloader = f"{self.address.rstrip('/')}/{name}", pooch.HTTPDownloader(timeout=_TIMEOUT)
         pooch.get_logger().setLevel(logging.WARNING)
@@ -69,6 +69,8 @@ class Download(NamedTuple):
             return
         except HTTPError as error:
             cause = f"the server answered {getattr(error.response, 'status_code', 'with an error')}"
+        except (InvalidSchema, MissingSchema):
+            cause = "that address does not begin with http:// or https://"
         except RequestException:
             cause = "the connection failed"
         except ValueError:

@@ -31,7 +31,7 @@ def as_files(netlist):
     return {
         "segdefs.js": f"/* a = b: c */\nvar segdefs = {listing(shapes)}".encode(),
         "transdefs.js": f"var transdefs = {listing(transistors)}".encode(),
-        "nodenames.js": "\n".join(["var nodenames ={", *names, "}", "/* http://x: 1 */"]).encode(),
+        "nodenames.js": "\n".join(["var nodenames ={", *names, "}", "/* http://x: 1 */\n"]).encode(),
     }
 
 

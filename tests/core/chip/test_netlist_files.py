@@ -78,6 +78,26 @@ def test_one_wrong_digit_is_refused_and_crlf_is_not(pinned, tmp_path):
         load_netlist(folder)
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda data: b"\xef\xbb\xbf" + data,
+        lambda data: data.replace(b"\n", b"\r"),
+        lambda data: data.rstrip(),
+        lambda data: data + b"\r\n \r\n",
+    ],
+)
+def test_files_saved_again_by_an_editor_are_the_same_chip(saved, pinned, tmp_path):
+    clean = load_netlist(write_files(tmp_path, COUNTER))
+    assert load_netlist(write_files(tmp_path, {name: saved(data) for name, data in COUNTER.items()})) == clean
+
+
+def test_a_folder_given_as_a_mirror_is_told_apart_from_a_failed_connection(pinned, tmp_path, monkeypatch):
+    monkeypatch.setenv(MIRROR_VARIABLE, str(tmp_path))
+    with pytest.raises(WorkbenchError, match="does not begin with http"):
+        load_netlist()
+
+
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(WorkbenchError, match=r"Cannot read .*nowhere.*no such file"):
         load_netlist(tmp_path / "nowhere")
