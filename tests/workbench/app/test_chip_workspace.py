@@ -143,6 +143,20 @@ def test_lesions_and_maps_are_saved_and_reopen(user, counter, new_user, tmp_path
     assert not later.panels["chip_maps"].table.rows
 
 
+@pytest.mark.parametrize("saved", [(), ((5, "on"),)])
+def test_work_done_with_no_game_joins_the_first_session(saved, new_user, tmp_path):
+    works = (wb.ChipWork("counter", saved),) if saved else ()
+    wb.save_session(wb.Session(wb.Console("rally").rom, chips=works), tmp_path / "rally.h5")
+    user = new_user()
+    user.click((panel := enter(user)).demo)
+    user.click(panel.die, place_of(panel.die, DiePart(3, True)))
+    user.open(tmp_path / "rally.h5")
+    (work,) = user.context.session.chips
+    assert work.lesions == panel.bench.lesions == (saved or ((3, "off"),))
+    assert [trial.lesions for trial in work.trials] == [((3, "off"),)]
+    assert user.context.unsaved
+
+
 def test_results_show_without_their_netlist_and_parts_that_it_lacks_are_left_out(new_user, tmp_path):
     user, circuit = new_user(), wb.Simulator(wb.demo_netlist("counter"))
     trial, found = wb.try_lesions(circuit, {3: "off"}), wb.map_chip("lesions", circuit, "q", 4)

@@ -137,6 +137,9 @@ class ChipBench(QObject):
 
     def _start_afresh(self) -> None:
         session, self._asked_line = self._context.session, None
+        if session and self._without_game:
+            session.chips, self._without_game = _joined(session.chips, self._without_game), ()
+            self._context.mark_modified()
         title = session.chips[-1].netlist if session and session.chips else self.title
         self._looked = self._looked and title == self.title
         self.title, self._taken_from = title if title in DEMOS else CPU, None
@@ -321,6 +324,16 @@ class BenchPanel(Panel):
     def _follow(self) -> None:
         if self.view.isVisible():
             self.refresh()
+
+
+def _joined(saved: tuple[ChipWork, ...], done: tuple[ChipWork, ...]) -> tuple[ChipWork, ...]:
+    """Work done with no game open joins the first session. Where both have some, its results are added."""
+    works = {each.netlist: each for each in saved}
+    for work in done:
+        if old := works.get(work.netlist):
+            work = replace(old, trials=work.trials + old.trials, maps=work.maps + old.maps)
+        works[work.netlist] = work
+    return tuple(works.values())
 
 
 def _coming_inputs(debugger: Debugger) -> list[int]:
