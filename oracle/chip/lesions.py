@@ -16,6 +16,7 @@ from core.chip.kernels.lanes import MOST_LANES
 from core.chip.netlist import Netlist
 from core.chip.simulator import STRETCH, Stuck, checked_stuck
 from core.chip.visual6502 import NetlistSource, load_netlist
+from core.study.display import BarChart, ResultView, ShownResult
 from core.support.checks import listed
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, part, quiet
@@ -28,7 +29,7 @@ _LONGEST_BOOT = 400_000  # Cycles, or about 20 frames.
 
 
 @dataclass(frozen=True, eq=False)
-class LesionTable:
+class LesionTable(ShownResult):
     """What each of some lesions does to one game. Cycles count from the end of reset.
 
     Attributes:
@@ -48,6 +49,21 @@ class LesionTable:
     ringing: NDArray[np.bool_]
     healthy_cycles: int
 
+    def _view(self) -> ResultView:
+        unseen, lethal = self.first_difference < 0, ~self.boots
+        counts = {
+            "does not boot": int(lethal.sum()),
+            "boots, but differs": int((~lethal & ~unseen).sum()),
+            "never differs": int((~lethal & unseen).sum()),
+        }
+        columns = {name: getattr(self, name) for name in ("first_difference", "boots", "ringing")}
+        return ResultView(
+            f"stuck {self.stuck}",
+            ", ".join(f"{name}: {count:,}" for name, count in counts.items()),
+            {"transistor": self.transistors} | columns,
+            BarChart(list(counts), list(counts.values()), "lesions"),
+        )
+
 
 def lesion_table(
     game: RomSource,
@@ -58,7 +74,22 @@ def lesion_table(
     threads: int | None = None,
     progress: Progress = quiet,
 ) -> LesionTable:
-    """Lesion these transistors, by default all, one in each lane. Lesions that are the same share a lane."""
+    """Break transistors one at a time, switch the console on, and see whether the game boots.
+
+    Each lesion has a lane, which those that are the same share. The whole chip takes minutes.
+
+    Args:
+        game: An id or a ROM.
+        stuck: "off" never conducts, and "on" always does.
+        transistors: Their numbers; by default all.
+        netlist: A folder with the three files of visual6502, or a `Netlist`. By default they are downloaded.
+        threads: How many to use; by default one for each core.
+        progress: Called with the share done.
+
+    Returns:
+        A `LesionTable`, such as `wb.lesion_table("pitfall", "off", range(8))`, whose `to_frame()` has a row
+        for each transistor.
+    """
     stuck, chip, console = checked_stuck(stuck), load_netlist(netlist), Console(game)
     every = range(len(chip.gates))
     numbers = np.array(

@@ -56,7 +56,9 @@ def test_lesions_that_kill_space_invaders(stuck, boots):
     table = lesion_table("space_invaders", stuck, range(4), FOLDER)
     assert all(wanted in (None, found) for wanted, found in zip(boots, table.boots, strict=True))
     assert (table.first_difference[~table.boots] >= 0).all()
+    assert table.to_frame().set_index("transistor")["boots"].to_dict() == dict(enumerate(table.boots))
     if stuck == "off":
+        assert "does not boot: 2," in repr(table)
         assert table.first_difference[3] == -1
         healthy, broken = (ConsoleChip.switched_on(wb.Console("space_invaders"), FOLDER) for _ in range(2))
         broken.lesion(0)
