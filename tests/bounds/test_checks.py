@@ -8,7 +8,7 @@ from numba.core.extending import _Intrinsic
 from core.support.jit import inline, noinline
 from core.vcs.hardware import intrinsics
 from core.vcs.hardware.cpu.decoding import OPCODE, decode
-from core.vcs.hardware.machine import MACHINE, MAX_ROM, RAM_SIZE, WIDTH
+from core.vcs.hardware.machine import MACHINE, RAM_SIZE, WIDTH
 from core.vcs.hardware.tia import painter, shapes
 from core.vcs.twin import masks
 
@@ -59,5 +59,5 @@ def test_no_other_intrinsic_takes_an_index():
 def test_every_handler_that_a_rom_can_name_exists():
     """The hot loop jumps through their table unchecked."""
     pairs = np.indices((256, 256), np.uint8).reshape(2, -1).T.ravel()
-    for rom in pairs.reshape(-1, MAX_ROM):
-        assert decode(np.pad(rom, (0, 8)), np.full(0x1000, 255, np.uint8)).max() < len(OPCODE)
+    for latch in (False, True):
+        assert decode(np.pad(pairs, (0, 8)), np.full(0x1000, 255, np.uint8), latch).max() < len(OPCODE)

@@ -13,6 +13,10 @@ import pytest
 import torch
 
 import workbench as wb
+from core.chip.kernels.records import MOST_NODES
+from core.chip.netlist import BUS, Netlist
+from core.vcs.console.ale_sound import AleSound
+from core.vcs.console.colouring import in_colour, in_grey
 from core.vcs.console.objects import OBJECT_NAMES
 from core.vcs.hardware.cartridge.cartridge import UNDER_RAM
 from core.vcs.hardware.cpu import opcodes as op
@@ -37,7 +41,8 @@ GAMES = (
 )
 REGISTER_CAUSES = [GameCause(kind, index) for kind, names in REGISTERS.items() for index in names]
 SLOPED = [cause for cause in REGISTER_CAUSES if cause.kind == "tia" or str(cause) in ("A", "X", "Y", "SWCHB")]
-END_OF_FRAME = bytes.fromhex("A902 8500 8502 8502 A900 8500")
+WSYNC = bytes.fromhex("A201 9501")  # By an index, since the byte 2 is a JAM to whatever lands on it.
+END_OF_FRAME = bytes.fromhex("A903 8500") + WSYNC * 2 + bytes.fromhex("A900 8500")
 
 
 def some(rng, items, count):
@@ -61,10 +66,11 @@ def random_rom(rng, scheme):
         lambda: [
             rng.choice([0xAD, 0x8D]),
             byte(),
-            rng.choice([0x02, 0x08, 0x10, 0x11, 0x14, 0x19, 0x1F]),
+            rng.choice([0x03, 0x08, 0x10, 0x11, 0x14, 0x19, 0x1F]),
         ],  # The RIOT, cartridge RAM or a hot spot.
         lambda: [0xA5, 0x80 | byte(), 0x85, 0x3E + byte(2)] if byte(8) == 0 else [],  # A latch.
-        lambda: [0x85, 0x02] * byte(8),
+        lambda: WSYNC * byte(8),
+        lambda: [0xA2, 1, 0x95, byte(0x2C)],
         lambda: [rng.choice(harmless), rng.choice(harmless), rng.choice(harmless)],
         lambda: END_OF_FRAME if byte(20) == 0 else [],
         lambda: [byte()] if byte(20) == 0 else [],
@@ -72,6 +78,8 @@ def random_rom(rng, scheme):
     weights, image, size = rng.dirichlet(np.ones(len(pieces))), bytearray(), rng.choice(LAYOUTS[scheme].sizes)
     while len(image) < size:
         image += bytes(pieces[rng.choice(len(pieces), p=weights)]())
+    if rng.random() < 0.9:
+        image = bytearray(image.translate(bytes(np.arange(256, dtype=np.uint8) + (op.OPERATION == op.JAM))))
     for end in range(2048, size + 1, 2048):
         image[end - 64 : end] = b"\xea" * 3 + b"\x4c\x00\xf1" * 19 + b"\x00\xf1" * 2
     return Rom("noise", bytes(image[:size]), md5_of(image), scheme, game_for(""))
@@ -120,13 +128,16 @@ def in_play(rng, game):
 
 def exercise(rng, console):
     start = console.save()
-    console.track_objects = True
+    console.track_objects = console.track_audio = True
     console.trace(rng.integers(18), int(rng.integers(1, 5000)))
     for address in rng.integers(1 << 16, size=50):
         assert 0 <= console.peek(address) < 256
     for action in rng.integers(18, size=3):
         console.step(action)
+    assert in_colour(console.screen, console.tv_format).shape[:2] == in_grey(console.screen, "PAL").shape
+    assert len(AleSound().samples(console.save().chips))
     console.restore(start)
+    debug(rng, console)
     if console.mid_frame:
         console.step()
 
@@ -146,6 +157,14 @@ def exercise(rng, console):
     for _ in range(2):
         wb.why_pixel(task, int(rng.integers(WIDTH)), int(rng.integers(len(console.screen))))
     differentiate(rng, task.replace(causes=[*RAM_CAUSES, *extra, *some(rng, SLOPED, 4), *rom_bytes]))
+
+
+def debug(rng, console):
+    debugger = wb.Debugger(console)
+    debugger.run(2)
+    debugger.step_scanline()
+    debugger.set_register("COLUBK", int(rng.integers(256)))
+    debugger.locate(0)  # It gathers the coverage.
 
 
 def differentiate(rng, task):
@@ -170,6 +189,12 @@ def assert_it_can_be_stored(rng, console):
     console.step()
     console.trace(limit=int(rng.integers(1, 10_000)))
     assert stored(console.save(), console.rom).chips == console.save().chips
+
+
+def test_many_random_roms_still_run_once_they_have_booted():
+    """A jammed console reaches little."""
+    roms = (random_rom(np.random.default_rng(seed), scheme) for seed, scheme in enumerate([*LAYOUTS] * 3))
+    assert np.mean([wb.Console(rom).jammed for rom in roms]) < 0.4
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -203,3 +228,28 @@ def test_any_pokes(seed):
     console.switches = rng.integers(256)
     exercise(rng, console)
     assert_it_can_be_stored(rng, console)
+
+
+def random_netlist(rng):
+    """Any wiring behind the 6502's pins, so its bus asks the console for anything at any time."""
+    size, count = int(rng.choice([60, 300, MOST_NODES])), int(rng.choice([1, 100, 1000]))
+    inputs = ("clk0", "res", "rdy", "irq", "nmi", "so")
+    pins = ("vss", "vcc", *inputs, *BUS)
+    names = dict(zip(pins, rng.choice(size, len(pins), replace=False).tolist(), strict=True))
+    gates, channels = rng.integers(size, size=count), rng.integers(size, size=(count, 2))
+    gates[rng.random(count) < 0.2] = names["clk0"]
+    channels[rng.random(count) < rng.random(), 1] = names["vss"]
+    boxes = np.zeros((count, 4), np.int32)
+    return Netlist("noise", gates, channels, rng.random(size) < 0.5, names, inputs, BUS, boxes, ())
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_any_netlist(seed):
+    rng = np.random.default_rng([3, seed])
+    netlist, lanes = random_netlist(rng), int(rng.choice([1, 64, 512]))
+    debugger = wb.Debugger(random_rom(rng, rng.choice(list(LAYOUTS))), power_on=True)
+    on_console = wb.ConsoleChip(debugger, netlist)
+    for circuit in (wb.Simulator(netlist), wb.Chip(rng.bytes(1 << 16), netlist), on_console):
+        copies = circuit.fork(lanes)
+        copies.lesion_each(rng.integers(len(netlist.gates), size=lanes), rng.choice(["off", "on"]))
+        assert len(copies.advance(300, [0, netlist.size - 1])) == 300
