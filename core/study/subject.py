@@ -349,7 +349,7 @@ class Subject:
         self._count(runs.derailed, runs.vanished)
         return runs
 
-    def gradient(self, rule: str = "secant") -> NDArray[np.floating]:
+    def gradient(self, rule: str = "secant") -> NDArray[np.float64]:
         """The output's slope in each cause at their own values, (causes,): `subject.gradient()`.
 
         It is `subject.twin(rule).gradient([subject.values])[0]`, and billed so, but a game's needs no torch.
@@ -360,7 +360,7 @@ class Subject:
             return self.twin(rule).gradient([self.values])[0]
         self._bill(self.gradient_cost(rule), self.horizon)(1)
         self._ledger.add(gradients=1)
-        return slopes
+        return slopes.astype(np.float64)
 
     def twin(
         self, rule: str = "secant", baseline: ArrayLike | None = None, *, of: tuple[int, int] | None = None
