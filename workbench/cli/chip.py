@@ -46,6 +46,9 @@ def chip(
 
     The netlist is downloaded on first use. It is from www.visual6502.org, under CC BY-NC-SA 3.0, which
     forbids commercial use.
+
+    Lesioning every transistor takes minutes a game, however few the methods, states and nodes. --against
+    leaves that out, with the other analyses.
     """
     from workbench.batch.chip.battery import run_chip_battery
     from workbench.batch.export.markdown import analysis_scores
