@@ -44,8 +44,8 @@ def test_a_run_scores_methods_beside_the_control_and_resumes(tmp_path, monkeypat
 
 
 def test_the_control_is_fitted_on_other_moments_than_are_scored():
-    question = scoring._question(wb.load_agent("rally"), None, "pixels", "action", "")
-    scored, fitted = (question.moment(0, stream, 0) for stream in (sources.SCORED, sources.SURVEYED))
+    setting = scoring._setting(wb.load_agent("rally"), None, "pixels", "action", "")
+    scored, fitted = (setting.moment(0, stream, 0) for stream in (sources.SCORED, sources.SURVEYED))
     assert scored.memory.seed != fitted.memory.seed
     assert survey.constant_ranking([{"a": 4, "b": 1}, {"a": 0, "b": 0}, {"a": 1, "b": 2, "c": 1}]) == {
         "a": 0.75,

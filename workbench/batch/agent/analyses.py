@@ -76,7 +76,7 @@ def when_it_matters(board: Leaderboard) -> Analysis:
         "When an object matters",
         "Does a method's weight on an object rise at the moments when that object matters more? This is "
         "Spearman's correlation over the moments, averaged over the objects whose truth varies in "
-        f"{_FEWEST_MOMENTS} or more. A constant ranking scores 0 here.",
+        f"{_FEWEST_MOMENTS} or more. A constant ranking scores 0. A uniform map need not, as sizes vary.",
         (),
         "the redraw truth",
         "Best Spearman's rho",
@@ -134,7 +134,7 @@ def first_maps(board: Leaderboard, moment: AgentMoment, output: str) -> Iterator
             tuple(plots),
             "the redraw truth",
             "Best F",
-            max(filter(None, scores), default=None),
+            max((F for F in scores if F is not None), default=None),
         )
 
 
@@ -145,7 +145,7 @@ def redraw_against_ram(found: Survey, seed: int) -> Analysis:
         "The redraw truth against the RAM truth",
         "The redraw truth removes an object, or moves it by a small step. The RAM truth gives each cell the "
         "values that it takes in play, and an object has the largest effect among its cells. This is their "
-        f"correlation over a moment's objects, averaged over {len(correlations)} moments.",
+        f"correlation over a moment's objects, averaged over {len(correlations)} moments: {number(score)}.",
         (),
         "the RAM truth",
         "Pearson's r",

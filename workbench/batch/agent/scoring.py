@@ -81,18 +81,18 @@ def score_agent(
     check_progress(progress)
     methods, player = listed(methods), load_agent("rally" if agent is None else agent, game)
     given = locals() | {"agent": player.source or player.name}
-    question = _question(player, game, on, output, layer)
-    protocol, ids = question.protocol(states, seed), _methods(methods, on)
+    setting = _setting(player, game, on, output, layer)
+    protocol, ids = setting.protocol(states, seed), _methods(methods, on)
     check_entrants(ids, protocol)
     whole_number(episodes, "The number of episodes", 0, 1000)
     thread_count(jobs)
     checked_limit(time_limit)
     cache = writable_folder(writable_folder(out) / "cache")
     with threadpool_limits(1):  # More threads would change sums, and so the results.
-        found = survey(question, seed, episodes, cache, part(progress, 0, _SURVEY_SHARE))
+        found = survey(setting, seed, episodes, cache, part(progress, 0, _SURVEY_SHARE))
     return score_sources(
         out,
-        agent_sources(question, found.ranking, states),
+        agent_sources(setting, found.ranking, states),
         ids,
         protocol,
         jobs,
@@ -100,21 +100,21 @@ def score_agent(
         notify=notify,
         time_limit=time_limit,
         command=command_line("agent", score_agent, given),
-        finish=lambda board: _finished(board, question, found),
+        finish=lambda board: _finished(board, setting, found),
         references=(ORACLE, CONSTANT),
     )
 
 
-def _question(agent: Agent, game: PathLike | Rom | None, on: str, output: str, layer: str) -> AgentSetting:
+def _setting(agent: Agent, game: PathLike | Rom | None, on: str, output: str, layer: str) -> AgentSetting:
     if game is None and not agent.game:
         raise WorkbenchError(f"The agent {agent.name} does not say what it plays, so name the game after it.")
     code = code_digest(PluginAgent(agent.source).code) if agent.source in plugin_agents() else ""
     parcel = replace(
         Parcel.of(agent, "The agent"), digest=repr((agent.digest, agent.name, agent.network, code))
     )
-    question = AgentSetting(parcel, load_rom(agent.game if game is None else game), on, output, layer)
-    question.task(agent_moment(agent, Console(question.rom), AgentMemory()))  # It refuses what is wrong.
-    return question
+    setting = AgentSetting(parcel, load_rom(agent.game if game is None else game), on, output, layer)
+    setting.task(agent_moment(agent, Console(setting.rom), AgentMemory()))  # It refuses what is wrong.
+    return setting
 
 
 def _methods(named: Sequence[str], on: str) -> list[str]:
@@ -135,27 +135,27 @@ def _methods(named: Sequence[str], on: str) -> list[str]:
     return [each.id for each in maps if each.id in suiting or each.tradition in ("control", "custom")]
 
 
-def _finished(board: Leaderboard, question: AgentSetting, found: Survey) -> Leaderboard:
+def _finished(board: Leaderboard, setting: AgentSetting, found: Survey) -> Leaderboard:
     """With its appendix, and without what concerns only games."""
     seed, truth, things, name = (
         board.protocol.seed,
-        TRUTHS[question.on],
-        _THINGS[question.on],
-        question.agent.name,
+        TRUTHS[setting.on],
+        _THINGS[setting.on],
+        setting.agent.name,
     )
-    parts = [analyses.against_the_control(board, truth, things, of_pixels=question.on == "pixels")]
-    if question.by_object:
+    parts = [analyses.against_the_control(board, truth, things, of_pixels=setting.on == "pixels")]
+    if setting.by_object:
         parts.append(analyses.when_it_matters(board))
-    if question.on == "pixels":
-        parts += analyses.first_maps(board, question.moment(seed, SCORED, 0), question.output)
+    if setting.on == "pixels":
+        parts += analyses.first_maps(board, setting.moment(seed, SCORED, 0), setting.output)
     parts.append(analyses.redraw_against_ram(found, seed))
     if found.closed_loop.episodes:
         parts.append(analyses.redraw_against_closed_loop(found, seed))
     causes, summed = (
-        ("pixels", " Its weights are summed by object.") if question.on == "pixels" else (things, "")
+        ("pixels", " Its weights are summed by object.") if setting.on == "pixels" else (things, "")
     )
     asked = (
-        f"The agent {name} plays, and each method is asked which {causes} decide {_OUTPUTS[question.output]}."
+        f"The agent {name} plays, and each method is asked which {causes} decide {_OUTPUTS[setting.output]}."
         f"{summed} The control is a constant ranking of the {things}, fitted to the truth at "
         f"{len(found.moments)} other moments."
     )

@@ -96,31 +96,31 @@ def _opened(parcel: Parcel) -> Agent:
 class AgentSource(Source):
     """One moment of the agent's play."""
 
-    question: AgentSetting
+    setting: AgentSetting
     ranking: Mapping[str, float] = field(repr=False)
     """The control's weights, by the name of an object or the text of a cause."""
     revision = REVISION
 
     def studies(self, protocol: Protocol) -> list[Study]:
-        return [Study(self.question.task(self.question.moment(protocol.seed, SCORED, self.origin.episode)))]
+        return [Study(self.setting.task(self.setting.moment(protocol.seed, SCORED, self.origin.episode)))]
 
     def origin_of(self, index: int, task: Task, protocol: Protocol) -> Origin:
-        return replace(super().origin_of(index, task, protocol), regime=f"{TRUTHS[self.question.on]} truth")
+        return replace(super().origin_of(index, task, protocol), regime=f"{TRUTHS[self.setting.on]} truth")
 
     def control(self, task: Task) -> Explanation:
         """Something that it has never met gets the mean weight."""
         system: Any = task.system
-        things = system.moment.objects if self.question.by_object else task.causes
+        things = system.moment.objects if self.setting.by_object else task.causes
         usual = np.mean([*self.ranking.values()] or [0])
         weights = np.array([self.ranking.get(str(each), usual) for each in things])
-        values = spread(weights, system.owners) if self.question.by_object else weights
+        values = spread(weights, system.owners) if self.setting.by_object else weights
         return Attribution(values, method=CONSTANT, task=task)
 
     def reported(
         self, record: Record, task: Task, explanation: Explanation, truth: Truth
     ) -> tuple[Record, Example | None]:
         """By object, where that is how it was scored."""
-        if not self.question.by_object or not record.score or record.score.F is None:
+        if not self.setting.by_object or not record.score or record.score.F is None:
             return super().reported(record, task, explanation, truth)
         places, members = members_of(truth)
         objects = [task.system.moment.objects[place] for place in places]  # type: ignore[attr-defined]
@@ -131,8 +131,6 @@ class AgentSource(Source):
         return record, Example.of(record, objects, Attribution(said), pooled)
 
 
-def agent_sources(question: AgentSetting, ranking: Mapping[str, float], states: int) -> list[AgentSource]:
-    rom, content = question.rom, repr((question.play, question.on, question.layer, len(ranking)))
-    return [
-        AgentSource(Origin(rom.name, rom.md5, each), content, question, ranking) for each in range(states)
-    ]
+def agent_sources(setting: AgentSetting, ranking: Mapping[str, float], states: int) -> list[AgentSource]:
+    rom, content = setting.rom, repr((setting.play, setting.on, setting.layer))
+    return [AgentSource(Origin(rom.name, rom.md5, each), content, setting, ranking) for each in range(states)]

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
+from core.agent.levels import PixelSystem
 from core.agent.moment import AgentMoment
 from core.support.plain import Plain
 from core.support.progress import Progress, part
@@ -19,6 +21,8 @@ from workbench.batch.cache import keep_plain, read_plain
 
 MOMENTS = 24
 ByName = Mapping[str, float]
+Measure = Callable[[AgentMoment, int, Progress], Any]
+"""Of a moment and its number."""
 
 
 @dataclass(frozen=True)
@@ -46,45 +50,54 @@ class Survey:
     """The constant ranking: each thing's mean share of the largest true effect of its moment."""
 
 
-def survey(question: AgentSetting, seed: int, episodes: int, folder: Path, progress: Progress) -> Survey:
+def survey(setting: AgentSetting, seed: int, episodes: int, folder: Path, progress: Progress) -> Survey:
     """Each moment's results are kept in the folder, so that it resumes."""
-    moment_at = cache(lambda number: question.moment(seed, SURVEYED, number % MOMENTS))
+    moment_at = cache(lambda number: setting.moment(seed, SURVEYED, number))
 
     def at_each(
-        kind: type[Plain], count: int, measure: Callable[[int], Plain], stage: Progress, *key: object
-    ) -> tuple[Plain, ...]:
+        kind: type[Plain], count: int, measure: Measure, stage: Progress, *key: object
+    ) -> list[Plain]:
         results = []
         for number in range(count):
-            stage(number / count)
-            whole = kind.__name__, question.play, seed, MOMENTS, number, *key
+            whole = kind.__name__, setting.play, seed, MOMENTS, number, *key
             if not (found := read_plain(folder, kind, *whole)):
-                keep_plain(folder, found := measure(number), *whole)
+                share = part(stage, number / count, (number + 1) / count)
+                keep_plain(folder, found := measure(moment_at(number % MOMENTS), number, share), *whole)
             results.append(found)
-        return tuple(results)
+        return results
 
-    def by_object(number: int) -> MomentTruths:
-        redrawn, ram = (truth(moment_at(number), question.output) for truth in (redraw_truth, ram_truth))
-        return MomentTruths(redrawn.by_object, ram.by_object, redrawn.labels)  # type: ignore[union-attr]
-
-    def played(number: int) -> PairedReturns:
-        return paired_returns(
-            redraw_truth(moment_at(number)), FRAMES, number, progress=lambda _: progress(0.5)
+    def by_object(moment: AgentMoment, _number: int, share: Progress) -> MomentTruths:
+        redrawn, ram = redraw_truth(moment, setting.output), ram_truth(moment, setting.output, progress=share)
+        seen = [name for name in _seen(moment) if name in redrawn.by_object]
+        return MomentTruths(
+            {name: redrawn.by_object[name] for name in seen},
+            {name: ram.by_object[name] for name in seen},
+            redrawn.labels,
         )
 
-    moments = at_each(MomentTruths, MOMENTS, by_object, part(progress, 0, 0.3), question.output)
+    def by_cause(moment: AgentMoment, _number: int, share: Progress) -> CauseTruths:
+        task = setting.task(moment)
+        effects = Experiments(task).effects("seen", progress=share).importance()
+        return CauseTruths(dict(zip(map(str, task.causes), effects.tolist(), strict=True)))
+
+    def played(moment: AgentMoment, number: int, share: Progress) -> PairedReturns:
+        return paired_returns(redraw_truth(moment), FRAMES, number, _seen(moment), share)
+
+    moments = at_each(MomentTruths, MOMENTS, by_object, part(progress, 0, 0.4), setting.output)
     fitted = [each.redraw for each in moments]
-    if not question.by_object:
-        key = question.output, question.on, question.layer
-        found = at_each(
-            CauseTruths,
-            MOMENTS,
-            lambda number: _by_cause(question, moment_at(number)),
-            part(progress, 0.3, 0.5),
-            *key,
-        )
-        fitted = [each.effects for each in found]
+    if not setting.by_object:
+        key = setting.output, setting.on, setting.layer
+        fitted = [
+            it.effects for it in at_each(CauseTruths, MOMENTS, by_cause, part(progress, 0.4, 0.5), *key)
+        ]
     returns = at_each(PairedReturns, episodes, played, part(progress, 0.5, 1), FRAMES)
-    return Survey(moments, ClosedLoopTruth(returns, FRAMES), constant_ranking(fitted))
+    return Survey(tuple(moments), ClosedLoopTruth(tuple(returns), FRAMES), constant_ranking(fitted))
+
+
+def _seen(moment: AgentMoment) -> list[str]:
+    """The objects within the network's frame. On any other, all truths would agree for nothing."""
+    owners = PixelSystem(moment).owners
+    return [each.name for place, each in enumerate(moment.objects) if place in owners]
 
 
 def constant_ranking(truths: Sequence[ByName]) -> dict[str, float]:
@@ -94,9 +107,3 @@ def constant_ranking(truths: Sequence[ByName]) -> dict[str, float]:
             for name, effect in truth.items():
                 shares[name].append(effect / largest)
     return {name: fmean(own) for name, own in shares.items()}
-
-
-def _by_cause(question: AgentSetting, moment: AgentMoment) -> CauseTruths:
-    task = question.task(moment)
-    effects = Experiments(task).effects("seen").importance()
-    return CauseTruths(dict(zip(map(str, task.causes), effects.tolist(), strict=True)))
