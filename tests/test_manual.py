@@ -58,7 +58,7 @@ FILES_TAKEN_AS_GIVEN = {
 
 @pytest.fixture
 def forget_new_methods():
-    before = {method.id for method in wb.list_methods()}
+    before = {method.id for method in wb.list_methods(vision=True)}
     yield
     for id in REGISTRY.keys() - before:
         del REGISTRY[id]

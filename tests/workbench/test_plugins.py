@@ -23,7 +23,7 @@ SLOPES = [1, 2, -1, 0, 0, 0]
 
 @pytest.fixture(autouse=True)
 def forget_plugins(monkeypatch):
-    before = {method.id: method for method in wb.list_methods()}
+    before = {method.id: method for method in wb.list_methods(vision=True)}
     monkeypatch.setattr(plugins, "_LOADED", {})
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield

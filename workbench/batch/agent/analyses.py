@@ -55,8 +55,8 @@ def against_the_control(board: Leaderboard, truth: str, things: str, *, of_pixel
         (),
         f"the {truth} truth",
         "Best lead in F",
-        best and best.difference,
-        interval=best and best.interval,
+        best.difference if best else None,
+        interval=best.interval if best else None,
         table=(headings + ("Lead by the mean", "95% interval", "Verdict") * of_pixels, *table)
         if table
         else (),

@@ -160,6 +160,7 @@ def _finished(board: Leaderboard, setting: AgentSetting, found: Survey) -> Leade
         f"{len(found.moments)} other moments."
     )
     note = f"The agent {name} is scored against the {truth} truth. A frame is one pass of its network."
+    note += " Nearly any swap of units changes the output, so S says little." * (setting.on == "units")
     rows = [
         replace(row, beside={key: mean for key, mean in row.beside.items() if not key.startswith(WEIGHT_ON)})
         for row in board.methods
