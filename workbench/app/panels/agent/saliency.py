@@ -1,5 +1,6 @@
 """A saliency map of the agent's next decision beside the truth by object, and the test of a hunch."""
 
+import time
 from functools import partial
 
 import numpy as np
@@ -36,6 +37,8 @@ from workbench.app.panels.agent.looks import AgentQuestion, MapLook, TruthLook, 
 from workbench.app.panels.panel import Panel
 
 _FIRST_METHOD = "perturbation"
+_TRUTH_REST = 0.3
+"""Seconds between truths in play, which leave the processor to the map."""
 _NO_HUNCH = "Have a hunch? Click an object, and test whether the agent uses it."
 _NO_AGENT = "An agent is a network that plays. None plays this game yet."
 _TRUTH_TIP = (
@@ -58,6 +61,7 @@ class SaliencyPanel(Panel):
         """The name of the object that the hunch is about."""
         self._asked: AgentQuestion | None = None
         self._truth_of: MapLook | None = None
+        self._truth_came = 0.0
         self._looked_for_agent, self._may_open_rally = False, context.has_game
         self._mapping = JobSlot(context.worker, partial(self._fail, 0))
         self._checking = JobSlot(context.worker, partial(self._fail, 1))
@@ -186,16 +190,20 @@ class SaliencyPanel(Panel):
         said = f"Prefers {moment.action.name}, at {moment.probabilities.max():.0%}"
         self.decision.show_text(said + f" · value {value:.2f}" * bool(np.isfinite(value)))
         self._check()
-        if not self.context.playing:
+        context, asked_at = self.context, look.question.position.frame
+        if context.ready and (
+            not context.playing or context.debugger.position.frame >= asked_at + self.every
+        ):
             self._refresh_if_seen()
 
     def _check(self) -> None:
-        if self.map and self.map is not self._truth_of and not self._checking.busy:
+        resting = self.context.playing and time.monotonic() < self._truth_came + _TRUTH_REST
+        if self.map and self.map is not self._truth_of and not (self._checking.busy or resting):
             self._truth_of = self.map
             self._checking.start("", partial(look_at_truth, self.map), self._show_truth)
 
     def _show_truth(self, look: TruthLook) -> None:
-        self.truth = look
+        self.truth, self._truth_came = look, time.monotonic()
         self._show_picture(1, look.map, "The truth by object, from redrawing", look.overlay)
         self.verdict.show_text(look.verdict)
         self.choose(self.chosen)
