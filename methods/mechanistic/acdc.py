@@ -39,6 +39,7 @@ def acdc(
     Edges run from each cut to the next, and on to the output; the graph is those between the first two. A cut
     edge carries its value from the run of b, and stays cut, so of two that back each other up, the one tried
     last stays. On a short budget it warns, tries edges in groups, and halves a group that is missed.
+    At each cut, the chips and any cells outside the task hold their values from the run of b.
     """
     cuts = edge_cuts(subject, lag)
     pairs = partners(

@@ -4,6 +4,10 @@ Where it can be, the baseline is the middle of play's range, and all inputs lie 
 a method that takes its baselines from play, or that only watches, is asked the same question as the rest.
 The idle input stands now first and now last, so that nothing is gained by favouring a place.
 Unless a unit says otherwise, each input ranges from 0 to 31, and is explained at 28 against a baseline of 16.
+
+To add a unit, copy a source, add its formula here, and run `make cartridges`, which needs dasm. Define
+constants from 128 to 255 with `eqm`, or the debugger takes them for cells. `make units` remakes the shipped
+matrix.
 """
 
 from core.support.errors import unknown_name
