@@ -62,8 +62,8 @@ def nudged(task: Task, *steps: int) -> NDArray[np.int64]:
 
 
 def held_out_moments(task: Task) -> NDArray[np.signedinteger]:
-    """The causes' values in the recordings that no method sees, (moments, causes)."""
-    return as_rows(task.causes, task.system.recordings(task.causes, "held-out").moments(task.causes))
+    """The donors of the recordings that no method sees, (moments, causes)."""
+    return as_rows(task.causes, task.system.recordings(task.causes, "held-out").donors(task.causes))
 
 
 def correlations_in_play(task: Task) -> NDArray[np.float64]:
@@ -101,8 +101,9 @@ def _by_rule(task: Task, rule: str) -> np.ndarray:
         raise unknown_name("choice of values", rule, get_args(Rule))
     if rule == "seen":
         return held_out_moments(task).T
-    episode = task.system.recordings(task.causes, "held-out").of(task.causes)[0]
-    return as_rows(task.causes, episode[len(episode) // 2, :, None])
+    play = task.system.recordings(task.causes, "held-out")
+    middle = play.ages.shape[1] // 2  # Of the first episode.
+    return as_rows(task.causes, play.donors(task.causes)[middle, :, None])
 
 
 def _given(task: Task, values: Any) -> np.ndarray:

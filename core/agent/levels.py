@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from core.agent.causes import OBJECT, UNIT, AgentCause, AgentOutput, output_at, pixel_causes
 from core.agent.moment import AgentMoment
 from core.agent.network import Decision, Network
-from core.agent.recordings import AgentPlay
+from core.agent.recordings import AgentPlay, ObjectRecordings
 from core.agent.system import AgentSystem
 from core.agent.twin import Response
 from core.study.causes import UNSET, Cause
@@ -112,6 +112,7 @@ class ObjectSystem(AgentSystem):
     """The objects of the picture. Towards 0, one fades into the background's colour."""
 
     most_values = 2
+    recorded_as = ObjectRecordings
 
     @cached_property
     def causes(self) -> tuple[Cause, ...]:
@@ -291,7 +292,7 @@ def agent_task(
     Args:
         moment: From `wb.agent_moment`.
         on: The causes: the "pixels" of the network's present frame, the screen's "objects", the hidden
-            "units" of one layer, or the game's "ram".
+            "units" of one layer, or the game's "ram". An object's baseline is to be painted out.
         output: "action" for the log-odds of the action that the agent prefers, or "value".
         layer: For "units": its name; by default the last before the actions.
         causes: Some of them, by number, or an object or a cell by name; by default all.

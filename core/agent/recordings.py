@@ -50,3 +50,11 @@ class AgentRecordings(Recordings):
 
     def of(self, causes: Sequence[Any]) -> NDArray[np.int16]:
         return self._values.take([cause.index for cause in causes], axis=2).astype(np.int16)
+
+
+class ObjectRecordings(AgentRecordings):
+    """Whether each object was on the screen."""
+
+    def donors(self, causes: Sequence[Any]) -> NDArray[np.integer]:
+        """All are painted out. In play most objects never go, so they would all seem to have no effect."""
+        return np.zeros_like(self.moments(causes))

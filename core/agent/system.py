@@ -36,6 +36,7 @@ class AgentSystem(System):
     most_values = 256
     batch: ClassVar[int] = 16
     """Runs in one forward pass."""
+    recorded_as: ClassVar[type[AgentRecordings]] = AgentRecordings
 
     def __str__(self) -> str:
         return f"the decision of {self.moment}"
@@ -133,7 +134,7 @@ class AgentSystem(System):
         return play.table(type(self), lambda moment: replace(self, moment=moment).present.astype(np.uint8))
 
     def recordings(self, causes: Sequence[Any], split: Split, progress: Progress = quiet) -> AgentRecordings:
-        return AgentRecordings(self.recorded_values(self.play(split, progress)))
+        return self.recorded_as(self.recorded_values(self.play(split, progress)))
 
     def recorded_output(self, output: AgentOutput, progress: Progress = quiet) -> NDArray[np.float64]:
         """Each step has the decision on the step before, which is a horizon earlier."""

@@ -30,6 +30,10 @@ class Recordings(ABC):
         """The same with the episodes run together, (moments, causes)."""
         return self.of(causes).reshape(-1, len(causes))
 
+    def donors(self, causes: Sequence[Any]) -> NDArray[np.integer]:
+        """What each of those moments puts in place of the causes, (moments, causes): as a rule, its own."""
+        return self.moments(causes)
+
 
 def cached_work(most: int) -> Callable[..., Any]:
     """Like `lru_cache`, for long work whose keyword `progress` is no part of the key."""

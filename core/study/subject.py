@@ -175,7 +175,7 @@ class Subject:
         """
         if self.baseline is not None:
             return np.tile(self.baseline, (count, 1))
-        rows = self.rng.choice(self.recordings().moments(self.causes), count).astype(int)
+        rows = self.rng.choice(self.recordings().donors(self.causes), count).astype(int)
         self._real.update(map(tuple, rows.tolist()))
         self.baselines = rows.copy()
         return rows

@@ -35,7 +35,8 @@ def baselines(
             rows = np.where(subject.scored, rows, subject.values)
         changes = np.count_nonzero(rows != subject.values, axis=1).cumsum()
         count = max(1, int(np.count_nonzero(changes <= most_changes)))
-        rows, words = rows[:count], f"{count} moment{'s' * (count > 1)} of recorded play"
+        rows = rows[:count]
+        words = f"{count} moment{'s' * (count > 1)} of recorded play" if rows.any() else "zero"
     elif isinstance(baseline, str):
         rows, words = np.zeros((1, len(subject.causes)), int), "zero"
     else:

@@ -113,6 +113,20 @@ def test_object_saliency_credits_the_ball_alone_and_misses_a_redundant_pair():
     assert oracle.effect([SCORE, LIVES], 0) != 0
 
 
+def test_by_default_an_object_that_never_leaves_the_screen_is_painted_out():
+    task = wb.agent_task(moment_of("rally-ball"), "objects")
+    oracle, is_ball = wb.Oracle(task), [str(cause) == BALL for cause in task.causes]
+    effect = abs(oracle.effect(BALL, 0))
+    assert effect > 0.1
+    for values in "seen", "donor":
+        assert oracle.effects(values).importance() == pytest.approx(effect * np.array(is_ball))
+    for method in "occlusion", "kernel_shap":
+        found = wb.explain(method, task)
+        assert abs(found.values) == pytest.approx(effect * np.array(is_ball), abs=1e-4)
+        assert found.baseline == "zero"
+        assert pytest.approx(1, abs=1e-3) == oracle.score(found).F
+
+
 def test_shapley_values_find_the_redundant_pair():
     task = wb.agent_task(moment_of("rally-redundant"), "objects")
     found = wb.explain("kernel_shap", wb.Question(task, "contribution", "zero")).values
