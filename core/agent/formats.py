@@ -18,13 +18,15 @@ from torch import Tensor, nn
 from core.agent.agent import Agent, PlayStyle
 from core.agent.network import Network
 from core.agent.preprocessing import Preprocessing
-from core.agent.weights import MOST_MEGABYTES, Unusable, Weights, check_sizes, fill
+from core.agent.weights import MOST_MEGABYTES, Unusable, Weights, check_sizes, fill, finite
 
 _PLUG_IN = "any other network needs a plug-in, marked with @wb.agent"
 _UNKNOWN = f"it is damaged, or no checkpoint of baby-a3c, Stable-Baselines3 or CleanRL; {_PLUG_IN}"
 _RUNS_CODE = "it holds more than weights, and reading that could run code; if you trust it, use a plug-in"
 _EPSILON = 0.05
 """At which Mnih et al. (2015) and CleanRL evaluate a DQN, and Stable-Baselines3 ends its training."""
+_WRAPPERS = re.compile(r"^(?:_orig_mod\.|module\.)+")
+"""What `torch.compile` and `DistributedDataParallel` put before each tensor's name."""
 _NATURE_PARTS = ("layers.conv1.0", "layers.conv2.0", "layers.conv3.0", "layers.linear.1")
 
 
@@ -35,6 +37,7 @@ def read_checkpoint(data: bytes) -> Agent:
 
 def from_weights(weights: Weights, settings: Mapping[str, Any] | None = None) -> Agent:
     check_sizes(weights)
+    weights = {_WRAPPERS.sub("", name): tensor for name, tensor in weights.items()}
     if "gru.weight_ih" in weights:
         return _baby_a3c(weights)
     if "network.0.weight" in weights:
@@ -64,9 +67,20 @@ def _unpacked(data: bytes) -> tuple[Weights, dict[str, Any]]:
         raise Unusable(_RUNS_CODE if re.search(r"GLOBAL \w", str(error)) else _UNKNOWN) from None
     except Exception:  # Whatever zipfile, json and torch make of damaged bytes.
         raise Unusable(_UNKNOWN) from None
-    if not isinstance(weights, Mapping) or not all(isinstance(each, Tensor) for each in weights.values()):
+    return {str(name): tensor for name, tensor in _one_network(weights).items()}, settings
+
+
+def _one_network(content: Any) -> Mapping[Any, Tensor]:
+    """All of a checkpoint, or the one part that is a network, beside such as settings and an optimiser."""
+    parts = content.values() if isinstance(content, Mapping) else ()
+    networks = [
+        each
+        for each in (content, *parts)
+        if isinstance(each, Mapping) and each and all(isinstance(it, Tensor) for it in each.values())
+    ]
+    if len(networks) != 1:
         raise Unusable(f"it holds something other than the tensors of one network; {_PLUG_IN}")
-    return {str(name): tensor for name, tensor in weights.items()}, settings
+    return networks[0]
 
 
 def _members(data: bytes) -> list[str]:
@@ -92,11 +106,32 @@ def _baby_a3c(weights: Weights) -> Agent:
     return Agent(network, Preprocessing((80, 80), (35, 195), "stretched", "bilinear"), style)
 
 
+class AtomMeans(nn.Module):
+    """The Q-values of C51 (Bellemare et al. 2017): the mean of each action's distribution over returns."""
+
+    atoms: Tensor
+
+    def __init__(self, logits: nn.Module, atoms: Tensor) -> None:
+        super().__init__()
+        self.logits = logits
+        self.register_buffer("atoms", atoms)
+
+    def forward(self, features: Tensor) -> Tensor:
+        logits: Tensor = self.logits(features)
+        return logits.unflatten(1, (-1, len(self.atoms))).softmax(2) @ self.atoms
+
+
 def _cleanrl(weights: Weights) -> Agent:
+    atoms, weights = weights.get("atoms"), {name: it for name, it in weights.items() if name != "atoms"}
     heads = (
         {"actor": "network.9"} if "network.9.weight" in weights else {"actor": "actor", "critic": "critic"}
     )
     network = _nature_cnn(weights, [f"network.{n}" for n in (0, 2, 4, 7)], heads, "critic" not in heads)
+    if atoms is not None:
+        outputs, atoms = _size(weights, f"{heads['actor']}.weight"), finite("atoms", atoms)
+        if atoms.ndim != 1 or not len(atoms) or outputs % len(atoms):
+            raise Unusable(f"its atoms, of the shape {tuple(atoms.shape)}, do not fit its {outputs} outputs")
+        network.actor = AtomMeans(network.actor, atoms)
     style = PlayStyle(padding="first", epsilon=_EPSILON if network.q_values else None)
     return Agent(network, Preprocessing(resize_first=True), style)
 

@@ -44,8 +44,9 @@ def load_agent(
 
     Args:
         source: One of `list_agents()`, or a file: baby-a3c's weights, a Stable-Baselines3 zip (PPO, A2C or
-            DQN), a CleanRL checkpoint, or one of `save_agent`. "rally" comes with the install. "pong",
-            "breakout" and "space_invaders" are baby-a3c's, of 3 MB each, and are downloaded on first use.
+            DQN), a CleanRL checkpoint (PPO, DQN or C51), or one of `save_agent`. "rally" comes with the
+            install. "pong", "breakout" and "space_invaders" are baby-a3c's, of 3 MB each, and are downloaded
+            on first use.
         game: What it is to play, to be checked now. Most files do not say, so by default it is taken from
             a name such as "PongNoFrameskip-v4" in the path, and failing that any game with as many actions.
         download: Whether a download is allowed.
@@ -86,6 +87,8 @@ def _found(source: PathLike | PluginAgent, download: bool, progress: Progress) -
 
 def _file(source: PathLike) -> Path:
     path = as_path(source)
+    if not os.path.lexists(path) and os.path.lexists(zipped := f"{path}.zip"):
+        return _file(zipped)  # Stable-Baselines3 adds that to the name that it is given.
     if isinstance(source, str) and re.fullmatch(r"[\w-]*", source) and not os.path.lexists(source):
         raise unknown_name("agent", source, list_agents(), "give the path of a file, or load its plug-in")
     if path.suffix.lower() == ".py":

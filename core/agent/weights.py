@@ -19,6 +19,14 @@ def check_sizes(weights: Weights) -> None:
         raise Unusable(f"its weights take over {MOST_MEGABYTES} MB")
 
 
+def finite(name: str, tensor: Tensor) -> Tensor:
+    """A copy in 32-bit floats."""
+    dense = tensor.layout == torch.strided and not tensor.is_meta
+    if not (dense and tensor.is_floating_point() and tensor.float().isfinite().all()):
+        raise Unusable(f"its tensor {name!r} does not hold finite real numbers")
+    return tensor.detach().float().clone(memory_format=torch.contiguous_format)
+
+
 def fill(network: nn.Module, weights: Weights, names: Mapping[str, str] | None = None) -> None:
     """Give a network that was made on the "meta" device its weights.
 
@@ -34,10 +42,7 @@ def fill(network: nn.Module, weights: Weights, names: Mapping[str, str] | None =
             raise Unusable(
                 f"its tensor {name!r} has the shape {tuple(tensor.shape)}, not {tuple(blank.shape)}"
             )
-        dense = tensor.layout == torch.strided and not tensor.is_meta
-        if not (dense and tensor.is_floating_point() and tensor.float().isfinite().all()):
-            raise Unusable(f"its tensor {name!r} does not hold finite real numbers")
-        found[ours] = tensor.detach().float().clone(memory_format=torch.contiguous_format)
+        found[ours] = finite(name, tensor)
     if unused:
         raise Unusable(f"it has a tensor that its network has no place for, {next(iter(unused))!r}")
     network.load_state_dict(found, assign=True)

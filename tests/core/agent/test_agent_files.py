@@ -99,6 +99,51 @@ def test_cleanrl_checkpoints_give_their_networks_outputs(dqn, tmp_path):
     assert (agent.game, agent.network.q_values, agent.style.padding) == ("breakout", dqn, "first")
 
 
+def c51_weights():
+    convolutions = nn.Conv2d(4, 32, 8, 4), nn.Conv2d(32, 64, 4, 2), nn.Conv2d(64, 64, 3)
+    body = [part for each in convolutions for part in (each, nn.ReLU())]
+    network = nn.Sequential(*body, nn.Flatten(), nn.Linear(3136, 16), nn.ReLU(), nn.Linear(16, 4 * 5))
+    return network, network.state_dict(prefix="network.") | {"atoms": torch.linspace(-10, 10, 5)}
+
+
+def test_the_q_values_of_cleanrls_c51_are_the_means_of_its_distributions(tmp_path):
+    network, weights = c51_weights()
+    (path := tmp_path / "c51.cleanrl_model").write_bytes(
+        saved({"model_weights": weights, "args": {"seed": 1}})
+    )
+    agent, inputs = load_agent(path, "breakout"), torch.tensor(STACKS) / 255
+    odds = network(inputs).detach().exp().numpy()
+    expected = [[np.average([-10, -5, 0, 5, 10], weights=each) for each in np.split(row, 4)] for row in odds]
+    assert agent.network(inputs).logits.numpy() == pytest.approx(np.array(expected), abs=1e-5)
+    assert played(agent, "breakout").logits
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda weights: {
+            "model": weights,
+            "optimizer": {"state": {}, "param_groups": []},
+            "args": {},
+            "step": 4,
+        },
+        lambda weights: {f"_orig_mod.{name}": tensor for name, tensor in weights.items()},
+        lambda weights: {f"module.{name}": tensor for name, tensor in weights.items()},
+    ],
+    ids=["beside an optimiser", "compiled", "distributed"],
+)
+def test_weights_load_however_training_saved_them(wrapped, tmp_path):
+    (tmp_path / "plain.pt").write_bytes(saved(weights := baby_a3c_weights()))
+    (tmp_path / "wrapped.pt").write_bytes(saved(wrapped(weights)))
+    assert load_agent(tmp_path / "wrapped.pt").digest == load_agent(tmp_path / "plain.pt").digest
+
+
+def test_a_zip_loads_by_the_name_that_it_was_saved_under(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.zip").write_bytes(zipped(policy_pth=saved(baby_a3c_weights())))
+    assert load_agent("mine").source == str(tmp_path / "mine.zip")
+
+
 def test_baby_a3c_is_four_convolutions_and_a_gru_that_carries_over(tmp_path):
     (tmp_path / "model.tar").write_bytes(saved(weights := baby_a3c_weights()))
     agent, console, hidden = load_agent(tmp_path / "model.tar"), wb.Console("pong"), torch.zeros(1, 256)
@@ -191,6 +236,8 @@ BAD_FILES = {
     "a whole module": (lambda: saved(nn.Linear(2, 2)), "could run code"),
     "TorchScript": (lambda: zipped(**{"model/constants_pkl": ""}), "could run code"),
     "a list": (lambda: saved([torch.ones(1)]), "something other than"),
+    "two networks": (lambda: saved({"a": baby_a3c_weights(), "b": baby_a3c_weights()}), "of one network"),
+    "wrong atoms": (lambda: saved(c51_weights()[1] | {"atoms": torch.ones(3)}), "do not fit its 20 outputs"),
     "another network": (lambda: saved(nn.Linear(2, 2).state_dict()), "neither"),
     "a wrong shape": (
         lambda: changed("conv2.bias", torch.ones(16)),
