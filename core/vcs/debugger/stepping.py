@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from os import PathLike
 from typing import NamedTuple
 
 import numpy as np
@@ -128,6 +129,8 @@ class Stepper:
 
     @autoplay.setter
     def autoplay(self, player: int | PlayingAgent | None) -> None:
+        if isinstance(player, str | PathLike):
+            raise WorkbenchError("Autoplay takes a seed, or an agent that wb.load_agent has loaded.")
         agent = player if isinstance(player, PlayingAgent) else None
         seed = None if agent or player is None else whole_number(player, "The seed", 0, MOST_SEED)
         self.agent_player.choose(agent)

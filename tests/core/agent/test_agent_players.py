@@ -104,6 +104,8 @@ def test_another_agent_or_seed_starts_afresh_and_a_wrong_one_changes_nothing():
     debugger = playing(agent := small_agent(), 40)
     with pytest.raises(wb.WorkbenchError, match="plays pong, not rally"):
         debugger.autoplay = small_agent(game="pong")
+    with pytest.raises(wb.WorkbenchError, match="load_agent"):
+        debugger.autoplay = "rally"
     assert (debugger.autoplay, debugger.agent_memory.frame) == (agent, 39)
     agent.reset(seed=3)
     debugger.autoplay = agent
