@@ -65,7 +65,7 @@ def play_hunch(
 
     Args:
         debugger: Its `autoplay` is an agent, or was last.
-        object: The name of one on the screen, or the start of its name.
+        object: The name of one on the screen, as for `wb.try_hunch`: "ball" or "paddle".
         frames: How many to play, unless the game ends first.
         progress: Called with the share done. Cancelling changes nothing.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from core.support.errors import unknown_name
 
@@ -18,9 +19,11 @@ class KnownAnswer:
         ignores: These never do.
         redundant: Removing one of these changes nothing, and removing all does.
         trigger: The value of each RAM cell, by its name, at which the thing of that name starts to matter.
+        objects: The name that each thing has in the `by_object` of a truth or a map.
 
     Example:
-        assert wb.known_answer("rally-ball").uses == ("ball",)
+        known = wb.known_answer("rally-ball")
+        unused = [known.objects[thing] for thing in known.ignores]
     """
 
     lesson: str
@@ -28,6 +31,12 @@ class KnownAnswer:
     ignores: tuple[str, ...] = ()
     redundant: tuple[str, ...] = ()
     trigger: Mapping[str, int] = field(default_factory=dict)
+    objects: ClassVar[Mapping[str, str]] = {
+        "ball": "ball",
+        "paddle": "player 0, colour $2C",
+        "score": "playfield, colour $2C",
+        "lives": "playfield, colour $46",
+    }
 
 
 _PLAY = ("ball", "paddle")

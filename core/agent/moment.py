@@ -15,9 +15,9 @@ from torch import Tensor
 
 from core.agent.agent import Agent
 from core.agent.network import Decision
-from core.agent.objects import ScreenObject, find_objects
+from core.agent.objects import ScreenObject, find_objects, object_called
 from core.support.checks import briefly
-from core.support.errors import WorkbenchError, unknown_name
+from core.support.errors import WorkbenchError
 from core.vcs.console.actions import Action
 from core.vcs.console.console import Console
 from core.vcs.console.memory import AgentMemory
@@ -118,11 +118,7 @@ class AgentMoment:
 
     def find(self, object: ScreenObject | str) -> ScreenObject:
         """The object of this name, or the only one whose name begins so: `moment.find("ball").mask`."""
-        by_name, name = {each.name: each for each in self.objects}, str(object)
-        fitting = [name] if name in by_name else [each for each in by_name if each.startswith(name)]
-        if len(fitting) != 1:
-            raise unknown_name("object", name, by_name, f"this screen has {'; '.join(by_name) or 'none'}")
-        return by_name[fitting[0]]
+        return object_called(self.objects, str(object))
 
     def redraw(
         self, cells: Sequence[GameCause], rows: ArrayLike, *, clamp: bool = False, detail: int = OBJECTS

@@ -4,12 +4,14 @@ An object is all that one kind of TIA object draws in one colour, so a fleet of 
 is a score. The ball and the missiles take the colour of whatever shares their row, and are not split by it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.support.checks import briefly
+from core.support.errors import WorkbenchError
 from core.vcs.console.objects import OBJECT_TITLES, winners
 from core.vcs.hardware.registers import BL, M0, M1, P1, PF
 
@@ -54,6 +56,27 @@ def find_objects(screens: NDArray[np.uint8], maps: NDArray[np.uint8]) -> tuple[S
             ScreenObject(f"playfield, colour ${colour:02X}", 1 << PF, playfield & (screens == colour))
         )
     return tuple(found)
+
+
+def object_called(
+    objects: Sequence[ScreenObject], text: str, cells: Sequence[tuple[str, str]] = ()
+) -> ScreenObject:
+    """The one whose name is or begins with the text; failing that, the one with a cell whose name does.
+
+    `cells` pairs the name of a cell with that of an object that it changes.
+    """
+    by_name, wanted = {each.name: each for each in objects}, text.casefold()
+    fitting: list[str] = []
+    for names in [(name, name) for name in by_name], cells:
+        for fits in str.__eq__, str.startswith:
+            fitting = fitting or [*dict.fromkeys(it for name, it in names if fits(name.casefold(), wanted))]
+    if len(fitting) == 1:
+        return by_name[fitting[0]]
+    first_cells = {name: f" ({cell})" for cell, name in reversed(cells)}
+    choices = "; ".join(name + first_cells.get(name, "") for name in fitting or by_name) or "none"
+    if fitting:
+        raise WorkbenchError(f"{briefly(text)} fits several objects: {choices}.")
+    raise WorkbenchError(f"There is no object called {briefly(text)}, and this screen has: {choices}.")
 
 
 def _sprites_by_colour(screens: NDArray[np.uint8], drawn: Pixels) -> Iterator[tuple[int, Pixels]]:

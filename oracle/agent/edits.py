@@ -16,6 +16,7 @@ from core.study.causes import UNSET
 from core.vcs.hardware.machine import RAM_SIZE, WIDTH
 from core.vcs.hardware.registers import PF
 from core.vcs.study.causes import RAM_CAUSES
+from core.vcs.study.names import name_in
 
 OBJECT_BITS = 0b111111
 STEP = 8
@@ -35,6 +36,7 @@ class ObjectEdit:
     Attributes:
         object: The name of the one that it touches.
         cell: A RAM index.
+        label: The cell's name, such as "enemy_y"; or else "".
         value: What the cell is held at.
         change: "removed", "moved" or "reshaped".
         shift: Of a move, in pixels to the right and down.
@@ -44,6 +46,7 @@ class ObjectEdit:
 
     object: str
     cell: int
+    label: str
     value: int
     change: Change
     shift: tuple[int, int]
@@ -58,7 +61,7 @@ class ObjectEdit:
 
     def __str__(self) -> str:
         far = f" {max(map(abs, self.shift))} pixels {self.direction}" * (self.change == "moved")
-        return f"{self.change}{far} by holding {RAM_CAUSES[self.cell]} at {self.value}"
+        return f"{self.change}{far} by holding {self.label or RAM_CAUSES[self.cell]} at {self.value}"
 
 
 def find_edits(moment: AgentMoment) -> tuple[list[ObjectEdit], int]:
@@ -75,7 +78,9 @@ def find_edits(moment: AgentMoment) -> tuple[list[ObjectEdit], int]:
                 continue
             if not derailed and (found := scene.change_in(screens, maps)):
                 others = np.count_nonzero(np.delete(after != moment.drawn.ram[0], cell))
-                clean.append(ObjectEdit(found[0], cell, value, *found[1:], int(others), screens.copy()))
+                name, change, shift = found
+                label = name_in(moment.replay.rom, RAM_CAUSES[cell])
+                clean.append(ObjectEdit(name, cell, label, value, change, shift, int(others), screens.copy()))
             else:
                 leaked += 1
     return clean, leaked

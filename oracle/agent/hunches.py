@@ -109,7 +109,8 @@ def try_hunch(moment: AgentMoment | RedrawTruth, object: ScreenObject | str) -> 
 
     Args:
         moment: From `wb.agent_moment`; or its redraw truth for the action, if that is at hand.
-        object: One of the moment's `objects`, its name, or the start of its name.
+        object: One of the moment's `objects`; or the start of its name, or of the name of a cell that changes
+            it, as "enemy" is of Pong's "enemy_y".
 
     Example:
         hunch = wb.try_hunch(wb.agent_moment(wb.load_agent("rally"), wb.Console("rally")), "ball")
@@ -118,7 +119,7 @@ def try_hunch(moment: AgentMoment | RedrawTruth, object: ScreenObject | str) -> 
     if not isinstance(moment, AgentMoment | RedrawTruth):
         raise WorkbenchError(f"This takes a moment from wb.agent_moment, not {briefly(moment)}.")
     truth = moment if isinstance(moment, RedrawTruth) else redraw_truth(moment)
-    found = truth.moment.find(object)
+    found = truth.find(object)
     if not (own := [place for place, edit in enumerate(truth.edits) if edit.object == found.name]):
         raise WorkbenchError(f"No cell changes the {found} alone at this moment, so it cannot be tested.")
     edits, chances = tuple(truth.edits[place] for place in own), truth.probabilities[own, truth.moment.choice]

@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from core.agent.causes import output_at
 from core.agent.moment import AgentMoment
+from core.agent.objects import ScreenObject, object_called
 from core.study.ledger import note_direct_use
-from core.vcs.study.causes import RAM_CAUSES
-from core.vcs.study.names import name_in
 from oracle.agent.edits import ObjectEdit, chosen_edits, find_edits
 
 
@@ -48,10 +47,15 @@ class RedrawTruth:
     @property
     def labels(self) -> dict[str, str]:
         """For each of those objects, the name of a cell that changes it, such as "enemy_y"; or else ""."""
-        rom, found = self.moment.replay.rom, dict[str, str]()
+        found: dict[str, str] = {}
         for edit in self.edits:
-            found[edit.object] = found.get(edit.object) or name_in(rom, RAM_CAUSES[edit.cell])
+            found[edit.object] = found.get(edit.object) or edit.label
         return found
+
+    def find(self, object: ScreenObject | str) -> ScreenObject:
+        """As the moment's `find`, or by the name of a cell that changes it: `truth.find("enemy").name`."""
+        cells = [(edit.label, edit.object) for edit in self.edits if edit.label]
+        return object_called(self.moment.objects, str(object), cells)
 
 
 def redraw_truth(moment: AgentMoment, output: str = "action") -> RedrawTruth:

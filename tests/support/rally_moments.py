@@ -9,7 +9,7 @@ from core.agent import recordings
 
 BALL, PADDLE = "ball", "player 0, colour $2C"
 SCORE, LIVES, WALLS = (f"playfield, colour ${colour}" for colour in ("2C", "46", "0E"))
-THINGS = {"ball": BALL, "paddle": PADDLE, "score": SCORE, "lives": LIVES}
+THINGS = wb.known_answer("rally-ball").objects
 
 agent_called = cache(wb.load_agent)
 

@@ -135,6 +135,14 @@ def test_a_hunch_about_an_ignored_object_changes_no_action():
     assert "the chance of" in str(used)
 
 
+def test_a_hunch_may_name_a_cell_of_its_object_and_its_answer_does():
+    truth = wb.redraw_truth(moment_of("rally-distractor"))
+    names = {"paddle": PADDLE, "score": SCORE, "life_marks": LIVES, "Ball": BALL, "ball_y": BALL}
+    assert {text: wb.try_hunch(truth, text).object.name for text in names} == names
+    assert "by holding paddle_x at" in str(wb.try_hunch(truth, "paddle"))
+    assert wb.try_hunch(pong_moment(False), "enemy").object.name == "player 0, colour $38"
+
+
 def test_a_hunch_is_a_branch_in_the_debugger():
     debugger, hunch = wb.Debugger("rally"), wb.try_hunch(moment_of("rally-ball"), "ball")
     debugger.run(20)
@@ -149,7 +157,8 @@ def test_a_hunch_is_a_branch_in_the_debugger():
     ("call", "message"),
     [
         (lambda moment: wb.try_hunch(moment, WALLS), "No cell changes the playfield"),
-        (lambda moment: wb.try_hunch(moment, "playfield"), "There is no object called 'playfield'"),
+        (lambda moment: wb.try_hunch(moment, "playfield"), "'playfield' fits several objects: playfield, c"),
+        (lambda moment: wb.try_hunch(moment, "bat"), r"has: player 0, colour \$2C \(paddle_x\); ball"),
         (lambda moment: wb.redraw_truth(moment, "value"), "has no critic"),
         (lambda moment: wb.redraw_truth(wb.Console("rally")), "takes a moment from wb.agent_moment"),
         (lambda moment: wb.agent_moment(moment.agent, wb.Console("pong")), "plays rally, not pong"),
