@@ -34,6 +34,8 @@ from resources.palettes import palette
 if TYPE_CHECKING:
     from core.vcs.debugger.debugger import Debugger
 
+_MOST_FALSE_STARTS = 4
+"""The wait for a decision is given up after the frames that so many starts of a game could take."""
 _ROUNDING = 1e-5
 """Batches of different sizes round a network's sums differently, which must not pass for an effect."""
 _MOST_OPENING = 60  # Frames.
@@ -235,16 +237,18 @@ def last_moment(debugger: "Debugger") -> AgentMoment:
 def decisions(agent: Agent, console: Console, memory: AgentMemory) -> Iterator[AgentMoment]:
     """Let the agent play for ever, and give each moment at which it decides. A lost game starts again."""
     recent: deque[Replay] = deque(maxlen=frames_taken_in(agent))
-    while True:
+    waited, style = 0, agent.style
+    while waited < _MOST_FALSE_STARTS * (style.noops + 4 * style.hold[1]):
         if console.game_over:
             console.reset()
             recent.clear()
         if len(recent) == recent.maxlen and agent.is_due(console, memory):
-            actions = tuple(each.actions[0] for each in recent)
+            actions, waited = tuple(each.actions[0] for each in recent), 0
             yield AgentMoment(agent, Replay(console.rom, recent[0].start, actions), memory)
-        memory = agent.step(console, memory)
+        memory, waited = agent.step(console, memory), waited + 1
         recent.append(Replay(console.rom, console.save(), (memory.action,)))
         console.step(memory.action)
+    raise WorkbenchError(f"The agent makes no decision, since {console.rom.name} ends as soon as it starts.")
 
 
 def frames_taken_in(agent: Agent) -> int:

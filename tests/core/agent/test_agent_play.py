@@ -130,3 +130,11 @@ def test_wrong_settings_get_a_sentence(make):
 def test_the_debugger_and_the_list_of_agents_need_no_torch():
     code = "import sys, workbench as wb, core.agent.sources; wb.Debugger; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_game_that_ends_as_it_starts_has_no_next_decision():
+    console = wb.Console("rally")
+    console.clamp("lives", 0)
+    console.step()
+    with pytest.raises(wb.WorkbenchError, match="makes no decision, since rally ends as soon as it starts"):
+        wb.agent_moment(wb.load_agent("rally"), console)
