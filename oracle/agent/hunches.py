@@ -5,6 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from core.agent.moment import AgentMoment, frames_taken_in
 from core.agent.objects import ScreenObject
 from core.support.checks import briefly, whole_number
@@ -45,6 +48,7 @@ class Hunch:
         edits: Those of the redraw truth that touch it.
         effect: Its redraw truth: their mean effect on the log-odds of the agent's action.
         chances: That action's probability with each of them.
+        leads: How far its logit or Q-value is ahead of the best other, with each of them.
     """
 
     moment: AgentMoment
@@ -52,6 +56,7 @@ class Hunch:
     edits: tuple[ObjectEdit, ...]
     effect: float
     chances: tuple[float, ...]
+    leads: tuple[float, ...]
 
     def __repr__(self) -> str:
         return f"<Hunch: {self}>"
@@ -59,12 +64,17 @@ class Hunch:
     def __str__(self) -> str:
         if not self.effect:
             return f"No edit of the {self.object} changes this decision."
-        own = self.moment.probabilities[self.moment.choice]
-        chance, edit = max(zip(self.chances, self.edits, strict=True), key=lambda pair: abs(pair[0] - own))
-        return (
-            f"With the {self.object} {edit}, the chance of {self.moment.action.name} goes from {own:.0%} to "
-            f"{chance:.0%}."
-        )
+        moment, action = self.moment, self.moment.action.name
+        if moment.agent.network.q_values:  # It takes the highest, however close: their softmax is no chance.
+            what, form, edited = f"the lead of {action}'s Q-value", ".3g", self.leads
+            own = float(_lead(moment.decision.logits[0].numpy(), moment.choice))
+        else:
+            what, form, edited = f"the chance of {action}", ".0%", self.chances
+            own = moment.probabilities[moment.choice]
+        new, edit = max(zip(edited, self.edits, strict=True), key=lambda pair: abs(pair[0] - own))
+        before, after = format(own, form), format(new, form)
+        change = f"stays near {before}" if before == after else f"goes from {before} to {after}"
+        return f"With the {self.object} {edit}, {what} {change}."
 
     @property
     def clamps(self) -> dict[int, int]:
@@ -122,8 +132,15 @@ def try_hunch(moment: AgentMoment | RedrawTruth, object: ScreenObject | str) -> 
     found = truth.find(object)
     if not (own := [place for place, edit in enumerate(truth.edits) if edit.object == found.name]):
         raise WorkbenchError(f"No cell changes the {found} alone at this moment, so it cannot be tested.")
-    edits, chances = tuple(truth.edits[place] for place in own), truth.probabilities[own, truth.moment.choice]
-    return Hunch(truth.moment, found, edits, truth.by_object[found.name], tuple(chances.tolist()))
+    edits, choice = tuple(truth.edits[place] for place in own), truth.moment.choice
+    chances, leads = truth.probabilities[own, choice].tolist(), _lead(truth.logits[own], choice).tolist()
+    return Hunch(truth.moment, found, edits, truth.by_object[found.name], tuple(chances), tuple(leads))
+
+
+def _lead(logits: NDArray, choice: int) -> NDArray:
+    """Of one action over the best other, (...,) from (..., actions)."""
+    lead: NDArray = logits[..., choice] - np.delete(logits, choice, -1).max(-1)
+    return lead
 
 
 def play_on(

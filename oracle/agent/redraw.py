@@ -20,13 +20,15 @@ class RedrawTruth:
         moment: The decision.
         edits: Those that were made, each of one object: its `object`, `cell`, `value` and `change`.
         effects: The output with each edit, minus that with none, (edits,).
-        probabilities: Of the actions with each edit, (edits, actions).
+        logits: Or Q-values, with each edit, (edits, actions).
+        probabilities: Their softmax.
         leaked: How many other edits changed the picture, and were left out for touching more than one object.
     """
 
     moment: AgentMoment
     edits: tuple[ObjectEdit, ...]
     effects: NDArray[np.float64]
+    logits: NDArray[np.float64]
     probabilities: NDArray[np.float64]
     leaked: int
     name: str = field(default="redraw", init=False)
@@ -79,5 +81,5 @@ def redraw_truth(moment: AgentMoment, output: str = "action") -> RedrawTruth:
     clean, leaked = find_edits(moment)
     edits = tuple(chosen_edits(moment, clean))
     answers = moment.ask(np.array([moment.drawn.screens[0], *(edit.screens for edit in edits)]))
-    y, probabilities = read(answers).numpy(), answers.logits.double().softmax(1).numpy()
-    return RedrawTruth(moment, edits, y[1:] - y[0], probabilities[1:], leaked)
+    y, logits = read(answers).numpy(), answers.logits[1:].double()
+    return RedrawTruth(moment, edits, y[1:] - y[0], logits.numpy(), logits.softmax(1).numpy(), leaked)

@@ -1,5 +1,7 @@
 """Small agents of our own, and baby-a3c's where a copy lies beside the checkout."""
 
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,15 @@ def small_agent(seed=0, game="rally", **style):
             nn.init.normal_(weights, std=0.8)
     style = PlayStyle(**{"hold": (2, 4), "stack": 2, "noops": 3} | style)
     return Agent(network, Preprocessing((20, 20), grey="stretched"), style, game, name="small")
+
+
+def with_small_outputs(agent, q_values):
+    """Its outputs lie as close together as a DQN's."""
+    network = deepcopy(agent.network)
+    network.q_values = q_values
+    for weights in network.actor.parameters():
+        weights.data /= 10_000
+    return replace(agent, network=network)
 
 
 def baby_a3c_weights(actions=6):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from core.agent.moment import decisions, seeded_moment
 from core.vcs.console.memory import AgentMemory
 from oracle.agent.edits import find_edits
 from oracle.agent.hunches import play_on
-from tests.support.agents import small_agent
+from tests.support.agents import small_agent, with_small_outputs
 from tests.support.rally_moments import BALL, LIVES, PADDLE, SCORE, THINGS, WALLS, moment_of
 
 BALL_X, BALL_Y, BALL_DX = 1, 2, 3
@@ -141,6 +142,19 @@ def test_a_hunch_may_name_a_cell_of_its_object_and_its_answer_does():
     assert {text: wb.try_hunch(truth, text).object.name for text in names} == names
     assert "by holding paddle_x at" in str(wb.try_hunch(truth, "paddle"))
     assert wb.try_hunch(pong_moment(False), "enemy").object.name == "player 0, colour $38"
+
+
+def test_a_hunch_about_close_q_values_gives_the_lead_and_no_chance():
+    moment = moment_of("rally-ball")
+    agent = with_small_outputs(moment.agent, q_values=True)
+    hunch = wb.try_hunch(moment := replace(moment, agent=agent), "ball")
+    best, second = moment.decision.logits[0].topk(2).values.tolist()
+    answers = moment.ask(np.array([edit.screens for edit in hunch.edits])).logits
+    assert [lead < 0 for lead in hunch.leads] == (answers.argmax(1) != moment.choice).tolist()
+    assert min(hunch.leads) < 0
+    assert f"the lead of {moment.action.name}'s Q-value goes from {best - second:.3g} to " in str(hunch)
+    policy = replace(moment, agent=with_small_outputs(moment_of("rally-ball").agent, q_values=False))
+    assert str(wb.try_hunch(policy, "ball")).endswith("stays near 33%.")  # It has three actions.
 
 
 def test_a_hunch_is_a_branch_in_the_debugger():

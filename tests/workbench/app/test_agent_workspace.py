@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtWidgets import QApplication
 
 import workbench as wb
+from tests.support.agents import with_small_outputs
+from workbench.app.panels.agent.looks import look_at_truth
 
 
 def enter(user):
@@ -66,6 +70,13 @@ def test_after_a_rewind_the_map_and_the_truth_are_those_of_python(watching):
     assert panel.map.by_object == pytest.approx(wb.saliency_map("grad_cam", moment).by_object)
     ball = next(row for row in panel.objects.rows if row.name == "ball")
     assert ball.truth.text == f"{wb.redraw_truth(moment).by_object['ball']:.2f}"
+
+
+def test_small_effects_keep_their_digits(watching):
+    _, panel = watching
+    moment = replace(panel.map.moment, agent=with_small_outputs(panel.map.moment.agent, q_values=True))
+    shown = {row.name: row.truth.text for row in look_at_truth(replace(panel.map, moment=moment), None).rows}
+    assert float(shown["ball"]) == pytest.approx(wb.redraw_truth(moment).by_object["ball"], rel=0.05)
 
 
 def test_two_clicks_test_a_hunch_and_its_branch_is_on_show(watching):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from core.agent.moment import AgentMoment
 
 _GREYED, _OPACITY = 0.85, 0.9
+_SMALL_EFFECT = 0.1  # Q-values lie close together, and two decimals would show all effects as 0.00.
 _STRIDE_IN_PLAY = 8
 """For the methods that blur one place at a time. Their own stride takes over twice as long."""
 
@@ -99,6 +100,7 @@ def look_at_truth(look: MapLook, _job: WorkerJob) -> TruthLook:
     truth = redraw_truth(look.moment, look.question.output)
     effects, labels, picture, rows = truth.by_object, truth.labels, np.zeros(look.overlay.shape[:2]), []
     all_weight, largest = sum(look.by_object.values()) or 1, max(effects.values(), default=0) or 1
+    form = ".2f" if largest >= _SMALL_EFFECT else ".2g"
     for each in look.moment.objects:
         weight, effect = look.by_object.get(each.name), effects.get(each.name)
         picture[each.mask] = effect or 0
@@ -107,7 +109,7 @@ def look_at_truth(look: MapLook, _job: WorkerJob) -> TruthLook:
             if weight is None
             else ShareBar(f"{weight / all_weight:.0%}", weight / all_weight)
         )
-        true = ShareBar("no clean edit") if effect is None else ShareBar(f"{effect:.2f}", effect / largest)
+        true = ShareBar("no clean edit") if effect is None else ShareBar(f"{effect:{form}}", effect / largest)
         rows.append(ObjectRow(each.name, labels.get(each.name, ""), said, true))
     return TruthLook(look, _overlay(picture), rows, _verdict(look.by_object, effects))
 
