@@ -65,8 +65,7 @@ def run_units(
         units: Their ids; by default all.
         methods: Their ids; by default all. Each runs with its defaults, and the unit's baseline if it can.
         seed: For every method.
-        jobs: More than one, or None for every core, uses other processes, which know the methods of
-            plug-in files but not those of a notebook.
+        jobs: More than one, or None for every core, uses other processes.
         time_limit: The seconds that a method may take on one unit, after which it fails there. Giving one
             means other processes, even for one job; wherever those are used, the default is an hour.
         cache: A folder in which finished results are kept, so that a run that was stopped resumes.
