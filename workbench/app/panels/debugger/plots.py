@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from core.support.progress import Progress
@@ -66,10 +66,11 @@ class PlotsPanel(Panel):
         is_new, self._watched = set(debugger.watched) - set(self._watched), list(debugger.watched)
         record = debugger.agent_player.record
         last_agent, self._agent = self._agent, record and record.digest
-        if is_new:
-            self.subject.setCurrentText(_CELLS)
-        elif self._agent != last_agent and (record or self.subject.value == _AGENT):
-            self.subject.setCurrentText(_AGENT if record else _CELLS)
+        with QSignalBlocker(self.subject):  # Else other panels would refresh, and might borrow the console.
+            if is_new:
+                self.subject.setCurrentText(_CELLS)
+            elif self._agent != last_agent and (record or self.subject.value == _AGENT):
+                self.subject.setCurrentText(_AGENT if record else _CELLS)
         frame, frames = debugger.position.frame, debugger.timeline.branch.frames
         first = max(min(frame + span // 2, frames) - span, 0)
         self.stop.setVisible(self.subject.value == _SCANLINES)
