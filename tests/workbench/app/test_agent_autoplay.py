@@ -81,3 +81,14 @@ def test_a_network_that_fails_in_play_pauses_with_a_sentence(rally, qtbot):
     rally.context.set_playing(True)
     qtbot.waitUntil(lambda: not rally.context.playing, timeout=60_000)
     assert "not finite" in rally.message
+
+
+def test_the_plot_turns_to_the_agent_without_refreshing_other_panels(rally):
+    """One of them could borrow the console in the middle of the plot's own refresh."""
+    choose(rally, "rally")
+    plots, changes = rally.show("plots"), []
+    plots.subject.setCurrentText("Cells")
+    plots._agent = None
+    rally.context.changed.connect(lambda: changes.append(1))
+    plots.refresh()
+    assert (plots.subject.value, changes) == ("Agent", [])
