@@ -118,7 +118,7 @@ def cells_for(truths: Sequence[bool], columns: int) -> tuple[list[tuple[int, int
     """
     count, groups = len(truths), np.cumsum(truths)
     rows, sizes = -(-count // columns), [len([*group]) for _, group in groupby(groups)]
-    if cells := _packed(sizes, rows, columns):
+    if (cells := _packed(sizes, rows, columns)) is not None:
         return cells, 0
     if cells := _packed(sizes, columns, rows):
         return [(row, column) for column, row in cells], 0

@@ -79,6 +79,8 @@ def save_animation(
         study = Study(each)
         problems = fill_in(study, request, part(progress, 0.8 * place / count, 0.8 * (place + 1) / count))
         pages.append((study, _exhibits(study, request, problems, names)))
+    if not any(exhibits for _, exhibits in pages):
+        raise WorkbenchError("There is nothing to animate: no chosen method answers the claim.")
     _write(file, pages, names, fairness.left_out_in_words(request.left_out(study)), part(progress, 0.8, 1))
 
 

@@ -125,6 +125,11 @@ def test_a_gif_has_a_page_for_each_moment(tmp_path, claim):
         assert image.n_frames == 2
 
 
+def test_a_gif_of_no_method_is_refused(task, tmp_path):
+    with pytest.raises(wb.WorkbenchError, match="nothing to animate"):
+        wb.save_animation(tmp_path / "ball.gif", task, ["occlusion"], claim="slope", moments=1)
+
+
 def test_a_cancelled_gif_leaves_no_file(task, tmp_path):
     def cancel(share):
         if share > 0.85:
@@ -150,6 +155,7 @@ def test_labels_of_one_spot_cover_neither_it_nor_each_other():
 
 
 def test_a_truth_stays_next_to_its_method():
+    assert cells_for([], 2) == ([], 0)
     assert cells_for([True, False] * 3, 3) == ([(0, 0), (1, 0), (0, 1), (1, 1), (0, 2), (1, 2)], 0)
     cells, parted = cells_for([True, False, False] + [True, False] * 4, 4)
     assert ([row for row, _ in cells], parted) == ([0] * 3 + [1] * 4 + [2] * 4, 0)
