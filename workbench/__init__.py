@@ -11,7 +11,7 @@ from typing import Any
 
 from workbench import import_guard
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _STUB = ast.parse(Path(__file__).with_suffix(".pyi").read_bytes())
 _HOMES = {
