@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from platformdirs import user_cache_path
-
 import resources
 from core.agent.known_answers import KNOWN_ANSWERS
 from core.support.downloads import Download
+from core.support.user_folders import cache_path
 from core.vcs.study.own import OWN_CODE, Named
 
 SHIPPED = Path(resources.__file__).with_name("agents")
@@ -33,7 +32,7 @@ class PublishedAgent(NamedTuple):
     @property
     def download(self) -> Download:
         address = f"{(os.environ.get(MIRROR_VARIABLE) or ADDRESS).rstrip('/')}/{self.folder}"
-        folder = user_cache_path("vcs-workbench") / f"baby-a3c-{COMMIT[:7]}" / self.folder
+        folder = cache_path() / f"baby-a3c-{COMMIT[:7]}" / self.folder
         otherwise = f"give the path of a copy of {self.folder}/{FILE} in place of the name"
         return Download("baby-a3c's agent", address, {FILE: self.sha256}, folder, otherwise)
 

@@ -6,14 +6,13 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from core.chip.netlist import Netlist
 from core.chip.parsing import FILES, parse_netlist, read_files
 from core.support.downloads import Download
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike
 from core.support.progress import Progress, quiet
+from core.support.user_folders import cache_path
 
 COMMIT = "d8ecc129b34e0eaf320e0400fcf33329475bdb1e"
 ADDRESS = f"https://raw.githubusercontent.com/trebonian/visual6502/{COMMIT}"
@@ -55,7 +54,7 @@ def load_netlist(source: NetlistSource = None, *, progress: Progress = quiet) ->
 
 
 def cache_folder() -> Path:
-    return user_cache_path("vcs-workbench") / f"visual6502-{COMMIT[:7]}"
+    return cache_path() / f"visual6502-{COMMIT[:7]}"
 
 
 def is_fetched() -> bool:

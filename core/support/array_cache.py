@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from core.support.errors import WorkbenchError
 from core.support.files import replacing
+from core.support.user_folders import cache_path
 
 Arrays = dict[str, np.ndarray]
 
@@ -20,7 +20,7 @@ MOST_BYTES = 256 << 20
 def cached_arrays(key: object, make: Callable[[], Arrays]) -> Arrays:
     """What `make` gave before for a key with this `repr`. A missing or damaged file costs only the time."""
     name = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
-    file = user_cache_path("vcs-workbench", appauthor=False) / "recordings" / f"{name}.npz"
+    file = cache_path() / "recordings" / f"{name}.npz"
     with suppress(Exception), file.open("rb") as stream:  # Damage shows as errors of many kinds.
         arrays = dict(np.load(stream, allow_pickle=False))
         file.touch()

@@ -10,11 +10,10 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from platformdirs import user_config_path
-
 from core.support.checks import as_path
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike, file_error, make_folder, read_text, write_atomically
+from core.support.user_folders import settings_path
 from core.vcs.rom.files import read_file
 from core.vcs.rom.image import md5_of
 from core.vcs.rom.rom import RomSource, load_rom
@@ -77,5 +76,5 @@ def _hash_of(game: RomSource) -> str:
 
 
 def _file(md5: str, folder: PathLike | None) -> Path:
-    usual = user_config_path("vcs-workbench", appauthor=False) / FOLDER_NAME
+    usual = settings_path() / FOLDER_NAME
     return (usual if folder is None else as_path(folder)) / f"{md5}.toml"

@@ -296,7 +296,7 @@ def server(monkeypatch, tmp_path):
     data = saved(baby_a3c_weights())
     pinned = sources.PUBLISHED["pong"]._replace(sha256=hashlib.sha256(data).hexdigest())
     monkeypatch.setitem(sources.PUBLISHED, "pong", pinned)
-    monkeypatch.setattr(sources, "user_cache_path", lambda name: tmp_path / "caches" / name)
+    monkeypatch.setattr(sources, "cache_path", lambda: tmp_path / "caches" / "ours")
     with serving({"pong-v4/model.80.tar": data}, sources.MIRROR_VARIABLE, monkeypatch) as served:
         yield served
 

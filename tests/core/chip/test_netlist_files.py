@@ -36,7 +36,7 @@ def spoiled(data, number):
 def pinned(monkeypatch, tmp_path):
     """The counter stands in for the 6502. Gives the folder of caches, which does not exist yet."""
     monkeypatch.setattr(visual6502, "SHA256", {n: hashlib.sha256(d).hexdigest() for n, d in COUNTER.items()})
-    monkeypatch.setattr(visual6502, "user_cache_path", lambda name: tmp_path / "caches" / name)
+    monkeypatch.setattr(visual6502, "cache_path", lambda: tmp_path / "caches" / "ours")
     return tmp_path / "caches"
 
 

@@ -8,7 +8,7 @@ from core.support.array_cache import cached_arrays
 @pytest.fixture
 def ask(tmp_path, monkeypatch):
     """Gives the array for a number, and whether it had to be made."""
-    monkeypatch.setattr(array_cache, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(array_cache, "cache_path", lambda: tmp_path / "cache")
 
     def ask(number):
         made = []

@@ -4,7 +4,7 @@ from workbench.app.shell import thumbnails
 
 
 def test_a_thumbnail_is_played_once_and_then_read_from_the_cache(qapp, tmp_path, monkeypatch):
-    monkeypatch.setattr(thumbnails, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(thumbnails, "cache_path", lambda: tmp_path)
     delivered = []
     job = SimpleNamespace(deliver=delivered.append)
     thumbnails.deliver_thumbnails(["boxing"], job)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from random import Random
 
 import numpy as np
-from platformdirs import user_cache_path
 from PySide6.QtGui import QImage
 
 from core.support.errors import WorkbenchError
+from core.support.user_folders import cache_path
 from core.vcs.console.console import Console
 from core.vcs.console.state import REVISION
 from widgets.common.painting import to_image
@@ -19,7 +19,7 @@ _LOOKS, _FRAMES_BETWEEN_LOOKS = 4, 45
 
 def deliver_thumbnails(games: Iterable[str], job: WorkerJob) -> None:
     """Deliver (game, image) for each game, the cached ones first."""
-    folder = user_cache_path("vcs-workbench", appauthor=False) / f"thumbnails-{REVISION}"
+    folder = cache_path() / f"thumbnails-{REVISION}"
     with suppress(OSError):  # With nowhere to keep them, they are made again next time.
         folder.mkdir(parents=True, exist_ok=True)
     paths = {game: folder / f"{game}.png" for game in games}

@@ -4,11 +4,11 @@ import sys
 import traceback
 from types import TracebackType
 
-from platformdirs import user_config_path
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QToolBar, QToolButton
 
+from core.support.user_folders import settings_path
 from core.vcs.debugger.symbol_files import SUFFIXES
 from widgets.common.parts import plain_title, tool
 from widgets.common.theme import DARK, LIGHT, THEMES, apply_theme, icon, theme
@@ -34,7 +34,7 @@ _LARGEST_START = QSize(1500, 900)
 
 
 def user_settings() -> QSettings:
-    path = user_config_path("vcs-workbench", appauthor=False) / "window.ini"
+    path = settings_path() / "window.ini"
     return QSettings(str(path), QSettings.Format.IniFormat)
 
 
