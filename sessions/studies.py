@@ -26,7 +26,7 @@ from sessions.states import read_state, write_state
 
 
 def write_study(group: h5py.Group, study: Study) -> None:
-    write_task(group, study.task)
+    write_task(group, study.task, study.stored_y)
     with blaming(group):
         _check_study(study)
     write_array(group, "screen", study.screen)
@@ -36,7 +36,7 @@ def write_study(group: h5py.Group, study: Study) -> None:
         write_field(group, "marked", study.marked)
 
 
-def write_task(group: h5py.Group, task: GameTask) -> None:
+def write_task(group: h5py.Group, task: GameTask, stored_y: float | None = None) -> None:
     if type(task.output) not in (*OUTPUT_CLASSES.values(), OwnOutput):
         raise WorkbenchError(f"A session cannot hold the home-made output {type(task.output).__name__}.")
     write_state(group.create_group("state"), task.state, task.rom)
@@ -46,7 +46,7 @@ def write_task(group: h5py.Group, task: GameTask) -> None:
     write_field(group, "output", task.output)
     if task.system.policy:
         write_field(group, "policy", task.system.policy.name)
-    write_field(group, "y", task.y)
+    write_field(group, "y", stored_y if stored_y is not None and _lacks_plugin(task) else task.y)
     write_field(group, "question", str(task))
 
 
@@ -63,10 +63,15 @@ def read_study(group: h5py.Group, rom: Rom, names: Names | None = None) -> Study
             footprints and replace(footprints, task=task),
             read_as(np.ndarray, group, "screen"),
             list(read_as(tuple[MarkedAnswer, ...], group, "marked", ())),
+            stored_y=read_as(float, group, "y") if _lacks_plugin(task) else None,
         )
         _check_study(study)
         study.marked = [_with_task(each, task) for each in study.marked]
     return study
+
+
+def _lacks_plugin(task: GameTask) -> bool:
+    return isinstance(task.output, OwnOutput) and not task.output.is_loaded
 
 
 def _with_task(marked: MarkedAnswer, task: GameTask) -> MarkedAnswer:

@@ -1,7 +1,7 @@
 """What a method can claim to answer, and a task put to it as one of those questions."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +10,6 @@ from core.study.causes import UNSET, checked_values
 from core.study.task import Task
 from core.support.checks import as_numbers, listed, unbatched, whole_number
 from core.support.errors import WorkbenchError, unknown_name
-
-Claim = Literal[
-    "necessity", "slope", "contribution", "minimal_set", "circuit", "variable", "relevance", "wiring"
-]
 
 
 class Wording(NamedTuple):

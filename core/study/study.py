@@ -76,6 +76,8 @@ class Study(ShownResult, Generic[AnyTask]):
     footprints: Footprints | None = None
     stored_screen: NDArray[np.uint8] | None = field(default=None, repr=False)
     marked: list[MarkedAnswer] = field(default_factory=list, repr=False)
+    stored_y: float | None = field(default=None, repr=False, kw_only=True)
+    """The task's `y` in a session, so that it can be saved again without the plug-in that has its output."""
 
     @property
     def screen(self) -> NDArray[np.uint8]:

@@ -12,7 +12,6 @@ from core.study.ledger import Cost
 from core.vcs.console.rules import Tally
 from core.vcs.debugger.play import Bookmark, BranchRecord, Play
 from core.vcs.hardware.machine import STATE
-from core.vcs.study.outputs import OUTPUTS
 from core.vcs.timeline.edits import Edit, EditKind
 from oracle.protocols import score
 from sessions import formats
@@ -128,7 +127,12 @@ def test_every_field_of_every_class_is_stored():
     for name, kind in CLASSES.items():
         stored = {live_name(name, each) for each in stored_names(name)}
         assert fields_of(kind) == stored | implied.get(name, set()), name
-    assert set(OUTPUTS.values()) == set(formats.OUTPUT_CLASSES.values())
+
+
+def test_every_public_output_is_stored():
+    classes = (each for name in wb.__all__ if isinstance(each := getattr(wb, name), type))
+    outputs = {each for each in classes if issubclass(each, wb.Output)}
+    assert outputs == {wb.Output, *formats.OUTPUT_CLASSES.values()}
 
 
 def test_every_field_of_the_state_is_stored():
@@ -152,7 +156,7 @@ def test_what_is_laid_out_by_hand_has_gained_no_field():
     """If this fails, store the new field in `sessions/`, under a new version."""
     stored = {
         wb.Session: "rom studies notices play chips",
-        wb.Study: "task findings truths effects footprints stored_screen marked",
+        wb.Study: "task findings truths effects footprints stored_screen marked stored_y",
         wb.Cause: "kind index frame",
         wb.State: "rom_md5 tv_format frame score tally random_draws chip_bytes buffer_bytes "
         "mode difficulty jitter_draws patch",

@@ -47,6 +47,7 @@ INTERNAL = {
         "buffer_bytes",
         "extra_repr",
         "stored_screen",
+        "stored_y",
     ),
     *(
         "GameCause.site",

@@ -187,6 +187,9 @@ def test_a_session_holds_only_the_names(rally, plugin, tmp_path):
     task = wb.Task(rally, [0], "gap", policy="wander")
     wb.save_session(wb.Session(task.rom, [wb.Study(task)]), tmp_path / "own.h5")
     OWN_CODE.clear()
+    wb.save_session(wb.load_session(tmp_path / "own.h5"), tmp_path / "own.h5")  # With no plug-in.
+    with h5py.File(tmp_path / "own.h5") as file:
+        assert file["studies/0"].attrs["y"] == task.y
     [study] = wb.load_session(tmp_path / "own.h5").studies
     with pytest.raises(wb.WorkbenchError, match=r"no output called 'gap'.*--plugin"):
         _ = study.task.y

@@ -278,12 +278,6 @@ class Pitch(SoundOutput):
         return pitches(registers, runs.start.tv_format)[np.arange(len(runs)), channel]
 
 
-OUTPUTS: dict[str, type[GameOutput]] = {
-    kind.__name__: kind
-    for kind in (RamByte, GameScore, Pixel, Region, ChangedPixels, ObjectX, ObjectY, Event, Loudness, Pitch)
-}
-
-
 def crop(pictures: np.ndarray, box: Box) -> np.ndarray:
     x, y, width, height = box
     return pictures[..., y : y + height, x : x + width]

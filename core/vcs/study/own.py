@@ -92,6 +92,10 @@ class Named:
         return cls(name)
 
     @property
+    def is_loaded(self) -> bool:
+        return self._found() is not None
+
+    @property
     def code(self) -> OwnCode:
         return self._found() or find_code(self.kind, self.name)
 
