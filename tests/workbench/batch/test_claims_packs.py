@@ -26,7 +26,7 @@ from workbench.batch.sources import GameSource, find_sources
 from workbench.cli import main
 
 STORED = FORMATS / "claims-packs" / "2.h5"
-"""The truths of a pack made as `contest` makes its own. Once its format is released, never make it again."""
+"""The truths of a pack made as `contest` makes its own. It must open for ever: never make it again."""
 SEED = 123456789
 BRIEF = """tasks = "families"
 measures = "claims"
@@ -145,6 +145,22 @@ def test_exact_answers_score_as_the_ceiling_from_every_kind_of_file(stored, tmp_
     for name, columns in {"leaderboard.csv": ("budget", "runs"), "records.csv": ("budget", "frames")}.items():
         rows = csv.DictReader((tmp_path / name).read_text("utf-8-sig").splitlines())
         assert {row[each] for row in rows if "csv" in row.values() for each in columns} == {""}
+
+
+def test_the_stored_pack_opens_whole(stored):
+    """Of Rally. But for `variable` and `wiring`, the output is `ball_x` four frames on."""
+    assert [each.id for each in stored.problems] == [f"rally-0-{claim}" for claim in CLAIMS]
+    assert [each.size for each in stored.problems] == [128, 128, 10, 10, 128, 13, 128, 128]
+    assert (stored.protocol.seed, stored.protocol.budgets, stored.problems[0].task.y) == (SEED, (64,), 105)
+    necessity, slope, table, _, circuit, variable, relevance, wiring = (
+        each.problem.truth for each in stored.problems
+    )
+    assert [necessity.values.sum(), relevance.values.sum()] == pytest.approx([1.9344, 8.4122], abs=1e-4)
+    assert slope.values[3] == 4  # One step of the ball's speed, in each of four frames.
+    assert (table.values[-1], table.values.sum(), table.baseline.sum()) == (105, 98816, 979)
+    assert [np.nansum(circuit.restored), circuit.best.sum()] == pytest.approx([32, 4.438], abs=1e-3)
+    assert (variable.label, variable.targets.sum(), variable.must_stay.sum()) == (1, 3305, 62)
+    assert (wiring.here.sum(), wiring.in_play.sum()) == (41, 52)
 
 
 def test_what_is_written_is_the_stored_format(stored, tmp_path):
