@@ -1,19 +1,21 @@
 """Colours, fonts and icons. Views read `theme()` as they paint, so a change of theme needs no wiring."""
 
+import time
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 import resources
 
 _RESOURCES = Path(resources.__file__).parent
 _MONO_FAMILIES = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono"]
+_RESTYLING_SECONDS = 0.015
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def theme() -> Theme:
 
 
 def apply_theme(chosen: Theme) -> None:
-    """Restyle the whole application."""
+    """Restyle the whole application: what is in sight at once, and the rest over the next few turns."""
     global _current
     app = QApplication.instance()
     assert isinstance(app, QApplication)
@@ -68,13 +70,25 @@ def apply_theme(chosen: Theme) -> None:
     sheet = template.substitute(asdict(chosen), icons=(_RESOURCES / "icons").as_posix())
     if sheet == app.styleSheet():
         return
-    if not app.styleSheet():
+    _current, is_first = chosen, not app.styleSheet()
+    if is_first:
         app.setStyle("Fusion")
-    _current = chosen
-    app.setStyleSheet("")  # To swap one sheet for another, Qt restyles each widget once for every ancestor.
     app.setPalette(_palette(chosen))
+    app.style().unpolish(app)  # Qt forgets which widgets it has styled, or it would restyle them all now.
     app.setStyleSheet(sheet)
-    for widget in app.allWidgets():
+    if not is_first:
+        _restyle_some()
+
+
+def _restyle_some() -> None:
+    until = time.perf_counter() + _RESTYLING_SECONDS
+    stale = [each for each in QApplication.allWidgets() if each.property("theme") != _current.name]
+    for widget in sorted(stale, key=QWidget.isVisible, reverse=True):
+        if time.perf_counter() > until and not widget.isVisible():
+            return QTimer.singleShot(1, _restyle_some)
+        widget.setProperty("theme", _current.name)
+        widget.style().polish(widget)
+        QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
         for target in (widget, *widget.actions()):
             if isinstance(target, QAction | QAbstractButton) and (name := target.property("icon_name")):
                 target.setIcon(icon(name))

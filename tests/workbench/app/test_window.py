@@ -80,6 +80,22 @@ def test_every_dialog_fits_a_small_screen_at_200_per_cent(new_user):
     assert {title: size for title, size in sizes.items() if size.boundedTo(room) != size} == {}
 
 
+def test_a_change_of_theme_leaves_nothing_in_the_old_one(new_user, qtbot):
+    def pictures(user):
+        views = [user.show(id).view for id in ("ram", "cpu", "breakpoints", "plots", "methods")]
+        return [view.grab().toImage() for view in (*views, user.window.menuBar())]
+
+    user = new_user()
+    before = pictures(user)
+    user.trigger("dark")
+    qtbot.waitUntil(
+        lambda: all(it.property("theme") == theme().name for it in user.window.findChildren(QWidget))
+    )
+    after = pictures(user)
+    assert after == pictures(new_user())
+    assert all(old != new for old, new in zip(before, after, strict=True))
+
+
 def test_layout_and_theme_are_remembered_and_the_layout_can_be_reset(new_user):
     first = new_user()
     first.window.workspaces.docks["plots"].close()
