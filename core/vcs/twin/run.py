@@ -1,6 +1,5 @@
 """One traced run, from its first tangents to its tape."""
 
-import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -57,8 +56,8 @@ class Start:
         return words
 
 
-class _ThreadWorkspace(threading.local):
-    """A thread's `WORKSPACE`, and views of it, which numpy is slow to make for so large a record."""
+class _Workspace:
+    """A `WORKSPACE`, and views of it, which numpy is slow to make for so large a record."""
 
     def __init__(self) -> None:
         self.workspace = t = np.zeros(1, WORKSPACE)
@@ -71,17 +70,22 @@ class _ThreadWorkspace(threading.local):
         self.ram, self.frames, self.objects = machine["ram"][0], machine["frames"], machine["objects"]
 
 
-_thread = _ThreadWorkspace()
+_spare: list[_Workspace] = []
+"""Each is over 100 MB, so there are only as many as have been in use at once."""
 
 
 class TracedRun:
-    """Seed it, `play` its frames, and `finish`. A thread has room for one at a time."""
+    """Seed it, `play` its frames, and `finish`."""
 
     def __init__(self, start: Start, values: Integers, view: View) -> None:
         self._start, self._detail = start, view.detail
-        self.workspace, self.ram = _thread.workspace, _thread.ram
+        try:
+            self._room = room = _spare.pop()
+        except IndexError:
+            self._room = room = _Workspace()
+        self.workspace, self.ram = room.workspace, room.ram
         settings = start.rule, start.task.horizon, view.detail, view.rows.start, view.rows.stop - 1
-        for machine in _thread.machines:
+        for machine in room.machines:
             for part, contents in start.parts:
                 machine[part] = contents
         _prepare(self.workspace, start.sites, np.array(values), settings)
@@ -105,27 +109,29 @@ class TracedRun:
         inputs[:, :3] = played_words(self._start.task.rom.game, FIRST.put(words, inputs[:, :3]))
         while len(inputs):
             inputs = inputs[trace_frames(self.workspace, inputs) :]
-            self.rows.append(_thread.tape[: _thread.rows[0]].copy())
+            self.rows.append(self._room.tape[: self._room.rows[0]].copy())
 
     def memory(self) -> tuple[Integers, Integers]:
         """The terms of RAM and then of the cartridge's, as they stand: each one's cell, and the term."""
-        return listed_terms(_thread.heap, _thread.tangents[self._start.memory])
+        return listed_terms(self._room.heap, self._room.tangents[self._start.memory])
 
     def finish(self) -> Tape:
         rows, seeds, steps = map(np.concatenate, (self.rows, self._seeds, self._steps))
-        diffs = np.frombuffer(_thread.diffs[: _thread.diff_count[0]].tobytes(), PIXEL_DIFF)
-        nodes, wraps = int(_thread.nodes[0]), self._start.rule != DEEPLIFT
-        sound = listed_terms(_thread.heap, _thread.tangents[TIA_SLOT + AUDC0 : TIA_SLOT + AUDV1 + 1])
+        room = self._room
+        diffs = np.frombuffer(room.diffs[: room.diff_count[0]].tobytes(), PIXEL_DIFF)
+        nodes, wraps = int(room.nodes[0]), self._start.rule != DEEPLIFT
+        sound = listed_terms(room.heap, room.tangents[TIA_SLOT + AUDC0 : TIA_SLOT + AUDV1 + 1])
         tape = Tape(self._ending(), rows, nodes, seeds, steps, *self.memory(), wraps, diffs, sound)
+        _spare.append(room)
         if wraps:
             tape.clip()
         return tape
 
     def _ending(self) -> Runs:
-        task = self._start.task
-        height, end = task.state.buffers.shape[1], np.frombuffer(_thread.chips.copy(), STATE)
-        screens = _thread.frames[: int(self._detail >= PIXELS), _thread.page[0] & 1, :height].copy()
-        objects = _thread.objects[: int(self._detail >= OBJECTS), :height].copy()
+        task, room = self._start.task, self._room
+        height, end = task.state.buffers.shape[1], np.frombuffer(room.chips.copy(), STATE)
+        screens = room.frames[: int(self._detail >= PIXELS), room.page[0] & 1, :height].copy()
+        objects = room.objects[: int(self._detail >= OBJECTS), :height].copy()
         return Runs(task.rom, task.state, end, screens, objects, np.zeros(0, np.uint8))
 
 
