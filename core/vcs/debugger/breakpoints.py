@@ -1,6 +1,7 @@
 """Breakpoints and watchpoints, and the search for the first that a traced frame meets."""
 
 import re
+import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -428,10 +429,9 @@ class Breakpoints:
         )
         timeline = self._tracer.timeline
         since = timeline.position if point.since is None else Position(*point.since)
-        find, after = (
-            partial(self._find, point, condition and condition.rest),
-            int(point.kind in _WATCHPOINTS),
-        )
+        # A cycle through `self` would keep the whole timeline until garbage is collected.
+        find = partial(Breakpoints._find, weakref.proxy(self), point, condition and condition.rest)
+        after = int(point.kind in _WATCHPOINTS)
         return _Checked(
             point, HitCounter(self._tracer, since, find, after, condition, logged or None), titles
         )

@@ -75,7 +75,10 @@ class Debugger(Exporter):
             console.power_on()
         super().__init__(console)
         self._power_on = power_on
-        self.search = RamSearch(lambda: self.ram)
+        timeline = (
+            self.timeline
+        )  # With no cycle through `self`, a debugger is freed as soon as it is dropped.
+        self.search = RamSearch(lambda: timeline.console.ram)
         self.chronicle = Chronicle(self.timeline)
         self.bookmarks: list[Bookmark] = []
         self.watched: list[int] = []

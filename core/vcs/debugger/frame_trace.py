@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
-from cachetools import LRUCache, cachedmethod
+from cachetools import LRUCache
 
 from core.vcs.console.console import Console
 from core.vcs.console.controls import Controls
@@ -214,12 +214,12 @@ class Tracer:
         self._spare = copy.copy(timeline.console)
         self._traces: LRUCache = LRUCache(16)
 
-    @cachedmethod(lambda self: self._traces, key=lambda self, frame: (self.timeline.branch.version, frame))
     def trace(self, frame: int) -> FrameTrace:
         branch = self.timeline.branch
-        return FrameTrace(
-            frame, self._head.trace(branch, frame), self._spare, Controls.from_word(branch.actions[frame])
-        )
+        if (trace := self._traces.get(key := (branch.version, frame))) is None:
+            traced, controls = self._head.trace(branch, frame), Controls.from_word(branch.actions[frame])
+            trace = self._traces[key] = FrameTrace(frame, traced, self._spare, controls)
+        return trace
 
     def next_offset(self) -> int:
         """The ROM offset of the next instruction, or -1. It is known before its frame has an input."""

@@ -4,7 +4,7 @@ import copy
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache, cachedmethod
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from core.vcs.console.console import Console
@@ -65,9 +65,11 @@ class Painter:
             layers.reshape(2, -1)[:, :drawn] = self._finished(run, frame + 1).reshape(2, -1)[:, :drawn]
         return layers
 
-    @cachedmethod(lambda self: self._pictures, key=lambda _, run, frame: (run.version, frame))
     def _finished(self, run: Run, frame: int) -> NDArray[np.uint8]:
         """The screen and the object map on arriving at a frame."""
-        self._head.go(run, Position(max(frame - 1, 0)))  # A snapshot has no object map.
-        self._head.go(run, Position(frame))
-        return np.stack([self._head.console.screen, self._head.console.objects * (frame > 0)])
+        if (layers := self._pictures.get(key := (run.version, frame))) is None:
+            self._head.go(run, Position(max(frame - 1, 0)))  # A snapshot has no object map.
+            self._head.go(run, Position(frame))
+            console = self._head.console
+            layers = self._pictures[key] = np.stack([console.screen, console.objects * (frame > 0)])
+        return layers
