@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from textwrap import wrap
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -13,8 +13,8 @@ from core.vcs.debugger.annotation.program import ByteKind
 from core.vcs.debugger.disassembly import Line
 from widgets.common.painting import draw_text
 from widgets.common.theme import mono_font, theme, tint
+from widgets.debugger.code_lines import MARGIN, cursor_moves, paint_breakpoint, paint_next
 
-_MARGIN = 18
 _COMMENT_ROWS = 3
 _WIDE = 44
 """Characters from which there is room for an instruction's bytes."""
@@ -106,11 +106,11 @@ class CodeView(QWidget):
         if (place := int(event.position().y()) // self._pitch) < len(self._rows):
             self._select(self._rows[place][0], event)
             self.update()
-            if event.position().x() < _MARGIN and event.button() == Qt.MouseButton.LeftButton:
+            if event.position().x() < MARGIN and event.button() == Qt.MouseButton.LeftButton:
                 self.breakpoint_toggled.emit(self.selected)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.selected and event.position().x() >= _MARGIN:
+        if self.selected and event.position().x() >= MARGIN:
             self.line_activated.emit(self.selected)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -119,13 +119,7 @@ class CodeView(QWidget):
             self.scrolled.emit(lines)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        page, key = max(self.lines_in_sight - 3, 1), Qt.Key
-        moves: dict[int, int] = {
-            key.Key_Up: -1,
-            key.Key_Down: 1,
-            key.Key_PageUp: -page,
-            key.Key_PageDown: page,
-        }
+        moves = cursor_moves(page := max(self.lines_in_sight - 3, 1))
         if event.key() not in moves or not self.lines:
             event.ignore()
             return
@@ -149,13 +143,13 @@ class CodeView(QWidget):
             self.selected = line
 
     def _headings(self, line: Line) -> list[str]:
-        columns = (self.width() - _MARGIN) // self.fontMetrics().horizontalAdvance("0")
+        columns = (self.width() - MARGIN) // self.fontMetrics().horizontalAdvance("0")
         comment = wrap(visible(line.comment), max(columns - 3, 10), max_lines=_COMMENT_ROWS, placeholder="…")
         return [*[f"{line.label}:"] * bool(line.label), *(f"; {part}" for part in comment)]
 
     def _paint_picture(self, painter: QPainter, area: QRect, column: int, line: Line) -> None:
         """Graphics as bits that join those of the next line, and a colour as a swatch."""
-        left, byte = _MARGIN + column * self.fontMetrics().horizontalAdvance("0"), line.data[0]
+        left, byte = MARGIN + column * self.fontMetrics().horizontalAdvance("0"), line.data[0]
         unit = max(min((area.width() - left) // 8, area.height()), 1)
         whole = QRect(left, area.top(), 8 * unit, area.height())
         if line.kind == ByteKind.GRAPHICS:
@@ -169,18 +163,14 @@ class CodeView(QWidget):
             painter.fillRect(whole, QColor(*map(int, self.colours[byte & 0xFE])))
 
     def _paint_line(self, painter: QPainter, area: QRect, line: Line) -> None:
-        colours, columns = theme(), (self.width() - _MARGIN) // self.fontMetrics().horizontalAdvance("0")
+        colours, columns = theme(), (self.width() - MARGIN) // self.fontMetrics().horizontalAdvance("0")
         first, last = self.selected_range or (None, None)
         if first and last and line.bank == first.bank and first.address <= line.address <= last.address:
             painter.fillRect(area, QColor(colours.selection))
         if _same(line, self._next):
-            painter.fillRect(area, tint(colours.changed, 0.22))
-            painter.fillRect(area.left(), area.top(), 2, area.height(), QColor(colours.changed))
+            paint_next(painter, area)
         if line.address in self._stops:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours.danger))
-            painter.drawEllipse(QPoint(_MARGIN // 2 + 1, area.center().y() + 1), 4, 4)
+            paint_breakpoint(painter, area)
         start = 16 if columns >= _WIDE else 6
         self._write(painter, area, 0, f"{line.address:04X}", colours.muted)
         if patched := line.address in self.patched:
@@ -206,7 +196,7 @@ class CodeView(QWidget):
             )
 
     def _write(self, painter: QPainter, area: QRect, column: int, text: str, colour: str) -> None:
-        left = _MARGIN + column * self.fontMetrics().horizontalAdvance("0")
+        left = MARGIN + column * self.fontMetrics().horizontalAdvance("0")
         draw_text(painter, area.adjusted(left, 0, 0, 0), text, colour)
 
 

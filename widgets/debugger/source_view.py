@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from widgets.common.painting import RIGHT, draw_text
-from widgets.common.theme import mono_font, theme, tint
+from widgets.common.theme import mono_font, theme
+from widgets.debugger.code_lines import MARGIN, cursor_moves, paint_breakpoint, paint_next
 
-_MARGIN = 18
 _CYCLES = 4
 _PARTS = re.compile(r"([^\s;]*)(\s*[^\s;]*)([^;]*)(.*)")
 
@@ -88,22 +88,16 @@ class SourceView(QAbstractScrollArea):
         if 1 <= number <= len(self.lines):
             self.selected = number
             self.viewport().update()
-            if event.position().x() < _MARGIN and event.button() == Qt.MouseButton.LeftButton:
+            if event.position().x() < MARGIN and event.button() == Qt.MouseButton.LeftButton:
                 self.breakpoint_toggled.emit(number)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.selected and event.position().x() >= _MARGIN:
+        if self.selected and event.position().x() >= MARGIN:
             self.line_activated.emit(self.selected)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        page, key = max(self._room - 1, 1), Qt.Key
-        moves: dict[int, int] = {
-            key.Key_Up: -1,
-            key.Key_Down: 1,
-            key.Key_PageUp: -page,
-            key.Key_PageDown: page,
-        }
-        moves |= {key.Key_Home: -len(self.lines), key.Key_End: len(self.lines)}
+        moves = cursor_moves(max(self._room - 1, 1))
+        moves |= {Qt.Key.Key_Home: -len(self.lines), Qt.Key.Key_End: len(self.lines)}
         if event.key() not in moves or not self.lines:
             super().keyPressEvent(event)
             return
@@ -122,7 +116,7 @@ class SourceView(QAbstractScrollArea):
         return max(self.viewport().height() // self._pitch, 1)
 
     def _left_of(self, column: int) -> int:
-        return _MARGIN + self.fontMetrics().horizontalAdvance("0" * column)
+        return MARGIN + self.fontMetrics().horizontalAdvance("0" * column)
 
     @property
     def _gutter(self) -> int:
@@ -134,20 +128,16 @@ class SourceView(QAbstractScrollArea):
         down.setPageStep(self._room)
         across.setRange(0, max(self._left_of(self._gutter + self._longest) - width, 0))
         across.setPageStep(width)
-        across.setSingleStep(_MARGIN)
+        across.setSingleStep(MARGIN)
 
     def _paint_line(self, painter: QPainter, number: int) -> None:
         colours, area, gutter = theme(), self.line_rect(number), self._gutter
         if number == self.selected:
             painter.fillRect(area, QColor(colours.selection))
         if number in self.next_lines:
-            painter.fillRect(area, tint(colours.changed, 0.22))
-            painter.fillRect(area.left(), area.top(), 2, area.height(), QColor(colours.changed))
+            paint_next(painter, area)
         if number in self.stops:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.danger))
-            painter.setBrush(QColor(colours.danger) if self.stops[number] else Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(QPoint(_MARGIN // 2 + 1, area.center().y() + 1), 4, 4)
+            paint_breakpoint(painter, area, self.stops[number])
         for end, text, colour in (
             (gutter - _CYCLES - 1, str(number), colours.muted if self.has_code(number) else colours.faint),
             (gutter - 1, self.cycles_of(number), colours.changed),

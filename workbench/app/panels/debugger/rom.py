@@ -16,7 +16,8 @@ from widgets.common.numbers import read_place, tell_rule
 from widgets.common.parts import counted, fill, row, text_field, tool
 from widgets.common.screen_view import PIXEL_ASPECT
 from widgets.common.theme import theme
-from widgets.debugger.byte_views import BitmapView, BytePage, ByteView, HexView, SpriteEditor
+from widgets.debugger.bitmap_views import BitmapView, SpriteEditor
+from widgets.debugger.byte_views import BytePage, ByteView, HexView
 from workbench.app.common.context import Context
 from workbench.app.common.patching import ask_for_code
 from workbench.app.panels.panel import Panel
