@@ -13,6 +13,7 @@ from core.study.problems import Problem
 from core.study.protocol import Protocol
 from core.study.rotation import Rotated
 from core.study.task import Task
+from core.study.truth import scored_edges
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike, deferred_interrupt
@@ -66,7 +67,7 @@ def write_question(file: h5py.File, packed: PackedProblem) -> None:
         "scored": seen.scored,
     }
     if question.claim == "wiring":
-        fields["scored"] = ~np.eye(packed.size, dtype=bool) & (task.system.columns(task.causes) >= 0)
+        fields["scored"] = scored_edges(task)
     else:
         fields |= {"y": seen.y, **output_in_play(seen)}
     if question.claim == "variable":

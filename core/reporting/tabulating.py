@@ -79,10 +79,15 @@ def in_brief(value: Any) -> str:
     return "-" if value is None else str(value)
 
 
-def shortened(text: str, most: int) -> str:
+def shortened(text: str, most: int, ending: str = "...") -> str:
     """On one line, with no control characters."""
     text = visible(text, keep="")
-    return text if len(text) <= most else f"{text[: most - 3]}..."
+    return text if len(text) <= most else f"{text[: most - len(ending)]}{ending}"
+
+
+def clipped(text: str, most: int) -> str:
+    """For a figure, where room is short."""
+    return shortened(text, most, "…")
 
 
 def _numeric(column: Any) -> Any:

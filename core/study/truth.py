@@ -14,6 +14,11 @@ from core.support.checks import as_numbers, unbatched
 from core.support.errors import WorkbenchError
 
 
+def scored_edges(task: Task) -> NDArray[np.bool_]:
+    """Which edges count in a graph, (sources, targets): those to another cause that later layers have."""
+    return ~np.eye(len(task.causes), dtype=bool) & (task.system.columns(task.causes) >= 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Truth(RankedResult):
     """For attributions, or with a `lag` for graphs. `values` has the shape of what it scores."""

@@ -9,6 +9,7 @@ from core.study.problems import Problem, WiringTruth
 from core.study.protocol import Protocol
 from core.study.results import Explanation, Graph
 from core.study.task import Task
+from core.study.truth import scored_edges
 from core.support.errors import NotApplicable, WorkbenchError
 from core.support.progress import Progress, quiet
 from oracle.claims.judge import Judge, Mark, only_largest, weights_of
@@ -82,7 +83,7 @@ def only_watched(answer: Explanation) -> bool:
 def _compare(answer: Explanation, edges: NDArray[np.bool_], task: Task) -> Mark:
     from sklearn.metrics import average_precision_score
 
-    scored = ~np.eye(len(task.causes), dtype=bool) & (task.system.columns(task.causes) >= 0)
+    scored = scored_edges(task)
     said, (effect, flow) = abs(weights_of(answer, len(task.causes), 2))[scored], edges[:, scored]
     if not effect.any():
         raise NotApplicable("No cause changes any other.")

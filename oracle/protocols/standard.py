@@ -9,7 +9,7 @@ from core.study.causes import UNSET
 from core.study.layers import changes_after
 from core.study.results import Score
 from core.study.task import Task
-from core.study.truth import Truth
+from core.study.truth import Truth, scored_edges
 from core.support.errors import NotApplicable
 from core.support.progress import Progress, part
 from oracle.experiments import Experiments
@@ -54,7 +54,7 @@ class StandardMeasures(Measures):
         edges = experiments.graph(lag, values=self.protocol.values, progress=part(progress, 0, 0.8)).values
         swaps = self._swaps(task, np.array([cause.frame < lag for cause in task.causes]))
         changed, derailed = changes_after(task, swaps, lag, experiments.threads, part(progress, 0.8, 1))
-        scored = ~np.eye(len(task.causes), dtype=bool) & (task.system.columns(task.causes) >= 0)
+        scored = scored_edges(task)
         swapped = (swaps != UNSET)[~derailed]
         return Truth(edges, scored, swapped, changed[~derailed], self.protocol, lag, float(derailed.mean()))
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.options import Jobs, Methods, Plugins, TimeLimit, listed, load_plugins
+from workbench.cli.options import Jobs, Methods, Out, Plugins, TimeLimit, listed, load_plugins
 from workbench.cli.score import print_ranking
 from workbench.cli.terminal import FAILURES_SHOWN, complain, if_interrupted, print_table, progress_bar
 
@@ -34,9 +34,7 @@ def agent(
     jobs: Jobs = None,
     time_limit: TimeLimit = None,
     plugin: Plugins = None,
-    out: Annotated[
-        Path, Option(metavar="DIR", help="The folder for the leaderboard. A run resumes from it.")
-    ] = Path("agent-results"),
+    out: Out = Path("agent-results"),
 ) -> int:
     """Score methods on the decisions of an agent, beside a constant ranking."""
     from workbench.batch.agent.scoring import score_agent

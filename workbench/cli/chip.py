@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.options import Jobs, Methods, Plugins, TimeLimit, listed, load_plugins
+from workbench.cli.options import Jobs, Methods, Out, Plugins, TimeLimit, listed, load_plugins
 from workbench.cli.score import print_ranking
 from workbench.cli.terminal import FAILURES_SHOWN, complain, if_interrupted, print_table, progress_bar
 
@@ -38,9 +38,7 @@ def chip(
     jobs: Jobs = None,
     time_limit: TimeLimit = None,
     plugin: Plugins = None,
-    out: Annotated[
-        Path, Option(metavar="DIR", help="The folder for the leaderboard. A run resumes from it.")
-    ] = Path("chip-results"),
+    out: Out = Path("chip-results"),
 ) -> int:
     """Score methods on the 6502's transistors.
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.options import Game, Jobs, Plugins, load_plugins
+from workbench.cli.options import Game, Jobs, Plugins, PolicyName, load_plugins
 from workbench.cli.rom_options import RomOptions, with_rom_options
 from workbench.cli.terminal import complain, if_interrupted, progress_bar
 
@@ -19,9 +19,7 @@ def dataset(
     gap: Annotated[int, Option(metavar="N", help="Frames from an outcome to the next moment.")] = 3,
     pokes: Annotated[int, Option(metavar="N", help="Values to try in each cell; 0 for no effects.")] = 2,
     seed: Annotated[int, Option(metavar="N", help="Decides the play and those values.")] = 0,
-    policy: Annotated[
-        str | None, Option(metavar="NAME", help="A plug-in's policy, or agent:NAME, in place of chance.")
-    ] = None,
+    policy: PolicyName = None,
     discover: Annotated[bool, Option("--discover", help="Also label cells with no published name.")] = False,
     jobs: Jobs = None,
     plugin: Plugins = None,

@@ -30,6 +30,10 @@ States = Annotated[int | None, Option(min=1, metavar="N", help="States per game;
 Seed = Annotated[
     int | None, Option(min=0, max=2**32 - 1, metavar="N", help="Picks the tasks; by default the protocol's.")
 ]
+PolicyName = Annotated[
+    str | None, Option(metavar="NAME", help="A plug-in's policy, or agent:NAME, in place of chance.")
+]
+Out = Annotated[Path, Option(metavar="DIR", help="The folder for the leaderboard. A run resumes from it.")]
 Jobs = Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Cores to use; by default all.")]
 TimeLimit = Annotated[
     float | None,

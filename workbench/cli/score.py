@@ -9,7 +9,9 @@ from core.support.errors import WorkbenchError
 from workbench.cli.options import (
     Games,
     Jobs,
+    Out,
     Plugins,
+    PolicyName,
     ProtocolName,
     Roms,
     Seed,
@@ -29,9 +31,6 @@ if TYPE_CHECKING:
 Outputs = Annotated[
     str | None,
     Option(metavar="A,B", help="What to explain: position, content, ram, score, or a plug-in's outputs."),
-]
-PolicyName = Annotated[
-    str | None, Option(metavar="NAME", help="A plug-in's policy, or agent:NAME, in place of chance.")
 ]
 
 
@@ -71,9 +70,7 @@ def score(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")] = None,
     rom: Roms = None,
     plugin: Plugins = None,
-    out: Annotated[
-        Path, Option(metavar="DIR", help="The folder for the leaderboard. A run resumes from it.")
-    ] = Path("results"),
+    out: Out = Path("results"),
     *,
     run_as: RomOptions,
 ) -> int:

@@ -9,6 +9,7 @@ from core.reporting.diagram import EdgeComparison
 from core.study.protocol import Protocol
 from core.study.results import Explanation
 from core.study.study import Study
+from core.study.truth import scored_edges
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, part, quiet
 from oracle.claims.maps import in_play
@@ -59,7 +60,7 @@ def compare_graph(
     truth = truth or (own_truth(graph) if can_run else "protocol")
     if not can_run and (truth != "protocol" or study.truth(protocol, lag) is None):
         raise WorkbenchError(NEEDS_ROM)
-    scored = ~np.eye(len(task.causes), dtype=bool) & (task.system.columns(task.causes) >= 0)
+    scored = scored_edges(task)
     if truth == "protocol":
         measured = Evaluator(protocol, oracle).truth(study, lag, part(progress, 0, 0.7))
         true, scored = measured.values, measured.scored

@@ -10,6 +10,7 @@ from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 
 from core.reporting.diagram import Edge, EdgeComparison, ends_of, lay_out, told_apart
+from core.reporting.tabulating import clipped
 from core.study.protocol import Protocol
 from core.study.study import Finding, Study
 from core.vcs.debugger.addresses import RAM_START
@@ -19,7 +20,6 @@ from resources.colours import EDGE_STYLES
 from workbench.comparison.edges import TRUE_GRAPHS, compare_graph
 from workbench.comparison.naming import Names, cause_name, named_causes
 from workbench.comparison.shares import title_of
-from workbench.figure.words import clipped
 
 _MOST_EDGES = 9
 _MOST_TICKS = 24

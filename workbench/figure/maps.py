@@ -6,6 +6,7 @@ from matplotlib.figure import SubFigure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
+from core.reporting.tabulating import clipped
 from core.study.method import ORACLE
 from core.study.protocol import Protocol
 from core.study.study import Finding, Study
@@ -15,7 +16,7 @@ from workbench.comparison.exhibits import plain_exhibit
 from workbench.comparison.naming import Names, cause_name, spent
 from workbench.comparison.shares import CauseComparison, title_of
 from workbench.figure.panes import draw_picture
-from workbench.figure.words import clipped, scores_line
+from workbench.figure.words import scores_line
 
 _BARS = 5
 _BAR_COLOUR = "#b9bfcc"

@@ -20,11 +20,12 @@ from core.reporting.exhibit import (
     place_labels,
     stretches,
 )
+from core.reporting.tabulating import clipped
 from core.study.study import Study
 from core.support.text import visible
 from resources.colours import INVENTED, MISSED, POLES, backdrop_of, overlay_of
 from workbench.comparison.asking import outline, picture_of, track_output
-from workbench.figure.words import INKS, clipped
+from workbench.figure.words import INKS
 
 _WIDTH, _HEIGHT, _HEAD, _FOOT = 4.3, 2.95, 0.55, 0.4  # Inches.
 _PARTS: dict[str, dict[str, Any]] = {

@@ -5,6 +5,7 @@ from textwrap import fill
 from matplotlib.figure import SubFigure
 
 from core.reporting.exhibit import MEASURES
+from core.reporting.tabulating import clipped
 from core.reporting.verdict import Tone
 from core.study.results import Score
 from core.support.text import visible
@@ -23,11 +24,6 @@ def marks(score: Score | None) -> dict[str, str]:
 
 def scores_line(score: Score | None) -> str:
     return "  ".join(f"{MEASURES[name]} {value}" for name, value in marks(score).items())
-
-
-def clipped(text: str, most: int) -> str:
-    line = visible(text, keep="")
-    return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
 INKS: dict[Tone, str] = {"plain": "black", "good": "#0b7355", "fair": "#9c5d00", "bad": "#b8232e"}

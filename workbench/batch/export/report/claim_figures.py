@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from core.reporting.claim_tables import CEILING, ClaimLine, ClaimTable, budget_in_words
+from core.reporting.tabulating import clipped
 from workbench.batch.export.report import figures
 from workbench.batch.export.report.drawing import ReportFigure
 from workbench.batch.export.report.figures import BLUE, GREEN, INK, ORANGE, PAGE, PINK, SKY, WIDTH, Room
@@ -119,5 +120,5 @@ def _label(axes: Axes, lines: Sequence[ClaimLine], colours: dict[str, str], gap:
         axes.plot(
             [1, 1.035], [end, place], color=colour, linewidth=0.6, transform=axes.transAxes, clip_on=False
         )
-        name = figures.short(line.last.title, 46 - len(note.get(line.kind, ""))) + note.get(line.kind, "")
+        name = clipped(line.last.title, 46 - len(note.get(line.kind, ""))) + note.get(line.kind, "")
         axes.text(_NAMES_AT, place, name, color=colour, va="center", transform=axes.transAxes)

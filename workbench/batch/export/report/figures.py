@@ -17,6 +17,7 @@ from matplotlib.transforms import Bbox
 
 from core.reporting.appendix import MOST_ANALYSES, Analysis
 from core.reporting.leaderboard import Leaderboard, LeaderboardRow, Means
+from core.reporting.tabulating import clipped
 from core.support.text import visible
 from resources.study import published_rows
 from workbench.batch.aggregation import regimes_of
@@ -92,7 +93,7 @@ def draw_all(board: Leaderboard) -> dict[str, ReportFigure]:
 def titles_of(board: Leaderboard) -> dict[str, str]:
     """By name. A figure that would have nothing to show is left out."""
     usual = {name: TITLES[name] for name, (_, rows) in _plans(board).items() if rows}
-    return usual | {name: short(each.title, 2 * _LONGEST_NAME) for name, each in _analyses(board).items()}
+    return usual | {name: clipped(each.title, 2 * _LONGEST_NAME) for name, each in _analyses(board).items()}
 
 
 def draw_one(board: Leaderboard, name: str, room: Room = PAGE) -> ReportFigure:
@@ -308,9 +309,4 @@ def _colour(row: LeaderboardRow) -> str:
 
 
 def _name(row: LeaderboardRow) -> str:
-    return short(row.title, _LONGEST_NAME)
-
-
-def short(title: str, most: int) -> str:
-    name = visible(title, keep="")
-    return name if len(name) <= most else f"{name[: most - 1]}…"
+    return clipped(row.title, _LONGEST_NAME)

@@ -3,8 +3,9 @@
 from matplotlib.figure import Figure
 
 from core.reporting.pairing import ALL_GAMES, PairedRows
+from core.reporting.tabulating import clipped
 from workbench.batch.export.report.drawing import ReportFigure
-from workbench.batch.export.report.figures import BLUE, GREY, INK, ORANGE, PAGE, Room, short, styled
+from workbench.batch.export.report.figures import BLUE, GREY, INK, ORANGE, PAGE, Room, styled
 
 _LEFT, _BELOW, _ABOVE = 0.8, 1.15, 0.15  # Inches.
 
@@ -29,7 +30,7 @@ def draw_pair(pair: PairedRows, room: Room = PAGE) -> ReportFigure:
             if lead.interval:
                 axes.plot([place, place], lead.interval, color=colour, linewidth=2, alpha=0.45)
             axes.plot(place, lead.difference, "D" if place < 0 else "o", color=colour, markersize=5.5)
-        names = [ALL_GAMES, *(short(game, 16) for game in pair.games)]
+        names = [ALL_GAMES, *(clipped(game, 16) for game in pair.games)]
         step = int(len(names) * 0.13 / (width - _LEFT)) + 1
         axes.set_xticks(
             places[::step], names[::step], size=7.5, rotation=60, ha="right", rotation_mode="anchor"
@@ -40,6 +41,6 @@ def draw_pair(pair: PairedRows, room: Room = PAGE) -> ReportFigure:
         for title, at, side, colour in zip(
             pair.titles, (0.99, 0.01), ("top", "bottom"), (BLUE, ORANGE), strict=True
         ):
-            words = f"{'↑' if side == 'top' else '↓'} {short(title, 46)} has the higher {pair.measure}"
+            words = f"{'↑' if side == 'top' else '↓'} {clipped(title, 46)} has the higher {pair.measure}"
             axes.text(0.5, at, words, color=colour, ha="center", va=side, transform=axes.transAxes)
         return ReportFigure(figure, pair.rows(), styled)
