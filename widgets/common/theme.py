@@ -1,21 +1,22 @@
 """Colours, fonts and icons. Views read `theme()` as they paint, so a change of theme needs no wiring."""
 
-import time
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+from shiboken6 import isValid
 
 import resources
 
 _RESOURCES = Path(resources.__file__).parent
 _MONO_FAMILIES = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono"]
-_RESTYLING_SECONDS = 0.015
+_WIDGETS_A_TURN = 100
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,28 @@ def apply_theme(chosen: Theme) -> None:
     app.style().unpolish(app)  # Qt forgets which widgets it has styled, or it would restyle them all now.
     app.setStyleSheet(sheet)
     if not is_first:
-        _restyle_some()
+        in_sight = dict.fromkeys(_visible(app.topLevelWidgets()))
+        for widget in in_sight:
+            _restyle(widget)
+        QTimer.singleShot(1, lambda: _restyle_in_turns([it for it in app.allWidgets() if it not in in_sight]))
 
 
-def _restyle_some() -> None:
-    until = time.perf_counter() + _RESTYLING_SECONDS
-    stale = [each for each in QApplication.allWidgets() if each.property("theme") != _current.name]
-    for widget in sorted(stale, key=QWidget.isVisible, reverse=True):
-        if time.perf_counter() > until and not widget.isVisible():
-            return QTimer.singleShot(1, _restyle_some)
-        widget.setProperty("theme", _current.name)
+def _visible(objects: Iterable[QObject]) -> Iterator[QWidget]:
+    for each in objects:
+        if isinstance(each, QWidget) and each.isVisible():
+            yield each
+            yield from _visible(each.children())
+
+
+def _restyle_in_turns(widgets: list[QWidget]) -> None:
+    for widget in widgets[:_WIDGETS_A_TURN]:
+        _restyle(widget)
+    if rest := widgets[_WIDGETS_A_TURN:]:
+        QTimer.singleShot(1, lambda: _restyle_in_turns(rest))
+
+
+def _restyle(widget: QWidget) -> None:
+    if isValid(widget):  # It may have been deleted meanwhile.
         widget.style().polish(widget)
         QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
         for target in (widget, *widget.actions()):

@@ -88,11 +88,8 @@ def test_a_change_of_theme_leaves_nothing_in_the_old_one(new_user, qtbot):
     user = new_user()
     before = pictures(user)
     user.trigger("dark")
-    qtbot.waitUntil(
-        lambda: all(it.property("theme") == theme().name for it in user.window.findChildren(QWidget))
-    )
-    after = pictures(user)
-    assert after == pictures(new_user())
+    after = pictures(new_user())
+    qtbot.waitUntil(lambda: pictures(user) == after)
     assert all(old != new for old, new in zip(before, after, strict=True))
 
 
