@@ -81,7 +81,8 @@ class Agent:
         agent = wb.Agent(wb.Network({"all": nn.Sequential(nn.Flatten(), nn.Linear(4 * 84 * 84, 6))}))
         agent.reset(seed=1)
         for _ in range(60):
-            console.step(agent.act(console))
+            agent, rally = wb.load_agent("rally"), wb.Console("rally")
+            rally.step(agent.act(rally))
     """
 
     network: Network
@@ -150,7 +151,8 @@ class Agent:
         """The action for the console's next frame. Call it before every frame: it holds actions itself.
 
         Example:
-            console.step(agent.act(console))
+            agent, rally = wb.load_agent("rally"), wb.Console("rally")
+            rally.step(agent.act(rally))
         """
         self.memory = self.step(console, self.memory)
         return Action(self.memory.action)
@@ -180,7 +182,12 @@ class Agent:
         return not memory.planned
 
     def view(self, console: Console, memory: AgentMemory) -> Tensor:
-        """The screen as the agent takes it, with the frame maximum if it uses one: uint8 (height, 160, 3)."""
+        """The screen as the agent takes it, with the frame maximum if it uses one: uint8 (height, 160, 3).
+
+        Example:
+            agent = wb.load_agent("rally")
+            picture = agent.view(wb.Console("rally"), agent.memory)
+        """
         colours, screen = palette(console.tv_format), console.screen
         picture = colours.take(screen, axis=0)
         if len(memory.screen_bytes) == screen.size:
@@ -210,7 +217,8 @@ class Agent:
         """The network's answer to each picture. It takes what `inputs` does, and the hook of `Network`.
 
         Example:
-            logits = agent.decide(agent.view(console, agent.memory)[None], agent.memory).logits[0]
+            agent, rally = wb.load_agent("rally"), wb.Console("rally")
+            logits = agent.decide(agent.view(rally, agent.memory)[None], agent.memory).logits[0]
         """
         return self.network(self.inputs(views, memory), self.hidden(memory), hook)
 

@@ -87,6 +87,10 @@ class Hunch:
         """Make the clamps where a debugger stands. In the past of its timeline, that makes a branch.
 
         The game itself then changes, and not only what the agent sees: a ball that is held never arrives.
+
+        Example:
+            rally = wb.Debugger("rally")
+            wb.try_hunch(wb.agent_moment(wb.load_agent("rally"), rally.console), "ball").apply(rally)
         """
         for cell, value in self.clamps.items():
             debugger.clamp(cell, value)
@@ -109,6 +113,10 @@ class Hunch:
             seed: Of the agent's chance; by default its own stream runs on.
             progress: Called with the share done.
             watch: Called for each frame, with the agent's memory before and after it is asked.
+
+        Example:
+            moment = wb.agent_moment(wb.load_agent("rally"), wb.Console("rally"))
+            points = wb.try_hunch(moment, "ball").play(60).reward
         """
         choices = [self.clamps, *({edit.cell: edit.value} for edit in self.edits)]
         return play_on(self.moment, frames, seed, choices, self.object.bits, progress, watch)

@@ -12,9 +12,11 @@ import workbench as wb
 from core.reporting.unit_matrix import UnitMatrix
 from core.study.ledger import Cost
 from core.study.truth import Truth
+from core.vcs.debugger.annotation.annotations import Annotations
 from core.vcs.debugger.breakpoints import Breakpoints
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.search import RamSearch
+from core.vcs.debugger.timing import Timing
 from core.vcs.debugger.write_log import WriteLog
 from oracle.units.unit import Unit
 from workbench.cli import app
@@ -25,10 +27,15 @@ OPENING = """# These keep working in every later release. Each call may gain opt
 # A default that is not a plain value shows as ...; a name after "returned" is a class that calls return.
 """
 RETURNED = {
-    Breakpoints: ("break_at", "break_when", "change", "clear", "remove", "toggle", "watch"),
+    Annotations: ("comment", "coverage", "find", "label", "mark", "references"),
+    Breakpoints: (
+        *("break_at", "break_on_scanlines", "break_when", "change", "clear", "hits", "log", "remove"),
+        *("restart", "toggle", "watch"),
+    ),
     Cost: ("derailed", "frames", "observed_frames", "runs", "seconds", "vanished"),
     Names: ("annotate", "cell", "load_symbols", "of_cell", "rename"),
     RamSearch: ("back", "candidates", "narrow", "start"),
+    Timing: ("executed", "mark", "scanlines", "since_mark", "since_wsync", "writes"),
     Truth: ("derailed_share", "lag", "protocol", "scored", "values", "vanished_share"),
     Unit: ("baseline", "contributions", "graph", "id", "inputs", "lesson", "slopes", "task", "values"),
     UnitMatrix: ("methods", "result", "results", "save", "units"),
@@ -68,9 +75,42 @@ INTERNAL = {
         "DataFlowGraph.flow",
     ),
 }
+INTERNAL_MEMBERS = {
+    "Agent": "actions_in action_count digest hidden inputs is_due step",
+    "AgentMemory": "hidden_bytes packed screen_bytes stack_bytes unpacked",
+    "AgentMoment": "ask drawn painted_out redraw replay replays settled views",
+    "Console": "apply_patch",
+    "ConsoleChip": "fork sockets switched_on waiting",
+    "Controls": "from_word",
+    "Debugger": "agent_player",
+    "EventReport": "chart details extent history landmarks method pictures stills table telling_still",
+    "Explanation": "drew fitting_claim",
+    "GameCause": "by_name",
+    "GameTask": "on",
+    "GameEvent": "noun",
+    "Loudness": "highest",
+    "Method": "annotated_claim",
+    "Netlist": "digest rails",
+    "Network": "activations forward",
+    "Oracle": "remembered",
+    "Output": "reads_both",
+    "Pitch": "highest",
+    "Preprocessing": "to_screen",
+    "Protocol": "by_claim variation_of",
+    "Rom": "came_from former_path game_md5 guessed inherited layout resembles rivals settled",
+    "RomSettings": "applied_to changed has_rules pairs parse",
+    "Score": "undefined",
+    "Simulator": "activity_digest advance digest elsewhere hold holds retire rows rung vary_inputs words",
+    "State": "jitter_draws",
+    "Subject": "why_empty",
+}
+"""The same, by class. Each holds for its subclasses too."""
 # Users receive these, and never make them.
 NOT_CONSTRUCTED = {
     *(
+        "AgentMemory",
+        "AgentMoment",
+        "ClosedLoopTruth",
         "Coalitions",
         "DataFlowGraph",
         "Effects",
@@ -82,6 +122,8 @@ NOT_CONSTRUCTED = {
         "Output",
     ),
     *("Parameter", "Protocol", "Provenance", "Rom", "Score", "State", "Subject"),
+    *("ChipMap", "EventReport", "Hunch", "LesionTrial", "MarkedAnswer", "MethodComparison", "Netlist"),
+    *("PairedRows", "RamTruth", "RedrawTruth", "RomSprite", "SaliencyMap"),
 }
 
 
@@ -154,7 +196,8 @@ def _entries(name, thing, constructed):
 
 
 def _member_entries(name, cls, members):
-    for member in sorted(members):
+    inherited = " ".join(INTERNAL_MEMBERS.get(base.__name__, "") for base in cls.__mro__)
+    for member in sorted(members - {*inherited.split()}):
         if not member.startswith("_") and not {member, f"{cls.__name__}.{member}"} & INTERNAL:
             value = getattr(cls, member, None)
             yield f"{name}.{member}{_signature(value) if callable(value) else ''}"
