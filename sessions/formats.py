@@ -27,7 +27,7 @@ from core.study.protocol import Protocol
 from core.study.results import Attribution, Explanation, Extra, Graph, Score
 from core.study.study import Finding, MarkedAnswer
 from core.study.truth import Effects, Footprints, Truth
-from core.vcs.debugger.breakpoints import Breakpoint
+from core.vcs.debugger.breakpoints.record import Breakpoint
 from core.vcs.debugger.search import Look
 from core.vcs.events.happenings import GameEvent
 from core.vcs.events.report import Escape, EventReport

@@ -11,13 +11,13 @@ from core.support.checks import whole_number
 from core.support.errors import WorkbenchError
 from core.vcs.console.actions import Action
 from core.vcs.console.controls import are_words, input_array
-from core.vcs.debugger.breakpoints import KINDS, PLACELESS, Breakpoint, parse_breakpoint
+from core.vcs.debugger.breakpoints.record import KINDS, PLACELESS, Breakpoint, parse_breakpoint
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.play import Bookmark, BranchRecord, Play
 from core.vcs.debugger.search import Look
-from core.vcs.debugger.source import CONTEXT_LINES
 from core.vcs.debugger.stepping import MOST_FRAMES, MOST_SEED
-from core.vcs.debugger.symbols import Symbols
+from core.vcs.debugger.symbols.source import CONTEXT_LINES
+from core.vcs.debugger.symbols.symbols import Symbols
 from core.vcs.debugger.timing import register_addresses
 from core.vcs.events.report import EventReport
 from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP

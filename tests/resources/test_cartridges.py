@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from core.vcs.debugger.symbols import read_symbols
+from core.vcs.debugger.symbols.symbols import read_symbols
 from core.vcs.rom import rom
 from resources.cartridges import FOLDER, cartridge_file, cartridge_ids
 from resources.games import own_games, playable_games

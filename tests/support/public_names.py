@@ -13,7 +13,7 @@ from core.reporting.unit_matrix import UnitMatrix
 from core.study.ledger import Cost
 from core.study.truth import Truth
 from core.vcs.debugger.annotation.annotations import Annotations
-from core.vcs.debugger.breakpoints import Breakpoints
+from core.vcs.debugger.breakpoints.breakpoints import Breakpoints
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.search import RamSearch
 from core.vcs.debugger.timing import Timing

@@ -8,7 +8,7 @@ from workbench.cli import COMMANDS, main
 def test_every_listed_name_and_flag_still_works():
     """Additions pass. `python -m tests.support.public_names` lists them, and so pins them too."""
     promised = listed_entries()
-    assert "wb.Console.step(action=...)" in promised
+    assert any(entry.startswith("wb.Console.step(action=...") for entry in promised)
     assert broken(promised, present_entries()) == []
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from core.vcs.debugger.rebuild import Rebuild
+from core.vcs.debugger.rebuilding.rebuild import Rebuild
 from widgets.common.parts import STRETCH, button, fill, resize_within, row
 
 _RESPECTS = ("Picture", "Scanlines", "RAM")

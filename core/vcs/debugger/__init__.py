@@ -1,7 +1,8 @@
 """Stepping, breaking and inspecting, with no Qt, on top of `core.vcs.timeline`.
 
-Start with `debugger.Debugger`, and `stepping` for its steps. Nothing here hooks into the CPU: `frame_trace`
-records a whole frame's instructions, and steps, breakpoints and write logs are searches in that record.
-So are `hits`, the `stack` and `timing`. `source` ties instructions to the author's lines.
-`names` says what things are called, from the user and from the assembler's `symbols`.
+Start with `debugger.Debugger`. It is built up in layers, each a subclass of the one before: `stepping`,
+`editing`, `inspecting`, `patching`, `drawing` and `exporting`. Nothing here hooks into the CPU: `frame_trace`
+records a whole frame's instructions, and steps, `breakpoints`, write logs, the `stack` and `timing` are
+searches in that record. `names` says what things are called, from the user and from the assembler's
+`symbols`. `annotation` says what a ROM's bytes are, and `rebuilding` follows a ROM from build to build.
 """

@@ -8,12 +8,12 @@ from core.support.files import PathLike
 from core.support.progress import Progress, part, quiet
 from core.vcs.console.console import Console
 from core.vcs.console.controls import input_array
-from core.vcs.debugger.carrying import Carrier
 from core.vcs.debugger.editing import Cell
 from core.vcs.debugger.exporting import Exporter
-from core.vcs.debugger.moves import Build, Moves
 from core.vcs.debugger.play import Bookmark, BranchRecord, Play
-from core.vcs.debugger.rebuild import (
+from core.vcs.debugger.rebuilding.carrying import Carrier
+from core.vcs.debugger.rebuilding.moves import Build, Moves
+from core.vcs.debugger.rebuilding.rebuild import (
     Differences,
     PatchesDoNotFit,
     Rebuild,

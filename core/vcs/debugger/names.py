@@ -23,7 +23,7 @@ from core.vcs.debugger.addresses import (
     parse_cell,
     parse_number,
 )
-from core.vcs.debugger.symbols import Symbols, as_symbols, read_symbols, symbols_beside
+from core.vcs.debugger.symbols.symbols import Symbols, as_symbols, read_symbols, symbols_beside
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom
 from resources.labels import cell_names, known_names

@@ -12,7 +12,7 @@ from core.vcs.debugger.addresses import CARTRIDGE, bank_size
 from core.vcs.debugger.annotation.symbol_export import symbol_text
 from core.vcs.debugger.disassembly import Line
 from core.vcs.debugger.inspecting import Inspector
-from core.vcs.debugger.symbol_files import SUFFIXES
+from core.vcs.debugger.symbols.files import SUFFIXES
 from core.vcs.rom.assembler import assemble
 from core.vcs.rom.companion import companion_of, companion_text
 from core.vcs.rom.ips import apply_ips, make_ips

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from core.vcs.console.state import State
 from core.vcs.debugger.agent_play import AgentRecord
 from core.vcs.debugger.annotation.annotations import CoverageRecord, RomNotes
-from core.vcs.debugger.breakpoints import Breakpoint
+from core.vcs.debugger.breakpoints.record import Breakpoint
 from core.vcs.debugger.names import Names
 from core.vcs.debugger.search import Look
-from core.vcs.debugger.symbols import Symbols
+from core.vcs.debugger.symbols.symbols import Symbols
 from core.vcs.events.report import EventReport
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import START, Edit, Position

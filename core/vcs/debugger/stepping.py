@@ -16,11 +16,12 @@ from core.vcs.console.console import Console
 from core.vcs.console.controls import ACTIONS, input_word, with_control
 from core.vcs.console.memory import AgentMemory
 from core.vcs.debugger.agent_play import AgentOutputs, AgentPlayer
-from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
+from core.vcs.debugger.breakpoints.breakpoints import Breakpoints
+from core.vcs.debugger.breakpoints.record import Breakpoint
 from core.vcs.debugger.frame_trace import JSR, FrameTrace, Tracer
 from core.vcs.debugger.names import Names
-from core.vcs.debugger.source import NO_LISTING, ProgramSource
 from core.vcs.debugger.stack import StackEntry, read_stack, rows_leaving
+from core.vcs.debugger.symbols.source import NO_LISTING, ProgramSource
 from core.vcs.debugger.timing import Timing
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.rom.rom import Rom

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from core.vcs.debugger.symbols import read_symbols
+from core.vcs.debugger.symbols.symbols import read_symbols
 from oracle.units.catalogue import UNITS, find_unit
 from resources.cartridges import cartridge_file, cartridge_ids
 

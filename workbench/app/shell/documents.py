@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from core.support.errors import WorkbenchError
 from core.vcs.debugger.debugger import Debugger
-from core.vcs.debugger.symbol_files import SUFFIXES as SYMBOL_SUFFIXES
-from core.vcs.debugger.symbols import Symbols
+from core.vcs.debugger.symbols.files import SUFFIXES as SYMBOL_SUFFIXES
+from core.vcs.debugger.symbols.symbols import Symbols
 from core.vcs.rom.remembered import FOLDER_NAME, remember_settings, remembered_settings
 from core.vcs.rom.rom import has_bundled_games, load_rom
 from core.vcs.rom.schemes import ROM_SUFFIXES, UnsupportedScheme

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress
 from core.vcs.debugger.debugger import Debugger
-from core.vcs.debugger.rebuild import PatchesDoNotFit, Rebuild, read_build
-from core.vcs.debugger.symbol_files import SUFFIXES
+from core.vcs.debugger.rebuilding.rebuild import PatchesDoNotFit, Rebuild, read_build
+from core.vcs.debugger.symbols.files import SUFFIXES
 from widgets.common.parts import counted
 from widgets.shell.rebuild_report import RebuildReport
 from workbench.app.common import dialogs

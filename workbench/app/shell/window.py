@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEve
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QToolBar, QToolButton
 
 from core.support.user_folders import settings_path
-from core.vcs.debugger.symbol_files import SUFFIXES
+from core.vcs.debugger.symbols.files import SUFFIXES
 from widgets.common.parts import plain_title, tool
 from widgets.common.theme import DARK, LIGHT, THEMES, apply_theme, icon, theme
 from workbench.app.common import dialogs

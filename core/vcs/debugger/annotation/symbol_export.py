@@ -4,7 +4,7 @@ from core.vcs.debugger.addresses import HARDWARE_ADDRESSES, RAM_START
 from core.vcs.debugger.annotation.identifiers import Identifiers, cell_names
 from core.vcs.debugger.annotation.program import Program
 from core.vcs.debugger.names import Names
-from core.vcs.debugger.symbols import Symbols
+from core.vcs.debugger.symbols.symbols import Symbols
 
 
 def symbol_text(program: Program, names: Names) -> str:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.support.errors import WorkbenchError
-from core.vcs.debugger.conditions import Candidates, Condition
+from core.vcs.debugger.breakpoints.conditions import Candidates, Condition
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.debugger.expressions import Expression
 from core.vcs.timeline.edits import Position

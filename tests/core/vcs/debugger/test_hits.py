@@ -5,7 +5,7 @@ import pytest
 
 import workbench as wb
 from core.support.errors import WorkbenchError
-from core.vcs.debugger import hits
+from core.vcs.debugger.breakpoints import hits
 from core.vcs.debugger.debugger import Debugger
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import workbench as wb
 from core.vcs.debugger.play import names_for
-from core.vcs.debugger.symbols import read_symbols
+from core.vcs.debugger.symbols.symbols import read_symbols
 from resources.cartridges import cartridge_file, cartridge_ids
 from workbench.figure.choosing import names_of, open_target
 

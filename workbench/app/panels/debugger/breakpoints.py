@@ -9,9 +9,10 @@ from PySide6.QtCore import QModelIndex, QTimer
 
 from core.support.errors import WorkbenchError
 from core.vcs.debugger.addresses import READ_NAMES, WRITE_NAMES
-from core.vcs.debugger.breakpoints import PLACELESS, Breakpoint, Breakpoints
+from core.vcs.debugger.breakpoints.breakpoints import Breakpoints
+from core.vcs.debugger.breakpoints.hits import HitLog
+from core.vcs.debugger.breakpoints.record import PLACELESS, Breakpoint
 from core.vcs.debugger.debugger import Debugger
-from core.vcs.debugger.hits import HitLog
 from core.vcs.debugger.names import Names
 from widgets.common.choices import Choice
 from widgets.common.numbers import read_place, tell_rule

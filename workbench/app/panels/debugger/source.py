@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from core.support.errors import WorkbenchError
 from core.vcs.debugger.addresses import CARTRIDGE, bank_size, is_number
 from core.vcs.debugger.debugger import Debugger
-from core.vcs.debugger.source import NO_LISTING, ProgramSource, SourceLine
+from core.vcs.debugger.symbols.source import NO_LISTING, ProgramSource, SourceLine
 from core.vcs.debugger.timing import CycleRange
 from widgets.common.captions import Banner, Readout
 from widgets.common.choices import NarrowChoice

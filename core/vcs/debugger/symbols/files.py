@@ -9,7 +9,7 @@ from typing import NamedTuple
 from core.support.errors import WorkbenchError
 from core.support.files import read_text
 from core.vcs.debugger.addresses import CARTRIDGE, bank_count, bank_size, is_ram
-from core.vcs.debugger.listing import (
+from core.vcs.debugger.symbols.listing import (
     NAME,
     WORD,
     Statement,

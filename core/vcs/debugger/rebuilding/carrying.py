@@ -9,10 +9,11 @@ from core.vcs.console.state import State
 from core.vcs.debugger.addresses import bank_size, format_cell
 from core.vcs.debugger.annotation.annotations import CoverageRecord, RomNotes
 from core.vcs.debugger.annotation.program import ByteKind, Program, RangeMark
-from core.vcs.debugger.breakpoints import Breakpoint, Breakpoints
-from core.vcs.debugger.moves import Moves
+from core.vcs.debugger.breakpoints.breakpoints import Breakpoints
+from core.vcs.debugger.breakpoints.record import Breakpoint
 from core.vcs.debugger.names import RomLabel
 from core.vcs.debugger.play import BranchRecord, Play
+from core.vcs.debugger.rebuilding.moves import Moves
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom
 from core.vcs.rom.schemes import LAYOUTS

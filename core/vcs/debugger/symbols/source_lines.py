@@ -9,7 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from core.vcs.debugger.listing import Statement, read_statements
+from core.vcs.debugger.symbols.listing import Statement, read_statements
 
 _FILE = re.compile(r"-+ FILE (?P<name>.*?)(?: LEVEL (?P<level>\d+) PASS \d+)?\s*")
 _NUMBERED = re.compile(r" *(?P<number>\d{1,6}) [U ][0-9a-f]{4,5}.{29}(?P<mark>[-* ])(?P<text>.*)")

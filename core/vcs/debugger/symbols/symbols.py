@@ -1,7 +1,4 @@
-"""A program's symbols: reading them, finding them beside a ROM, and looking up what an address is called.
-
-`symbol_files` knows the formats, and `symbol_roles` works out the rest from the program's `usage`.
-"""
+"""A program's symbols: reading them, finding them beside a ROM, and looking up what an address is called."""
 
 import glob
 from bisect import bisect_right
@@ -16,8 +13,8 @@ from core.support.checks import as_path
 from core.support.errors import WorkbenchError
 from core.support.files import PathLike
 from core.vcs.debugger.addresses import CARTRIDGE, is_ram
-from core.vcs.debugger.symbol_files import SUFFIXES, Symbol, SymbolFile, read_symbol_file
-from core.vcs.debugger.symbol_roles import with_roles
+from core.vcs.debugger.symbols.files import SUFFIXES, Symbol, SymbolFile, read_symbol_file
+from core.vcs.debugger.symbols.roles import with_roles
 from core.vcs.rom.files import is_zip, read_file
 from core.vcs.rom.image import md5_of
 from core.vcs.rom.rom import Rom

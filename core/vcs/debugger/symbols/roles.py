@@ -17,9 +17,9 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from core.vcs.debugger.addresses import CARTRIDGE, HARDWARE_ADDRESSES, RAM_START, is_ram
-from core.vcs.debugger.symbol_banks import Banks
-from core.vcs.debugger.symbol_files import Symbol
-from core.vcs.debugger.usage import Usage
+from core.vcs.debugger.symbols.banks import Banks
+from core.vcs.debugger.symbols.files import Symbol
+from core.vcs.debugger.symbols.usage import Usage
 from core.vcs.rom.rom import Rom
 
 # batari Basic's names for the cells that it leaves to the author, and for those of its kernel.

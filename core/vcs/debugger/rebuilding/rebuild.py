@@ -13,9 +13,9 @@ from core.support.files import PathLike, read_text
 from core.support.progress import Progress
 from core.vcs.console.console import Console
 from core.vcs.debugger.addresses import format_cell
-from core.vcs.debugger.moves import Build, Moves
 from core.vcs.debugger.play import Play
-from core.vcs.debugger.symbols import Symbols, read_symbols, symbols_beside
+from core.vcs.debugger.rebuilding.moves import Build, Moves
+from core.vcs.debugger.symbols.symbols import Symbols, read_symbols, symbols_beside
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom, load_rom
 from core.vcs.timeline.edits import Position

@@ -1,9 +1,8 @@
-"""Breakpoints and watchpoints, and the search for the first that a traced frame meets."""
+"""A debugger's breakpoints: setting and describing them, and the first that stops a frame."""
 
 import re
-import weakref
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,62 +13,34 @@ from core.support.errors import WorkbenchError, unknown_name
 from core.support.progress import Progress, quiet
 from core.vcs.debugger.addresses import (
     CARTRIDGE,
-    RAM_START,
     READ_NAMES,
     WRITE_NAMES,
-    address_mask,
     bank_count,
     bank_size,
-    canonical,
     format_cell,
     is_ram,
-    shows_several_banks,
 )
-from core.vcs.debugger.conditions import Candidates, Condition
-from core.vcs.debugger.frame_trace import ACCESS, UNLISTED, FrameTrace, Tracer
-from core.vcs.debugger.hits import HitCounter, HitLog
+from core.vcs.debugger.breakpoints.conditions import Candidates
+from core.vcs.debugger.breakpoints.hits import HitCounter, HitLog
+from core.vcs.debugger.breakpoints.matching import BreakpointMatcher
+from core.vcs.debugger.breakpoints.record import (
+    KINDS,
+    NOWHERE,
+    PLACELESS,
+    WATCHPOINTS,
+    Breakpoint,
+    comma_list,
+    only_goes_the_other_way,
+    parse_breakpoint,
+)
+from core.vcs.debugger.frame_trace import UNLISTED, FrameTrace, Tracer
 from core.vcs.debugger.names import Names
-from core.vcs.debugger.source import ProgramSource, SourceLine
+from core.vcs.debugger.symbols.source import ProgramSource, SourceLine
 from core.vcs.rom.rom import Rom
 from core.vcs.timeline.edits import Position
 
-_WATCHPOINTS = {"read": [False], "write": [True], "access": [False, True]}
-"""For each kind of watchpoint, whether the accesses that it looks at are writes."""
-KINDS = ("execute", *_WATCHPOINTS, "condition", "scanlines")
-PLACELESS = ("condition", "scanlines")
 _SOURCE_LINE = re.compile(r"\s*(.+?)\s*:\s*([0-9]{1,9})\s*")
-_NOWHERE = 0
-"""The address of a breakpoint on a source line that is no longer there."""
 _UNPLACED = "(a label of unknown bank may be here; a listing, from dasm -l, would tell)"
-
-
-@dataclass(frozen=True)
-class Breakpoint:
-    """A reason to stop.
-
-    "execute" stops before the instruction at `address`, in `bank` or in any. The watchpoints "read",
-    "write" and "access" stop after the instruction, and have a `bank` if they watch a label in ROM.
-    "condition" stops wherever its condition becomes true, and "scanlines" before the last instruction of a
-    frame that has another number of scanlines than the one before.
-    """
-
-    kind: str
-    address: int | None = None
-    bank: int | None = None
-    condition: str = ""
-    enabled: bool = True
-    resolved: str = ""
-    """The condition without names, which is what is tested, so renaming a cell does not break it."""
-    log: str = ""
-    """Expressions, with commas between them. If there are any, it logs their values and does not stop."""
-    resolved_log: str = ""
-    file: str = ""
-    line: int = 0
-    """With `file`, the source line that it is on. `address` is then one of the places of that line's code."""
-    context: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    """The code around that line, by which it is found again after a rebuild."""
-    since: tuple[int, int] | None = field(default=None, compare=False, repr=False)
-    """The position from which its hits count; by default that at which it is added."""
 
 
 class _Checked(NamedTuple):
@@ -102,7 +73,7 @@ class Breakpoints:
     def __init__(self, rom: Rom, names: Names, tracer: Tracer, source: ProgramSource) -> None:
         self._rom, self._names, self._tracer, self._source = rom, names, tracer, source
         self._points: dict[Breakpoint, _Checked] = {}
-        self._reads_own_bank = not shows_several_banks(rom)
+        self._matcher = BreakpointMatcher(rom, tracer, source)
 
     def __iter__(self) -> Iterator[Breakpoint]:
         return iter([replace(each.point, since=each.counter.since) for each in self._points.values()])
@@ -189,10 +160,10 @@ class Breakpoints:
         size = bank_size(self._rom)
 
         def is_here(point: Breakpoint) -> bool:
-            if offsets := self._offsets(point):
+            if offsets := self._matcher.offsets(point):
                 fitting = (each for each in offsets if address & CARTRIDGE and each % size == address % size)
                 return any(bank in (None, each // size) for each in fitting)
-            is_near = (((point.address or 0) ^ address) & self._mask(address)) == 0
+            is_near = (((point.address or 0) ^ address) & self._matcher.mask(address)) == 0
             return is_near and (bank is None or point.bank in (None, bank))
 
         return [point for point in self if point.kind == "execute" and is_here(point)]
@@ -200,7 +171,7 @@ class Breakpoints:
     def lines_of(self, point: Breakpoint) -> list[SourceLine]:
         """The source lines that a breakpoint is on. One that is set by address may be in several banks."""
         if point.file:
-            return [SourceLine(point.file, point.line, "")] if self._offsets(point) else []
+            return [SourceLine(point.file, point.line, "")] if self._matcher.offsets(point) else []
         if point.kind != "execute" or not (address := point.address or 0) & CARTRIDGE:
             return []
         size, banks = (
@@ -351,11 +322,16 @@ class Breakpoints:
             return f"When {point.condition}"
         if point.file:
             gone = "" if self._source else f"(with no listing, so at ${point.address:04X} as before)"
-            gone = "(a line that is gone)" if point.address == _NOWHERE else gone
+            gone = "(a line that is gone)" if point.address == NOWHERE else gone
             return " ".join(filter(None, (f"At {SourceLine(point.file, point.line, '')}", proviso, gone)))
         address, bank, is_code = point.address, point.bank, point.kind == "execute"
         is_banked = bank_count(self._rom) > 1 and address & CARTRIDGE
-        if met_at is not None and is_banked and met_at["code"] >= 0 and (is_code or self._reads_own_bank):
+        if (
+            met_at is not None
+            and is_banked
+            and met_at["code"] >= 0
+            and (is_code or self._matcher.reads_own_bank)
+        ):
             address = int(met_at["pc"]) if is_code else address
             bank = int(met_at["code"]) // bank_size(self._rom)
         name = (READ_NAMES | WRITE_NAMES).get(address) or self._names.of_address(address, False, bank)
@@ -393,13 +369,10 @@ class Breakpoints:
 
     def on_access(self, place: int | str, on: str) -> Breakpoint:
         """A watchpoint, which is not added."""
-        if str(on) not in _WATCHPOINTS:
-            raise unknown_name("kind of watchpoint", on, _WATCHPOINTS)
-        bank = self._names.bank_of(place) if self._reads_own_bank else None
+        if str(on) not in WATCHPOINTS:
+            raise unknown_name("kind of watchpoint", on, WATCHPOINTS)
+        bank = self._names.bank_of(place) if self._matcher.reads_own_bank else None
         return Breakpoint(on, self._names.address(place), bank)
-
-    def _offsets(self, point: Breakpoint) -> list[int]:
-        return [] if point.address == _NOWHERE else self._source.offsets(point.file, point.line)
 
     def _source_line(self, place: int | str) -> SourceLine | None:
         found = _SOURCE_LINE.fullmatch(place) if isinstance(place, str) else None
@@ -413,13 +386,13 @@ class Breakpoints:
             point = self._on_its_line(point)
         if point.kind not in PLACELESS:
             address = whole_number(point.address, "An address", 0, 0xFFFF)
-            if point.kind in ("read", "write") and _only_goes_the_other_way(address, point.kind == "write"):
+            if point.kind in ("read", "write") and only_goes_the_other_way(address, point.kind == "write"):
                 way = "written" if point.kind == "read" else "read"
                 raise WorkbenchError(f"{(READ_NAMES | WRITE_NAMES)[address]} can only be {way}.")
         if point.bank is not None:
             whole_number(point.bank, "The bank", 0, bank_count(self._rom) - 1)
         condition, logged = parse_breakpoint(point, self._names)
-        titles = _comma_list(point.log)
+        titles = comma_list(point.log)
         point = replace(
             point,
             condition=point.condition.strip(),
@@ -429,9 +402,8 @@ class Breakpoints:
         )
         timeline = self._tracer.timeline
         since = timeline.position if point.since is None else Position(*point.since)
-        # A cycle through `self` would keep the whole timeline until garbage is collected.
-        find = partial(Breakpoints._find, weakref.proxy(self), point, condition and condition.rest)
-        after = int(point.kind in _WATCHPOINTS)
+        find = partial(self._matcher.find, point, condition and condition.rest)
+        after = int(point.kind in WATCHPOINTS)
         return _Checked(
             point, HitCounter(self._tracer, since, find, after, condition, logged or None), titles
         )
@@ -439,7 +411,7 @@ class Breakpoints:
     def _on_its_line(self, point: Breakpoint) -> Breakpoint:
         """One whose line has been deleted is switched off, since its address now means something else."""
         if not (line := self._source.find_again(point.file, point.line, point.context)):
-            return replace(point, enabled=False, address=_NOWHERE, bank=None)
+            return replace(point, enabled=False, address=NOWHERE, bank=None)
         moved = self.on_code(f"{line.file}:{line.number}")
         return replace(
             point, **{name: getattr(moved, name) for name in ("address", "bank", "file", "line", "context")}
@@ -458,6 +430,9 @@ class Breakpoints:
             hits += [Hit(int(places[index]), point, self._message(point, found, index)) for index in due[:1]]
         return min(hits, key=lambda hit: hit.instruction, default=None)
 
+    def rows_at(self, point: Breakpoint, trace: FrameTrace) -> np.ndarray:
+        return self._matcher.rows_at(point, trace)
+
     def _message(self, point: Breakpoint, found: Candidates, index: int) -> str:
         trace, row = found.trace, found.trace.rows[found.rows[index]]
         if point.kind == "scanlines":
@@ -465,77 +440,7 @@ class Breakpoints:
             return f"Frame {trace.frame:,} has {trace.line_count} scanlines; the one before had {before}"
         if found.values is None:
             return self.describe(point, row)
-        value, writes = found.values[index], self._accesses(point, trace, write=True)
+        value, writes = found.values[index], self._matcher.accesses(point, trace, write=True)
         is_write = bool(((writes["row"] == found.rows[index]) & (writes["value"] == value)).any())
         byte = "it" if value == UNLISTED else f"${value:02X} ({value})"
         return f"{self.describe(point, row)}: ${row['pc']:04X} {'wrote' if is_write else 'read'} {byte}"
-
-    def _find(self, point: Breakpoint, condition: Condition | None, trace: FrameTrace) -> Candidates:
-        """The hits in a frame."""
-        if point.kind == "condition":
-            found = Candidates(trace, np.arange(len(trace)))
-            if condition is None:
-                return found
-            true = condition.holds(found)
-            was_true = np.append(true[:1].any() and self._held_before(condition, trace.frame), true[:-1])
-            return found.only(true & ~was_true[: len(true)])
-        if point.kind == "scanlines":
-            changed = trace.frame > 0 and self._tracer.trace(trace.frame - 1).line_count != trace.line_count
-            found = Candidates(trace, np.arange(len(trace))[-1:] if changed else np.arange(0))
-        elif point.kind == "execute":
-            found = Candidates(trace, self.rows_at(point, trace))
-        else:
-            both = np.concatenate([self._accesses(point, trace, write) for write in (False, True)])
-            both = both[np.argsort(both["row"], kind="stable")]
-            found = Candidates(trace, both["row"], both["value"].astype(np.int64))
-        found = found.only(condition.holds(found)) if condition else found
-        return found.only(np.diff(found.rows, prepend=-1) > 0)  # INC reads and writes, but is one hit.
-
-    def rows_at(self, point: Breakpoint, trace: FrameTrace) -> np.ndarray:
-        """The instructions of a frame that are at the place of an "execute" breakpoint."""
-        if self._offsets(point):
-            return self._source.arrivals(point.file, point.line, trace)
-        address = point.address or 0
-        rows = np.flatnonzero(((trace.rows["pc"] ^ address) & self._mask(address)) == 0)
-        return rows if point.bank is None else rows[trace.banks[rows] == point.bank]
-
-    def _held_before(self, condition: Condition, frame: int) -> bool:
-        if frame == 0:
-            return False
-        previous = self._tracer.trace(frame - 1)
-        return bool(condition.holds(Candidates(previous, np.arange(len(previous))[-1:])).any())
-
-    def _accesses(self, point: Breakpoint, trace: FrameTrace, write: bool) -> np.ndarray:
-        """A watchpoint's reads, or its writes."""
-        if write not in _WATCHPOINTS[point.kind] or _only_goes_the_other_way(point.address or 0, write):
-            return np.empty(0, ACCESS)
-        address = int(canonical(point.address or 0, write))
-        accesses = trace.writes if write else trace.reads
-        accesses = accesses[accesses["address"] == address]
-        if point.bank is not None and address & CARTRIDGE and self._reads_own_bank:
-            banks = trace.banks[accesses["row"]]  # Code in RAM does not show which bank is in.
-            accesses = accesses[(banks < 0) | (banks == point.bank)]
-        if is_ram(address) and (accesses["value"] == UNLISTED).any():
-            accesses["value"] = trace.cell_values(address - RAM_START)[accesses["row"]]
-        return accesses
-
-    def _mask(self, address: int) -> int:
-        return address_mask(self._rom) if address & CARTRIDGE else 0x1FFF
-
-
-def parse_breakpoint(point: Breakpoint, names: Names) -> tuple[Condition | None, list[Condition]]:
-    """Its condition, if it has one, and the expressions that it logs."""
-    parse = partial(Condition, names=names, has_value=point.kind in _WATCHPOINTS)
-    text, logged = point.resolved or point.condition.strip(), _comma_list(point.resolved_log or point.log)
-    if len(logged) != len(_comma_list(point.log)):
-        raise WorkbenchError("A breakpoint's logged expressions do not match their resolved forms.")
-    return parse(text) if text or point.kind == "condition" else None, list(map(parse, logged))
-
-
-def _comma_list(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]
-
-
-def _only_goes_the_other_way(address: int, write: bool) -> bool:
-    this_way, other_way = (WRITE_NAMES, READ_NAMES) if write else (READ_NAMES, WRITE_NAMES)
-    return address in other_way and address not in this_way

@@ -14,7 +14,7 @@ import numpy as np
 from core.support.checks import as_path
 from core.support.progress import Progress, quiet
 from core.support.tables import as_text, write_csv
-from core.vcs.debugger.conditions import Candidates, Condition
+from core.vcs.debugger.breakpoints.conditions import Candidates, Condition
 from core.vcs.debugger.frame_trace import UNLISTED, FrameTrace, SeenPast, Tracer
 from core.vcs.hardware.machine import CYCLES_PER_LINE
 from core.vcs.timeline.edits import Position

@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from core.vcs.debugger.addresses import bank_count, bank_size
-from core.vcs.debugger.symbol_files import Symbol
-from core.vcs.debugger.usage import Usage
+from core.vcs.debugger.symbols.files import Symbol
+from core.vcs.debugger.symbols.usage import Usage
 from core.vcs.rom.rom import Rom
 
 _FILLING = 32

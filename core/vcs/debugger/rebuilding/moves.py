@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from core.vcs.debugger.addresses import CARTRIDGE, RAM_START, address_mask, bank_count, bank_size, is_ram
-from core.vcs.debugger.symbols import Symbols
+from core.vcs.debugger.symbols.symbols import Symbols
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.machine import RAM_SIZE
 from core.vcs.rom.rom import Rom

@@ -14,8 +14,8 @@ from core.support.errors import WorkbenchError, unknown_name
 from core.support.files import PathLike, read_text
 from core.vcs.debugger.addresses import CARTRIDGE
 from core.vcs.debugger.frame_trace import FrameTrace, Tracer
-from core.vcs.debugger.source_lines import Made, Place, last_pass, read_source
-from core.vcs.debugger.symbol_files import start_of_image
+from core.vcs.debugger.symbols.files import start_of_image
+from core.vcs.debugger.symbols.source_lines import Made, Place, last_pass, read_source
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.rom.rom import Rom
 
