@@ -72,7 +72,7 @@ def two_processes(moment: Moment) -> float:
 
 
 def _half_batch(game: str) -> None:
-    _prepared_half_batch(game)()
+    seconds(_prepared_half_batch(game))
 
 
 @cache
@@ -81,16 +81,16 @@ def _prepared_half_batch(game: str) -> Work:
 
 
 ROWS = (
-    Row("Frames with pixels", frames, 2),
+    Row("Frames with pixels", frames, 2.5),
     Row(
         "Batch, one poke a run", partial(against_ale, workloads.poked_runs, workloads.poked_runs_on_ale), 2.5
     ),
     Row(
         "Batch, half of RAM mixed",
         partial(against_ale, workloads.mixed_runs, workloads.mixed_runs_on_ale),
-        2.5,
+        6,
     ),
-    Row("Exhaustive oracle", oracle, 10),
+    Row("Exhaustive oracle", oracle, 25),
     Row("KernelSHAP", partial(against_ale, workloads.kernel_shap, workloads.kernel_shap_on_ale), 2.5),
     Row("Twin, cost in plain runs", lambda moment: cost_ratio(moment.game), 10, is_cost=True),
     Row("Two threads, batch", partial(two_threads, partial(workloads.mixed_runs, scale=8), SHORT_TURNS), 1.8),

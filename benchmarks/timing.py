@@ -4,11 +4,14 @@ from collections.abc import Callable
 from statistics import median
 from time import process_time
 
+from core.vcs.rerun.scratch import forget_segments
+
 Work = Callable[[], object]
 Clock = Callable[[], float]
 
 
 def seconds(work: Work, clock: Clock = process_time) -> float:
+    forget_segments()
     began = clock()
     work()
     return clock() - began

@@ -93,7 +93,6 @@ INTERNAL_MEMBERS = {
     "Netlist": "digest rails",
     "Network": "activations forward",
     "Oracle": "remembered",
-    "Output": "reads_both",
     "Pitch": "highest",
     "Preprocessing": "to_screen",
     "Protocol": "by_claim variation_of",

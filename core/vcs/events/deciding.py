@@ -136,7 +136,7 @@ class _Stepper:
         starts = np.frombuffer(bytearray().join(chips for chips, _ in moments), STATE)
         runs = replay.blank_runs(np.zeros(count, STATE), self._detail)
         words = played_words(stretch.rom.game, np.full((count, 1), stretch.actions[frame]))
-        play(origin, starts, words, runs, shared=int(self._detail == COLLISIONS))
+        play(origin, starts, words, runs)
         chips, rams, extras = (
             np.ascontiguousarray(each).view(f"V{each.nbytes // count}").ravel().tolist()
             for each in (runs.ends.view(np.uint8), runs.ram, runs.ends["cartridge"]["ram"])

@@ -30,6 +30,10 @@ STALLED = 16  # The latest step did not end with VSYNC.
 # How much is drawn, in `detail`. The program cannot tell the difference.
 COLLISIONS, PIXELS, OBJECTS = range(3)
 
+# In `read_first` and `written`, RAM's cells are followed by the TIA's registers.
+TIA_USE = RAM_SIZE
+SHOWN = TIA_USE + 63  # In `read_first`: a bit for each object whose shape has mattered.
+
 
 def _record(*fields: tuple) -> np.dtype:
     return np.dtype(list(fields), align=True)
@@ -161,9 +165,9 @@ MACHINE = _record(
     ("wiring", WIRING),
     ("detail", "i4"),
     ("pause_at", "i8"),  # See `run_until`.
-    # For each RAM cell, since these were last zeroed: 1 if it was read before any write; 1 if written.
-    ("read_first", "i1", RAM_SIZE),
-    ("written", "i1", RAM_SIZE),
+    # For each cell or register, since these were zeroed: 1 if it was read before any write; 1 if written.
+    ("read_first", "i1", TIA_USE + 64),
+    ("written", "i1", TIA_USE + 64),
     ("plain", "u1", 0x1000),  # How many bytes from each cartridge address on are plain, consecutive ROM.
     ("plain_code", "u1", 0x1000),  # The same while no RAM hides the ROM, by the offset's low 12 bits.
     ("hot_spots", "u1", 0x2000),  # See `cartridge.py`.

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -14,19 +16,19 @@ from core.support.progress import Progress, quiet
 from core.support.threads import map_in_threads, thread_count
 from core.vcs.console.controls import CONTROLS, is_plugged, played_words
 from core.vcs.console.state import State, chip_view, state_size
-from core.vcs.console.wiring import Machine, build_machine, copy_machine
+from core.vcs.console.wiring import Machine, build_machine
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
 from core.vcs.hardware.sites import INPUT, ROM
 from core.vcs.rerun.kernel import SITE, rerun
-from core.vcs.rerun.sharing import MOST_PATCHES, SEGMENT, SEGMENTS
+from core.vcs.rerun.scratch import scratch_for
+from core.vcs.rerun.sharing import MOST_PATCHES
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import GameCause, check_fitted
 
 Result = TypeVar("Result")
 
-_FRAMES_PER_BATCH = 4096  # Few enough to cancel promptly, and enough to find work in common.
+_FRAMES_PER_BATCH = 4096  # Few enough to cancel promptly.
 _MOST_RUNS_PER_BATCH = 256
-_FEWEST_TO_SHARE = 4
 _NO_SITES = np.zeros(0, SITE)
 
 
@@ -96,24 +98,22 @@ class Replay:
             task.replay.run([wb.Cause.ram(49)], [[0], [80]], lambda runs: runs.ram, threads=1)  # [(2, 128)]
         """
         table = checked_values(causes, values)
-        for cause in causes:
-            check_reach(cause, self.rom, len(self.actions))
+        sites = _sites_of(tuple(causes), self.rom, len(self.actions)).copy()
         if as_array(clamp).shape not in ((), (len(causes),)):
             raise WorkbenchError(f"`clamp` is one truth value, or one for each of the {len(causes)} causes.")
-        clamped = np.broadcast_to(clamp, len(causes))
-        sites = np.array([(*cause.site, cause.frame, clamped[i]) for i, cause in enumerate(causes)], SITE)
+        sites["clamped"] = clamp
+        shares = self.can_share and all(
+            can_share(cause, True) for cause in compress(causes, sites["clamped"])
+        )
         order = np.argsort(sites["frame"], kind="stable")
         sites, table = sites[order], np.ascontiguousarray(table[:, order])
-        origin, horizon = self.machine(detail), len(self.actions)
-        origin["faults"] = 0
+        origin, horizon = _origin(self.first(0), detail), len(self.actions)
         start = chip_view(origin).view(STATE)
-        shares = self.can_share and all(map(can_share, causes, clamped))
 
         def run_batch(rows: np.ndarray) -> Result:
             runs = self.blank_runs(np.zeros(len(rows), STATE), detail, history)
-            shared = horizon - (detail != COLLISIONS) if shares and len(rows) >= _FEWEST_TO_SHARE else 0
             starts, actions = copy_records(start, len(rows)), self._words(sites, rows)
-            play(origin, starts, actions, runs, shared, sites, rows)
+            play(origin, starts, actions, runs, shares, sites, rows)
             return read(runs)
 
         threads = thread_count(threads)
@@ -150,7 +150,7 @@ class Replay:
         """Runs with these ends, and with room for whatever else is asked for."""
 
         def room(wanted: bool, *shape: int) -> NDArray[np.uint8]:
-            return np.zeros((len(ends) * wanted, *shape), np.uint8)
+            return np.empty((len(ends) * wanted, *shape), np.uint8)
 
         picture = (self.start.buffers.shape[1], WIDTH)
         screens, objects = room(detail >= PIXELS, *picture), room(detail >= OBJECTS, *picture)
@@ -159,6 +159,21 @@ class Replay:
     def undisturbed(self) -> Runs:
         """The one run with nothing set, in full detail."""
         return self.run((), [[]], lambda runs: runs, detail=OBJECTS, history=True)[0]
+
+
+@lru_cache(4)
+def _origin(replay: Replay, detail: int) -> Machine:
+    """Not to be changed. A search makes thousands of small batches, each quicker than building a machine."""
+    machine = replay.machine(detail)
+    machine["faults"] = 0
+    return machine
+
+
+@lru_cache(16)
+def _sites_of(causes: tuple[GameCause, ...], rom: Rom, horizon: int) -> np.ndarray:
+    for cause in causes:
+        check_reach(cause, rom, horizon)
+    return np.array([(*cause.site, cause.frame, False) for cause in causes], SITE)
 
 
 def as_bytes(records: np.ndarray) -> NDArray[np.uint8]:
@@ -181,25 +196,24 @@ def play(
     starts: np.ndarray,
     actions: NDArray[np.int64],
     runs: Runs,
-    shared: int,
+    shares: bool = True,
     sites: np.ndarray = _NO_SITES,
     values: np.ndarray | None = None,
-) -> NDArray[np.int32]:
-    """Fill `runs` by the kernel `rerun`. Returns the painters of the last shared frame.
-
-    No frame is shared if the runs have more than `MOST_PATCHES` between them.
-    """
+) -> None:
+    """Fill `runs` by the kernel `rerun`. They share no work if they have over `MOST_PATCHES` between them."""
     values = np.zeros((len(runs), 0), np.int16) if values is None else values
     image, in_rom = origin["rom"][0], sites["kind"] == ROM
     offsets, given = sites["index"][in_rom], values[:, in_rom]
     patched = (given != UNSET) & (given != image[offsets])
     offsets = np.unique(offsets[patched.any(axis=0)])
     rom = offsets, np.tile(image[offsets], (len(runs), 1))
-    shared = shared if patched.sum() <= MOST_PATCHES else 0
-    scratch = np.empty(len(runs) if shared else 0, SEGMENT), np.empty((len(runs), SEGMENTS), np.int32)
+    game = runs.rom, runs.start.tv_format, offsets.tobytes()
     outputs = runs.ends, runs.history, runs.screens, runs.objects
-    rerun(copy_machine(origin), origin, starts, actions, sites, values, shared, *rom, *scratch, *outputs)
-    return scratch[1]
+    with scratch_for(game, origin) as (machine, memo):
+        memo = memo if shares and patched.sum() <= MOST_PATCHES else memo[:0]
+        rerun(
+            machine, origin, starts, actions, sites, values, *rom, memo, np.empty(len(runs), bool), *outputs
+        )
 
 
 def check_reach(cause: GameCause, rom: Rom, horizon: int) -> None:

@@ -8,9 +8,9 @@ from core.vcs.hardware.cartridge.ram import copy_extra_ram
 from core.vcs.hardware.cpu.cpu import step_instruction
 from core.vcs.hardware.frame import begin_step, run_step
 from core.vcs.hardware.intrinsics import assign
-from core.vcs.hardware.machine import COLLISIONS, MAX_ROM, RAM_SIZE, WIDTH
+from core.vcs.hardware.machine import COLLISIONS, MAX_ROM, RAM_SIZE
 from core.vcs.hardware.sites import CARTRIDGE_RAM, CPU, RAM, RIOT, set_site
-from core.vcs.rerun.sharing import set_patches, step_together
+from core.vcs.rerun.sharing import RUNS_TOGETHER, copy_rows, set_patches, step_together
 
 SITE = np.dtype([("kind", "i8"), ("index", "i8"), ("frame", "i8"), ("clamped", "?")], align=True)
 
@@ -23,11 +23,10 @@ def rerun(
     actions: np.ndarray,
     sites: np.ndarray,
     values: np.ndarray,
-    shared: int,
     offsets: np.ndarray,
     patches: np.ndarray,
-    segments: np.ndarray,
-    painters: np.ndarray,
+    memo: np.ndarray,
+    fresh_ends: np.ndarray,
     ends: np.ndarray,
     history: np.ndarray,
     screens: np.ndarray,
@@ -35,51 +34,63 @@ def rerun(
 ) -> None:
     """Play each of `starts` with its row of `actions` and of `values`, on a scratch copy of `origin`.
 
-    `sites` are `SITE` records in order of frame. The re-runs take the first `shared` frames together, with
-    the next four arrays as `step_together` needs them; `patches` starts as the ROM's own bytes.
-    Any of the last three outputs may be empty.
+    `sites` are `SITE` records in order of frame. `step_together` explains `offsets` and `patches`, which
+    starts as the ROM's own bytes. `fresh_ends` is scratch, for whether a last step began a picture.
+    The `memo`, and any of the last three outputs, may be empty.
     """
     m, start, frames = machine[0], origin[0], actions.shape[1]
     for run in range(len(ends)):
         assign(ends[run], starts[run])
-    m.detail = COLLISIONS
-    for frame in range(shared):
+    for frame in range(frames * len(memo)):
+        m.detail = start.detail if frame == frames - 1 else COLLISIONS
         first, last = _due(sites, frame)
-        for run in range(len(ends) if last > first else 0):
-            assign(m, ends[run])
-            set_patches(m, offsets, patches[run])
-            _set_causes(m, sites[first:last], values[run, first:last])
-            assign(ends[run], m)
-            _copy_patches(patches[run], m, offsets)
-        step_together(m, ends, actions[:, frame], offsets, patches, segments, painters)
+        for run in range(len(ends)):
+            if last > first:
+                assign(m, ends[run])
+                set_patches(m, offsets, patches[run])
+                _set_causes(m, sites[first:last], values[run, first:last])
+                assign(ends[run], m)
+                _copy_patches(patches[run], m, offsets)
+            fresh_ends[run] = not ends[run].tia.unfinished
+        for run in range(0, len(ends), RUNS_TOGETHER):
+            some = slice(run, run + RUNS_TOGETHER)
+            states, words = ends[some], actions[some, frame]
+            step_together(m, memo[0], states, words, offsets, patches[some], screens[some], objects[some])
         for run in range(len(history)):
             _copy_ram(history[run, frame], ends[run])
 
     short_frames = False
-    for run in range(len(ends) if shared < frames else 0):
+    for run in range(len(ends)):
         # A frame that fills the screen hides all earlier ones, so they are drawn only if it falls short.
-        for draw_all in (short_frames, True):
-            assign(m, starts[run] if draw_all else ends[run])
-            copy_extra_ram(m, m.extra_ram, start.extra_ram)  # With any of it, no frame is shared.
-            if draw_all:
-                _copy_patches(patches[run], start, offsets)
-                for page in range(2):
-                    _copy_rows(m.frames[page], start.frames[page], screens.shape[1])
-                _copy_rows(m.objects, start.objects, objects.shape[1])  # Only a new frame clears the map.
+        if len(memo) and (not len(screens) or (fresh_ends[run] and _fills_screen(ends[run].tia, m.wiring))):
+            continue
+        for draw_all in (short_frames or len(memo) > 0, True):
+            assign(m, starts[run])
+            copy_extra_ram(m, m.extra_ram, start.extra_ram)
+            _copy_patches(patches[run], start, offsets)
             set_patches(m, offsets, patches[run])
-            for frame in range(0 if draw_all else shared, frames):
+            if draw_all:
+                for page in range(2):
+                    copy_rows(m.frames[page], start.frames[page], screens.shape[1])
+                copy_rows(m.objects, start.objects, objects.shape[1])  # Only a new frame clears the map.
+            for frame in range(frames):
                 m.detail = start.detail if draw_all or frame == frames - 1 else COLLISIONS
                 fresh = _step(m, actions[run, frame], sites, values[run], frame)
                 if len(history):
                     _copy_ram(history[run, frame], m)
-            short_frames = len(screens) > 0 and not (fresh and m.tia.drawn_to == m.wiring.window_end)
+            short_frames = len(screens) > 0 and not (fresh and _fills_screen(m.tia, m.wiring))
             if draw_all or not short_frames:
                 break
         assign(ends[run], m)
         if len(screens):
-            _copy_rows(screens[run], m.frames[m.tia.page & 1], screens.shape[1])
+            copy_rows(screens[run], m.frames[m.tia.page & 1], screens.shape[1])
         if len(objects):
-            _copy_rows(objects[run], m.objects, objects.shape[1])
+            copy_rows(objects[run], m.objects, objects.shape[1])
+
+
+@inline
+def _fills_screen(tia: Record, wiring: Record) -> bool:
+    return tia.drawn_to == wiring.window_end and not tia.unfinished
 
 
 @inline
@@ -142,10 +153,3 @@ def _copy_patches(target: np.ndarray, m: Record, offsets: np.ndarray) -> None:
 def _copy_ram(target: np.ndarray, state: Record) -> None:
     for cell in range(RAM_SIZE):
         target[cell] = state.ram[cell]
-
-
-@inline
-def _copy_rows(target: np.ndarray, source: np.ndarray, height: int) -> None:
-    for y in range(height):
-        for x in range(WIDTH):
-            target[y, x] = source[y, x]

@@ -31,11 +31,6 @@ class GameOutput(Output):
     detail: ClassVar[int] = COLLISIONS
     """How much must be drawn to read it."""
 
-    @property
-    def reads_both(self) -> bool:
-        """Whether it reads RAM as well as pictures. If not, one run may stand for all that drew alike."""
-        return False
-
     @abstractmethod
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
         """Its value in each run; NaN where the object that it follows has vanished."""
@@ -131,8 +126,8 @@ class ChangedPixels(GameOutput):
     detail = PIXELS
 
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
-        eight_at_a_time = (runs.screens != undisturbed.screens).view(np.uint64)
-        return np.bitwise_count(eight_at_a_time).sum(axis=(1, 2), dtype=int)
+        usual = undisturbed.screens[0]  # numpy counts many times faster when it is given no axis.
+        return np.array([np.count_nonzero(screen != usual) for screen in runs.screens], int)
 
     def __str__(self) -> str:
         return "the number of changed pixels"

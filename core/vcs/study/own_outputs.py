@@ -28,15 +28,11 @@ class OwnOutput(Named, GameOutput):
 
     @property
     def detail(self) -> int:  # type: ignore[override]
-        return PIXELS if self.reads_both else COLLISIONS
-
-    @property
-    def reads_both(self) -> bool:
-        return self.code.arguments == 2
+        return PIXELS if self.code.arguments == 2 else COLLISIONS
 
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
         call, memories = self.code.call, runs.ram.astype(np.int64)
-        if self.reads_both:
+        if self.detail == PIXELS:
             results = (call(ram, screen.copy()) for ram, screen in zip(memories, runs.screens, strict=True))
         else:
             results = (call(ram) for ram in memories)

@@ -88,7 +88,7 @@ class ExactSlopes:
             y = np.asarray(task.output.read(runs, task.undisturbed), float)
             return np.where(np.isnan(y), unmoved, y)  # As in the forward pass.
 
-        return [Reading(read, task.output.detail, task.output.reads_both)]
+        return [Reading(read, task.output.detail)]
 
     def _screen(self) -> Readings:
         return [Reading(lambda runs: self._levels.take(runs.screens), PIXELS)]

@@ -6,7 +6,7 @@ from numba import int64
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.intrinsics import LANES, masked_store, trailing_zeros, unlikely
-from core.vcs.hardware.machine import COLLISIONS, MAX_HEIGHT, OBJECTS, WIDTH
+from core.vcs.hardware.machine import COLLISIONS, MAX_HEIGHT, OBJECTS, SHOWN, WIDTH
 from core.vcs.hardware.registers import BL, M0, M1, P0, P1, PF
 from core.vcs.hardware.tia.shapes import filled, playfield_pixels, shape_extent, shape_pixels
 
@@ -50,8 +50,10 @@ def paint(m: Record, start: int, stop: int) -> None:
     if blank and stop >= BLANK_WIDTH:
         tia.blank_pending = False
     if m.detail != COLLISIONS and 0 <= tia.row < MAX_HEIGHT:
+        m.read_first[SHOWN] |= tia.active
         _draw(m, start, stop, blank)
     elif _LATCHES[tia.active & 63] & ~tia.collisions and not (tia.registers[reg.VBLANK] & 2):
+        m.read_first[SHOWN] |= tia.active
         _find_collisions(tia, start, stop)
 
 

@@ -6,7 +6,7 @@ from core.support.jit import Record, inline, lookup_table
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.controllers import paddle_input
 from core.vcs.hardware.intrinsics import unlikely
-from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, NEVER, STALLED
+from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, NEVER, STALLED, TIA_USE
 from core.vcs.hardware.tia import beam
 from core.vcs.hardware.tia.motion import centre_missile, hmove, reset_missile_or_ball, reset_player
 from core.vcs.hardware.tia.sound import sound_until
@@ -28,6 +28,7 @@ def read_tia(m: Record, register: int, cycle: int) -> int:
     beam.catch_up(m, 3 * cycle)
     if register < 8:
         beam.settle(m)
+        m.read_first[TIA_USE + register] |= m.written[TIA_USE + reg.CXCLR] ^ 1
     return peek_tia(m, register, cycle)
 
 
@@ -51,6 +52,7 @@ def write_tia(m: Record, register: int, value: int, cycle: int, follows_write: b
     value &= KEPT_BITS[register]
     if register == reg.WSYNC:
         return cycle if follows_write else cycle + -cycle % CYCLES_PER_LINE
+    m.written[TIA_USE + register] = 1
     if register == reg.GRP0 or register == reg.GRP1:
         _write_graphics(m, register, value)
     elif not KEPT_BITS[register]:
@@ -69,16 +71,19 @@ def write_tia(m: Record, register: int, value: int, cycle: int, follows_write: b
 @inline
 def _write_graphics(m: Record, register: int, value: int) -> None:
     """Each player's write also passes the other's graphics on to its delayed copy."""
-    registers = m.tia.registers
-    if register == reg.GRP0:
-        registers[reg.GRP0], registers[reg.OLDGRP1] = value, registers[reg.GRP1]
-    else:
-        registers[reg.GRP1], registers[reg.OLDGRP0] = value, registers[reg.GRP0]
-        if registers[reg.OLDENABL] != registers[reg.ENABL]:
-            registers[reg.OLDENABL] = registers[reg.ENABL]
-            beam.show_ball(m)
-    beam.show_player(m, 0)
-    beam.show_player(m, 1)
+    registers, player = m.tia.registers, (register - reg.GRP0) & 1
+    other = player ^ 1
+    if player and registers[reg.OLDENABL] != registers[reg.ENABL]:
+        registers[reg.OLDENABL] = registers[reg.ENABL]
+        beam.show_ball(m)
+    if registers[reg.GRP0 + player] != value:
+        registers[reg.GRP0 + player] = value
+        if not registers[reg.VDELP0 + player]:
+            beam.show_player(m, player)
+    if registers[reg.OLDGRP0 + other] != registers[reg.GRP0 + other]:
+        registers[reg.OLDGRP0 + other] = registers[reg.GRP0 + other]
+        if registers[reg.VDELP0 + other]:
+            beam.show_player(m, other)
 
 
 @inline

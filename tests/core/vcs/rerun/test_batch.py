@@ -14,7 +14,7 @@ from core.vcs.console.console import Console
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS, PIXELS
 from core.vcs.rerun.batch import Replay, as_bytes
 from core.vcs.rerun.sharing import MOST_PATCHES
-from core.vcs.study.causes import GameCause
+from core.vcs.study.causes import REGISTERS, GameCause
 from tests.conformance.cartridges import generate
 from tests.support.assembler import cartridge
 
@@ -170,6 +170,22 @@ def test_bad_values_are_refused(cause, values, message):
         replay_of(Console(cartridge()), [0] * 2).run([cause], values, len)
 
 
+def check_against_no_memo(replay, causes, table, held, detail):
+    """Runs share no work where one of them could clamp a register."""
+
+    def read(runs):
+        parts = as_bytes(runs.ends), runs.history, runs.screens, runs.objects
+        return [[part[run : run + 1].tobytes() for part in parts] for run in range(len(runs))]
+
+    def ends(causes, table, held):
+        batches = replay.run(causes, table, read, clamp=held, detail=detail, history=True, threads=1)
+        return [run for batch in batches for run in batch]
+
+    alone = ends([*causes, GameCause.cpu("A")], np.c_[table, np.full(len(table), UNSET)], [*held, True])
+    for _ in range(2):  # The second time, the memo has what the first played.
+        assert ends(causes, table, held) == alone
+
+
 @pytest.mark.parametrize("clamp", [False, True])
 @pytest.mark.parametrize("detail", [COLLISIONS, OBJECTS])
 @pytest.mark.parametrize("name", ["seaquest", "qbert", "elevator_action", "tia_short:1", "tia_jam:1"])
@@ -189,15 +205,7 @@ def test_runs_that_share_their_work_end_as_they_do_alone(name, detail, clamp):
     choices = rng.integers([cause.size for cause in causes], size=(2, len(causes)))
     table = np.where(rng.random((40, len(causes))) < 0.06, choices[np.arange(40) % 2], UNSET)
 
-    def read(runs):
-        parts = as_bytes(runs.ends), runs.history, runs.screens, runs.objects
-        return [[part[run : run + 1].tobytes() for part in parts] for run in range(len(runs))]
-
-    def ends(rows):
-        [batch] = replay.run(causes, rows, read, clamp=held, detail=detail, history=True, threads=1)
-        return batch
-
-    assert ends(table) == [ends([row])[0] for row in table]
+    check_against_no_memo(replay, causes, table, held, detail)
 
 
 @pytest.mark.parametrize("detail", [COLLISIONS, OBJECTS])
@@ -208,13 +216,31 @@ def test_runs_with_several_patches_at_several_frames_end_as_they_do_alone(detail
     causes = [GameCause.rom(offset).at(frame) for offset in (0x400, 0x401) for frame in (0, 2, 3)]
     causes += [GameCause.ram(0), *(GameCause.rom(0x500 + unread) for unread in range(others))]
     table = np.random.default_rng(0).choice([UNSET, UNSET, 0, 6], (40, len(causes)))
+    check_against_no_memo(replay, causes, table, [False] * len(causes), detail)
 
-    def ends(rows):
-        [runs] = replay.run(causes, rows, lambda runs: runs, detail=detail, history=True, threads=1)
-        parts = as_bytes(runs.ends), runs.history, runs.screens
-        return [[part[run : run + 1].tobytes() for part in parts] for run in range(len(runs))]
 
-    assert ends(table) == [ends([row])[0] for row in table]
+@pytest.mark.parametrize("name", ["pong", "space_invaders", "air_raid", "tia:1", "tia:2", "tia_pal:1"])
+def test_runs_that_differ_only_in_the_tias_registers_end_as_they_do_alone(name):
+    console, rng = Console(generate(name) if ":" in name else name), np.random.default_rng(0)
+    for action in rng.integers(18, size=100):
+        console.step(action)
+    causes = [GameCause("tia", index, frame) for index in REGISTERS["tia"] for frame in (0, 2)]
+    values = rng.integers(256, size=(3, len(causes)))[np.arange(200) % 3]
+    table = np.where(rng.random(values.shape) < 0.03, values, UNSET)
+    check_against_no_memo(replay_of(console, [1, 3, 4]), causes, table, [False] * len(causes), OBJECTS)
+
+
+def test_a_memo_that_fills_up_starts_afresh():
+    """Few frames have a segment in common: some 30,000 are played, and 100,000 rows kept."""
+    console = Console(cartridge("INC $82", "LDX #200 | on: STA WSYNC | LDA $82 | LDY $83 | DEX | BNE on"))
+    table = np.random.default_rng(0).integers(256, size=(256, 2))
+    causes = [GameCause.ram(2), GameCause.ram(3)]
+    check_against_no_memo(replay_of(console, [0] * 12), causes, table, [False] * 2, OBJECTS)
+
+
+def test_a_memo_serves_no_other_game():
+    for value in (1, 2):
+        assert one_run(Console(cartridge(f"LDA #{value} | STA $80 | LDA #0")), {}).ram[0, 0] == value
 
 
 def test_a_huge_list_of_clamps_is_refused():

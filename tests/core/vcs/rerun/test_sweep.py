@@ -14,8 +14,8 @@ from core.support.progress import quiet
 from core.vcs.console.actions import seeded_actions
 from core.vcs.console.console import Console
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS
-from core.vcs.rerun import sweep as sweeps
-from core.vcs.rerun.batch import Replay, as_bytes, play
+from core.vcs.rerun import scratch
+from core.vcs.rerun.batch import Replay, as_bytes
 from core.vcs.rerun.sharing import MOST_PATCHES
 from core.vcs.study.causes import REGISTERS, GameCause
 from core.vcs.study.system import GameSystem
@@ -215,13 +215,13 @@ def test_more_rom_bytes_than_can_share_at_once():
     check_against_plain_reruns(Replay(console.rom, start, (3, 4)), causes, tried, False)
 
 
-def test_runs_share_the_segments_that_do_not_read_their_patch(monkeypatch):
-    painters = []
-    monkeypatch.setattr(sweeps, "play", lambda *given: painters.append(play(*given)) or painters[-1])
+def test_runs_share_the_segments_that_do_not_read_their_patch():
     console = Console(
         cartridge("LDA $F400 | STA $80 | LDA #0", "LDX #200 | on: STA WSYNC | STX COLUBK | DEX | BNE on")
     )
     replay, causes = Replay(console.rom, console.save(), (0,)), [GameCause.rom(0x400), GameCause.rom(0x401)]
-    GameSystem(replay).sweep(causes, np.ones((2, 256), bool), False, 1).run((), quiet)
-    assert len(painters[-1]) == 512
-    assert set(painters[-1][:, 2:].flat) == {-1, 0}  # One run drew the picture for all.
+    system = GameSystem(replay)
+    assert len(system.undisturbed)  # It has no patches, so the memo would start afresh for it later.
+    system.sweep(causes, np.ones((2, 256), bool), False, 1).run((), quiet)
+    _, _, memo = scratch._idle[-1]
+    assert 256 < memo["segment_count"][0] < 3 * 256  # Alone, each of 512 runs would play eleven.
