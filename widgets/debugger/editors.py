@@ -70,7 +70,7 @@ class RegisterForm(QWidget):
         self.fields: dict[str, LiveField] = {}
         self._names: list[QLabel] = []
         self._swatches: Mapping[str, Sequence[int]] = {}
-        self._columns = 0
+        self._columns, self._widest = 0, 1
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(GAP)
@@ -121,11 +121,11 @@ class RegisterForm(QWidget):
         field.typed.connect(partial(self.typed.emit, name))
         self.fields[name] = field
         self._names.append(title)
+        self._widest = max(self._widest, title.sizeHint().width() + field.width() + 2 * GAP)
 
     def _arrange(self) -> None:
         pairs = list(zip(self._names, self.fields.values(), strict=True))
-        widest = max((name.sizeHint().width() + field.width() + GAP for name, field in pairs), default=1)
-        columns = min(max((self.width() + GAP) // widest, 1), len(pairs))
+        columns = min(max((self.width() + GAP) // self._widest, 1), len(pairs))
         columns = columns and ceil(len(pairs) / ceil(len(pairs) / columns))  # So that the rows are even.
         if columns != self._columns:
             self._grid.setColumnStretch(2 * self._columns, 0)

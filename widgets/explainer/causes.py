@@ -167,7 +167,7 @@ class RamMap(CauseView):
         self.cells: Mapping[int, tuple[int, float]] = {}
         self._left = self.fontMetrics().horizontalAdvance("$C0") + 6
         self._scale: Scale = "size"
-        self._grid = [QRectF()] * (_COLUMNS * _ROWS)
+        self._grid: list[QRectF] = []
         self.setAccessibleName("RAM heat map")
 
     def show_cells(self, cells: Mapping[int, tuple[int, float]], scale: Scale) -> None:
@@ -176,10 +176,11 @@ class RamMap(CauseView):
         self.update()
 
     def areas(self) -> dict[int, QRectF]:
+        self._grid = self._grid or [self._area(cell) for cell in range(_COLUMNS * _ROWS)]
         return {cause: self._grid[cell] for cell, (cause, _) in self.cells.items()}
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._grid = [self._area(cell) for cell in range(_COLUMNS * _ROWS)]
+        self._grid = []
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.cells:

@@ -103,6 +103,9 @@ class Workspaces(QObject):
             yield
         finally:
             for dock in self.docks.values():
+                if dock.seen:
+                    dock.panel()  # Before a refresh starts a worker, with which it would share the GIL.
+            for dock in self.docks.values():
                 dock.set_moving(False)
 
     def _lay_out(self) -> None:
@@ -170,7 +173,8 @@ class Workspaces(QObject):
         if focused := self._window.focusWidget():
             focused.clearFocus()  # Or Qt would pass the keyboard on to the toolbar as the panels go.
         for dock in self.docks.values():
-            dock.setFloating(False)
+            if dock.isFloating():
+                dock.setFloating(False)
             dock.hide()  # First, or a saved layout would bring back the panels of other workspaces.
             self._window.removeDockWidget(dock)
 

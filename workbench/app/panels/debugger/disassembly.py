@@ -43,7 +43,7 @@ class DisassemblyPanel(Panel):
         self.place.returnPressed.connect(lambda: context.do(self._go_to_place))
         self._banks.activated.connect(lambda bank: self._go_to(self.code.lines[_LINES_ABOVE].address, bank))
         self.code.scrolled.connect(self._scroll)
-        self.code.resized.connect(context.changed)
+        self.code.resized.connect(self._fill_room)
         self.code.breakpoint_toggled.connect(self._toggle)
         self.code.line_activated.connect(self._run_to)
         self.code.addActions([context.actions["breakpoint"], context.actions["run_to"]])
@@ -82,6 +82,10 @@ class DisassemblyPanel(Panel):
         self.annotator.refresh()
         self.code.show_lines(lines, now, stops)
         self._banks.setCurrentIndex(lines[0].bank or 0)
+
+    def _fill_room(self) -> None:
+        if self.context.ready and 0 < len(self.code.lines) < self.code.room:
+            self.refresh()
 
     def _tell_selection(self) -> None:
         if self.code.selected:

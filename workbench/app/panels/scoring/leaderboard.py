@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from platformdirs import user_documents_path
 from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QStackedWidget, QToolButton
@@ -47,6 +47,7 @@ _EMPTY = (
     "A leaderboard ranks explanation methods by how well they agree with the exact truth.\n\n"
     "Start one with New run, or open a folder that “vcs-workbench score” has written."
 )
+_View = TypeVar("_View", ClaimsView, LeaderboardView)
 
 
 class _Pages(QStackedWidget):
@@ -73,18 +74,9 @@ class LeaderboardPanel(Panel):
         self.boards, self.summary = Choice("The leaderboard on show"), label(role="muted", wrap=True)
         self.boards.activated.connect(lambda place: self.open(Path(self.boards.itemData(place))))
         self.boards.hide()
-        self.table, self.empty, self.pages = LeaderboardView(), hint(_EMPTY), _Pages()
-        self.claims = ClaimsView()
-        self._painters = []
-        for view in (self.table, self.claims):
-            view.task_requested.connect(self._explain)
-            view.task_list.records_wanted.connect(self._fetch_records)
-            view.pair.wanted.connect(partial(self._pair, view.pair))
-            self._painters += [
-                ChartPainter(it, lambda: self.board, context.worker) for it in (view.chart, view.pair.chart)
-            ]
-        for page in (self.empty, self.table, self.claims):
-            self.pages.addWidget(page)
+        self.empty, self.pages = hint(_EMPTY), _Pages()
+        self.pages.addWidget(self.empty)
+        self._painters: list[ChartPainter] = []
         self.dialog = RunDialog(
             user_documents_path() / "vcs-results", thread_count(None), _cost, context.window
         )
@@ -100,9 +92,17 @@ class LeaderboardPanel(Panel):
         context.worker.changed.connect(self._show_progress)
         self._show_progress()
 
+    @cached_property
+    def table(self) -> LeaderboardView:
+        return self._add_page(LeaderboardView())
+
+    @cached_property
+    def claims(self) -> ClaimsView:
+        return self._add_page(ClaimsView())
+
     @property
     def shown(self) -> ClaimsView | LeaderboardView:
-        return self.claims if self.pages.currentWidget() is self.claims else self.table
+        return page if isinstance(page := self.pages.currentWidget(), ClaimsView) else self.table
 
     @property
     def board(self) -> Leaderboard | None:
@@ -134,6 +134,16 @@ class LeaderboardPanel(Panel):
             "Opening the leaderboard", lambda _: _charted(_load(path)), partial(self._show, path), complain
         )
 
+    def _add_page(self, view: _View) -> _View:
+        """When it is first needed, since each takes a while to build."""
+        view.task_requested.connect(self._explain)
+        view.task_list.records_wanted.connect(self._fetch_records)
+        view.pair.wanted.connect(partial(self._pair, view.pair))
+        for chart in (view.chart, view.pair.chart):
+            self._painters.append(ChartPainter(chart, lambda: self.board, self.context.worker))
+        self.pages.addWidget(view)
+        return view
+
     def _show(self, path: Path, charted: tuple[Leaderboard, dict[str, str]]) -> None:
         board, charts = charted
         self._reading.stop()
@@ -145,7 +155,8 @@ class LeaderboardPanel(Panel):
         self.summary.setText(f"{board.summary}. {board.caution}".strip())
         view = self.claims if board.protocol.by_claim else self.table
         view.show_board(board)
-        self.table.offer_charts(charts)
+        if isinstance(view, LeaderboardView):
+            view.offer_charts(charts)
         self.pages.setCurrentWidget(view)
 
     def _with_records(
