@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, QTimer
 
 from workbench.app.common.context import Context
 
-_EVERY_MS = 500
+_EVERY_MS = 100
 _OLDEST = 2
-_MOST_GROWTH = 200_000
-"""In Python's blocks of memory, since the last freeze. That is about 40 ms of collecting."""
+_MOST_OBJECTS = 50_000
+"""That are not frozen. That is about 30 ms of collecting."""
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGE = 4 << 20
@@ -23,13 +23,14 @@ class Collector(QObject):
 
     Python collects on whichever thread allocates, but Qt's objects may be destroyed only on their own.
     To look through all the libraries and leaderboards would take a third of a second, so what is alive is
-    frozen whenever memory reaches a new height. A frozen cycle is not freed while the window is open, so
+    frozen whenever there is much of it. A frozen cycle is not freed while the window is open, so
     what is large and comes and goes, such as a game, must be part of none.
     """
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._blocks = 0
+        self._survivors = _MOST_OBJECTS + 1
+        """About how many objects are neither new nor frozen. An earlier window may have left many."""
         _give_back_large_blocks()
         context.game_changed.connect(_give_back_free_memory)
         context.destroyed.connect(gc.unfreeze)
@@ -40,16 +41,17 @@ class Collector(QObject):
     def _collect(self) -> None:
         if gc.isenabled():
             return
-        if sys.getallocatedblocks() > self._blocks + _MOST_GROWTH:
-            gc.collect()
-            if sys.getallocatedblocks() > self._blocks + _MOST_GROWTH / 2:  # It was no garbage.
-                gc.freeze()
-                self._blocks = sys.getallocatedblocks()
         counts, limits = gc.get_count(), gc.get_threshold()
-        if due := [age for age in range(_OLDEST + 1) if counts[age] > limits[age]]:
-            gc.collect(due[-1])
-            if due[-1] == _OLDEST:
+        if self._survivors + counts[0] > _MOST_OBJECTS or counts[_OLDEST] > limits[_OLDEST]:
+            gc.collect()
+            self._survivors = len(gc.get_objects())
+            if self._survivors > _MOST_OBJECTS / 2:
+                gc.freeze()
+                self._survivors = 0
+            else:
                 _give_back_free_memory()
+        elif counts[0] > limits[0]:
+            self._survivors += counts[0] - gc.collect(int(counts[1] > limits[1]))
 
 
 def _give_back_large_blocks() -> None:
