@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from string import Template
 
@@ -16,7 +16,7 @@ import resources
 
 _RESOURCES = Path(resources.__file__).parent
 _MONO_FAMILIES = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono"]
-_WIDGETS_A_TURN = 100
+_WIDGETS_A_TURN, _PAINTING_MS = 100, 100
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,21 @@ def apply_theme(chosen: Theme) -> None:
     app.style().unpolish(app)  # Qt forgets which widgets it has styled, or it would restyle them all now.
     app.setStyleSheet(sheet)
     if not is_first:
-        in_sight = dict.fromkeys(_visible(app.topLevelWidgets()))
-        for widget in in_sight:
-            _restyle(widget)
-        QTimer.singleShot(1, lambda: _restyle_in_turns([it for it in app.allWidgets() if it not in in_sight]))
+        _restyle_all()
+
+
+def _restyle_all() -> None:
+    in_sight = dict.fromkeys(_visible(QApplication.topLevelWidgets()))
+    for widget in in_sight:
+        if widget.isWindow():  # Painting takes as long again, so it gets a turn of its own.
+            widget.setUpdatesEnabled(False)
+            QTimer.singleShot(1, widget, partial(widget.setUpdatesEnabled, True))
+    for widget in in_sight:
+        _restyle(widget)
+    QTimer.singleShot(
+        _PAINTING_MS,
+        lambda: _restyle_in_turns([it for it in QApplication.allWidgets() if it not in in_sight]),
+    )
 
 
 def _visible(objects: Iterable[QObject]) -> Iterator[QWidget]:
