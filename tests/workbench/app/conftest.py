@@ -23,7 +23,10 @@ class User:
         return self.window.status.message.text()
 
     def settle(self):
-        self.qtbot.waitUntil(lambda: not self.context.worker.jobs, timeout=180_000)
+        docks = self.panels.docks.values()
+        self.qtbot.waitUntil(
+            lambda: not (self.context.worker.jobs or any(it.waiting for it in docks)), timeout=180_000
+        )
 
     def open(self, target):
         """Open something, and stop it before it has played a frame."""

@@ -2,6 +2,8 @@
 
 
 def test_a_switch_refreshes_each_panel_on_show_once_and_no_other(user, monkeypatch):
+    user.window.workspaces.switch_to("ROM")  # A first visit takes several turns.
+    user.settle()
     refreshed = []
     for id in ("cpu", "stack", "rom", "disassembly"):
         monkeypatch.setattr(user.panels[id], "refresh", lambda id=id: refreshed.append(id))

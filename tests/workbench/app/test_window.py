@@ -80,6 +80,14 @@ def test_every_dialog_fits_a_small_screen_at_200_per_cent(new_user):
     assert {title: size for title, size in sizes.items() if size.boundedTo(room) != size} == {}
 
 
+def test_new_panels_are_filled_in_later_turns(user):
+    user.window.workspaces.switch_to("Timing")
+    dock = user.panels.docks["timing"]
+    assert dock.widget().widget() is None
+    user.settle()
+    assert dock.widget().widget().isVisible()
+
+
 def test_a_change_of_theme_leaves_nothing_in_the_old_one(new_user, qtbot):
     def pictures(user):
         views = [user.show(id).view for id in ("ram", "cpu", "breakpoints", "plots", "methods")]

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.app.common.context import Context
@@ -12,6 +12,8 @@ from workbench.app.explainer.explainer import Explainer
 class Panel(QObject):
     """Builds its widgets inside `view`, and keeps them equal to the machine in `refresh`."""
 
+    page_added = Signal(str, QWidget)
+    """A part of `view` that was built later, with a name under which to remember how it is split."""
     every: ClassVar[int] = 12
     """While the game runs, the panel is refreshed once in so many frames. Paused, it is always up to date."""
     needs_game: ClassVar[bool] = True

@@ -25,7 +25,9 @@ class Dock(QDockWidget):
         super().__init__(PANELS[id].title, context.window)
         self._entry, self._context, self._turn, self.seen = PANELS[id], context, turn, False
         self._panel: Panel | None = None
-        self._moving = False
+        self._moving, self._never_refreshed = False, True
+        self.waiting = False
+        """Whether it has come into sight for the first time, and is blank until `fill` is called."""
         self._had_keyboard: QWidget | None = None
         self.setObjectName(id)
         self._frame = QScrollArea(widgetResizable=True)
@@ -52,8 +54,13 @@ class Dock(QDockWidget):
 
     def set_moving(self, moving: bool) -> None:
         """While docks are arranged, each comes into sight many times, even one that ends up hidden."""
-        self._moving = moving
+        self._moving, self.waiting = moving, self.seen and self._never_refreshed and not moving
         self._refresh()
+
+    def fill(self) -> None:
+        if self.waiting:
+            self.waiting = False
+            self._refresh()
 
     def show_title(self, shown: bool) -> None:
         blank = self.titleBarWidget()
@@ -76,19 +83,27 @@ class Dock(QDockWidget):
 
     def _on_change(self) -> None:
         self._turn += 1  # Docks start on different turns, so that the slow ones share the frames out.
-        if self.seen and (not self._context.playing or self._turn % self.panel().every == 0):
+        if (
+            self.seen
+            and not self.waiting
+            and (not self._context.playing or self._turn % self.panel().every == 0)
+        ):
             self._refresh()
 
     def _refresh(self) -> None:
-        if self.seen and not self._moving and (not self.panel().needs_game or self._context.ready):
+        due = self.seen and not (self._moving or self.waiting)
+        if due and (not self.panel().needs_game or self._context.ready):
+            self._never_refreshed = False
             self.panel().refresh()
 
 
 class Panels:
-    """Each panel by its id."""
+    """Each panel by its id, once all those in sight are up to date."""
 
     def __init__(self, context: Context) -> None:
         self.docks = {id: Dock(id, context, turn) for turn, id in enumerate(PANELS)}
 
     def __getitem__(self, id: str) -> Panel:
+        for dock in self.docks.values():
+            dock.fill()
         return self.docks[id].panel()

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider, QSpinBox, QSplitter
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider, QSpinBox, QSplitter, QWidget
 
 from workbench.app.panels.panel import Panel
 
@@ -29,8 +29,14 @@ def keep_view(settings: QSettings, id: str, panel: Panel) -> None:
     for name in KEPT.get(id, "").split():
         with suppress(AttributeError):
             keep(settings, f"{id}/{name.lstrip('_')}", attrgetter(name)(panel))
-    for place, splitter in enumerate(panel.view.findChildren(QSplitter)):
-        _keep_split(settings, f"view/{id}/splitter{place}", splitter)
+
+    def keep_splits(name: str, page: QWidget) -> None:
+        splitters = [each for each in (page, *page.findChildren(QSplitter)) if isinstance(each, QSplitter)]
+        for place, splitter in enumerate(splitters):
+            _keep_split(settings, f"view/{id}/{name}{place}", splitter)
+
+    keep_splits("splitter", panel.view)
+    panel.page_added.connect(keep_splits)
 
 
 def _keep_split(settings: QSettings, key: str, splitter: QSplitter) -> None:

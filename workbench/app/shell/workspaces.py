@@ -34,6 +34,8 @@ class Workspaces(QObject):
         self._tidying = QTimer(self, singleShot=True, interval=0)
         self._tidying.timeout.connect(self._tidy_titles)
         self._tidying.timeout.connect(self._keep_keyboard_in_sight)
+        self._filling = QTimer(self, singleShot=True, interval=1)
+        self._filling.timeout.connect(self._fill_a_dock)
         for dock in self.docks.values():
             for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
                 signal.connect(lambda _: self._tidying.start())
@@ -90,6 +92,7 @@ class Workspaces(QObject):
             self._place(id)
         self.docks[id].show()
         self.docks[id].raise_()
+        self.docks[id].fill()
 
     def reset(self) -> None:
         with self._moving_docks():
@@ -103,10 +106,14 @@ class Workspaces(QObject):
             yield
         finally:
             for dock in self.docks.values():
-                if dock.seen:
-                    dock.panel()  # Before a refresh starts a worker, with which it would share the GIL.
-            for dock in self.docks.values():
                 dock.set_moving(False)
+            self._filling.start()
+
+    def _fill_a_dock(self) -> None:
+        """One in each turn of the event loop, since to build several panels would hold the window up."""
+        if dock := next((each for each in self.docks.values() if each.waiting), None):
+            dock.fill()
+            self._filling.start()
 
     def _lay_out(self) -> None:
         window, columns = self._window, self.columns
@@ -173,8 +180,7 @@ class Workspaces(QObject):
         if focused := self._window.focusWidget():
             focused.clearFocus()  # Or Qt would pass the keyboard on to the toolbar as the panels go.
         for dock in self.docks.values():
-            if dock.isFloating():
-                dock.setFloating(False)
+            dock.setFloating(False)
             dock.hide()  # First, or a saved layout would bring back the panels of other workspaces.
             self._window.removeDockWidget(dock)
 

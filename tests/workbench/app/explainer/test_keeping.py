@@ -64,6 +64,7 @@ def ask_for(kind, user, explainer):
         explainer.answers.set_claim("necessity")
     else:
         user.window.workspaces.switch_to("Graph")
+        user.context.show_panel("graphs")  # At once, and not in a later turn.
 
 
 @pytest.mark.parametrize("kind", ["claim", "graph"])

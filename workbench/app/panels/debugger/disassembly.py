@@ -1,5 +1,6 @@
 """The code around the PC, or wherever the user has gone."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
 from core.vcs.debugger.addresses import bank_count
@@ -43,7 +44,7 @@ class DisassemblyPanel(Panel):
         self.place.returnPressed.connect(lambda: context.do(self._go_to_place))
         self._banks.activated.connect(lambda bank: self._go_to(self.code.lines[_LINES_ABOVE].address, bank))
         self.code.scrolled.connect(self._scroll)
-        self.code.resized.connect(self._fill_room)
+        self.code.resized.connect(self._fill_room, Qt.ConnectionType.QueuedConnection)
         self.code.breakpoint_toggled.connect(self._toggle)
         self.code.line_activated.connect(self._run_to)
         self.code.addActions([context.actions["breakpoint"], context.actions["run_to"]])

@@ -94,11 +94,11 @@ class LeaderboardPanel(Panel):
 
     @cached_property
     def table(self) -> LeaderboardView:
-        return self._add_page(LeaderboardView())
+        return self._add_page("splitter", LeaderboardView())
 
     @cached_property
     def claims(self) -> ClaimsView:
-        return self._add_page(ClaimsView())
+        return self._add_page("claims", ClaimsView())
 
     @property
     def shown(self) -> ClaimsView | LeaderboardView:
@@ -134,7 +134,7 @@ class LeaderboardPanel(Panel):
             "Opening the leaderboard", lambda _: _charted(_load(path)), partial(self._show, path), complain
         )
 
-    def _add_page(self, view: _View) -> _View:
+    def _add_page(self, name: str, view: _View) -> _View:
         """When it is first needed, since each takes a while to build."""
         view.task_requested.connect(self._explain)
         view.task_list.records_wanted.connect(self._fetch_records)
@@ -142,6 +142,7 @@ class LeaderboardPanel(Panel):
         for chart in (view.chart, view.pair.chart):
             self._painters.append(ChartPainter(chart, lambda: self.board, self.context.worker))
         self.pages.addWidget(view)
+        self.page_added.emit(name, view)
         return view
 
     def _show(self, path: Path, charted: tuple[Leaderboard, dict[str, str]]) -> None:
