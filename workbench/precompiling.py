@@ -4,17 +4,26 @@ Each kernel is used once on a tiny case, which leaves its code on disk. Whoever 
 waits for it rather than compile it again. Imports are local, so that each process starts at once.
 """
 
+import gc
 import hashlib
+import os
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numba
 import numpy as np
 
 import core
-from core.support.kernel_cache import cache_folder, log
+from core.support.kernel_cache import cache_folder, compiling_ahead, log
+
+if TYPE_CHECKING:
+    from core.vcs.study.task import GameTask
+
+Steps = tuple[Callable[[], object], ...]
 
 _GAME = "rally"
 
@@ -26,9 +35,10 @@ def precompile() -> list[threading.Thread]:
     except RuntimeError:  # Nothing could be kept.
         return []
     threads = []
-    for job in JOBS:
-        done = folder / f"{job.__name__.strip('_')}.compiled"
+    for name, job in JOBS.items():
+        done = folder / f"{name}.compiled"
         if not done.is_file() or done.read_bytes() != sources:
+            compiling_ahead.add(done)
             threads.append(
                 threading.Thread(None, _run_apart, "precompiling", (job, done, sources), daemon=True)
             )
@@ -41,65 +51,87 @@ def _sources_digest() -> bytes:
     return hashlib.sha256(repr((numba.__version__, files)).encode()).digest()
 
 
-def _run_apart(job: Callable[[], None], done: Path, sources: bytes) -> None:
+def _run_apart(job: Steps, done: Path, sources: bytes) -> None:
     from workbench.batch.process import WorkerProcess
 
     process = WorkerProcess()
     with suppress(Exception):  # What went wrong will be met again, and told, when the kernel is needed.
-        process.call(_silently, job, None, bool)
+        process.call(_take_steps, job, None, bool)
         done.write_bytes(sources)
+    compiling_ahead.discard(done)
     process.kill()
 
 
-def _silently(job: Callable[[], None]) -> None:
+def _take_steps(job: Steps) -> None:
     log.disabled = True
-    job()
+    gc.disable()  # The compiler makes objects by the million, and the process is soon gone.
+    compiling_ahead.add(job)
+    for step in job:
+        step()
 
 
-def _first_comparison() -> None:
-    """In the order in which a new user meets them."""
+def _give_way() -> None:
+    """The first comparison needs none of what follows, and does need both cores."""
+    compiling_ahead.clear()
+    if sys.platform != "win32":
+        os.nice(10)
+
+
+def _tiny_task() -> "GameTask":
     from core.vcs.console.console import Console
-
-    console = Console(_GAME)
-
-    from core.vcs.debugger.debugger import Debugger
-    from core.vcs.study.outputs import RamByte
     from core.vcs.study.task import GameTask
+
+    return GameTask(Console(_GAME), [0, 0, 0])
+
+
+def use_reruns() -> None:
+    task = _tiny_task()
+    task.rerun([task.values])
+
+
+def use_gradients() -> None:
+    from core.vcs.study.outputs import RamByte
     from core.vcs.twin.derivatives import Derivatives
+
+    task = _tiny_task()
+    for each in (task, task.replace(output=RamByte(0))):
+        Derivatives(each, threads=1).gradient()
+
+
+def use_dataflow() -> None:
+    from core.vcs.trace.dataflow import dataflow_graph
+
+    dataflow_graph(_tiny_task(), 2).instructions(0, 0)
+
+
+def _slow_twin() -> None:
+    """Given no frames to play, it need not wait for the console."""
+    from core.vcs.twin.kernel import trace_frames_slowly
+    from core.vcs.twin.tangents import WORKSPACE
+
+    trace_frames_slowly(np.zeros(1, WORKSPACE), np.zeros((0, 4), np.int64))
+
+
+def _debugger() -> None:
+    from core.vcs.debugger.debugger import Debugger
 
     debugger = Debugger(_GAME)
     debugger.step_frame()
     debugger.step_instruction()
     debugger.locate(0)
-    task = GameTask(console, [0, 0])
-    task.rerun([task.values])
-    for each in (task, task.replace(output=RamByte(0))):
-        Derivatives(each, threads=1).gradient()
     debugger.set_register("COLUBK", 0)
 
 
-def _twin_and_tracing() -> None:
-    """The twin's kernel takes longest. Given no frames to play, it needs no console."""
-    from core.vcs.twin.kernel import trace_frames
-    from core.vcs.twin.tangents import WORKSPACE
-
-    trace_frames(np.zeros(1, WORKSPACE), np.zeros((0, 4), np.int64))
-
-    from core.vcs.console.console import Console
-    from core.vcs.study.task import GameTask
-    from core.vcs.trace.dataflow import dataflow_graph
+def _provenance() -> None:
     from core.vcs.trace.provenance import why_pixel
     from core.vcs.trace.recorder import INSTRUCTION, mark_cartridge_ram
 
-    console = Console(_GAME)
-    task = GameTask(console, [0, 0, 0])
-    dataflow_graph(task, 2).instructions(0, 0)
-    mark_cartridge_ram(console._machine, np.zeros(0, INSTRUCTION), np.zeros(0, bool))
+    task = _tiny_task()
+    mark_cartridge_ram(task.replay.machine(), np.zeros(0, INSTRUCTION), np.zeros(0, bool))
     why_pixel(task, 0, 100)
-    _chip(console._machine)
 
 
-def _chip(machine: np.ndarray) -> None:
+def _chip() -> None:
     """The 6502's netlist may not be here, so a demonstration stands in for it, for no half-cycle."""
     from core.chip.demos import demo_netlist
     from core.chip.kernels.clocking import run_on_memory
@@ -112,8 +144,13 @@ def _chip(machine: np.ndarray) -> None:
     circuit, memory = (chip._tables, chip._copies), np.zeros((1, 0), np.uint8)
     nothing = np.zeros(0, np.uint16), np.zeros((0, 0, 1), np.int64)
     run_on_memory(*circuit, memory, True, *nothing)
+    machine = _tiny_task().replay.machine()
     consoles = machine, np.zeros(1, STATE), memory, np.zeros(1, SOCKET), np.zeros(1, np.int64)
     run_on_consoles(*circuit, *consoles, *nothing)
 
 
-JOBS = (_first_comparison, _twin_and_tracing)
+JOBS: dict[str, Steps] = {
+    "console": (use_reruns, _debugger, _give_way, use_dataflow, _provenance, _chip),
+    "twin": (_slow_twin, use_gradients, _give_way, use_gradients),
+}
+"""Each in the order in which a new user meets them. The twin's second use compiles its handlers."""

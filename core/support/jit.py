@@ -8,32 +8,28 @@ made by `lookup_table`, and an intrinsic says what it means with `in_python`.
 """
 
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import wraps
 from typing import Any
 
 import numpy as np
-from numba import config, njit, types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Flags, compile_extra
-from numba.core.registry import cpu_target
-from numba.core.targetconfig import ConfigStack
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin
+from numba import config
 
-from core.support.kernel_cache import keep_on_disk
+from core.support.kernel_cache import compiling_ahead
+from core.support.machine_code import KernelFunction, Role
 
 Kernel = Callable[..., Any]
 Record = Any  # A structured scalar; numba gives it dotted fields, and passes it by reference.
+_HELPERS: dict[Kernel, KernelFunction] = {}
 
 
 def inline(function: Kernel) -> Kernel:
     """A small, hot helper, copied into its callers."""
-    return _helper(function, forceinline=True)
+    return _helper(function, Role.INLINE)
 
 
 def noinline(function: Kernel) -> Kernel:
-    """A large or seldom used helper, which stays a call."""
-    return _helper(function, forceinline=False)
+    """A large or seldom used helper, which stays a call. All kernels share its machine code."""
+    return _helper(function, Role.NOINLINE)
 
 
 def entry(function: Kernel) -> Kernel:
@@ -41,9 +37,22 @@ def entry(function: Kernel) -> Kernel:
     if config.DISABLE_JIT:
         wrapping = np.errstate(over="ignore")(function)
         return wraps(function)(lambda *arguments: wrapping(*map(_as_compiled, arguments)))
-    dispatcher = njit(nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
-    keep_on_disk(dispatcher)
-    return dispatcher
+    return KernelFunction(function, Role.ENTRY).dispatcher()
+
+
+def until_compiled(kernel: Any, stand_in: Kernel) -> Kernel:
+    """An entry, for which a slower one stands in while another process has yet to compile it."""
+
+    def call(*arguments: Any) -> Any:
+        waiting = compiling_ahead and not config.DISABLE_JIT and not kernel.is_compiled(arguments)
+        return (stand_in if waiting else kernel)(*arguments)
+
+    return call
+
+
+def linked_code(function: Kernel, arguments: tuple[Any, ...]) -> tuple[str, str]:
+    """A helper's symbol for these argument types, and the LLVM code of it and of all that it calls."""
+    return _HELPERS[function].linked_code(arguments)
 
 
 def in_python(meaning: Kernel) -> Callable[[Kernel], Kernel]:
@@ -89,44 +98,7 @@ def _as_compiled(value: Any) -> Any:
     return np.int64(value) if isinstance(value, np.integer) else value
 
 
-def _helper(function: Kernel, forceinline: bool) -> Kernel:
-    """Teach numba to call a plain function, with positional arguments.
-
-    `njit` would make machine code for every helper, each with all of its callees, and again for every
-    constant argument. Here a helper stays LLVM code until an entry needs it, which halves the compile time.
-    """
-
-    @cache
-    def compiled(*arguments: Any) -> Any:
-        flags = Flags()  # Reference counting is off: on every array view it would outweigh the emulation.
-        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.nrt, flags.forceinline, flags.error_model = False, forceinline, "numpy"
-        typing, target = cpu_target.typing_context, cpu_target.target_context
-        library = _HelperLibrary(target.codegen(), function.__qualname__)
-        with ConfigStack().enter(flags.copy()):
-            return compile_extra(typing, target, function, arguments, None, flags, {}, library)
-
-    class Typing(AbstractTemplate):
-        key = function
-
-        def generic(self, arguments: Any, _keywords: Any) -> Any:
-            return compiled(*map(types.unliteral, arguments)).signature
-
-    @lower_builtin(function, types.VarArg(types.Any))
-    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result = compiled(*signature.args)
-        context.add_linking_libs([result.library])
-        return context.call_internal(builder, result.fndesc, signature, arguments)
-
-    infer_global(function, types.Function(Typing))
+def _helper(function: Kernel, role: Role) -> Kernel:
+    _HELPERS[function] = KernelFunction(function, role)
+    _HELPERS[function].declare()
     return function
-
-
-class _HelperLibrary(JITCodeLibrary):
-    """Code that is only ever linked into an entry, which optimises all of it once."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True

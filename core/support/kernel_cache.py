@@ -3,10 +3,12 @@
 import glob
 import hashlib
 import io
+import itertools
 import logging
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ from numba.core.registry import cpu_target
 
 NOTICE = "Compiling {} for this computer. This is done once and takes under a minute."
 log = logging.getLogger("vcs_workbench.compiler")
+compiling_ahead: set[object] = set()
+"""The jobs that are compiling kernels for this process, in others."""
 
 _PARTS = {
     "core.chip": "the chip's simulator",
@@ -31,24 +35,50 @@ _LONGEST_WAIT = 300  # Seconds. The other process may have been suspended.
 _ROOT = Path(__file__).parents[2]
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _IMPORT = re.compile(r"^from ((?:core|oracle)[\w.]*) import ([\w, ]*)", re.MULTILINE)
+_UNKEPT = itertools.count()
+_compiling = ContextVar("compiling", default=False)
 
 
-def keep_on_disk(kernel: Any) -> None:
-    """Give a numba dispatcher our cache. Where that lacks the code, the log says what is being compiled."""
-    module, load_or_compile = kernel.py_func.__module__, kernel.compile
-    part = next((name for package, name in _PARTS.items() if module.startswith(package)), "the console")
-    stored = None
-    with suppress(RuntimeError):  # With no writable folder at all, every start compiles.
-        stored = kernel._cache = _KernelCache(kernel.py_func)
+class KernelStore:
+    """Where one function's machine code is kept. That of a local function is not."""
 
-    def compile_once(signature: Any) -> Any:
-        if stored and stored.holds(signature):
-            return load_or_compile(signature)
-        _announce(part)
-        with stored.turn_to_compile() if stored else nullcontext():
-            return load_or_compile(signature)
+    def __init__(self, function: Callable[..., Any] | None) -> None:
+        self._module, self._cache = function.__module__ if function else "", None
+        self.stamp: object = next(_UNKEPT)
+        """Differs whenever the code may."""
+        if function and "<locals>" not in function.__qualname__:
+            with suppress(RuntimeError):  # With no writable folder at all, every start compiles.
+                self._cache = _KernelCache(function)
+                self.stamp = self._cache.stamp
 
-    kernel.compile = compile_once
+    def find(self, symbol: str) -> Any:
+        """None if it is not there."""
+        return self._cache and self._cache.load(symbol)
+
+    def find_or_make(self, symbol: str, make: Callable[[], Any]) -> Any:
+        """If it is not there, the log says what is being compiled."""
+        if code := self.find(symbol):
+            return code
+        with _announced(self._module):
+            if not self._cache:
+                return make()
+            with self._cache.turn_to_compile():
+                if not (code := self.find(symbol)):
+                    self._cache.save(symbol, code := make())
+        return code
+
+
+@contextmanager
+def _announced(module: str) -> Iterator[None]:
+    """What a kernel calls is compiled in its name."""
+    if not _compiling.get():
+        names = (name for package, name in _PARTS.items() if module.startswith(package))
+        announce(next(names, "the console"))
+    before = _compiling.set(True)
+    try:
+        yield
+    finally:
+        _compiling.reset(before)
 
 
 def cache_folder(function: Callable[..., Any]) -> Path:
@@ -94,12 +124,17 @@ class _KernelCache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        stamp = source_digest(Path(function.__code__.co_filename)), config.BOUNDSCHECK
-        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+        self.stamp = _digest_at_import(function.__code__.co_filename), config.BOUNDSCHECK
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, self.stamp)
 
-    def holds(self, signature: Any) -> bool:
-        key = self._index_key(signature, cpu_target.target_context.codegen())
-        return self._cache_file.load(key) is not None
+    def load(self, symbol: str) -> Any:
+        return self._cache_file.load((symbol, _processor()))
+
+    def save(self, symbol: str, code: Any) -> None:
+        with suppress(OSError):  # A full disk costs the next start its time, and no more.
+            self._impl.locator.ensure_cache_path()
+            self._remove_stale_code()
+            self._cache_file.save((symbol, _processor()), code)
 
     @contextmanager
     def turn_to_compile(self) -> Iterator[None]:
@@ -113,11 +148,6 @@ class _KernelCache(FunctionCache):
                 turn.enter_context(lock)
             yield
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # A full disk costs the next start its time, and no more.
-            self._remove_stale_code()
-            super().save_overload(sig, data)
-
     def _remove_stale_code(self) -> None:
         """numba first writes an index that names the old code's file, which a failed save would leave."""
         if not self._cache_file._load_index():
@@ -126,19 +156,38 @@ class _KernelCache(FunctionCache):
 
 
 @cache
-def _announce(part: str) -> None:
+def announce(part: str) -> None:
     log.warning(NOTICE.format(part))
+
+
+@cache
+def _processor() -> tuple[str, ...]:
+    return tuple(cpu_target.target_context.codegen().magic_tuple())
+
+
+@cache
+def _digest_at_import(file: str) -> str:
+    return source_digest(Path(file))
 
 
 def source_digest(path: Path, root: Path = _ROOT) -> str:
     """A hash of a source file and of every module of ours that it imports, however indirectly."""
-    sources: dict[Path, str] = {}
-    pending = [path]
+    digests: dict[Path, bytes] = {}
+    pending = [path] if path.is_file() else []
     while pending:
-        file = pending.pop()
-        if file not in sources and file.is_file():
-            sources[file] = file.read_text(encoding="utf-8")
-            for package, names in _IMPORT.findall(sources[file]):
-                modules = [package, *(f"{package}.{name}" for name in names.replace(",", " ").split())]
-                pending += [root.joinpath(*module.split(".")).with_suffix(".py") for module in modules]
-    return hashlib.sha256("".join(sorted(sources.values())).encode()).hexdigest()
+        if (file := pending.pop()) not in digests:
+            status = file.stat()
+            digests[file], imported = _read_source(file, root, (status.st_mtime_ns, status.st_size))
+            pending += imported
+    return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()
+
+
+@cache
+def _read_source(file: Path, root: Path, _version: tuple[int, int]) -> tuple[bytes, list[Path]]:
+    """Its own hash, and the files that it imports."""
+    source, imported = file.read_text(encoding="utf-8"), []
+    for module, names in _IMPORT.findall(source):
+        place = root.joinpath(*module.split("."))
+        modules = [place / name for name in names.replace(",", " ").split()] if place.is_dir() else [place]
+        imported += [each.with_suffix(".py") for each in modules]
+    return hashlib.sha256(source.encode()).digest(), list(filter(Path.is_file, imported))

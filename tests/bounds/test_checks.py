@@ -2,19 +2,14 @@
 
 import numpy as np
 import pytest
-from numba import njit
 from numba.core.extending import _Intrinsic
 
-from core.support.jit import inline, noinline
+from core.support.jit import entry, inline, noinline
 from core.vcs.hardware import intrinsics
 from core.vcs.hardware.cpu.decoding import OPCODE, decode
 from core.vcs.hardware.machine import MACHINE, RAM_SIZE, WIDTH
 from core.vcs.hardware.tia import painter, shapes
 from core.vcs.twin import masks
-
-
-def kernel(function):
-    return njit(nogil=True, _nrt=False)(function)
 
 
 @pytest.mark.parametrize("helper", [inline, noinline])
@@ -27,7 +22,7 @@ def test_an_index_beyond_a_field_is_caught_under_the_opcode_switch(helper):
     def execute(_opcode, m, cell):
         poke(m, cell)
 
-    run = kernel(lambda machine, cell: intrinsics.switch_on_opcode(execute, cell, (machine[0], cell)))
+    run = entry(lambda machine, cell: intrinsics.switch_on_opcode(execute, cell, (machine[0], cell)))
     machine = np.zeros(1, MACHINE)
     run(machine, RAM_SIZE - 1)
     with pytest.raises(IndexError):
@@ -36,14 +31,14 @@ def test_an_index_beyond_a_field_is_caught_under_the_opcode_switch(helper):
 
 
 def test_a_vector_store_beyond_a_row_is_caught():
-    run = kernel(lambda machine, stop: painter.blacken(machine[0], 0, stop))
+    run = entry(lambda machine, stop: painter.blacken(machine[0], 0, stop))
     run(np.zeros(1, MACHINE), WIDTH)
     with pytest.raises(IndexError):
         run(np.zeros(1, MACHINE), WIDTH + 1)
 
 
 def test_a_word_beyond_a_table_is_caught():
-    run = kernel(lambda x: shapes.shape_pixels(1, x))
+    run = entry(lambda x: shapes.shape_pixels(1, x))
     run(0)
     with pytest.raises(IndexError):
         run(1 << 30)

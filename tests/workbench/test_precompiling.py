@@ -10,8 +10,9 @@ from numba.core.dispatcher import Dispatcher
 import core
 from workbench.precompiling import JOBS
 
-for job in JOBS:
-    job()
+for job in JOBS.values():
+    for step in job:
+        step()
 root, unused = pathlib.Path(core.__file__).parents[1], []
 for file in (root / "core").rglob("*.py"):
     if "\\n@entry" in file.read_text(encoding="utf-8"):
@@ -30,12 +31,13 @@ def test_every_kernel_that_the_window_uses_is_compiled_ahead():
 
 def test_a_job_is_done_again_only_if_it_failed_or_the_sources_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(precompiling, "cache_folder", lambda _: tmp_path)
-    monkeypatch.setattr(precompiling, "JOBS", (dict, divmod))  # One passes and one fails, in any process.
+    monkeypatch.setattr(precompiling, "JOBS", {"passes": (dict,), "fails": (divmod,)})
 
     def started():
         threads = precompiling.precompile()
         for thread in threads:
             thread.join()
+        assert not precompiling.compiling_ahead
         return len(threads)
 
     assert [started(), started()] == [2, 1]

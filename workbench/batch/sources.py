@@ -8,8 +8,6 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
-
 from core.reporting.leaderboard import Origin
 from core.study.claims import CLAIMS, Question
 from core.study.problems import Problem
@@ -20,14 +18,11 @@ from core.support.checks import as_path
 from core.support.errors import WorkbenchError, unknown_name
 from core.support.files import PathLike, file_error, is_folder
 from core.support.threads import thread_count
-from core.vcs.console.console import Console
 from core.vcs.console.state import REVISION
 from core.vcs.rom.rom import Rom, bundled_games, find_rom, load_rom
 from core.vcs.rom.settings import RomSettings
 from core.vcs.study.policies import AgentPolicy, EpisodePlayer, as_policy
 from core.vcs.study.task import GameTask
-from core.vcs.twin.derivatives import Derivatives
-from oracle.oracle import Oracle
 from oracle.protocols import tasks_of
 from oracle.protocols.family_tasks import FamilyTasks
 from oracle.units.planted import find_planted, planted_by_name, rom_or_generated
@@ -35,6 +30,7 @@ from resources.games import game_called, game_ids
 from resources.study import expand_groups
 from sessions.file import SUFFIXES, load_session
 from sessions.session import Session
+from workbench import precompiling
 from workbench.batch.jobs import Source
 from workbench.plugins.own_questions import own_digest, with_own
 from workbench.registry import list_methods
@@ -107,13 +103,10 @@ class GameSource(Source):
 
     def compile(self, gradients: bool) -> None:
         """It loads no torch, which takes seconds."""
-        task = GameTask(Console(self.rom), [0], causes=[0, 1])
-        oracle = Oracle(task, 1)
-        oracle.effects("zero")
-        oracle.graph(1, "dataflow")
+        precompiling.use_reruns()
+        precompiling.use_dataflow()
         if gradients:
-            twin = Derivatives(task, threads=1)
-            twin.output_gradients(twin.points([task.values]), np.zeros(1), (True, False))
+            precompiling.use_gradients()
 
 
 def with_defaults(

@@ -21,14 +21,21 @@ _EXPECT = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
 trailing_zeros = in_python(lambda bits: int(bits & -bits).bit_length() - 1)(numbers.trailing_zeros)
 
 
+def stack_record(context: Any, builder: Any, record: Any) -> Any:
+    """Room for one. numba's `alloca_once` would clear it, which LLVM is slow to undo, a byte at a time."""
+    with builder.goto_entry_block():
+        room = builder.alloca(context.get_data_type(record))
+    room.align = 8
+    return room
+
+
 @in_python(lambda record: Interpreted(record.data.copy()))
 @intrinsic
 def local_copy(_typing: Any, record: Any) -> Any:
     """A copy of a record on the stack, whose fields LLVM can then keep in registers."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        copy = cgutils.alloca_once(builder, context.get_data_type(record))
-        copy.align = 8
+        copy = stack_record(context, builder, record)
         cgutils.raw_memcpy(builder, copy, args[0], cgutils.intp_t(record.size), 1)
         return copy
 

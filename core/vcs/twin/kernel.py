@@ -3,12 +3,12 @@
 import numpy as np
 from numba import int64
 
-from core.support.jit import Record, entry, inline, noinline
+from core.support.jit import Kernel, Record, entry, inline, noinline
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.bus import is_ram, is_tia, peek
 from core.vcs.hardware.cartridge.cartridge import code_offset
 from core.vcs.hardware.cpu import opcodes as op
-from core.vcs.hardware.cpu.cpu import STACK, execute, step_instruction, store_to_tia
+from core.vcs.hardware.cpu.cpu import OVER_THE_BUS, STACK, execute, step_instruction, store_to_tia
 from core.vcs.hardware.cpu.decoding import ANY, LEAVE, OPCODE, REGISTER
 from core.vcs.hardware.cpu.dispatch import run_handlers
 from core.vcs.hardware.cpu.idle_loop import skip_timer_wait
@@ -38,18 +38,28 @@ def trace_frames(workspace: np.ndarray, inputs: np.ndarray) -> int:
 
     A row is an input word, the two that a step up and down of some node would make it, and that node.
     """
-    t = workspace[0]
+    return _trace_frames(workspace[0], inputs, _run_common)
+
+
+@entry
+def trace_frames_slowly(workspace: np.ndarray, inputs: np.ndarray) -> int:
+    """The same with no handlers, which take longer to compile than all the rest."""
+    return _trace_frames(workspace[0], inputs, _step_common)
+
+
+@inline
+def _trace_frames(t: Record, inputs: np.ndarray, run_common: Kernel) -> int:
     t.rows = frame = 0
     while frame < len(inputs) and t.rows + FRAME_ROWS <= TAPE_ROWS:
         action, above, below = inputs[frame, 0], inputs[frame, 1], inputs[frame, 2]
         propagate_action(t.machine, t, action, above, below, inputs[frame, 3])
-        _trace_frame(t.machine, t, action)
+        _trace_frame(t.machine, t, action, run_common)
         frame += 1
     return frame
 
 
 @inline
-def _trace_frame(m: Record, t: Record, action: int) -> None:
+def _trace_frame(m: Record, t: Record, action: int, run_common: Kernel) -> None:
     t.frames += 1
     m.detail = t.detail if t.frames == t.horizon else COLLISIONS
     begin_step(m, action)
@@ -59,10 +69,10 @@ def _trace_frame(m: Record, t: Record, action: int) -> None:
     set_delay(m, t, 0, 0)
     assign(t.beam, m.tia)
     while m.cpu.left > 0:
-        _run_common(t)
+        run_common(t)
         tidy(t)
         if m.cpu.left > t.next_join:
-            _step_any(m, t)
+            _step_any(m, t, OVER_THE_BUS)
         if m.cpu.left <= t.next_join:
             reconverge(m, t)
     end_step(m)
@@ -81,14 +91,22 @@ def _run_common(t: Record) -> None:
 
 
 @inline
+def _step_common(t: Record) -> None:
+    """What `_run_common` does, an instruction at a time."""
+    handler, code = _look_up(t, t.machine.cpu)
+    while handler != LEAVE and _COMMON[OPCODE[handler]]:
+        _step_any(t.machine, t, code)
+        handler, code = _look_up(t, t.machine.cpu)
+
+
+@inline
 def _handle(handler: int, code: int, t: Record, cpu: Record) -> tuple[int, int]:
     """The console's handlers, with tangents. Copies for rare opcodes too would double the compile time."""
     m, opcode, register, before = t.machine, OPCODE[handler], REGISTER[handler], local_copy(cpu)
     if not _COMMON[opcode]:
         return LEAVE, 0
     if register == ANY:
-        if cpu.left > t.next_join + 2:  # Arms join in a loop's first round, or not in it at all.
-            skip_timer_wait(opcode, m, cpu, code & (MAX_ROM - 1))
+        _skip_idle_loop(opcode, t, cpu, code)
         propagate_target(opcode, m, t, cpu)
         done = execute(opcode, m, cpu, code & (MAX_ROM - 1))
     else:
@@ -96,6 +114,12 @@ def _handle(handler: int, code: int, t: Record, cpu: Record) -> tuple[int, int]:
         done = register, 0, cpu.bus
     _propagate_any(opcode, m, t, before, cpu, done)
     return _look_up(t, cpu)
+
+
+@inline
+def _skip_idle_loop(opcode: int, t: Record, cpu: Record, code: int) -> None:
+    if cpu.left > t.next_join + 2:  # Arms join in a loop's first round, or not in it at all.
+        skip_timer_wait(opcode, t.machine, cpu, code & (MAX_ROM - 1))
 
 
 @inline
@@ -108,9 +132,11 @@ def _look_up(t: Record, cpu: Record) -> tuple[int, int]:
 
 
 @noinline
-def _step_any(m: Record, t: Record) -> None:
-    before = local_copy(m.cpu)
-    propagate_target(peek(m, m.cpu.pc), m, t, before)
+def _step_any(m: Record, t: Record, code: int) -> None:
+    before, opcode = local_copy(m.cpu), peek(m, m.cpu.pc)
+    if code != OVER_THE_BUS:
+        _skip_idle_loop(opcode, t, m.cpu, code)
+    propagate_target(opcode, m, t, before)
     opcode, address, operand, result = step_instruction(m)
     _propagate_any(opcode, m, t, before, m.cpu, (address, operand, result))
 

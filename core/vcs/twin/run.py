@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.support.jit import entry
+from core.support.jit import entry, until_compiled
 from core.vcs.console.controls import CONTROLS, FIRST, played_words
 from core.vcs.console.state import chip_view
 from core.vcs.console.wiring import parts_in_use
@@ -13,7 +13,7 @@ from core.vcs.hardware.registers import AUDC0, AUDV1
 from core.vcs.hardware.sites import set_site
 from core.vcs.rerun.batch import Runs
 from core.vcs.study.task import GameTask
-from core.vcs.twin.kernel import trace_frames
+from core.vcs.twin.kernel import trace_frames, trace_frames_slowly
 from core.vcs.twin.lists import clear_heap, listed_terms
 from core.vcs.twin.merging import new_node
 from core.vcs.twin.tangents import (
@@ -72,6 +72,7 @@ class _Workspace:
 
 _spare: list[_Workspace] = []
 """Each is over 100 MB, so there are only as many as have been in use at once."""
+_trace_frames = until_compiled(trace_frames, trace_frames_slowly)
 
 
 class TracedRun:
@@ -108,7 +109,7 @@ class TracedRun:
         inputs = inputs.astype(np.int64)
         inputs[:, :3] = played_words(self._start.task.rom.game, FIRST.put(words, inputs[:, :3]))
         while len(inputs):
-            inputs = inputs[trace_frames(self.workspace, inputs) :]
+            inputs = inputs[_trace_frames(self.workspace, inputs) :]
             self.rows.append(self._room.tape[: self._room.rows[0]].copy())
 
     def memory(self) -> tuple[Integers, Integers]:

@@ -3,13 +3,15 @@ import subprocess
 import sys
 from pathlib import Path
 from subprocess import PIPE
-from types import SimpleNamespace
 
+import llvmlite.binding as llvm
 import pytest
 from filelock import FileLock
+from numba import types
 
 import core
-from core.support.kernel_cache import NOTICE, _announce, keep_on_disk, source_digest
+from core.support.jit import entry, inline, linked_code, noinline, until_compiled
+from core.support.kernel_cache import NOTICE, KernelStore, announce, compiling_ahead, source_digest
 
 ROOT = Path(core.__file__).parents[1]
 HARDWARE = "core/vcs/hardware"
@@ -46,8 +48,8 @@ def run(tmp_path):
     package.mkdir(parents=True)
     (tmp_path / "core" / "support").mkdir()
     (tmp_path / "core" / "__init__.py").touch()
-    for file in ("core/support/jit.py", "core/support/kernel_cache.py"):
-        shutil.copy(ROOT / file, tmp_path / file)
+    for name in ("jit", "kernel_cache", "lowering", "machine_code"):
+        shutil.copy(ROOT / f"core/support/{name}.py", tmp_path / "core" / "support")
     (package / "kernel.py").write_text(ENTRY.format(package="trial"))
 
     def run(value, before=""):
@@ -73,8 +75,8 @@ DAMAGE = {
     "emptied": lambda content: b"",
     "cut": lambda content: content[: len(content) // 2],
     "garbled": lambda content: content[:200] + bytes(byte ^ 0x55 for byte in content[200:]),
-    # It still loads, so only a checksum can tell.
-    "one constant": lambda content: content.replace(VALUE.to_bytes(4, "little"), bytes(4)),
+    # It still unpickles, so only a checksum can tell in time.
+    "one bit": lambda content: content[:-99] + bytes([content[-99] ^ 1]) + content[-98:],
 }
 
 
@@ -108,7 +110,8 @@ def test_a_process_waits_for_the_one_that_is_compiling_and_loads_its_code(run, t
     code = {file: file.read_bytes() for file in tmp_path.rglob("*.nb?")}
     for file in code:
         file.unlink()
-    script = "from core.trial.kernel import answer; print(answer(), len(answer.stats.cache_hits))"
+    script = "from core.trial.kernel import answer; print(answer())"
+    script = "from core.support import machine_code; del machine_code.lower; " + script  # It cannot compile.
     with FileLock(lock):
         waiting = subprocess.Popen(
             [sys.executable, "-B", "-c", script], cwd=tmp_path, stdout=PIPE, stderr=PIPE, text=True
@@ -118,7 +121,7 @@ def test_a_process_waits_for_the_one_that_is_compiling_and_loads_its_code(run, t
             waiting.wait(1)
         for file, content in code.items():
             file.write_bytes(content)
-    assert waiting.communicate()[0].split() == ["1", "1"]
+    assert waiting.communicate()[0].split() == ["1"]
 
 
 def test_the_notice_names_what_is_being_compiled(caplog):
@@ -126,8 +129,45 @@ def test_the_notice_names_what_is_being_compiled(caplog):
         return 1
 
     kernel.__module__ = "core.vcs.twin.trial"
-    _announce.cache_clear()
-    dispatcher = SimpleNamespace(py_func=kernel, compile=str)
-    keep_on_disk(dispatcher)
-    dispatcher.compile(())
+    announce.cache_clear()
+    KernelStore(kernel).find_or_make("kernel", lambda: KernelStore(lambda: 1).find_or_make("callee", list))
     assert caplog.messages == [NOTICE.format("the twin's gradients")]
+
+
+def test_a_noinline_helper_is_compiled_once_for_all_kernels_and_processes(run, tmp_path):
+    package = tmp_path / "core" / "trial"
+    (package / "shared.py").write_text(CALLEE.format(7).replace("inline", "noinline"))
+    for name in ("one", "other"):
+        (package / f"{name}.py").write_text(ENTRY.format(package="trial").replace("callee", "shared"))
+    watched = "from core.support import machine_code as it; lower = it.lower\n"
+    watched += "it.lower = lambda function, *rest: print(function.__name__) or lower(function, *rest)\n"
+    script = watched + "from core.trial.{} import answer; exit(print(answer()));"
+    said = [run(1, script.format(name)) for name in ("one", "other")]
+    assert [printed.split() for printed, _ in said] == [["answer", "constant", "7"], ["answer", "7"]]
+
+
+def test_linked_code_defines_all_that_it_calls():
+    @noinline
+    def inner(value):
+        return min(value, 3)
+
+    @inline
+    def outer(value):
+        return inner(value) + 1
+
+    symbol, code = linked_code(outer, (types.int64,))
+    functions = {each.name: each for each in llvm.parse_assembly(code).functions}
+    assert symbol in functions
+    assert any("inner" in name for name in functions)
+    assert all(name.startswith("llvm.") for name, each in functions.items() if each.is_declaration)
+
+
+def test_a_stand_in_serves_only_while_another_process_is_to_compile_the_kernel():
+    kernel, stand_in = entry(lambda: 1), lambda: 2
+    call = until_compiled(kernel, stand_in)
+    compiling_ahead.add("a job")
+    try:
+        assert [call(), kernel(), call()] == [2, 1, 1]
+    finally:
+        compiling_ahead.discard("a job")
+    assert until_compiled(entry(lambda: 1), stand_in)() == 1

@@ -17,7 +17,7 @@ from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.cpu.cpu import execute, store_to_tia
 from core.vcs.hardware.cpu.decoding import ANY, LEAVE, OPCODE, REGISTER
 from core.vcs.hardware.cpu.idle_loop import skip_timer_wait
-from core.vcs.hardware.intrinsics import assign, local_copy, unlikely
+from core.vcs.hardware.intrinsics import assign, local_copy, stack_record, unlikely
 from core.vcs.hardware.machine import MAX_ROM
 
 _IN_REGISTERS = ("pc", "cycle", "left", "a", "nz")
@@ -77,45 +77,53 @@ def run_handlers(typing: Any, handle: Any, _handler: Any, _code: Any, m: Any, cp
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         _, first, code, machine, home = args
         error = builder.function.args[1]  # numba reports errors through a function's second argument.
-        kind = ir.FunctionType(
-            cgutils.int32_t, [machine.type, error.type, home.type, *[code.type] * (1 + len(_IN_REGISTERS))]
-        )
-        module = builder.module
-        functions = [ir.Function(module, kind, module.get_unique_name("handler")) for _ in OPCODE]
-        table = cgutils.global_constant(module, "handlers", ir.Constant.literal_array(functions))
+        numbers = [code.type] * (2 + len(_IN_REGISTERS))
+        kind = ir.FunctionType(cgutils.int32_t, [machine.type, error.type, home.type, *numbers])
+        unused = code.type(ir.Undefined)  # Only `shared` reads the last one, but a jump needs like types.
+
+        def define() -> tuple[Any, Any]:
+            function = ir.Function(builder.module, kind, builder.module.get_unique_name("handler"))
+            function.linkage, function.calling_convention = "internal", _CONVENTION
+            function.args[2].add_attribute("noalias")  # So that fields which stay as they are need no store.
+            return function, ir.IRBuilder(function.append_basic_block())
 
         def field(b: Any, record: Any, name: str) -> Any:
             return cgutils.get_record_member(b, record, cpu.offset(name), cgutils.intp_t)
 
-        def call(b: Any, handler: Any, shared: list[Any], record: Any, tail: str = "") -> Any:
+        def call(b: Any, handler: Any, arguments: list[Any], record: Any, tail: str = "") -> Any:
             hot = [b.load(field(b, record, name)) for name in _IN_REGISTERS]
             target = b.load(b.gep(table, [cgutils.intp_t(0), handler]))
-            return b.call(target, [*shared, *hot], cconv=_CONVENTION, tail=tail)
+            return b.call(target, [*arguments, *hot, unused], cconv=_CONVENTION, tail=tail)
 
-        def define(handler: int, function: Any) -> None:
-            function.linkage, function.calling_convention = "internal", _CONVENTION
-            b = ir.IRBuilder(function.append_basic_block())
-            machine, error, home, code, *values = function.args
-            home.add_attribute("noalias")  # So that fields which stay as they are need no store.
-            hot = dict(zip(_IN_REGISTERS, values, strict=True))
-            if handler == LEAVE:
-                for name, value in hot.items():
-                    b.store(value, field(b, home, name))
-                b.ret(cgutils.int32_t(0))
-                return
-            local = cgutils.alloca_once(b, context.get_data_type(cpu))
-            local.align = 8
+        def define_leaving(function: Any, b: Any) -> None:
+            _, _, home, _, *values, _ = function.args
+            for name, value in zip(_IN_REGISTERS, values, strict=True):
+                b.store(value, field(b, home, name))
+            b.ret(cgutils.int32_t(0))
+
+        def define_shared(function: Any, b: Any) -> None:
+            """Each handler is a copy of this, with its own number for the last argument."""
+            function.attributes.add("alwaysinline")
+            machine, error, home, code, *values, handler = function.args
+            hot, local = dict(zip(_IN_REGISTERS, values, strict=True)), stack_record(context, b, cpu)
             for name in cpu.fields:
                 b.store(hot.get(name) or b.load(field(b, home, name)), field(b, local, name))
             body = context.get_function(handle, handling)
-            following, code = cgutils.unpack_tuple(b, body(b, [code.type(handler), code, machine, local]))
+            following, code = cgutils.unpack_tuple(b, body(b, [handler, code, machine, local]))
             for name in cpu.fields:
                 if name not in hot:
                     b.store(b.load(field(b, local, name)), field(b, home, name))
             b.ret(call(b, following, [machine, error, home, code], local, "musttail"))
 
-        for handler, function in enumerate(functions):
-            define(handler, function)
+        shared, handlers = define(), [define() for _ in OPCODE]
+        functions = ir.Constant.literal_array([function for function, _ in handlers])
+        table = cgutils.global_constant(builder.module, "handlers", functions)
+        define_shared(*shared)
+        for handler, (function, b) in enumerate(handlers):
+            if handler == LEAVE:
+                define_leaving(function, b)
+            else:
+                b.ret(b.call(shared[0], [*function.args[:-1], code.type(handler)], tail="musttail"))
         status = call(builder, first, [machine, error, home, code], home)
         with builder.if_then(cgutils.is_not_null(builder, status), likely=False):
             builder.ret(status)

@@ -5,10 +5,12 @@ import pytest
 import torch
 
 from core.vcs.console.console import Console
+from core.vcs.hardware.machine import OBJECTS
 from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import ChangedPixels, ObjectX, ObjectY, Pixel, RamByte
 from core.vcs.study.task import GameTask
 from core.vcs.twin.derivatives import Derivatives
+from core.vcs.twin.kernel import trace_frames_slowly
 from core.vcs.twin.module import Twin
 from core.vcs.twin.run import View
 from core.vcs.twin.tangents import FRAME_ROWS, GUIDED, MOST_TERMS, NODE, SECANT, TAPE_ROWS
@@ -294,3 +296,22 @@ def test_every_opcode_has_the_consoles_own_secant():
             twin = Derivatives(GameTask(console, [0], causes=[cause]), threads=1)
             below, above = twin.rollouts(twin.points(twin.task.values + np.array([[-1], [1]])))[0].astype(int)
             assert ((2 * twin.ram_jacobian()[0] - (above - below))[:0x61] % 256 == 0).all(), (form, cause)
+
+
+@pytest.mark.parametrize("game", ["pong", "breakout", "seaquest", "space_invaders", "pitfall", "rally"])
+@pytest.mark.parametrize("rule", [SECANT, GUIDED])
+def test_the_kernel_that_stands_in_at_first_leaves_the_same_tape(game, rule, monkeypatch):
+    console = Console(game)
+    for _ in range(150):
+        console.step(1)
+    task = GameTask(console, [2, 3, 1, 4, 0, 0])
+
+    def traced():
+        view = View(OBJECTS, range(len(console.screen)))
+        tape = TangentTracer(task, rule, None).causes(task.values, np.array(task.actions), view)
+        return [each.tobytes() for each in (tape.rows, tape.cells, tape.terms, tape.diffs, tape.run.ends)]
+
+    expected = traced()
+    monkeypatch.setattr("core.vcs.twin.run._trace_frames", trace_frames_slowly)
+    assert traced() == expected
+    assert any(expected[1])
