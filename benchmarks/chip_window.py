@@ -12,14 +12,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QPointF, QSettings, Qt, qInstallMessageHandler
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.window_speed import wait
+from benchmarks.window import new_window, wait
 from benchmarks.window_waits import TARGET_MS, Step, longest_turn
 from workbench.app.launch import tuned_for_a_window
 from workbench.app.shell.preloading import DELAY_MS, preload_soon
@@ -56,20 +54,14 @@ def actions(window: Window, folder: str | None) -> Iterator[Step]:
 
 
 def main() -> int:
-    app, folder = QApplication([]), sys.argv[1] if sys.argv[1:] else None
-    qInstallMessageHandler(lambda *_: None)
-    with tuned_for_a_window(), TemporaryDirectory() as scratch:
-        settings = QSettings(str(Path(scratch, "window.ini")), QSettings.Format.IniFormat)
-        settings.setValue("workspace", "Debug")
-        window = Window(settings)
-        window.showNormal()
-        window.resize(1920, 1080)
+    folder = sys.argv[1] if sys.argv[1:] else None
+    with tuned_for_a_window(), new_window((1920, 1080), "Debug") as window:
         gc.freeze()
         preload_soon(window.context)
         window.context.playing_changed.connect(lambda _: window.context.set_playing(False))
         longest_turn(window, partial(window.documents.open, "space_invaders"))
         longest_turn(window, partial(wait, DELAY_MS / 1000))
-        print(f"On {app.platformName()}\n{'The longest turn, ms':32}   CPU   wait")
+        print(f"On {QApplication.platformName()}\n{'The longest turn, ms':32}   CPU   wait")
         longest = 0.0
         for name, action in actions(window, folder):
             cpu, waited = longest_turn(window, action)
@@ -93,7 +85,6 @@ def main() -> int:
             cpu, clock = rates(show_next)
             slowest = min(slowest, cpu)
             print(f"{name:32} {cpu:5.0f} {clock:6.0f}", flush=True)
-        window.shut_down()
     return int(longest > TARGET_MS or slowest < TARGET_RATE)
 
 

@@ -7,13 +7,9 @@ On a busy machine, go by the updates for each second of CPU time.
 
 import sys
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
-
-from benchmarks.window_speed import GAMES, SECONDS, wait
+from benchmarks.window import new_window, wait
+from benchmarks.window_speed import GAMES, SECONDS
 from core.vcs.rom.rom import load_rom
 from sessions.session import Session
 from workbench.app.shell.window import Window
@@ -44,17 +40,10 @@ def measure(window: Window, game: str) -> str:
 
 
 def main() -> None:
-    app = QApplication([])
-    with TemporaryDirectory() as folder:
-        window = Window(QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat))
-        window.showNormal()
-        window.resize(1366, 740)
+    with new_window((1366, 740)) as window:
         print("game         frames/s  graphs/s  graphs/CPU s  of target")
         for game in sys.argv[1:] or GAMES:
             print(measure(window, game), flush=True)
-        window.documents.may_discard = lambda: True
-        window.close()
-    app.quit()
 
 
 if __name__ == "__main__":

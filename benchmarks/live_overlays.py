@@ -5,13 +5,13 @@ The CPU figure counts all that the process does meanwhile: playing, explaining a
 
 import argparse
 import os
-import tempfile
 from collections.abc import Callable
 from time import perf_counter, process_time
 
-from PySide6.QtCore import QEventLoop, QSettings
+from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.window import new_window
 from workbench.app.explainer.explainer import Explainer
 from workbench.app.shell.window import Window
 from workbench.comparison.answering import QUICK_METHODS
@@ -52,16 +52,11 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10)
     options = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    _app = QApplication([])
-    with tempfile.TemporaryDirectory() as folder:
-        window = Window(QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat))
-        window.showNormal()
-        window.resize(1366, 768)
+    with new_window((1366, 768)) as window:
         window.context.actions["explain"].trigger()
         print(f"{'game':<12}{'updates/s':>11}{'per CPU second':>15}{'frames/s':>10}")
         for game in options.games:
             print(measure(window, game, options.seconds), flush=True)
-        window.close()
 
 
 if __name__ == "__main__":

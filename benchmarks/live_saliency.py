@@ -8,15 +8,12 @@ than it does the rates.
 
 import argparse
 import os
-import tempfile
 from statistics import median
 from time import perf_counter, thread_time
 from typing import Any
 
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
-
 from benchmarks.live_overlays import wait_until
+from benchmarks.window import new_window
 from core.agent.loading import load_agent
 from workbench.app.launch import tuned_for_a_window
 from workbench.app.panels.agent import saliency
@@ -59,11 +56,8 @@ def main() -> None:
     options = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     saliency.look_at_map = timed_look
-    _app, agent = QApplication([]), load_agent(options.agent)
-    with tuned_for_a_window(), tempfile.TemporaryDirectory() as folder:
-        window = Window(QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat))
-        window.showNormal()
-        window.resize(1366, 768)
+    agent = load_agent(options.agent)
+    with tuned_for_a_window(), new_window((1366, 768)) as window:
         window.documents.open(agent.game)
         wait_until(lambda: window.context.playing)
         window.context.debugger.autoplay = agent
@@ -72,7 +66,6 @@ def main() -> None:
         print(f"{'method':<14}{'maps/s':>10}{'truths/s':>10}{'frames/s':>10}{'CPU ms a map':>14}")
         for method in options.methods:
             print(measure(window, method, options.seconds), flush=True)
-        window.shut_down()
 
 
 if __name__ == "__main__":

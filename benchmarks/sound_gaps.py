@@ -8,13 +8,8 @@ miniaudio's NULL backend takes samples in real time, so no audio device is neede
 import math
 import sys
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
-
-from benchmarks.window_speed import wait
+from benchmarks.window import new_window, wait
 from core.vcs.console.console import Console
 from core.vcs.rom.rom import load_rom
 from sessions.session import Session
@@ -59,17 +54,13 @@ def main() -> None:
     seconds = float(sys.argv[1]) if sys.argv[1:] else 30
     for game in ("pong", "pitfall2"):
         print("{}: {:.1f} µs a frame, and {:.1f} with sound".format(game, *frame_costs(game)))
-    _app = QApplication([])
-    with TemporaryDirectory() as folder:
-        window = Window(QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat))
+    with new_window() as window:
         window.sound.backends = ("NULL",)
-        window.show()
         window.context.show_panel("sound")
         print(f"game      format  speed  frames  gaps in {seconds:g} s")
         for game, tv_format, speed in PLAYS:
             frames, count = gaps(window, game, tv_format, speed, seconds)
             print(f"{game:9} {tv_format:6} {speed:6g} {frames:7} {count:5}", flush=True)
-        window.close()
 
 
 if __name__ == "__main__":

@@ -7,13 +7,11 @@ Every panel is on show at once, with three cells plotted, a clamp to compare and
 
 import sys
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.window import new_window, wait
 from core.vcs.debugger.debugger import Debugger
 from core.vcs.rom.rom import load_rom
 from sessions.session import Session
@@ -24,12 +22,6 @@ from workbench.app.shell.window import Window
 GAMES = ("pong", "seaquest", "ms_pacman")
 SECONDS = 5
 BUDGET_MS = 1000 / 60
-
-
-def wait(seconds: float) -> None:
-    loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
-    loop.exec()
 
 
 def set_up(context: Context, game: str) -> None:
@@ -72,15 +64,12 @@ def costs(context: Context) -> list[float]:
 
 
 def main() -> None:
-    app = QApplication([])
     ids = [id for id in PANELS if job_of(home_of(id)) == "Debug"]
     WORKSPACES["Everything"] = tuple(Column(25, dict.fromkeys(ids[at::4], 20)) for at in range(4))
-    with TemporaryDirectory() as folder:
-        window = Window(QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat))
-        window.show()
+    with new_window() as window:
         window.workspaces.switch_to("Everything")
         wait(0.5)
-        print(f"{len(ids)} panels, {window.width()}x{window.height()}, on {app.platformName()}")
+        print(f"{len(ids)} panels, {window.width()}x{window.height()}, on {QApplication.platformName()}")
         print("game        played/s  painted/s  CPU ms: mean  99th centile  mean / 16.7 ms")
         for game in sys.argv[1:] or GAMES:
             set_up(window.context, game)
@@ -89,8 +78,6 @@ def main() -> None:
             print(
                 f"{game:10} {played:9.1f} {painted:10.1f} {mean:13.1f} {worst:13.1f} {mean / BUDGET_MS:15.0%}"
             )
-        window.context.debugger.mark_saved()
-        window.close()
 
 
 if __name__ == "__main__":

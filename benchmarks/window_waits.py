@@ -17,10 +17,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.window import new_window
 from core.vcs.rom.rom import load_rom
 from workbench.app.common import dialogs
 from workbench.app.explainer.explainer import Explainer
@@ -142,19 +143,13 @@ def _choose(box: Any, place: int) -> None:
 
 
 def main() -> int:
-    app, game = QApplication([]), sys.argv[1] if sys.argv[1:] else "seaquest"
+    game = sys.argv[1] if sys.argv[1:] else "seaquest"
     dialogs.ask_to_save = lambda *_: dialogs.Answer.Discard
-    qInstallMessageHandler(lambda *_: None)
-    with tuned_for_a_window(), TemporaryDirectory() as folder:
-        settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
-        settings.setValue("workspace", "Play")
-        window = Window(settings)
-        window.showNormal()
-        window.resize(1366, 768)
+    with tuned_for_a_window(), new_window((1366, 768), "Play") as window, TemporaryDirectory() as folder:
         gc.freeze()
         preload_soon(window.context)
         longest_turn(window, lambda: None)
-        print(f"{game}, on {app.platformName()}\n{'The longest turn, ms':36}   CPU   wait")
+        print(f"{game}, on {QApplication.platformName()}\n{'The longest turn, ms':36}   CPU   wait")
         parts = (
             debugging(window, game),
             explaining(window),
@@ -166,7 +161,6 @@ def main() -> int:
         for name, action in (step for part in parts for step in part):
             turns.append(turn := longest_turn(window, action))
             print(f"{name:36} {turn[0]:5.0f} {turn[1]:6.0f}", flush=True)
-        window.shut_down()
     cpu, waits = (sum(ms > TARGET_MS for ms in each) for each in zip(*turns, strict=True))
     print(f"Of {len(turns)} actions, {cpu} take over {TARGET_MS} ms of CPU time, and {waits} of waiting.")
     return int(waits > 0)
