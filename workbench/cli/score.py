@@ -130,6 +130,7 @@ def _load(games: str | None, roms: list[Path] | None, run_as: RomOptions) -> "tu
 
 def print_ranking(board: "Leaderboard", out: Path) -> None:
     from core.reporting.claim_tables import claim_tables
+    from core.reporting.exhibit import MEASURES
     from workbench.batch.export.claim_text import in_brief
     from workbench.batch.export.comparison import COMPARISON_KEY, comparison_tables
     from workbench.batch.export.markdown import ranking
@@ -150,6 +151,8 @@ def print_ranking(board: "Leaderboard", out: Path) -> None:
             print_table(headings, rows, f"\n{table.claim} ({table.mark}): {table.question}", text_columns=2)
     else:
         headings, *rows = ranking(board)
+        for letter, word in MEASURES.items():  # A terminal has no room for the words.
+            headings = [each.replace(word.lower(), letter) for each in headings]
         print_table(headings, rows, board.summary, text_columns=3)
         print("F is faithfulness, S sufficiency and M minimality; 1 is best.")
     for title, (headings, *rows) in comparison_tables(board).items():

@@ -80,7 +80,9 @@ def test_a_comparison_runs_only_what_is_named_and_gives_the_rows_of_a_whole_run(
     assert frame.loc["random", f"{new[0]} minus_low"] > 0
     assert "<td>ahead</td>" in board._repr_html_()
     for name in ("leaderboard.md", "report.html"):
-        assert "occlusion:donors=2 against field: F" in (tmp_path / "new" / name).read_text(encoding="utf-8")
+        assert "occlusion:donors=2 against field: faithfulness" in (tmp_path / "new" / name).read_text(
+            encoding="utf-8"
+        )
 
 
 def test_a_method_that_the_run_has_takes_its_own_place_on_a_subset(field, tmp_path, capsys):
@@ -88,7 +90,7 @@ def test_a_method_that_the_run_has_takes_its_own_place_on_a_subset(field, tmp_pa
     assert main([*words, "--out", str(tmp_path)]) == 0
     said, board = capsys.readouterr(), wb.load_leaderboard(tmp_path)
     assert "random is in field already" in said.err
-    assert "random against field: F" in said.out
+    assert "random against field: faithfulness" in said.out
     earlier = [each for each in wb.load_leaderboard(field).records if each.origin.episode == 0]
     assert len(board.records) == len(earlier)
     assert {each.method: each.score for each in board.records} == {e.method: e.score for e in earlier}

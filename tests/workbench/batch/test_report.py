@@ -41,7 +41,8 @@ def test_the_report_has_every_figure_and_a_page_for_each_method(tmp_path):
         "a → b: 0.750",
     ):
         assert part in report.text
-    assert "F with naive gradients −0.125" in report.text
+    assert "Faithfulness with naive gradients −0.125" in report.text
+    assert "Family Faithfulness Sufficiency Minimality Verdict" in report.text
 
 
 def test_names_stay_text(tmp_path):

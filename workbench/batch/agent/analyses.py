@@ -41,11 +41,12 @@ def against_the_control(board: Leaderboard, truth: str, things: str, *, of_pixel
     constant = next(row.F for row in board.methods if row.id == CONSTANT)
     ahead = [each.method for each in leads if each.verdict == "ahead"]
     text = (
-        f"The constant ranking gives the {things} the same weights at every moment, and has an F of "
-        f"{number(constant)}. Ahead of it by the whole interval: {', '.join(ahead) or 'no method'}. "
+        f"The constant ranking gives the {things} the same weights at every moment, and scores "
+        f"{number(constant)} in faithfulness. Ahead of it by the whole interval: "
+        f"{', '.join(ahead) or 'no method'}. "
         "Leads are paired by moment, with no correction for the number of methods."
     )
-    headings = ("Method", "F", "Lead", "95% interval", "Verdict")
+    headings = ("Method", "Faithfulness", "Lead", "95% interval", "Verdict")
     if of_pixels:
         text += " A sum favours large objects, so the last columns take a map's mean on each object instead."
     best = max(leads, key=lambda each: each.difference, default=None)

@@ -25,6 +25,6 @@ def comparison_tables(board: Leaderboard) -> dict[str, Rows]:
         for each in (each for each in own if each.budget == budgets[-1]):
             figures = [number(leads.get((each.other, budget))) for budget in budgets]
             rows.append([each.other, *figures, span(each.interval), each.verdict])
-        measure = f"{claim}, with the interval at {budgets[-1]:,} runs" if claim else "F"
+        measure = f"{claim}, with the interval at {budgets[-1]:,} runs" if claim else "faithfulness"
         tables[f"{method} against {board.against}: {measure}"] = rows
     return tables

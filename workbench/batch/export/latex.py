@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from core.reporting.claim_rows import ClaimRow, Estimate
 from core.reporting.claim_tables import ClaimTable, budget_in_words, claim_tables, rank_in_words
+from core.reporting.exhibit import MEASURES
 from core.reporting.leaderboard import Difference, Leaderboard, LeaderboardRow
 from core.study.claims import CLAIMS
 from core.support.text import visible
@@ -73,11 +74,8 @@ def _of_form(board: Leaderboard, form: str, rows: Sequence[LeaderboardRow]) -> s
         ]
         for row in rows
     ]
-    caption = (
-        f"Faithfulness (F), sufficiency (S) and minimality (M) of {form}s against the exact truth, "
-        "and the frames emulated for one explanation."
-    )
-    return _table(board, form, caption, ["Method", "F", "S", "M", "Frames"], [body])
+    caption = f"The scores of {form}s against the exact truth, and the frames emulated for one explanation."
+    return _table(board, form, caption, ["Method", *MEASURES.values(), "Frames"], [body])
 
 
 def _by_regime(board: Leaderboard, rows: Sequence[LeaderboardRow]) -> str:
@@ -86,7 +84,7 @@ def _by_regime(board: Leaderboard, rows: Sequence[LeaderboardRow]) -> str:
         [_name(row), *(_figure(m.F, m.interval) if m else "--" for m in map(row.regimes.get, regimes))]
         for row in rows
     ]
-    return _table(board, "regimes", "Faithfulness (F) by kind of output.", ["Method", *regimes], [body])
+    return _table(board, "regimes", "Faithfulness by kind of output.", ["Method", *regimes], [body])
 
 
 def _of_claim(board: Leaderboard, table: ClaimTable) -> str:
@@ -126,7 +124,7 @@ def _comparisons(board: Leaderboard) -> str:
             for each in own
             if each.budget == most
         ]
-        measure = f"{claim.replace('_', ' ')} at {budget_in_words(most)}" if claim else "faithfulness (F)"
+        measure = f"{claim.replace('_', ' ')} at {budget_in_words(most)}" if claim else "faithfulness"
         caption = f"{titles.get(method, method)} against {board.against}, on {measure}. {COMPARISON_KEY}"
         tables.append(_table(board, f"against-{place}", caption, ["Minus", "Difference", "Verdict"], [body]))
     return "\n".join(tables)

@@ -11,6 +11,7 @@ from workbench.batch.export.claim_text import claim_blocks
 from workbench.batch.export.comparison import COMPARISON_KEY, comparison_tables
 from workbench.batch.export.text import Rows, escaped, markdown_table, number, span
 
+_THEIRS = "study's faithfulness"
 _FAILED = "A task on which a method failed counts as 0."
 _ANOTHER_PROTOCOL = (
     "The study measured its gaps under another protocol, in which *content* is a RAM cell, "
@@ -30,8 +31,8 @@ def as_markdown(board: Leaderboard) -> str:
     blocks += claim_blocks(board) if board.protocol.by_claim else ()
     sections = {
         "Methods": ranking(board),
-        "F by regime": _by_regime(board),
-        "Family gaps in F": _gaps(board.gaps),
+        "Faithfulness by regime": _by_regime(board),
+        "Family gaps in faithfulness": _gaps(board.gaps),
         "Analyses": analysis_scores(board),
         **{escaped(each.title): [*map(list, each.table)] for each in _analyses(board)},
         "Failures": _failures(board),
@@ -39,7 +40,10 @@ def as_markdown(board: Leaderboard) -> str:
     unlike = not measures_of(board.protocol).published_rows() and any(
         gap.published is not None for gap in board.gaps
     )
-    notes = {"Methods": _FAILED * bool(board.failures), "Family gaps in F": _ANOTHER_PROTOCOL * unlike}
+    notes = {
+        "Methods": _FAILED * bool(board.failures),
+        "Family gaps in faithfulness": _ANOTHER_PROTOCOL * unlike,
+    }
     for title, table in sections.items():
         blocks += [f"## {title}", markdown_table(table), notes.get(title, "")] if table[1:] else []
     if board.appendix and board.appendix.credit:
@@ -50,16 +54,16 @@ def as_markdown(board: Leaderboard) -> str:
 
 
 def ranking(board: Leaderboard) -> Rows:
-    """Under the study's measures, its F gets a column too. Failures get a column if there are any."""
+    """Under the study's measures, its faithfulness gets a column. So do failures, if there are any."""
     theirs = measures_of(board.protocol).published_rows()
-    headings = ["method", "form", "family", "F", "95% interval", "S", "M", "verdict", "failed", "frames"]
-    table = [[*headings, "study's F"]]
+    measures = ["faithfulness", "95% interval", "sufficiency", "minimality"]
+    table = [["method", "form", "family", *measures, "verdict", "failed", "frames", _THEIRS]]
     for row in board.methods:
         scores = [number(row.F), span(row.intervals.get("F")), number(row.S), number(row.M)]
         verdict, their_F = row.verdict_word, getattr(theirs.get(row.id), "F", None)
         counts = [f"{row.failed} of {row.tasks}" if row.failed else "-", f"{row.frames:,.0f}"]
         table.append([row.id, row.form, row.family, *scores, verdict, *counts, number(their_F)])
-    wanted = {"failed": bool(board.failures), "study's F": bool(theirs)}
+    wanted = {"failed": bool(board.failures), _THEIRS: bool(theirs)}
     shown = [place for place, heading in enumerate(table[0]) if wanted.get(heading, True)]
     return [[row[place] for place in shown] for row in table]
 
