@@ -12,8 +12,8 @@ from time import process_time
 from typing import Any
 
 import workbench as wb
+from benchmarks.timing import forget_work
 from core.vcs.console.actions import seeded_actions
-from core.vcs.rerun.scratch import forget_segments
 from core.vcs.study.recordings import recordings
 
 GAMES = ["pong", "seaquest", "ms_pacman"]
@@ -30,7 +30,7 @@ def task_in_play(game: str, horizon: int = 15) -> wb.Task:
 
 def cpu_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
     """The time taken, summed over all threads, and the result."""
-    forget_segments()
+    forget_work()
     began = process_time()
     result = work()
     return process_time() - began, result

@@ -5,13 +5,20 @@ from statistics import median
 from time import process_time
 
 from core.vcs.rerun.scratch import forget_segments
+from core.vcs.twin.checkpoints import forget_checkpoints
 
 Work = Callable[[], object]
 Clock = Callable[[], float]
 
 
-def seconds(work: Work, clock: Clock = process_time) -> float:
+def forget_work() -> None:
+    """Or else what has been done before would seem to cost next to nothing."""
     forget_segments()
+    forget_checkpoints()
+
+
+def seconds(work: Work, clock: Clock = process_time) -> float:
+    forget_work()
     began = clock()
     work()
     return clock() - began

@@ -9,6 +9,7 @@ pass, which is a batch of re-runs, is charged as those same plain runs.
 import argparse
 from functools import partial
 from statistics import geometric_mean
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -21,6 +22,7 @@ from core.vcs.rom.rom import load_rom
 from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import ChangedPixels, ObjectX, RamByte, Region
 from core.vcs.study.task import GameTask
+from core.vcs.twin import checkpoints
 from core.vcs.twin.module import Twin
 from core.vcs.twin.run import View
 from core.vcs.twin.tangents import GUIDED
@@ -107,7 +109,8 @@ def _times(task: GameTask, work: Work, turns: int) -> tuple[float, float]:
     causes, values = (*task.causes, GameCause.cpu("A")), np.tile([*task.values, UNSET], (BATCH, 1))
     clamp = [cause.kind == "cpu" for cause in causes]
     works: list[Work] = [partial(task.rerun, values, causes, clamp=clamp, threads=1), work]
-    plain, taken = np.array([list(map(seconds, works)) for _ in range(1 + turns)])[1:].mean(axis=0)
+    with patch.object(checkpoints, "MOST_BYTES", 0):  # The rows of a batch are all one point.
+        plain, taken = np.array([list(map(seconds, works)) for _ in range(1 + turns)])[1:].mean(axis=0)
     return plain / BATCH, taken
 
 

@@ -103,6 +103,7 @@ def training_values(play: Recordings, causes: tuple[Cause, ...], stride: int = S
     return play.of(causes)[:TRAINING_EPISODES, ::stride].reshape(-1, len(causes)).astype(float)
 
 
+@cached_fit
 def scale_of(play: Recordings, causes: tuple[Cause, ...], pooled: bool) -> NDArray[np.float64]:
     """Over all episodes, or a cell that hardly moves in the training ones would be huge in the others."""
     return spread(play.moments(causes), pooled)

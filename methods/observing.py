@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from threading import Lock
 from typing import Any
 from weakref import ref
@@ -37,9 +38,13 @@ class Samples:
 
     def standardised(self, layer: int = 0) -> NDArray[np.float64]:
         """The same in standard deviations from the mean, on one scale for all layers."""
-        return (self.values(layer) - self.values().mean(axis=0)) / self.scale
+        return (self.values(layer) - self._mean) / self.scale
 
-    @property
+    @cached_property
+    def _mean(self) -> NDArray[np.float64]:
+        return self.values().mean(axis=0)
+
+    @cached_property
     def scale(self) -> NDArray[np.float64]:
         return spread(self.values(), self._one_scale)
 

@@ -47,8 +47,11 @@ class Cause(ABC):
 
 def as_rows(causes: Sequence[Cause], values: NDArray) -> NDArray[np.signedinteger]:
     """Values in the narrowest type, from int16 up, that holds `UNSET` and all that these causes can take."""
-    largest = max((cause.size for cause in causes), default=1)
-    return values.astype(np.promote_types(np.int16, np.min_scalar_type(-largest)))
+    return _narrowed(values, [cause.size for cause in causes])
+
+
+def _narrowed(values: NDArray, sizes: list[int]) -> NDArray[np.signedinteger]:
+    return values.astype(np.promote_types(np.int16, np.min_scalar_type(-max(sizes, default=1))))
 
 
 def checked_values(causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.signedinteger]:
@@ -61,10 +64,12 @@ def checked_values(causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.sig
         ) from None
     if table.ndim != 2 or table.shape[1] != len(causes) or table.dtype.kind not in "iuf":
         raise WorkbenchError(f"Values must be numbers of shape (runs, {len(causes)}), not {table.shape}.")
-    valid = (table >= UNSET) & (table < [cause.size for cause in causes]) & (table == np.round(table))
-    for run, column in np.argwhere(~valid)[:1]:
+    sizes = [cause.size for cause in causes]
+    valid = (table >= UNSET) & (table < sizes) & (table == np.round(table))
+    if not valid.all():
+        run, column = np.argwhere(~valid)[0]
         cause = causes[column]
         raise WorkbenchError(
             f"{cause} takes whole numbers from 0 to {cause.size - 1}, not {table[run, column]}."
         )
-    return as_rows(causes, table)
+    return _narrowed(table, sizes)

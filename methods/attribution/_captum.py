@@ -1,10 +1,11 @@
 """Captum, fitted to a `Subject`. It takes seconds to import, so a method imports this only when it runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import torch
+from captum.attr import KernelShap, Lime
 from numpy.typing import ArrayLike, NDArray
 from torch.overrides import TorchFunctionMode
 
@@ -48,6 +49,28 @@ def attribute(
         return torch.from_numpy(y - origin[0])
 
     everyone, batch = torch.ones(1, game.players), max(1, _SERIAL_ELEMENTS // game.players)
-    with PrivateRandomness(rng):
-        weights = algorithm(forward).attribute(everyone, baselines=0, perturbations_per_eval=batch, **options)
+    explainer, randomness = algorithm(forward), PrivateRandomness(rng)
+    if isinstance(explainer, Lime):  # A coalition is its own input, which Captum would work out at length.
+        explainer.from_interp_rep_transform = lambda coalition, _everyone, **_: coalition.float()
+    if isinstance(explainer, KernelShap):  # The others are given their draws.
+        _confine(explainer, randomness)
+    weights = explainer.attribute(everyone, baselines=0, perturbations_per_eval=batch, **options)
     return np.asarray(weights, float).ravel()
+
+
+def _confine(explainer: Any, randomness: PrivateRandomness) -> None:
+    """Only the steps that draw take place in the mode, since it slows every call to torch."""
+    sample, fit = explainer.perturb_func, explainer.interpretable_model.fit
+
+    def sample_privately(*arguments: Any, **options: Any) -> Iterator[torch.Tensor]:
+        samples = sample(*arguments, **options)
+        while True:
+            with randomness:
+                coalition = next(samples)
+            yield coalition
+
+    def fit_privately(samples: Any) -> None:
+        with randomness:
+            fit(samples)
+
+    explainer.perturb_func, explainer.interpretable_model.fit = sample_privately, fit_privately

@@ -5,11 +5,14 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from core.study.causes import Cause
+from core.study.recordings import Recordings
 from methods.api import About, Access, CauseSet, Extra, Subject, method
 from methods.attribution.baselines import Baseline, baselines
 from methods.attribution.sets import SetSearch
 from methods.budget import affordable, lifted
 from methods.extras import names, number
+from methods.observing import cached_fit
 
 Miss = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 """How far each of some outputs falls short of the goal."""
@@ -65,7 +68,11 @@ def counterfactual(
     donors = donors or affordable(subject.runs_left(), 4, most=lifted(subject, _DONORS))
     rows, words = baselines(subject, baseline, donors)
     starts = np.where(free, rows, subject.values)
-    search = _Search(subject, miss, _deviations(subject) if baseline == "play" else np.ones(len(free)))
+    search = _Search(
+        subject,
+        miss,
+        _deviations(subject.recordings(), subject.causes) if baseline == "play" else np.ones(len(free)),
+    )
     moved = abs(search.outputs(starts) - subject.y)
     if change is None and (moved > 0).any():
         change = float(np.median(moved[moved > 0])) / 2
@@ -102,9 +109,10 @@ def _fewest_changes(subject: Subject, search: SetSearch) -> CauseSet:
     return search.answer()
 
 
-def _deviations(subject: Subject) -> NDArray[np.float64]:
+@cached_fit
+def _deviations(recordings: Recordings, causes: tuple[Cause, ...]) -> NDArray[np.float64]:
     """Most cells hold one value most of the time, so the least deviation is taken to be one step."""
-    play = subject.recordings().moments(subject.causes)
+    play = recordings.moments(causes)
     return np.median(abs(play - np.median(play, axis=0)), axis=0).clip(1)
 
 

@@ -6,10 +6,11 @@ from numpy.typing import NDArray
 
 from methods.api import About, Access, Extra, Rule, Subject, Subspace, method
 from methods.budget import TOO_SMALL, affordable, ration
+from methods.components import scale_of
 from methods.extras import bars, by_cause, number
 from methods.mechanistic.corruption import Pairs, corrupt
 from methods.mechanistic.interchange import accuracy, interchanged, loss, misses
-from methods.observing import is_rotated, spread
+from methods.observing import is_rotated
 
 _MOST_SOURCES, _MOST_STEPS, _BATCH, _CHECKS = 96, 60, 4, 8
 _FIRST_ANGLE, _MOMENTUM, _MEMORY = 0.2, 0.7, 0.8
@@ -102,7 +103,7 @@ class _Training:
 
     def __init__(self, subject: Subject, sources: Pairs, rule: str) -> None:
         self._subject, self._sources, self._rule = subject, sources, rule
-        self._scale = spread(subject.recordings().moments(subject.causes), is_rotated(subject)).clip(min=1)
+        self._scale = scale_of(subject.recordings(), subject.causes, is_rotated(subject)).clip(min=1)
         self._free = sources.differing[:, 0].any(axis=0) | is_rotated(subject)
         self._felt = np.zeros((len(self._scale),) * 2)
         """The second moment of the slopes so far: the directions that the output responds to."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from core.study.causes import UNSET
+from core.study.causes import UNSET, as_rows
 from core.study.layers import changes_after
 from core.study.results import Score
 from core.study.task import Task
@@ -15,7 +15,7 @@ from core.support.progress import Progress, part
 from oracle.experiments import Experiments
 from oracle.metrics import Weights, correlation, edge_f1, rank_measures, top_shares
 from oracle.protocols.base import Measures
-from oracle.values import held_out_moments, held_out_swaps
+from oracle.values import held_out_swaps
 
 _DONORS = 2
 
@@ -81,7 +81,8 @@ class StandardMeasures(Measures):
         return Score(correlation(said, true), S, M, self.protocol.name, reasons, secondary)
 
     def donors(self, task: Task, rng: np.random.Generator) -> NDArray[np.integer]:
-        return rng.choice(held_out_moments(task), _DONORS)
+        play = task.system.recordings(task.causes, "held-out")
+        return as_rows(task.causes, rng.choice(play.donors(task.causes), _DONORS))
 
     def describe_values(self) -> str:
         return {"seen": "Values seen in held-out play", "all": "All 256 values"}[self.protocol.values]

@@ -37,10 +37,10 @@ from core.vcs.hardware.tia.beam import settle
 
 MOST_PATCHES = 512
 """Of ROM bytes, in all the re-runs of a batch. With many to a run, few segments would be alike."""
-RUNS_TOGETHER = 64
+RUNS_TOGETHER = 128
 _SEGMENT_CYCLES = 24 * CYCLES_PER_LINE  # Shorter segments share more, but cost more to look up.
 _SEGMENTS = 14  # In a step. The last one takes all that is left.
-_MOST_SEGMENTS, _MOST_ROWS, _MOST_ROM_BYTES = 1 << 14, 3 << 15, 1 << 21  # Some 40 MB in all.
+_MOST_SEGMENTS, _MOST_ROWS, _MOST_ROM_BYTES = 1 << 14, 1 << 17, 1 << 21  # Up to 50 MB in all.
 _SLOT_BITS = 15
 
 

@@ -23,7 +23,7 @@ from core.vcs.study.causes import REGISTERS, GameCause
 
 Reader = Callable[[Runs], np.ndarray]
 
-_RUNS_TOGETHER = MOST_PATCHES  # Each may have one.
+_RUNS_PER_BATCH = MOST_PATCHES  # Each may have one.
 _PICTURES_PER_BATCH = 64
 _EARLY_LAGS = 16  # Besides the horizon, those at which the sweep notes what has changed.
 
@@ -102,7 +102,7 @@ class SharedSweep(Sweep):
         machine, horizon, calm = self._replay.machine(), len(self._replay.actions), self._calm_states()
         states = self._starts(runs, calm[:1])
         self._before_last = np.zeros(len(self), STATE)
-        size = min(_RUNS_TOGETHER, -(-len(runs) // self._threads))
+        size = min(_RUNS_PER_BATCH, -(-len(runs) // self._threads))
         # The stack is at the end of RAM. Its pokes derail, which is slow, so they are begun first.
         batches = [slice(first, first + size) for first in range(0, len(runs), size)][::-1]
 

@@ -9,7 +9,7 @@ Jacobian-vector product (jvp) or a vector-Jacobian product (vjp). For those word
 2. `instructions`, `merging`, `reconvergence` with `arms`, `controls`, `picture`: tangents through one
    instruction, a crowded byte, a branch, the controllers and the TIA. `kernel` calls them, and `masks` speeds
    them up.
-3. `tracer`, `run`: seeding a traced run, and playing it.
+3. `tracer`, `run`, `checkpoints`: seeding a traced run, playing it, and keeping it for another output.
 4. `tape`, `adjoints`: the jvp and the vjp, from the seeds to the nodes and from the nodes to an output.
 5. `points`, `traced`, `derivatives`, `module`: all of it for a task, in numpy and as `wb.Twin`.
 

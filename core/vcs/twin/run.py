@@ -112,6 +112,11 @@ class TracedRun:
             inputs = inputs[_trace_frames(self.workspace, inputs) :]
             self.rows.append(self._room.tape[: self._room.rows[0]].copy())
 
+    def pass_over(self, frames: int, rows: list[np.ndarray]) -> None:
+        """In place of `play`, once the workspace has been put where those frames would leave it."""
+        self._words = self._words[frames:]
+        self.rows += rows
+
     def memory(self) -> tuple[Integers, Integers]:
         """The terms of RAM and then of the cartridge's, as they stand: each one's cell, and the term."""
         return listed_terms(self._room.heap, self._room.tangents[self._start.memory])

@@ -11,6 +11,7 @@ from core.vcs.study.causes import GameCause
 from core.vcs.study.task import GameTask
 from core.vcs.twin import tangents
 from core.vcs.twin.buttons import BUTTONS, actions_of
+from core.vcs.twin.checkpoints import play_from_checkpoint
 from core.vcs.twin.cost import measured_columns
 from core.vcs.twin.lists import append, finished, single
 from core.vcs.twin.points import neighbours
@@ -49,7 +50,7 @@ class TangentTracer:
         run, inputs = TracedRun(self._start, values, view), _fixed_inputs(actions)
         seeds = np.array([run.seed(above - below), values, above, below])
         _seed_tangents(run.workspace, inputs, self._places, seeds)
-        run.play(inputs)
+        play_from_checkpoint(self._start, run, seeds, inputs)
         return run.finish()
 
     def button(self, values: Integers, buttons: Integers, button: int, view: View) -> Tape:

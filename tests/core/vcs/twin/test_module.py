@@ -13,6 +13,7 @@ from captum.attr import IntegratedGradients, Saliency
 
 import workbench as wb
 from core.vcs.hardware.machine import PIXELS
+from core.vcs.twin import checkpoints
 from core.vcs.twin.derivatives import Derivatives
 from core.vcs.twin.run import View
 from core.vcs.twin.tangents import SECANT
@@ -35,6 +36,25 @@ def in_play(game, frames=200, action=0):
 @pytest.fixture(scope="module")
 def pong():
     return in_play("pong", 75)
+
+
+@pytest.mark.parametrize("rule", ["secant", "guided"])
+@pytest.mark.parametrize("game", ["seaquest", "elevator_action"])
+def test_a_gradient_from_a_checkpoint_is_that_of_a_whole_run(game, rule, monkeypatch):
+    task = wb.Task(in_play(game), [3, 1, 4] * 4)
+    rows = task.values, task.values ^ (np.arange(128) % 9 == 0)
+    tasks = [task.replace(output=output) for output in (wb.RamByte(97), wb.Region(0, 0, 160, 200))]
+
+    def gradients():
+        return [Derivatives(each, rule, threads=1).gradient(row).tolist() for each in tasks for row in rows]
+
+    checkpoints.forget_checkpoints()
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "MOST_BYTES", 0)
+        whole = gradients()
+    assert np.any(whole[2:], axis=1).all()
+    assert gradients() == whole
+    assert len(checkpoints._kept) == len(rows)
 
 
 @pytest.mark.parametrize("game", ["pong", "qbert", "pitfall2", "elevator_action", "montezuma_revenge"])
