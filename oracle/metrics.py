@@ -21,9 +21,19 @@ def correlation(first: Weights, second: Weights) -> float:
 
 
 def rank_correlation(first: Weights, second: Weights) -> float:
-    from scipy.stats import rankdata
+    return correlation(_ranks(first), _ranks(second))
 
-    return correlation(rankdata(first), rankdata(second))
+
+def area_under_roc(true: NDArray[np.bool_], said: Weights) -> float:
+    """The chance that a true case is put above a false one, with half for a tie. Both kinds must occur."""
+    positives, negatives = true.sum(), (~true).sum()
+    return float((_ranks(said)[true].sum() - positives * (positives + 1) / 2) / (positives * negatives))
+
+
+def _ranks(weights: Weights) -> Weights:
+    """From 1, with their mean for ties. scipy's would hold up the first score by a second of importing."""
+    ordered = np.sort(weights)
+    return (ordered.searchsorted(weights, "left") + ordered.searchsorted(weights, "right") + 1) / 2
 
 
 def edge_f1(said: Weights, true: Weights) -> float:

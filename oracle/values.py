@@ -23,6 +23,9 @@ def choose_values(
     task: Task, values: Values, clamp: bool = False
 ) -> tuple[str, NDArray[np.bool_], NDArray[np.float64]]:
     """The rule's name, which values to try, and the share of each in its cause's mean: (causes, values)."""
+    if isinstance(values, str) and values == "seen":
+        seen = task.system.recordings(task.causes, "held-out").counts(task.causes, task.system.most_values)
+        return values, seen > 0, as_shares(seen.astype(float))
     if isinstance(values, str):
         rule, table = values, _by_rule(task, values)
     elif donor := task.system.as_donor(values):
@@ -99,8 +102,6 @@ def _by_rule(task: Task, rule: str) -> np.ndarray:
         return nudged(task, OFFSET)
     if rule not in get_args(Rule):
         raise unknown_name("choice of values", rule, get_args(Rule))
-    if rule == "seen":
-        return held_out_moments(task).T
     play = task.system.recordings(task.causes, "held-out")
     middle = play.ages.shape[1] // 2  # Of the first episode.
     return as_rows(task.causes, play.donors(task.causes)[middle, :, None])

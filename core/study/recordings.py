@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from threading import Lock
 from typing import Any, Literal
 
@@ -33,6 +34,21 @@ class Recordings(ABC):
     def donors(self, causes: Sequence[Any]) -> NDArray[np.integer]:
         """What each of those moments puts in place of the causes, (moments, causes): as a rule, its own."""
         return self.moments(causes)
+
+    def counts(self, causes: Sequence[Any], values: int) -> NDArray[np.int64]:
+        """How many of the donors give each cause each of so many values, (causes, values)."""
+        key, latest = (tuple(causes), values), self._latest_counts
+        if (counts := latest.get(key)) is None:
+            columns = np.ascontiguousarray(self.donors(causes).T)
+            counts = np.array([np.bincount(column, minlength=values) for column in columns])
+            latest.clear()
+            latest[key] = counts
+        return counts.copy()
+
+    @cached_property
+    def _latest_counts(self) -> dict[tuple, NDArray[np.int64]]:
+        """A truth over play asks for the same at each of its moments."""
+        return {}
 
 
 def cached_work(most: int) -> Callable[..., Any]:

@@ -18,7 +18,7 @@ from core.support.progress import quiet
 from oracle.claims.judge import MOST_BASELINES, Judge, Mark, baselines_of, mean_mark, weights_of
 from oracle.claims.references import greedy_pruning, share_kept
 from oracle.experiments import Experiments
-from oracle.metrics import Weights
+from oracle.metrics import Weights, area_under_roc
 from oracle.values import held_out_moments
 
 SIZES = tuple(2**power for power in range(8))
@@ -102,12 +102,10 @@ class _Pair:
 
     def mark(self, circuit: Circuit | EdgeCircuit, restored: Weights, seed: int) -> Mark:
         """Beside it is the AUROC in telling, of the nodes that differ, those that matter alone."""
-        from sklearn.metrics import roc_auc_score
-
         nodes, differing = _by_node(circuit), ~np.isnan(restored)
         matters = restored[differing] != 0
         told_apart = 0 < matters.sum() < matters.size
-        beside = {"auroc": float(roc_auc_score(matters, nodes[differing]))} if told_apart else {}
+        beside = {"auroc": area_under_roc(matters, nodes[differing])} if told_apart else {}
         return Mark(float(self.kept(circuit, SIZES, seed).mean()), beside)
 
     def kept(self, circuit: Circuit | EdgeCircuit, sizes: tuple[int, ...] | list[int], seed: int) -> Weights:

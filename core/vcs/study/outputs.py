@@ -149,7 +149,7 @@ class Centroid(GameOutput):
 
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
         box = self.box or (0, 0, WIDTH, MAX_HEIGHT)
-        present = (crop(runs.objects, box) >> object_index(self.object)) & 1
+        present = crop(runs.objects, box) & (1 << object_index(self.object))  # The bit's worth cancels out.
         counts = present.sum(axis=1 + self.axis, dtype=np.uint16).astype(float)
         with np.errstate(invalid="ignore"):
             return box[self.axis] + counts @ np.arange(counts.shape[1]) / counts.sum(axis=1)

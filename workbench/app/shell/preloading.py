@@ -1,5 +1,7 @@
 """Imports, on a worker, what the window would otherwise stand still for when a panel is first shown."""
 
+import time
+from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import Qt, QTimer
@@ -7,12 +9,13 @@ from PySide6.QtCore import Qt, QTimer
 from resources.colours import plasma
 from workbench.app.common.context import Context
 from workbench.app.common.linking import link_torch
-from workbench.app.common.worker import WorkerJob
+from workbench.app.common.worker import Worker, WorkerJob
 from workbench.app.shell.docks import home_module
 from workbench.app.shell.layout import PANELS
 from workbench.registry import list_methods
 
 DELAY_MS = 500
+_PAUSE = 0.1
 _MODULES = ("widgets.debugger.plot", "widgets.shell.manual_view", "scipy.ndimage")
 
 
@@ -20,18 +23,25 @@ def preload_soon(context: Context) -> None:
     """Not before the first game is on show, which it would hold up."""
 
     def start() -> None:
-        context.worker.start("", _preload)
+        context.worker.start("", partial(_preload, context.worker))
 
     once = Qt.ConnectionType.SingleShotConnection
     context.game_changed.connect(lambda: QTimer.singleShot(DELAY_MS, context, start), once)
 
 
-def _preload(job: WorkerJob) -> None:
-    for module in (*(home_module(id) for id in PANELS), *_MODULES):
+def _preload(worker: Worker, job: WorkerJob) -> None:
+    def give_way() -> None:
+        """An import keeps the GIL from work that the user is waiting for."""
         job.check()
+        while any(each.title for each in [*worker.jobs]):
+            time.sleep(_PAUSE)
+            job.check()
+
+    for module in (*(home_module(id) for id in PANELS), *_MODULES):
+        give_way()
         import_module(module)
     plasma()
     for method in list_methods():
-        job.check()
+        give_way()
         _ = method.defaults  # Checking them builds their validators.
     link_torch()
