@@ -13,7 +13,7 @@ from core.study.truth import Truth, scored_edges
 from core.support.errors import NotApplicable
 from core.support.progress import Progress, part
 from oracle.experiments import Experiments
-from oracle.metrics import Weights, correlation, edge_f1, rank_measures, top_shares
+from oracle.metrics import Weights, area_under_roc, correlation, edge_f1, rank_measures, top_shares
 from oracle.protocols.base import Measures
 from oracle.values import held_out_swaps
 
@@ -110,10 +110,11 @@ def _predictions(weights: Weights, truth: Truth) -> tuple[Weights, NDArray[np.bo
 
 
 def _sufficiency(predicted: Weights, changed: NDArray[np.bool_], truth: Truth) -> float:
-    from sklearn.metrics import average_precision_score, roc_auc_score  # A second to import.
-
     if truth.form == "map":
-        return float(2 * roc_auc_score(changed, predicted) - 1)
+        return 2 * area_under_roc(changed, predicted) - 1
+
+    from sklearn.metrics import average_precision_score  # A second to import.
+
     return float(average_precision_score(changed, predicted))
 
 

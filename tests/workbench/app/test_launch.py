@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from benchmarks.first_comparison import NEW_USER
 from core.support.errors import WorkbenchError
 from workbench.app import display
 from workbench.app.launch import launch
@@ -28,6 +29,20 @@ def show(window):
 
 Window.show = show
 sys.exit(launch(None))
+"""
+
+SLOW_LIBRARIES_AT_EXIT = """
+import os, sys
+from workbench.app import launch
+from workbench.app.shell import preloading
+
+preloading.DELAY_MS, launch.precompile = 10**6, list
+
+def tell(status, leave=os._exit):
+    print({"torch", "sklearn", "scipy.stats"} & set(sys.modules), flush=True)
+    leave(status)
+
+os._exit = tell
 """
 
 PRELOAD_AND_QUIT = """
@@ -64,6 +79,11 @@ def test_with_no_target_a_game_is_in_play_and_no_slow_library_is_imported():
     done = subprocess.run([sys.executable, "-c", PLAY_AND_QUIT], capture_output=True, text=True, timeout=240)
     assert (done.returncode, done.stdout) == (0, "pong\n")
     assert "Traceback" not in done.stderr
+
+
+def test_the_first_comparison_needs_no_slow_library():
+    command = [sys.executable, "-c", SLOW_LIBRARIES_AT_EXIT + NEW_USER]
+    assert subprocess.check_output(command, text=True, timeout=240).split()[-1] == "set()"
 
 
 def test_no_panel_has_anything_left_to_import_once_the_game_is_under_way():
