@@ -4,6 +4,7 @@ import ctypes
 import gc
 import sys
 from threading import Thread
+from time import thread_time
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -11,8 +12,10 @@ from workbench.app.common.context import Context
 
 _EVERY_MS = 100
 _OLDEST = 2
-_MOST_OBJECTS = 50_000
-"""That are not frozen. That is about 30 ms of collecting."""
+_MOST_OBJECTS = 30_000
+"""That may pile up between two full collections."""
+_SLOW = 0.015
+"""Seconds for a full collection, past which what it leaves is frozen."""
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGE = 4 << 20
@@ -30,7 +33,7 @@ class Collector(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._survivors = _MOST_OBJECTS + 1
-        """About how many objects are neither new nor frozen. An earlier window may have left many."""
+        """About how many objects since the last full collection. An earlier window may have left many."""
         _give_back_large_blocks()
         context.game_changed.connect(_give_back_free_memory)
         context.destroyed.connect(gc.unfreeze)
@@ -43,11 +46,10 @@ class Collector(QObject):
             return
         counts, limits = gc.get_count(), gc.get_threshold()
         if self._survivors + counts[0] > _MOST_OBJECTS or counts[_OLDEST] > limits[_OLDEST]:
+            began, self._survivors = thread_time(), 0
             gc.collect()
-            self._survivors = len(gc.get_objects())
-            if self._survivors > _MOST_OBJECTS / 2:
+            if thread_time() - began > _SLOW:  # To list the objects would break a worker's half-built tuple.
                 gc.freeze()
-                self._survivors = 0
             else:
                 _give_back_free_memory()
         elif counts[0] > limits[0]:
