@@ -1,7 +1,7 @@
-"""Compiles the kernels ahead of need, in two other processes, so that the window stays free to play.
+"""Compiles the kernels ahead of need, in another process, so that the window stays free to play.
 
 Each kernel is used once on a tiny case, which leaves its code on disk. Whoever needs one that is under way
-waits for it rather than compile it again. Imports are local, so that each process starts at once.
+waits for it rather than compile it again. Imports are local, so that the process starts at once.
 """
 
 import gc
@@ -9,7 +9,7 @@ import hashlib
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,27 +23,21 @@ from core.support.kernel_cache import cache_folder, compiling_ahead, log
 if TYPE_CHECKING:
     from core.vcs.study.task import GameTask
 
-Steps = tuple[Callable[[], object], ...]
-
 _GAME = "rally"
 
 
-def precompile() -> list[threading.Thread]:
+def precompile() -> threading.Thread | None:
     """Start on whatever has not been compiled yet. The work ends with this process at the latest."""
     try:
-        folder, sources = cache_folder(precompile), _sources_digest()
+        done, sources = cache_folder(precompile) / "kernels.compiled", _sources_digest()
     except RuntimeError:  # Nothing could be kept.
-        return []
-    threads = []
-    for name, job in JOBS.items():
-        done = folder / f"{name}.compiled"
-        if not done.is_file() or done.read_bytes() != sources:
-            compiling_ahead.add(done)
-            threads.append(
-                threading.Thread(None, _run_apart, "precompiling", (job, done, sources), daemon=True)
-            )
-            threads[-1].start()
-    return threads
+        return None
+    if done.is_file() and done.read_bytes() == sources:
+        return None
+    compiling_ahead.set()
+    thread = threading.Thread(None, _run_apart, "precompiling", (done, sources), daemon=True)
+    thread.start()
+    return thread
 
 
 def _sources_digest() -> bytes:
@@ -51,22 +45,22 @@ def _sources_digest() -> bytes:
     return hashlib.sha256(repr((numba.__version__, files)).encode()).digest()
 
 
-def _run_apart(job: Steps, done: Path, sources: bytes) -> None:
+def _run_apart(done: Path, sources: bytes) -> None:
     from workbench.batch.process import WorkerProcess
 
     process = WorkerProcess()
     with suppress(Exception):  # What went wrong will be met again, and told, when the kernel is needed.
-        process.call(_take_steps, job, None, bool)
+        process.call(_take_steps, STEPS, None, bool)
         done.write_bytes(sources)
-    compiling_ahead.discard(done)
+    compiling_ahead.clear()
     process.kill()
 
 
-def _take_steps(job: Steps) -> None:
+def _take_steps(steps: Sequence[Callable[[], object]]) -> None:
     log.disabled = True
     gc.disable()  # The compiler makes objects by the million, and the process is soon gone.
-    compiling_ahead.add(job)
-    for step in job:
+    compiling_ahead.set()
+    for step in steps:
         step()
 
 
@@ -149,8 +143,8 @@ def _chip() -> None:
     run_on_consoles(*circuit, *consoles, *nothing)
 
 
-JOBS: dict[str, Steps] = {
-    "console": (use_reruns, _debugger, _give_way, use_dataflow, _provenance, _chip),
-    "twin": (_slow_twin, use_gradients, _give_way, use_gradients),
-}
-"""Each in the order in which a new user meets them. The twin's second use compiles its handlers."""
+STEPS = (
+    *(_slow_twin, use_reruns, use_gradients, _debugger),
+    *(_give_way, use_dataflow, _provenance, use_gradients, _chip),
+)
+"""The window begins with the console itself. The second use of the twin compiles its handlers."""

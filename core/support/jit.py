@@ -1,6 +1,7 @@
 """How kernels are compiled.
 
 `inline` and `noinline` mark the functions that kernels call, and `entry` those that Python calls.
+`lowering.py` turns them into LLVM code, `machine_code.py` compiles that, and `kernel_cache.py` keeps it.
 
 With `NUMBA_DISABLE_JIT=1` kernels run as Python, where a debugger and coverage can see them. Their
 integers are then 64 bits wide too: an entry gets its arrays as `Interpreted`, narrow constants are
@@ -44,7 +45,7 @@ def until_compiled(kernel: Any, stand_in: Kernel) -> Kernel:
     """An entry, for which a slower one stands in while another process has yet to compile it."""
 
     def call(*arguments: Any) -> Any:
-        waiting = compiling_ahead and not config.DISABLE_JIT and not kernel.is_compiled(arguments)
+        waiting = compiling_ahead.is_set() and not config.DISABLE_JIT and not kernel.is_compiled(arguments)
         return (stand_in if waiting else kernel)(*arguments)
 
     return call

@@ -6,6 +6,7 @@ import io
 import itertools
 import logging
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -20,8 +21,8 @@ from numba.core.registry import cpu_target
 
 NOTICE = "Compiling {} for this computer. This is done once and takes under a minute."
 log = logging.getLogger("vcs_workbench.compiler")
-compiling_ahead: set[object] = set()
-"""The jobs that are compiling kernels for this process, in others."""
+compiling_ahead = threading.Event()
+"""Set while another process is compiling kernels for this one."""
 
 _PARTS = {
     "core.chip": "the chip's simulator",

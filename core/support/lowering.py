@@ -26,6 +26,8 @@ from numba.core.utils import OPERATORS_TO_BUILTINS
 
 Arguments = tuple[types.Type, ...]
 
+ENVIRONMENT = ".environment"
+"""After a function's symbol, this names a pointer that its wrapper for Python insists on."""
 _REWRITES = static_getitem.RewriteConstGetitems, static_raise.RewriteConstRaises
 
 
@@ -36,7 +38,6 @@ class Lowered(NamedTuple):
     result: types.Type
     callees: list[Any]
     """Whatever its calls gave to `add_linking_libs`."""
-    described: funcdesc.FunctionDescriptor
 
 
 def lower(function: Callable[..., Any], arguments: Arguments, symbol: str, for_python: bool) -> Lowered:
@@ -46,18 +47,20 @@ def lower(function: Callable[..., Any], arguments: Arguments, symbol: str, for_p
     with ConfigStack().enter(flags):
         code = _numba_code(function)
         type_of, result, calls, _ = type_inference_stage(typing, target, code, arguments, None)
+        if isinstance(result, types.Optional):  # numba would pass the None on as if it were an error.
+            raise TypeError(f"{function.__qualname__} must return a value always, or never.")
         PreLowerStripPhis()._strip_phi_nodes(code)
         described = funcdesc.PythonFunctionDescriptor.from_specialized_function(
             code, type_of, result, calls, None, inline=False, noalias=False, abi_tags=()
         )
-        described.mangled_name, described.env_name = symbol, f"{symbol}.environment"
+        described.mangled_name, described.env_name = symbol, symbol + ENVIRONMENT
         library = _Library()
         with target.push_code_library(library):
             lowerer = _Lowerer(target, library, described, code)
             lowerer.lower()
             if for_python:
                 lowerer.create_cpython_wrapper(release_gil=True)
-    return Lowered(library.module, result, list(library.callees), described)
+    return Lowered(library.module, result, list(library.callees))
 
 
 def call_symbol(context: Any, builder: Any, symbol: str, signature: Any, values: Any) -> Any:

@@ -24,7 +24,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 from core.support.kernel_cache import KernelStore
-from core.support.lowering import Arguments, Lowered, call_symbol, lower
+from core.support.lowering import ENVIRONMENT, Arguments, Lowered, call_symbol, lower
 
 _loaded: set[str] = set()
 _loading = threading.Lock()
@@ -130,8 +130,8 @@ class Variant:
 
     def __init__(self, of: KernelFunction, arguments: Arguments) -> None:
         self._of, self.arguments = of, arguments
-        self._key = [str(each) for each in arguments]
-        tag = hashlib.sha256(repr((of.store.stamp, self._key)).encode()).hexdigest()[:16]
+        key = repr((of.store.stamp, [str(each) for each in arguments]))
+        tag = hashlib.sha256(key.encode()).hexdigest()[:16]
         name = f"{of.function.__module__}.{of.function.__qualname__}"
         self.symbol: str = itanium_mangler.mangle(name, (), abi_tags=[tag])
         self._machine_code: MachineCode | None = None
@@ -155,20 +155,21 @@ class Variant:
     @cached_property
     def module(self) -> llvm.ModuleRef:
         """With its `inline` helpers copied in. It is tidied before it is copied in turn, not in each copy."""
-        module = self._lowered.module
+        module, copied = self._lowered.module, set()
         own = {each.name for each in module.functions if not each.is_declaration}
         for callee in self._lowered.callees:
-            if not isinstance(callee, Variant):
+            if not isinstance(callee, Variant):  # One of numba's own, such as `min`.
                 module.link_in(callee._get_module_for_linking(), preserve=True)
             elif callee._of.role is Role.INLINE:
                 module.link_in(callee.module, preserve=True)
+                copied.add(callee.symbol)
         for function in module.functions:
             if not function.is_declaration and function.name not in own:
                 function.linkage = "internal"
-                if function.name in (getattr(each, "symbol", "") for each in self._lowered.callees):
-                    function.add_function_attribute("alwaysinline")
+            if function.name in copied:
+                function.add_function_attribute("alwaysinline")
         if self._of.role is not Role.ENTRY:
-            module.get_global_variable(self._lowered.described.env_name).linkage = "internal"
+            module.get_global_variable(self.symbol + ENVIRONMENT).linkage = "internal"
         _tidy(module)
         return module
 
@@ -199,7 +200,7 @@ class Variant:
             engine.add_object_file(llvm.ObjectFileRef.from_data(zlib.decompress(code.objects[symbol])))
             _loaded.add(symbol)
         engine.finalize_object()
-        codegen.set_env(f"{self.symbol}.environment", environment)
+        codegen.set_env(self.symbol + ENVIRONMENT, environment)
         wrapper = engine.get_function_address(itanium_mangler.prepend_namespace(self.symbol, "cpython"))
         return _dynfunc.make_function(_dynfunc, function.__name__, "", wrapper, environment, ())
 
@@ -209,6 +210,7 @@ def _passes() -> llvm.PassBuilder:
 
 
 def _tidy(module: llvm.ModuleRef) -> None:
+    """With its variables in registers, a copy for a constant opcode drops its dead arms as it is made."""
     passes = llvm.create_new_module_pass_manager()
     passes.add_always_inliner_pass()
     passes.add_global_dead_code_eliminate_pass()

@@ -8,11 +8,10 @@ UNUSED_KERNELS = """
 import importlib, json, pathlib
 from numba.core.dispatcher import Dispatcher
 import core
-from workbench.precompiling import JOBS
+from workbench.precompiling import STEPS
 
-for job in JOBS.values():
-    for step in job:
-        step()
+for step in STEPS:
+    step()
 root, unused = pathlib.Path(core.__file__).parents[1], []
 for file in (root / "core").rglob("*.py"):
     if "\\n@entry" in file.read_text(encoding="utf-8"):
@@ -29,17 +28,17 @@ def test_every_kernel_that_the_window_uses_is_compiled_ahead():
     assert set(json.loads(printed)) == ONLY_FOR_GYMNASIUM
 
 
-def test_a_job_is_done_again_only_if_it_failed_or_the_sources_changed(tmp_path, monkeypatch):
+def test_the_work_is_done_again_only_if_it_failed_or_the_sources_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(precompiling, "cache_folder", lambda _: tmp_path)
-    monkeypatch.setattr(precompiling, "JOBS", {"passes": (dict,), "fails": (divmod,)})
 
-    def started():
-        threads = precompiling.precompile()
-        for thread in threads:
+    def started(step):
+        monkeypatch.setattr(precompiling, "STEPS", [step])
+        if thread := precompiling.precompile():
             thread.join()
-        assert not precompiling.compiling_ahead
-        return len(threads)
+        assert not precompiling.compiling_ahead.is_set()
+        return thread is not None
 
-    assert [started(), started()] == [2, 1]
+    fails, passes = divmod, dict  # In any process.
+    assert [started(fails), started(passes), started(passes)] == [True, True, False]
     monkeypatch.setattr(precompiling, "_sources_digest", lambda: b"edited")
-    assert started() == 2
+    assert started(passes)

@@ -165,9 +165,18 @@ def test_linked_code_defines_all_that_it_calls():
 def test_a_stand_in_serves_only_while_another_process_is_to_compile_the_kernel():
     kernel, stand_in = entry(lambda: 1), lambda: 2
     call = until_compiled(kernel, stand_in)
-    compiling_ahead.add("a job")
+    compiling_ahead.set()
     try:
         assert [call(), kernel(), call()] == [2, 1, 1]
     finally:
-        compiling_ahead.discard("a job")
+        compiling_ahead.clear()
     assert until_compiled(entry(lambda: 1), stand_in)() == 1
+
+
+def test_a_helper_that_may_return_none_is_refused():
+    @inline
+    def positive(value):
+        return value if value > 0 else None
+
+    with pytest.raises(TypeError, match="positive must return a value always, or never"):
+        entry(lambda value: positive(value) is None)(1)
