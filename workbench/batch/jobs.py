@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any, ClassVar
@@ -19,7 +20,7 @@ from core.study.results import Explanation, Score
 from core.study.study import Finding, Study
 from core.study.task import SharedRuns, Task
 from core.study.truth import Truth
-from core.support.errors import NotApplicable
+from core.support.errors import NotApplicable, WorkbenchError
 from core.support.progress import Progress, quiet
 from oracle.claims.families import Examiner
 from oracle.oracle import Oracle
@@ -221,6 +222,10 @@ class _StateEvaluator(Evaluator):
             return self.truth(self._studies[0], lag)
         key = (self._source.revision, self._source.content, self._source.origin.episode, index, lag)
         if (truth := self._cache.truth(*key)) is None:
+            if lag is None and not index and "all_values" in self.protocol.beside:
+                # Each picture is drawn once for all. An output that fails will do so again, in its own task.
+                with suppress(WorkbenchError):
+                    self.oracle.effects_on([each.task.output for each in self._studies])
             truth = full_truth(self.oracle.about(study.task.output), self.protocol, lag)
             self._cache.keep_truth(truth, *key)
         return truth
