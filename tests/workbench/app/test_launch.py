@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from benchmarks.first_comparison import NEW_USER
 from core.support.errors import WorkbenchError
 from workbench.app import display
 from workbench.app.launch import launch
@@ -31,18 +30,23 @@ Window.show = show
 sys.exit(launch(None))
 """
 
-SLOW_LIBRARIES_AT_EXIT = """
-import os, sys
-from workbench.app import launch
-from workbench.app.shell import preloading
+FIRST_COMPARISON = """
+import sys
+import workbench as wb
+from core.study.protocol import load_protocol
+from core.study.study import Study
+from core.support.progress import quiet
+from workbench.comparison.answering import Request, answer
+from workbench.comparison.fairness import FIRST_METHODS, OWN
 
-preloading.DELAY_MS, launch.precompile = 10**6, list
-
-def tell(status, leave=os._exit):
-    print({"torch", "sklearn", "scipy.stats"} & set(sys.modules), flush=True)
-    leave(status)
-
-os._exit = tell
+console = wb.Console("pong")
+for _ in range(100):
+    console.step(0)
+task = wb.Task(console, [0, 0], wb.ObjectX("BL"))
+request = Request({id: {} for id in FIRST_METHODS}, load_protocol(), True, claim=OWN)
+*_, last = answer(Study(task), wb.Oracle(task), request, quiet)
+scored = [each.score.S is not None for each in last.study.findings]
+print(len(last.study.marked), any(scored), *{"torch", "sklearn", "scipy.stats"} & set(sys.modules))
 """
 
 PRELOAD_AND_QUIT = """
@@ -82,8 +86,8 @@ def test_with_no_target_a_game_is_in_play_and_no_slow_library_is_imported():
 
 
 def test_the_first_comparison_needs_no_slow_library():
-    command = [sys.executable, "-c", SLOW_LIBRARIES_AT_EXIT + NEW_USER]
-    assert subprocess.check_output(command, text=True, timeout=240).split()[-1] == "set()"
+    printed = subprocess.check_output([sys.executable, "-c", FIRST_COMPARISON], text=True, timeout=240)
+    assert printed == "3 True\n"
 
 
 def test_no_panel_has_anything_left_to_import_once_the_game_is_under_way():
