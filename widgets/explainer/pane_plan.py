@@ -34,6 +34,7 @@ def plan_pane(width: int, height: int, line: int, aspect: float, brief: bool) ->
     room = QRect(_MARGIN, _MARGIN - 2, width - 2 * _MARGIN, height - 2 * _MARGIN + 2)
     if room.width() < round(_NARROWEST * line):
         return None
+    aspect = min(aspect, room.width() / _LEAST_PICTURE)  # A picture of few rows gets margins.
     plans = (plan(QRect(room), sizes, line, aspect, brief) for plan in (_under, _beside))
     return max(
         (each for each in plans if each.picture >= _LEAST_PICTURE), key=lambda it: it.picture, default=None
