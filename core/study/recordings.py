@@ -10,6 +10,8 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
+from core.support.spare_memory import is_spare
+
 Split = Literal["methods", "held-out"]
 
 EPISODES = 10
@@ -53,4 +55,10 @@ class Recordings(ABC):
 
 def cached_work(most: int) -> Callable[..., Any]:
     """Like `lru_cache`, for long work whose keyword `progress` is no part of the key."""
-    return cached(LRUCache(most), key=lambda *arguments, progress: arguments, lock=Lock())
+
+    def decorate(work: Callable[..., Any]) -> Any:
+        kept = cached(LRUCache(most), key=lambda *arguments, progress: arguments, lock=Lock())(work)
+        is_spare(kept.cache_clear)
+        return kept
+
+    return decorate

@@ -11,6 +11,7 @@ import numpy as np
 from cachetools import LRUCache
 from cachetools.keys import hashkey
 
+from core.support.spare_memory import is_spare
 from core.vcs.console.state import state_size
 from core.vcs.hardware.machine import MAX_ROM
 from core.vcs.twin.run import Start, TracedRun
@@ -54,9 +55,11 @@ def play_from_checkpoint(start: Start, run: TracedRun, seeds: Integers, inputs: 
 
 
 def forget_checkpoints() -> None:
-    """For benchmarks, which would otherwise time work that has been done before."""
     with _lock:
         _kept.clear()
+
+
+is_spare(forget_checkpoints)
 
 
 def _carried(words: np.ndarray, start: Start) -> list[slice]:

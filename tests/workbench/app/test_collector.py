@@ -5,6 +5,8 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
+import workbench as wb
+from core.vcs.rerun import scratch
 from workbench.app.launch import tuned_for_a_window
 from workbench.app.shell.layout import JOBS
 from workbench.app.shell.window import Window
@@ -29,6 +31,16 @@ def test_a_frozen_game_is_freed_when_another_is_opened(user):
     timeline = weakref.ref(user.debugger.timeline)
     user.open("breakout")
     user.qtbot.waitUntil(lambda: timeline() is None)
+
+
+def test_a_games_recordings_and_scratch_space_go_with_it(user):
+    task = wb.Task(wb.Console("rally"), [0, 0])
+    task.rerun([task.values])
+    kept = [weakref.ref(it) for it in (task.system.recordings((), "methods"), scratch._idle[-1][-1])]
+    assert all(each() is not None for each in kept)
+    gc.freeze()
+    user.open("breakout")
+    user.qtbot.waitUntil(lambda: all(each() is None for each in kept))
 
 
 def test_a_frozen_window_is_freed_once_it_has_gone(qtbot, tmp_path):

@@ -3,11 +3,13 @@
 import ctypes
 import gc
 import sys
+from collections.abc import Callable
 from threading import Thread
 from time import thread_time
 
 from PySide6.QtCore import QObject, QTimer
 
+from core.support.spare_memory import release_spare_memory
 from workbench.app.common.context import Context
 
 _EVERY_MS = 100
@@ -35,7 +37,7 @@ class Collector(QObject):
         self._survivors = _MOST_OBJECTS + 1
         """About how many objects since the last full collection. An earlier window may have left many."""
         _give_back_large_blocks()
-        context.game_changed.connect(_give_back_free_memory)
+        context.game_changed.connect(lambda: _in_background(_forget_last_game))
         context.destroyed.connect(gc.unfreeze)
         timer = QTimer(self, interval=_EVERY_MS)
         timer.timeout.connect(self._collect)
@@ -51,7 +53,7 @@ class Collector(QObject):
             if thread_time() - began > _SLOW:  # To list the objects would break a worker's half-built tuple.
                 gc.freeze()
             else:
-                _give_back_free_memory()
+                _in_background(_give_back_free_memory)
         elif counts[0] > limits[0]:
             self._survivors += counts[0] - gc.collect(int(counts[1] > limits[1]))
 
@@ -66,4 +68,13 @@ def _give_back_large_blocks() -> None:
 def _give_back_free_memory() -> None:
     """The gaps between the blocks in use, which come to hundreds of megabytes."""
     if trim := getattr(_LIBC, "malloc_trim", None):
-        Thread(target=trim, args=(0,), name="trim").start()
+        trim(0)
+
+
+def _forget_last_game() -> None:
+    release_spare_memory()
+    _give_back_free_memory()
+
+
+def _in_background(work: Callable[[], None]) -> None:
+    Thread(target=work, name="trim").start()
