@@ -137,8 +137,8 @@ class _Lowerer(lowering.Lower):
         return self._call(result, operator.getitem, signature, value, index)
 
     def _call(self, result: types.Type, operation: Any, signature: Any, *variables: Any) -> Any:
-        context = self.context
-        function = context.get_function(_value_type(operation), _signature(operation, *signature.args))
+        context, kind = self.context, _value_type(operation)  # An import that extends it gives it a new type.
+        function = context.get_function(kind, _signature(kind, *signature.args))
         value = function(self.builder, list(map(self._cast_var, variables, signature.args)))
         return context.cast(self.builder, value, signature.return_type, result)
 

@@ -1,3 +1,4 @@
+import operator
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import llvmlite.binding as llvm
 import pytest
 from filelock import FileLock
 from numba import types
+from numba.extending import type_callable
 
 import core
 from core.support.jit import entry, inline, linked_code, noinline, until_compiled
@@ -180,3 +182,19 @@ def test_a_helper_that_may_return_none_is_refused():
 
     with pytest.raises(TypeError, match="positive must return a value always, or never"):
         entry(lambda value: positive(value) is None)(1)
+
+
+def test_an_operator_may_be_extended_between_two_kernels():
+    """As the chip's lanes do, whenever they happen to be imported."""
+
+    @inline
+    def before(one, other):
+        return one ^ other
+
+    @inline
+    def after(one, other):
+        return one ^ other
+
+    linked_code(before, (types.int64, types.int64))
+    type_callable(operator.xor)(lambda _context: lambda _left, _right: None)
+    assert "xor i64" in linked_code(after, (types.int64, types.int64))[1]
