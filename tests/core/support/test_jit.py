@@ -9,9 +9,11 @@ import llvmlite.binding as llvm
 import pytest
 from filelock import FileLock
 from numba import types
+from numba.core.registry import cpu_target
 from numba.extending import type_callable
 
 import core
+from core.support import lowering
 from core.support.jit import entry, inline, linked_code, noinline, until_compiled
 from core.support.kernel_cache import NOTICE, KernelStore, announce, compiling_ahead, source_digest
 
@@ -184,17 +186,23 @@ def test_a_helper_that_may_return_none_is_refused():
         entry(lambda value: positive(value) is None)(1)
 
 
-def test_an_operator_may_be_extended_between_two_kernels():
-    """As the chip's lanes do, whenever they happen to be imported."""
+def test_an_operator_may_be_extended_while_a_kernel_is_compiled(monkeypatch):
+    """As when another thread imports the chip's lanes."""
 
     @inline
     def before(one, other):
         return one ^ other
 
     @inline
-    def after(one, other):
+    def during(one, other):
         return one ^ other
 
+    def type_and_extend(*arguments, infer=lowering.type_inference_stage):
+        typed = infer(*arguments)
+        type_callable(operator.xor)(lambda _context: lambda _left, _right: None)
+        cpu_target.target_context.refresh()
+        return typed
+
     linked_code(before, (types.int64, types.int64))
-    type_callable(operator.xor)(lambda _context: lambda _left, _right: None)
-    assert "xor i64" in linked_code(after, (types.int64, types.int64))[1]
+    monkeypatch.setattr(lowering, "type_inference_stage", type_and_extend)
+    assert "xor i64" in linked_code(during, (types.int64, types.int64))[1]
