@@ -1,6 +1,6 @@
 """Colours, fonts and icons. Views read `theme()` as they paint, so a change of theme needs no wiring."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -63,7 +63,7 @@ def theme() -> Theme:
 
 
 def apply_theme(chosen: Theme) -> None:
-    """Restyle the whole application: what is in sight at once, and the rest over the next few turns."""
+    """Restyle the whole application: what is in sight first, over the next few turns of the event loop."""
     global _current
     app = QApplication.instance()
     assert isinstance(app, QApplication)
@@ -82,17 +82,21 @@ def apply_theme(chosen: Theme) -> None:
 
 
 def _restyle_all() -> None:
+    """The windows are not painted until all that is in sight has the new theme."""
     in_sight = dict.fromkeys(_visible(QApplication.topLevelWidgets()))
-    for widget in in_sight:
-        if widget.isWindow():  # Painting takes as long again, so it gets a turn of its own.
-            widget.setUpdatesEnabled(False)
-            QTimer.singleShot(1, widget, partial(widget.setUpdatesEnabled, True))
-    for widget in in_sight:
-        _restyle(widget)
-    QTimer.singleShot(
-        _PAINTING_MS,
-        lambda: _restyle_in_turns([it for it in QApplication.allWidgets() if it not in in_sight]),
-    )
+    windows = [widget for widget in in_sight if widget.isWindow()]
+
+    def paint() -> None:
+        for window in filter(isValid, windows):
+            window.setUpdatesEnabled(True)
+        QTimer.singleShot(
+            _PAINTING_MS,
+            lambda: _restyle_in_turns([it for it in QApplication.allWidgets() if it not in in_sight]),
+        )
+
+    for window in windows:
+        window.setUpdatesEnabled(False)
+    _restyle_in_turns(list(in_sight), paint)
 
 
 def _visible(objects: Iterable[QObject]) -> Iterator[QWidget]:
@@ -102,11 +106,11 @@ def _visible(objects: Iterable[QObject]) -> Iterator[QWidget]:
             yield from _visible(each.children())
 
 
-def _restyle_in_turns(widgets: list[QWidget]) -> None:
+def _restyle_in_turns(widgets: list[QWidget], then: Callable[[], None] = lambda: None) -> None:
     for widget in widgets[:_WIDGETS_A_TURN]:
         _restyle(widget)
-    if rest := widgets[_WIDGETS_A_TURN:]:
-        QTimer.singleShot(1, lambda: _restyle_in_turns(rest))
+    rest = widgets[_WIDGETS_A_TURN:]
+    QTimer.singleShot(1, partial(_restyle_in_turns, rest, then) if rest else then)
 
 
 def _restyle(widget: QWidget) -> None:
