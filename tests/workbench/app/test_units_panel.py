@@ -141,3 +141,16 @@ def test_a_chosen_cell_keeps_the_colour_of_its_grade(new_user):
     centre = grid.visualRect(cell).center()
     QApplication.sendEvent(grid.viewport(), QHoverEvent(QEvent.Type.HoverMove, centre, centre, centre))
     assert (cell.data(), colour()) == ("x", before)
+
+
+def test_a_slope_stands_beside_the_true_slopes_and_the_other_game_is_pointed_out(new_user):
+    user = new_user()
+    user.open("rally")
+    click(user, "saliency", "conflict")
+    explainer, notice = Explainer.of(user.context), user.window.status.foreign
+    assert (explainer.choices.claim, explainer.answers.failures) == ("slope", {})
+    assert EXPECTED in user.panels["comparison"].panes
+    assert notice.isVisible()
+    explainer.questions.ask_here()
+    user.settle()
+    assert (explainer.choices.claim, notice.isVisible()) == ("own", False)

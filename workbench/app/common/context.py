@@ -30,6 +30,8 @@ _PATIENCE = 0.05
 class Context(QObject):
     """The open game and the news about it. Controllers talk to each other only through this."""
 
+    task_is_foreign = Signal(bool)
+    """Whether the explainer is now on another game than the debugger."""
     game_changed = Signal()
     """Another game or session is open."""
     changed = Signal()

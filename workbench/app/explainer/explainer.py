@@ -38,6 +38,7 @@ class Explainer(QObject):
         self.trial = HandTrial(context, self.current)
         context.game_changed.connect(self._start_afresh)
         self.questions.came_back.connect(self._start_afresh)
+        self.current.task_changed.connect(self._tell_if_foreign)
 
     @classmethod
     def of(cls, context: Context) -> Self:
@@ -78,6 +79,8 @@ class Explainer(QObject):
             choices.methods = [id for id in dict.fromkeys(methods) if id != ORACLE]
         if question or guest:
             choices.claim, choices.question = question.claim if question else None, question
+        if expected and expected.kind == "slope":  # Beside the true effects, a right slope would look wrong.
+            choices.claim = "slope"
         current.given_answer = expected and replace(expected, task=subject.task)
         current.given_names, choices.protocol = names or {}, protocol or choices.protocol
         self._context.workspace_requested.emit(WORKSPACE)
@@ -95,6 +98,9 @@ class Explainer(QObject):
         self.choices.adopt(study)
         self.questions.ask_as_in(study)
         self.current.task_changed.emit()
+
+    def _tell_if_foreign(self) -> None:
+        self._context.task_is_foreign.emit(self.current.foreign and self._context.has_game)
 
     def _clear(self) -> None:
         for part in (self.answers, self.current, self.questions):
