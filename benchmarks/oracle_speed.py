@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.brute_force import BruteForce, Moment, random_pokes
 from benchmarks.console_speed import GAMES
-from core.vcs.rerun.scratch import forget_segments
+from benchmarks.timing import forget_work
 from oracle.oracle import Oracle
 
 POKES = 128 * 256
@@ -33,7 +33,7 @@ class Race(NamedTuple):
 def race(moment: Moment, sample: int = SAMPLE) -> Race:
     brute, pokes = BruteForce(moment), random_pokes(sample)
     Oracle(moment.task).effects("zero")  # Loading compiled code is not emulation.
-    forget_segments()
+    forget_work()
     began = process_time()
     before = brute.rerun(pokes[: sample // 2])
     ours = -process_time()

@@ -12,7 +12,10 @@ Clock = Callable[[], float]
 
 
 def forget_work() -> None:
-    """Or else what has been done before would seem to cost next to nothing."""
+    """Or else what has been done before would seem to cost next to nothing.
+
+    Unlike `release_spare_memory`, it keeps scratch space and recorded play, which are not being timed.
+    """
     forget_segments()
     forget_checkpoints()
 

@@ -23,7 +23,7 @@ from core.study.task import SharedRuns, Task
 from core.support.checks import as_numbers, listed, whole_number
 from core.support.errors import Cancelled, NotApplicable, WorkbenchError, unknown_name
 from core.support.progress import Progress, quiet
-from core.support.spare_memory import is_spare
+from core.support.spare_memory import register_release
 
 Tradition = Literal["neuroscience", "attribution", "mechanistic", "control", "custom"]
 TRADITIONS: tuple[Tradition, ...] = get_args(Tradition)
@@ -221,7 +221,7 @@ class Method:
 
 REGISTRY: dict[str, Method] = {}
 _rotated = lru_cache(2)(Rotated)  # So that methods share what they learn from its recordings.
-is_spare(_rotated.cache_clear)
+register_release(_rotated.cache_clear)
 
 
 def method(

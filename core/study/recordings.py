@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from core.support.spare_memory import is_spare
+from core.support.spare_memory import register_release
 
 Split = Literal["methods", "held-out"]
 
@@ -58,7 +58,7 @@ def cached_work(most: int) -> Callable[..., Any]:
 
     def decorate(work: Callable[..., Any]) -> Any:
         kept = cached(LRUCache(most), key=lambda *arguments, progress: arguments, lock=Lock())(work)
-        is_spare(kept.cache_clear)
+        register_release(kept.cache_clear)
         return kept
 
     return decorate

@@ -20,7 +20,6 @@ from core.support.machine_code import KernelFunction, Role
 
 Kernel = Callable[..., Any]
 Record = Any  # A structured scalar; numba gives it dotted fields, and passes it by reference.
-_HELPERS: dict[Kernel, KernelFunction] = {}
 
 
 def inline(function: Kernel) -> Kernel:
@@ -49,11 +48,6 @@ def until_compiled(kernel: Any, stand_in: Kernel) -> Kernel:
         return (stand_in if waiting else kernel)(*arguments)
 
     return call
-
-
-def linked_code(function: Kernel, arguments: tuple[Any, ...]) -> tuple[str, str]:
-    """A helper's symbol for these argument types, and the LLVM code of it and of all that it calls."""
-    return _HELPERS[function].linked_code(arguments)
 
 
 def in_python(meaning: Kernel) -> Callable[[Kernel], Kernel]:
@@ -100,6 +94,5 @@ def _as_compiled(value: Any) -> Any:
 
 
 def _helper(function: Kernel, role: Role) -> Kernel:
-    _HELPERS[function] = KernelFunction(function, role)
-    _HELPERS[function].declare()
+    KernelFunction(function, role).declare()
     return function

@@ -7,8 +7,7 @@ each other by symbol, so each is compiled once, by whichever process needs it fi
 import hashlib
 import threading
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -46,9 +45,6 @@ class MachineCode(NamedTuple):
 
 class KernelFunction:
     """A Python function, which is compiled for each tuple of argument types that it meets."""
-
-    linking = False
-    """While code is wanted for another processor, no machine code is made."""
 
     def __init__(self, function: Callable[..., Any], role: Role) -> None:
         self.function, self.role = function, role
@@ -98,31 +94,11 @@ class KernelFunction:
         dispatcher.compile, dispatcher.is_compiled = load, is_compiled
         return dispatcher
 
-    def linked_code(self, arguments: Arguments) -> tuple[str, str]:
-        with global_compiler_lock, _only_linking():
-            root = self.variant(arguments)
-            module, pending, seen = root.module.clone(), [*root.called], set()
-            while pending:
-                if (callee := pending.pop()) not in seen:
-                    seen.add(callee)
-                    module.link_in(callee.module, preserve=True)
-                    pending += callee.called
-            return root.symbol, str(module)
-
 
 def _passed_as(kind: types.Type) -> types.Type:
     """Constants and narrow signed integers are passed as 64 bits, so that one variant serves for all."""
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
-
-
-@contextmanager
-def _only_linking() -> Iterator[None]:
-    KernelFunction.linking = True
-    try:
-        yield
-    finally:
-        KernelFunction.linking = False
 
 
 class Variant:
@@ -138,8 +114,7 @@ class Variant:
 
     @cached_property
     def result(self) -> types.Type:
-        from_source = self._of.role is Role.INLINE or KernelFunction.linking
-        return self._lowered.result if from_source else self.machine_code.result
+        return self._lowered.result if self._of.role is Role.INLINE else self.machine_code.result
 
     @cached_property
     def _lowered(self) -> Lowered:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 _releases: list[Callable[[], None]] = []
 
 
-def is_spare(release: Callable[[], None]) -> None:
-    """Name the call that empties one. It must be safe while other threads are at work."""
+def register_release(release: Callable[[], None]) -> None:
+    """Have `release_spare_memory` make this call, which must be safe while other threads are at work."""
     _releases.append(release)
 
 

@@ -107,7 +107,7 @@ class Replay:
         )
         order = np.argsort(sites["frame"], kind="stable")
         sites, table = sites[order], np.ascontiguousarray(table[:, order])
-        origin, horizon = _origin(self.first(0), detail), len(self.actions)
+        origin, horizon = self.origin(detail), len(self.actions)
         start = chip_view(origin).view(STATE)
 
         def run_batch(rows: np.ndarray) -> Result:
@@ -146,6 +146,10 @@ class Replay:
         machine["detail"] = detail
         return machine
 
+    def origin(self, detail: int = COLLISIONS) -> Machine:
+        """Like `machine`, with no faults yet, but shared and not to be changed."""
+        return _origin(self.first(0), detail)
+
     def blank_runs(self, ends: np.ndarray, detail: int, history: bool = False) -> Runs:
         """Runs with these ends, and with room for whatever else is asked for."""
 
@@ -163,7 +167,7 @@ class Replay:
 
 @lru_cache(4)
 def _origin(replay: Replay, detail: int) -> Machine:
-    """Not to be changed. A search makes thousands of small batches, each quicker than building a machine."""
+    """A search makes thousands of small batches, each quicker than building a machine."""
     machine = replay.machine(detail)
     machine["faults"] = 0
     return machine
@@ -199,8 +203,11 @@ def play(
     shares: bool = True,
     sites: np.ndarray = _NO_SITES,
     values: np.ndarray | None = None,
-) -> None:
-    """Fill `runs` by the kernel `rerun`. They share no work if they have over `MOST_PATCHES` between them."""
+) -> NDArray[np.bool_]:
+    """Fill `runs` by the kernel `rerun`, and return which drew a whole picture in their last step.
+
+    They share no work if they have over `MOST_PATCHES` between them.
+    """
     values = np.zeros((len(runs), 0), np.int16) if values is None else values
     image, in_rom = origin["rom"][0], sites["kind"] == ROM
     offsets, given = sites["index"][in_rom], values[:, in_rom]
@@ -208,12 +215,12 @@ def play(
     offsets = np.unique(offsets[patched.any(axis=0)])
     rom = offsets, np.tile(image[offsets], (len(runs), 1))
     game = runs.rom, runs.start.tv_format, offsets.tobytes()
-    outputs = runs.ends, runs.history, runs.screens, runs.objects
+    whole = np.empty(len(runs), bool)
+    outputs = whole, runs.ends, runs.history, runs.screens, runs.objects
     with scratch_for(game, origin) as (machine, memo):
         memo = memo if shares and patched.sum() <= MOST_PATCHES else memo[:0]
-        rerun(
-            machine, origin, starts, actions, sites, values, *rom, memo, np.empty(len(runs), bool), *outputs
-        )
+        rerun(machine, origin, starts, actions, sites, values, *rom, memo, *outputs)
+    return whole
 
 
 def check_reach(cause: GameCause, rom: Rom, horizon: int) -> None:

@@ -26,7 +26,7 @@ def rerun(
     offsets: np.ndarray,
     patches: np.ndarray,
     memo: np.ndarray,
-    fresh_ends: np.ndarray,
+    whole: np.ndarray,
     ends: np.ndarray,
     history: np.ndarray,
     screens: np.ndarray,
@@ -35,7 +35,7 @@ def rerun(
     """Play each of `starts` with its row of `actions` and of `values`, on a scratch copy of `origin`.
 
     `sites` are `SITE` records in order of frame. `step_together` explains `offsets` and `patches`, which
-    starts as the ROM's own bytes. `fresh_ends` is scratch, for whether a last step began a picture.
+    starts as the ROM's own bytes. `whole` gets whether a run's last step drew all of the picture.
     The `memo`, and any of the last three outputs, may be empty.
     """
     m, start, frames = machine[0], origin[0], actions.shape[1]
@@ -51,18 +51,20 @@ def rerun(
                 _set_causes(m, sites[first:last], values[run, first:last])
                 assign(ends[run], m)
                 _copy_patches(patches[run], m, offsets)
-            fresh_ends[run] = not ends[run].tia.unfinished
+            whole[run] = not ends[run].tia.unfinished
         for run in range(0, len(ends), RUNS_TOGETHER):
             some = slice(run, run + RUNS_TOGETHER)
             states, words = ends[some], actions[some, frame]
             step_together(m, memo[0], states, words, offsets, patches[some], screens[some], objects[some])
-        for run in range(len(history)):
-            _copy_ram(history[run, frame], ends[run])
+        for run in range(len(ends)):
+            whole[run] &= _fills_screen(ends[run].tia, m.wiring)
+            if len(history):
+                _copy_ram(history[run, frame], ends[run])
 
     short_frames = False
     for run in range(len(ends)):
         # A frame that fills the screen hides all earlier ones, so they are drawn only if it falls short.
-        if len(memo) and (not len(screens) or (fresh_ends[run] and _fills_screen(ends[run].tia, m.wiring))):
+        if len(memo) and (whole[run] or not len(screens)):
             continue
         for draw_all in (short_frames or len(memo) > 0, True):
             assign(m, starts[run])
@@ -78,7 +80,8 @@ def rerun(
                 fresh = _step(m, actions[run, frame], sites, values[run], frame)
                 if len(history):
                     _copy_ram(history[run, frame], m)
-            short_frames = len(screens) > 0 and not (fresh and _fills_screen(m.tia, m.wiring))
+            whole[run] = fresh and _fills_screen(m.tia, m.wiring)
+            short_frames = len(screens) > 0 and not whole[run]
             if draw_all or not short_frames:
                 break
         assign(ends[run], m)

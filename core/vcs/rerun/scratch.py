@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from core.support.spare_memory import is_spare
+from core.support.spare_memory import register_release
 from core.vcs.console.wiring import Machine, copy_machine
 from core.vcs.rerun.sharing import MEMO, forget
 
 _idle: list[tuple[Hashable, Machine, np.ndarray]] = []
-is_spare(_idle.clear)
+register_release(_idle.clear)
 
 
 @contextmanager

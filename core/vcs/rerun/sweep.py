@@ -83,7 +83,7 @@ class SharedSweep(Sweep):
             return reader(self._replay.blank_runs(_take(self._ends, runs), detail))
         whole = self._ends_whole[runs]
         split = whole.sum() / (whole.sum() + (~whole).sum() * len(self._replay.actions))
-        machine = self._replay.machine(detail)
+        machine = self._replay.origin(detail)
 
         def draw(batch: Indices) -> np.ndarray:
             drawn = self._replay.blank_runs(np.empty(len(batch), STATE), detail)
@@ -99,7 +99,7 @@ class SharedSweep(Sweep):
 
     def _run_together(self, runs: Indices, progress: Progress) -> np.ndarray:
         """A batch goes through several frames before the next begins, while the memo has its segments."""
-        machine, horizon, calm = self._replay.machine(), len(self._replay.actions), self._calm_states()
+        machine, horizon, calm = self._replay.origin(), len(self._replay.actions), self._calm_states()
         states = self._starts(runs, calm[:1])
         self._before_last = np.zeros(len(self), STATE)
         size = min(_RUNS_PER_BATCH, -(-len(runs) // self._threads))
@@ -112,7 +112,8 @@ class SharedSweep(Sweep):
             for frame in frames:
                 if frame == horizon - 1:
                     as_bytes(self._before_last)[runs[batch]] = as_bytes(ends.ends)
-                play(machine, ends.ends, self._actions(runs[batch], frame), ends, True, *patches)
+                actions = self._actions(runs[batch], frame)
+                self._ends_whole[runs[batch]] = play(machine, ends.ends, actions, ends, True, *patches)
                 if frame < _EARLY_LAGS:
                     moments.append(_compare(ends.ends, calm[frame + 1 : frame + 2]))
             return moments
@@ -124,15 +125,12 @@ class SharedSweep(Sweep):
             for lag, parts in enumerate(zip(*moments, strict=True) if len(runs) == len(self) else (), 1):
                 lost, changed = map(np.concatenate, zip(*parts, strict=True))
                 self._divergence[lag] = lost, changed
-        filled = states["tia"]["drawn_to"] == machine["wiring"]["window_end"]
-        unfinished = states["tia"]["unfinished"] | self._before_last["tia"]["unfinished"][runs]
-        self._ends_whole[runs] = filled & ~unfinished
         return states
 
     def _calm_states(self) -> np.ndarray:
         """Of the undisturbed run, at its start and at each early lag."""
         words = played_words(self._replay.rom.game, self._replay.actions[:_EARLY_LAGS])
-        calm, machine = copy_records(self._replay.start.chips, len(words) + 1), self._replay.machine()
+        calm, machine = copy_records(self._replay.start.chips, len(words) + 1), self._replay.origin()
         calm["faults"] = 0
         for frame in range(len(words)):
             after = self._replay.blank_runs(calm[frame + 1 : frame + 2], COLLISIONS)

@@ -11,7 +11,7 @@ import numpy as np
 from cachetools import LRUCache
 from cachetools.keys import hashkey
 
-from core.support.spare_memory import is_spare
+from core.support.spare_memory import register_release
 from core.vcs.console.state import state_size
 from core.vcs.hardware.machine import MAX_ROM
 from core.vcs.twin.run import Start, TracedRun
@@ -59,7 +59,7 @@ def forget_checkpoints() -> None:
         _kept.clear()
 
 
-is_spare(forget_checkpoints)
+register_release(forget_checkpoints)
 
 
 def _carried(words: np.ndarray, start: Start) -> list[slice]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.support.jit import entry, until_compiled
-from core.support.spare_memory import is_spare
+from core.support.spare_memory import register_release
 from core.vcs.console.controls import CONTROLS, FIRST, played_words
 from core.vcs.console.state import chip_view
 from core.vcs.console.wiring import parts_in_use
@@ -73,7 +73,7 @@ class _Workspace:
 
 _spare: list[_Workspace] = []
 """Each is over 100 MB, so there are only as many as have been in use at once."""
-is_spare(_spare.clear)
+register_release(_spare.clear)
 _trace_frames = until_compiled(trace_frames, trace_frames_slowly)
 
 

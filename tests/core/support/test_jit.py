@@ -5,16 +5,14 @@ import sys
 from pathlib import Path
 from subprocess import PIPE
 
-import llvmlite.binding as llvm
 import pytest
 from filelock import FileLock
-from numba import types
 from numba.core.registry import cpu_target
 from numba.extending import type_callable
 
 import core
 from core.support import lowering
-from core.support.jit import entry, inline, linked_code, noinline, until_compiled
+from core.support.jit import entry, inline, until_compiled
 from core.support.kernel_cache import NOTICE, KernelStore, announce, compiling_ahead, source_digest
 
 ROOT = Path(core.__file__).parents[1]
@@ -150,22 +148,6 @@ def test_a_noinline_helper_is_compiled_once_for_all_kernels_and_processes(run, t
     assert [printed.split() for printed, _ in said] == [["answer", "constant", "7"], ["answer", "7"]]
 
 
-def test_linked_code_defines_all_that_it_calls():
-    @noinline
-    def inner(value):
-        return min(value, 3)
-
-    @inline
-    def outer(value):
-        return inner(value) + 1
-
-    symbol, code = linked_code(outer, (types.int64,))
-    functions = {each.name: each for each in llvm.parse_assembly(code).functions}
-    assert symbol in functions
-    assert any("inner" in name for name in functions)
-    assert all(name.startswith("llvm.") for name, each in functions.items() if each.is_declaration)
-
-
 def test_a_stand_in_serves_only_while_another_process_is_to_compile_the_kernel():
     kernel, stand_in = entry(lambda: 1), lambda: 2
     call = until_compiled(kernel, stand_in)
@@ -189,20 +171,12 @@ def test_a_helper_that_may_return_none_is_refused():
 def test_an_operator_may_be_extended_while_a_kernel_is_compiled(monkeypatch):
     """As when another thread imports the chip's lanes."""
 
-    @inline
-    def before(one, other):
-        return one ^ other
-
-    @inline
-    def during(one, other):
-        return one ^ other
-
     def type_and_extend(*arguments, infer=lowering.type_inference_stage):
         typed = infer(*arguments)
         type_callable(operator.xor)(lambda _context: lambda _left, _right: None)
         cpu_target.target_context.refresh()
         return typed
 
-    linked_code(before, (types.int64, types.int64))
+    assert entry(lambda one, other: one ^ other)(6, 3) == 5
     monkeypatch.setattr(lowering, "type_inference_stage", type_and_extend)
-    assert "xor i64" in linked_code(during, (types.int64, types.int64))[1]
+    assert entry(lambda one, other: one ^ other)(6, 5) == 3
