@@ -1,6 +1,7 @@
 """The colours of explanations and of edges. All can be read with red-green colour blindness."""
 
 from functools import cache
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -50,9 +51,9 @@ def backdrop_of(rgb: NDArray[np.uint8], opacity: float) -> NDArray[np.uint8]:
 
 @cache
 def plasma() -> NDArray[np.uint8]:
-    from matplotlib import colormaps
-
-    return colormaps["plasma"](np.linspace(0.12, 1, 256), bytes=True)[:, :3]
+    """Smith and van der Walt's colour map (CC0) without its darkest eighth. Matplotlib is slow to import."""
+    table = bytes.fromhex(Path(__file__).with_name("plasma.txt").read_text(encoding="ascii"))
+    return np.frombuffer(table, np.uint8).reshape(-1, 3)
 
 
 class EdgeStyle(NamedTuple):
