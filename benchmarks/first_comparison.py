@@ -24,12 +24,14 @@ from workbench.cli import main
 
 def open_and_ask(target, open_window=launcher.open_window, **settings):
     window = open_window(target, **settings)
-    context, asked = window.context, []
+    context, asked, found = window.context, [], []
     def look():
         if not asked and context.ready:
             context.set_playing(False)
             asked.append(context.actions["explain"].trigger())
-        found = [it for it in context.findChildren(QObject) if isinstance(getattr(it, "results", 0), dict)]
+        if asked and not found:  # The search is slow, and would hold up the work.
+            parts = context.findChildren(QObject)
+            found.extend(it for it in parts if isinstance(getattr(it, "results", 0), dict))
         if any(len(it.results) == 4 and not it.busy for it in found):
             print(time.time())
             for thread in threading.enumerate():
