@@ -123,7 +123,7 @@ class GraphsPanel(TracingPanel):
         if self.current.live:
             return GraphRequest("", {}, "dataflow", lag, self.choices.protocol)
         method = self.method.currentData()
-        self.lag.setEnabled(method not in REGISTRY or "lag" in REGISTRY[method].defaults)
+        self.lag.setVisible(method not in REGISTRY or "lag" in REGISTRY[method].defaults)
         parameters = self.choices.parameters.get(method, {})
         return GraphRequest(method, parameters, self.truth.value, lag, self.choices.protocol)
 

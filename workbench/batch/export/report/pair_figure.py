@@ -7,7 +7,7 @@ from core.reporting.tabulating import clipped
 from workbench.batch.export.report.drawing import ReportFigure
 from workbench.batch.export.report.figures import BLUE, GREY, INK, ORANGE, PAGE, Room, styled
 
-_LEFT, _BELOW, _ABOVE = 0.8, 1.15, 0.15  # Inches.
+_LEFT, _BELOW, _ABOVE, _CAPTION = 0.8, 1.15, 0.15, 0.2  # Inches.
 
 
 def draw_pair(pair: PairedRows, room: Room = PAGE) -> ReportFigure:
@@ -38,6 +38,9 @@ def draw_pair(pair: PairedRows, room: Room = PAGE) -> ReportFigure:
         axes.set(xlim=(-2, len(leads)), ylabel="Difference")
         axes.margins(y=0.16)
         axes.grid(axis="y")
+        low, high = axes.get_ylim()
+        clear = _CAPTION * (high - low) / (height - _BELOW - _ABOVE)
+        axes.set_yticks([tick for tick in axes.get_yticks() if low + clear < tick < high - clear])
         for title, at, side, colour in zip(
             pair.titles, (0.99, 0.01), ("top", "bottom"), (BLUE, ORANGE), strict=True
         ):
