@@ -1,13 +1,14 @@
 """The longest turn of the window's event loop in each workspace and main action. The target is 100 ms.
 
-    python -m benchmarks.window_waits [GAME]
+    python -m benchmarks.window_waits [GAME] [--no-preloading]
 
 A turn is timed by the CPU time of the window's thread, and as a wait: the time by the clock, less that in
 which the thread stood in Linux's queue for a core. So a wait counts the GIL and the workers, and other
 programs only as they hold up a worker. Most actions are done for the first time. Run it twice if kernels
-have to be compiled.
+have to be compiled. Without preloading, each action is done as by a user who is too quick for it.
 """
 
+import argparse
 import gc
 import sys
 import time
@@ -143,11 +144,15 @@ def _choose(box: Any, place: int) -> None:
 
 
 def main() -> int:
-    game = sys.argv[1] if sys.argv[1:] else "seaquest"
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("game", nargs="?", default="seaquest")
+    parser.add_argument("--preloading", action=argparse.BooleanOptionalAction, default=True)
+    game, preloading = (given := parser.parse_args()).game, given.preloading
     dialogs.ask_to_save = lambda *_: dialogs.Answer.Discard
     with tuned_for_a_window(), new_window((1366, 768), "Play") as window, TemporaryDirectory() as folder:
         gc.freeze()
-        preload_soon(window.context)
+        if preloading:
+            preload_soon(window.context)
         longest_turn(window, lambda: None)
         print(f"{game}, on {QApplication.platformName()}\n{'The longest turn, ms':36}   CPU   wait")
         parts = (

@@ -16,7 +16,7 @@ import resources
 
 _RESOURCES = Path(resources.__file__).parent
 _MONO_FAMILIES = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono"]
-_WIDGETS_A_TURN, _PAINTING_MS = 100, 100
+_WIDGETS_A_TURN, _PAINTING_MS = 50, 100
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _restyle_all() -> None:
 
     for window in windows:
         window.setUpdatesEnabled(False)
-    _restyle_in_turns(list(in_sight), paint)
+    QTimer.singleShot(1, partial(_restyle_in_turns, list(in_sight), paint))
 
 
 def _visible(objects: Iterable[QObject]) -> Iterator[QWidget]:

@@ -32,12 +32,11 @@ def test_no_label_or_tooltip_reads_a_name_as_markup(user):
     for id in user.window.workspaces.docks:
         user.panels[id]
 
+    table = user.show("breakpoints").table
     widgets = user.window.findChildren(QWidget)
     labels = [each for each in widgets if isinstance(each, QLabel) and each.text() and not each.buddy()]
     assert any(MARKUP in each.text() for each in labels)
     assert [each.text() for each in labels if each.textFormat() != Qt.TextFormat.PlainText] == []
-    table = user.panels["breakpoints"].table
-    user.show("breakpoints")
     tips = [user.grid.tip(49), table.model().index(0, 2).data(Qt.ItemDataRole.ToolTipRole)]
     tips += [each.toolTip() for each in widgets if "src=y" in each.toolTip()]
     assert len(tips) > 2

@@ -2,7 +2,7 @@
 
 
 def test_a_switch_refreshes_each_panel_on_show_once_and_no_other(user, monkeypatch):
-    user.window.workspaces.switch_to("ROM")  # A first visit takes several turns.
+    user.window.workspaces.switch_to("ROM")  # A first visit also lays the panels out.
     user.settle()
     refreshed = []
     for id in ("cpu", "stack", "rom", "disassembly"):
@@ -10,4 +10,5 @@ def test_a_switch_refreshes_each_panel_on_show_once_and_no_other(user, monkeypat
     for name in ("ROM", "Debug", "ROM"):
         refreshed.clear()
         user.window.workspaces.switch_to(name)
+        user.settle()
         assert sorted(refreshed) == (["disassembly", "rom"] if name == "ROM" else ["cpu", "disassembly"])

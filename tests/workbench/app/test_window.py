@@ -176,6 +176,7 @@ def test_the_window_says_when_the_console_is_being_compiled(new_user, qtbot):
     user.context.worker.start("Opening", lambda _: (log.warning(notice), compiled.wait()))
     try:
         qtbot.waitUntil(lambda: user.message == notice, timeout=60_000)
+        user.context.worker.start("", lambda _: None)
         QApplication.processEvents()
         assert user.panels["screen"].screen.hint == notice
     finally:

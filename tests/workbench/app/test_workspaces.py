@@ -1,13 +1,16 @@
 """Jobs and their workspaces, stored layouts, and the guided start."""
 
 import shutil
+import threading
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QApplication, QTabBar
 
 from workbench.app.explainer.explainer import Explainer
+from workbench.app.shell import docks
 from workbench.app.shell.layout import JOBS, PANELS, WORKSPACES, home_of, stacks_of
 from workbench.app.shell.window import Window
 
@@ -72,6 +75,24 @@ def test_a_command_goes_to_its_panels_workspace_and_the_menu_brings_the_panel_he
     assert user.window.dockWidgetArea(user.panels.docks["cpu"]).value
     user.context.show_code(0xF100)
     assert workspaces.name == "Debug"
+
+
+def test_a_panel_is_first_imported_by_a_worker(user, monkeypatch):
+    threads = {}
+
+    def resolve(name):
+        threads.setdefault(name.rpartition(".")[2], threading.current_thread())
+        return resolve_name(name)
+
+    monkeypatch.setattr(docks, "resolve_name", resolve)
+    user.window.workspaces.switch_to("Units")
+    user.settle()
+    user.window.workspaces.switch_to("Play")
+    user.settle()
+    user.panels.docks["sound"].raise_()  # As by a click on its tab.
+    user.settle()
+    assert {"UnitsPanel", "SoundPanel"} <= threads.keys()
+    assert threading.main_thread() not in threads.values()
 
 
 def test_the_guide_is_offered_until_it_is_skipped_and_again_from_help(new_user):

@@ -23,7 +23,7 @@ from workbench.app.common.commands import Actions
 from workbench.app.common.worker import Worker, WorkerJob
 from workbench.comparison.answering import working_copy
 
-_PATIENCE = 0.05
+_PATIENCE = 0.03
 """Seconds for which the window waits on borrowed work before it shows that it is busy."""
 
 

@@ -5,6 +5,8 @@ import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QMessageBox, QToolButton, QWidget
@@ -15,6 +17,9 @@ from widgets.common.parts import fill, label, resize_within, tool
 from widgets.common.table import Table
 from workbench.app.common.commands import COMMANDS
 from workbench.app.common.context import Context
+
+if TYPE_CHECKING:  # Slow to import.
+    from widgets.shell.manual_view import ManualWindow
 
 Answer = QMessageBox.StandardButton
 _OTHER_KEYS = [
@@ -94,15 +99,17 @@ def show_keys(context: Context) -> None:
 
 def show_manual(context: Context, page: str = "") -> None:
     """By default where it was left. `page` is a path in the repository, such as "docs/tutorial.md"."""
-    from widgets.shell.manual_view import ManualWindow  # Here, so that the window opens sooner.
 
-    manual = context.window.findChild(ManualWindow) or ManualWindow(context.window)
-    manual.show()
-    manual.raise_()
-    manual.activateWindow()
-    manual.query.setFocus()
-    if page or not manual.visited:
-        manual.open_page(page or "docs/tutorial.md")
+    def show(kind: type["ManualWindow"]) -> None:
+        manual = context.window.findChild(kind) or kind(context.window)
+        manual.show()
+        manual.raise_()
+        manual.activateWindow()
+        manual.query.setFocus()
+        if page or not manual.visited:
+            context.worker.post(lambda: manual.open_page(page or "docs/tutorial.md"))
+
+    context.worker.start("", lambda _: resolve_name("widgets.shell.manual_view:ManualWindow"), show)
 
 
 def _chosen_in(dialog: QFileDialog) -> Path | None:

@@ -1,18 +1,22 @@
 """Long work, off the UI thread, with progress and cancel."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from time import perf_counter
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.support.errors import Cancelled, WorkbenchError
 
 Callback = Callable[[Any], object]
 _THREADS = 8
 """More than the long jobs that can run at once, so that a step never has to wait for one."""
+_TURN = 0.01
+"""Seconds of calling back, after which the window gets its turn."""
 
 
 class WorkerJob:
@@ -72,7 +76,10 @@ class Worker(QObject):
         self.jobs: list[WorkerJob] = []
         self._pool = ThreadPoolExecutor(_THREADS, "worker")
         self._closed = False
-        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._due: deque[Callable[[], object]] = deque()
+        self._calling = QTimer(self, singleShot=True, interval=1)
+        self._calling.timeout.connect(self._call_due)
+        self._posted.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     def start(
         self,
@@ -124,8 +131,17 @@ class Worker(QObject):
         self.changed.emit()
         job.call_back(callback, result)
 
-    def _call(self, function: Callable[[], object]) -> None:
-        function()
+    def _queue(self, function: Callable[[], object]) -> None:
+        """Qt would make all the posted calls, and the painting, before it next heeded the user."""
+        self._due.append(function)
+        if not self._calling.isActive():
+            self._calling.start()
+
+    def _call_due(self) -> None:
+        until = perf_counter() + _TURN
+        while self._due and perf_counter() < until:
+            self._calling.start()  # First, as a call may fail, or wait in a dialog.
+            self._due.popleft()()
 
 
 class JobProblem(NamedTuple):

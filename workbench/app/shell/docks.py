@@ -1,6 +1,6 @@
 """The docks that hold the panels."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QWidget
@@ -14,8 +14,8 @@ _SMALLEST = QSize(70, 36)
 """So that three panels fit above one another on a small screen at 200%."""
 
 
-def home_module(id: str) -> str:
-    return f"workbench.app.panels.{PANELS[id].home}".rpartition(".")[0]
+def import_panel(id: str) -> type[Panel]:
+    return resolve_name(f"workbench.app.panels.{PANELS[id].home}")
 
 
 class Dock(QDockWidget):
@@ -27,7 +27,7 @@ class Dock(QDockWidget):
         self._panel: Panel | None = None
         self._moving, self._never_refreshed = False, True
         self.waiting = False
-        """Whether it has come into sight for the first time, and is blank until `fill` is called."""
+        """Whether it has just come into sight, and is blank or out of date until `fill` is called."""
         self._had_keyboard: QWidget | None = None
         self.setObjectName(id)
         self._frame = QScrollArea(widgetResizable=True)
@@ -42,8 +42,7 @@ class Dock(QDockWidget):
 
     def panel(self) -> Panel:
         if self._panel is None:
-            module = import_module(home_module(self.objectName()))
-            self._panel = getattr(module, self._entry.home.rpartition(".")[2])(self._context)
+            self._panel = import_panel(self.objectName())(self._context)
             self._frame.setWidget(self._panel.view)
             keep_view(self._context.settings, self.objectName(), self._panel)
             self._context.game_changed.connect(self._panel.start_afresh)
@@ -54,8 +53,7 @@ class Dock(QDockWidget):
 
     def set_moving(self, moving: bool) -> None:
         """While docks are arranged, each comes into sight many times, even one that ends up hidden."""
-        self._moving, self.waiting = moving, self.seen and self._never_refreshed and not moving
-        self._refresh()
+        self._moving, self.waiting = moving, self.seen and not moving
 
     def fill(self) -> None:
         if self.waiting:
@@ -78,7 +76,7 @@ class Dock(QDockWidget):
         self._had_keyboard = focused if focused and not ready and view.isAncestorOf(focused) else None
 
     def _on_visibility(self, seen: bool) -> None:
-        self.seen = seen
+        self.seen, self.waiting = seen, seen and self._never_refreshed and not self._moving
         self._refresh()
 
     def _on_change(self) -> None:

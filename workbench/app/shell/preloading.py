@@ -6,17 +6,16 @@ from importlib import import_module
 
 from PySide6.QtCore import Qt, QTimer
 
-from resources.colours import plasma
 from workbench.app.common.context import Context
 from workbench.app.common.linking import link_torch
 from workbench.app.common.worker import Worker, WorkerJob
-from workbench.app.shell.docks import home_module
+from workbench.app.shell.docks import import_panel
 from workbench.app.shell.layout import PANELS
 from workbench.registry import list_methods
 
 DELAY_MS = 500
 _PAUSE = 0.1
-_MODULES = ("widgets.debugger.plot", "widgets.shell.manual_view", "scipy.ndimage")
+_MODULES = ("widgets.debugger.plot", "scipy.ndimage")
 
 
 def preload_soon(context: Context) -> None:
@@ -37,10 +36,12 @@ def _preload(worker: Worker, job: WorkerJob) -> None:
             time.sleep(_PAUSE)
             job.check()
 
-    for module in (*(home_module(id) for id in PANELS), *_MODULES):
+    for id in PANELS:
+        give_way()
+        import_panel(id)
+    for module in _MODULES:
         give_way()
         import_module(module)
-    plasma()
     for method in list_methods():
         give_way()
         _ = method.defaults  # Checking them builds their validators.

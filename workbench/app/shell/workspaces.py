@@ -9,7 +9,8 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget
 
 from workbench.app.common.context import Context
-from workbench.app.shell.docks import Dock
+from workbench.app.common.worker import JobSlot
+from workbench.app.shell.docks import Dock, import_panel
 from workbench.app.shell.layout import JOBS, WORKSPACES, Column, folded, home_of, job_of, stacks_of
 
 _NARROWEST_UNFOLDED = 1150
@@ -34,8 +35,8 @@ class Workspaces(QObject):
         self._tidying = QTimer(self, singleShot=True, interval=0)
         self._tidying.timeout.connect(self._tidy_titles)
         self._tidying.timeout.connect(self._keep_keyboard_in_sight)
-        self._filling = QTimer(self, singleShot=True, interval=1)
-        self._filling.timeout.connect(self._fill_a_dock)
+        self._tidying.timeout.connect(self._fill_a_dock)
+        self._filling = JobSlot(context.worker)
         for dock in self.docks.values():
             for signal in (dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged):
                 signal.connect(lambda _: self._tidying.start())
@@ -86,13 +87,13 @@ class Workspaces(QObject):
         if not self._is_placed(id) and (home := home_of(id)) and job_of(home) == job_of(self.name):
             self.switch_to(home)
         self.show_here(id)
+        self.docks[id].fill()
 
     def show_here(self, id: str) -> None:
         if not self._is_placed(id):
             self._place(id)
         self.docks[id].show()
         self.docks[id].raise_()
-        self.docks[id].fill()
 
     def reset(self) -> None:
         with self._moving_docks():
@@ -107,13 +108,18 @@ class Workspaces(QObject):
         finally:
             for dock in self.docks.values():
                 dock.set_moving(False)
-            self._filling.start()
+            self._fill_a_dock()
 
     def _fill_a_dock(self) -> None:
-        """One in each turn of the event loop, since to build several panels would hold the window up."""
-        if dock := next((each for each in self.docks.values() if each.waiting), None):
-            dock.fill()
-            self._filling.start()
+        """One at a time, once a worker has imported its panel, so that the window is not held up."""
+        waiting = [id for id, dock in self.docks.items() if dock.waiting]
+
+        def fill(_: object) -> None:
+            self.docks[waiting[0]].fill()
+            self._fill_a_dock()
+
+        if waiting and not self._filling.busy:
+            self._filling.start("", lambda _: import_panel(waiting[0]), fill)
 
     def _lay_out(self) -> None:
         window, columns = self._window, self.columns
@@ -180,9 +186,12 @@ class Workspaces(QObject):
         if focused := self._window.focusWidget():
             focused.clearFocus()  # Or Qt would pass the keyboard on to the toolbar as the panels go.
         for dock in self.docks.values():
-            dock.setFloating(False)
+            if dock.isFloating():  # Qt would restyle it in any case.
+                dock.setFloating(False)
             dock.hide()  # First, or a saved layout would bring back the panels of other workspaces.
             self._window.removeDockWidget(dock)
+        if layout := self._window.layout():
+            layout.activate()  # Or the old tab bars would stay in sight for a turn.
 
     def _is_placed(self, id: str) -> bool:
         dock = self.docks[id]

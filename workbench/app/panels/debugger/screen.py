@@ -28,7 +28,7 @@ class ScreenPanel(Panel):
         super().__init__(context)
         self.screen, self.caption = MarkedScreen(_WELCOME), Readout()
         self.writes = BeamWrites(context, self.screen)
-        self._legend, self._pointer = Legend(), (-1, -1)
+        self._legend, self._pointer, self._doing = Legend(), (-1, -1), _WELCOME
         self._legend.show_entries(dict(zip(OBJECT_NAMES, _OBJECT_COLOURS, strict=True)))
         self._legend.hide()
         actions = context.actions
@@ -106,7 +106,9 @@ class ScreenPanel(Panel):
     def _say_if_opening(self) -> None:
         if self.context.session is None:
             titles = (f"{job.title}…" for job in self.context.worker.jobs if job.title and not job.cancelled)
-            self._show_hint(next(titles, _WELCOME))
+            if (doing := next(titles, _WELCOME)) != self._doing:  # Or it would wipe out news of compiling.
+                self._doing = doing
+                self._show_hint(doing)
 
     def _show_hint(self, text: str) -> None:
         self.screen.hint = text

@@ -30,7 +30,7 @@ from workbench.comparison.naming import Names, cause_name, game_title, output_na
 from workbench.comparison.shares import EXPECTED
 
 SCALES: dict[str, Scale] = {"Weights": "size", "Missed and invented": "difference", "Signs": "sign"}
-_AT_ONCE = 4
+_AT_ONCE = 2
 """How many results are laid out before the window gets its turn again."""
 _HERE = "Ask at this frame"
 _WAITING = "Nothing moves now. Click an object, or skip ahead."

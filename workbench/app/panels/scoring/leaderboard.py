@@ -130,9 +130,14 @@ class LeaderboardPanel(Panel):
             self.boards.setCurrentIndex(self.boards.findData(self.context.settings.value("leaderboard")))
             dialogs.show_error(self.context.window, error)
 
-        self._fetch.start(
-            "Opening the leaderboard", lambda _: _charted(_load(path)), partial(self._show, path), complain
-        )
+        def load(job: WorkerJob) -> tuple[Leaderboard, dict[str, str]]:
+            job.deliver(board := _load(path))  # Its view is built meanwhile.
+            return _charted(board)
+
+        self._fetch.start("Opening the leaderboard", load, partial(self._show, path), complain, self._view_of)
+
+    def _view_of(self, board: Leaderboard) -> ClaimsView | LeaderboardView:
+        return self.claims if board.protocol.by_claim else self.table
 
     def _add_page(self, name: str, view: _View) -> _View:
         """When it is first needed, since each takes a while to build."""
@@ -154,7 +159,7 @@ class LeaderboardPanel(Panel):
         self.boards.setCurrentIndex(self._list(path))
         self.context.settings.setValue("leaderboard", str(path.absolute()))
         self.summary.setText(f"{board.summary}. {board.caution}".strip())
-        view = self.claims if board.protocol.by_claim else self.table
+        view = self._view_of(board)
         view.show_board(board)
         if isinstance(view, LeaderboardView):
             view.offer_charts(charts)
