@@ -21,11 +21,6 @@ _DECODE_LINE = re.compile(r":[ \t]*(\d+),[ \t]*//[ \t]*pla(\d+)\b")
 _FURTHEST = 1 << 30
 
 
-def read_netlist(folder: PathLike) -> Netlist:
-    """Any netlist in the three files of visual6502's format, such as a changed 6502."""
-    return parse_netlist(read_files(folder), as_path(folder).name)
-
-
 def read_files(folder: PathLike) -> dict[str, bytes]:
     """The three files, less what saving may have changed: line ends, a BOM, and blank lines at the end."""
     files = {name: read_bytes(as_path(folder) / name, "a netlist", 16) for name in FILES}

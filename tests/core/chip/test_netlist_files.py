@@ -5,7 +5,7 @@ import pytest
 
 from core.chip import visual6502
 from core.chip.demos import DEMOS, demo_netlist
-from core.chip.parsing import FILES, read_netlist
+from core.chip.parsing import FILES, parse_netlist, read_files
 from core.chip.simulator import Simulator
 from core.chip.visual6502 import MIRROR_VARIABLE, is_fetched, load_netlist
 from core.support.errors import Cancelled, WorkbenchError
@@ -26,6 +26,11 @@ DAMAGE = {
     "a list for a number": lambda data: spoiled(data, b"[2]"),
     "another file": lambda data: next(each for each in COUNTER.values() if each != data),
 }
+
+
+def read_netlist(folder):
+    """Without the check that they are the 6502's files."""
+    return parse_netlist(read_files(folder), "any")
 
 
 def spoiled(data, number):
