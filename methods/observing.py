@@ -1,14 +1,10 @@
 """Recorded play as a data set: the causes at one moment, and the output a horizon later."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Lock
 from typing import Any
-from weakref import ref
 
 import numpy as np
-from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from core.study.recordings import EPISODES, STRIDE
@@ -79,14 +75,6 @@ def observe(subject: Subject) -> Samples:
     training_rows = episodes < TRAINING_EPISODES
     starts = frames - subject.horizon
     return Samples(y[read], training_rows, play.of(subject.causes), episodes, starts, is_rotated(subject))
-
-
-def cached_fit(fit: Callable[..., Any]) -> Callable[..., Any]:
-    """Keep the latest fits to recordings, which are the first argument, but not the recordings themselves.
-
-    A chip's are large, and each set of lesions has its own. The keyword `progress` is no part of the key.
-    """
-    return cached(LRUCache(8), key=lambda play, *settings, **_: (ref(play), *settings), lock=Lock())(fit)
 
 
 def is_rotated(subject: Subject) -> bool:

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from threading import Lock
 from typing import Any, Literal
+from weakref import ref
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -39,18 +39,24 @@ class Recordings(ABC):
 
     def counts(self, causes: Sequence[Any], values: int) -> NDArray[np.int64]:
         """How many of the donors give each cause each of so many values, (causes, values)."""
-        key, latest = (tuple(causes), values), self._latest_counts
-        if (counts := latest.get(key)) is None:
-            columns = np.ascontiguousarray(self.donors(causes).T)
-            counts = np.array([np.bincount(column, minlength=values) for column in columns])
-            latest.clear()
-            latest[key] = counts
-        return counts.copy()
+        return _counts(self, tuple(causes), values).copy()
 
-    @cached_property
-    def _latest_counts(self) -> dict[tuple, NDArray[np.int64]]:
-        """A truth over play asks for the same at each of its moments."""
-        return {}
+
+def cached_fit(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """Keep the latest fits to recordings, which are the first argument, but not the recordings themselves.
+
+    A chip's are large, and each set of lesions has its own. The keyword `progress` is no part of the key.
+    """
+    kept = cached(LRUCache(8), key=lambda play, *settings, **_: (ref(play), *settings), lock=Lock())(fit)
+    register_release(kept.cache_clear)
+    return kept
+
+
+@cached_fit
+def _counts(play: Recordings, causes: tuple[Any, ...], values: int) -> NDArray[np.int64]:
+    """A truth over play asks for the same at each of its moments."""
+    columns = np.ascontiguousarray(play.donors(causes).T)
+    return np.array([np.bincount(column, minlength=values) for column in columns])
 
 
 def cached_work(most: int) -> Callable[..., Any]:

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.study.causes import Cause
-from core.study.recordings import Recordings
+from core.study.recordings import Recordings, cached_fit
 from methods.api import About, Access, CauseSet, Extra, Subject, method
 from methods.attribution.baselines import Baseline, baselines
 from methods.attribution.sets import SetSearch
 from methods.budget import affordable, lifted
 from methods.extras import names, number
-from methods.observing import cached_fit
 
 Miss = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 """How far each of some outputs falls short of the goal."""

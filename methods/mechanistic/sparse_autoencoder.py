@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 
 from core.study.causes import Cause
-from core.study.recordings import Recordings
+from core.study.recordings import Recordings, cached_fit
 from methods.api import About, Access, Subject, Subspace, method
 from methods.components import Components, no_components, scale_of, training_values, unseen_values
 from methods.extras import number
-from methods.observing import cached_fit, is_rotated
+from methods.observing import is_rotated
 
 _BATCH, _RATE = 128, 0.01
 

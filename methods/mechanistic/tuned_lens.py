@@ -37,12 +37,12 @@ def tuned_lens(
     last = samples.standardised(subject.horizon)
     unembedding = samples.fit(last)
     layers = np.unique(np.linspace(0, subject.horizon, _MOST_LAYERS).round()).astype(int)
-    weights, fits = [], []
+    read_out, weights, fits = unembedding.predict(last), [], []
     for layer in layers:
         x = samples.standardised(layer)
         logit = unembedding.predict(x)
         # A translator is seen only through the unembedding, so the two are fitted as one correction to it.
-        correction = samples.fit(x, unembedding.predict(last) - logit)
+        correction = samples.fit(x, read_out - logit)
         weights.append(unembedding.coef_ + correction.coef_ * (form == "tuned"))
         fits.append([samples.explained(logit), samples.explained(logit + correction.predict(x))])
     curves = Extra("lines", np.transpose(fits), "frame", "R²", layers.astype(float), _LENSES)

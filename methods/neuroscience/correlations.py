@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.study.causes import Cause
-from core.study.recordings import Recordings
+from core.study.recordings import Recordings, cached_fit
 from methods.api import About, Access, Extra, Graph, Subject, method
 from methods.extras import names
-from methods.observing import cached_fit, standardise
+from methods.observing import standardise
 
 
 @method(

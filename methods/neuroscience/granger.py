@@ -5,10 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.study.causes import Cause
-from core.study.recordings import Recordings
+from core.study.recordings import Recordings, cached_fit
 from methods.api import About, Access, Graph, Subject, method
 from methods.extras import by_cause, number
-from methods.observing import cached_fit, standardise
+from methods.observing import standardise
 
 _TINY = 1e-9  # Of a variance of 1: what is left when a fit is exact.
 
