@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -108,6 +109,10 @@ class _Training:
         self._felt = np.zeros((len(self._scale),) * 2)
         """The second moment of the slopes so far: the directions that the output responds to."""
 
+    @cached_property
+    def _twin(self) -> Any:
+        return self._subject.twin(self._rule)
+
     def subspace(self, basis: NDArray, **fields: Any) -> Subspace:
         return Subspace(basis * self._scale[:, None], basis / self._scale[:, None], **fields)
 
@@ -161,7 +166,7 @@ class _Training:
 
         with torch.enable_grad():
             values = torch.tensor(rows, dtype=torch.float64, requires_grad=True)
-            y = self._subject.twin(self._rule)(values)
+            y = self._twin(values)
             slopes = _unit(torch.autograd.grad(y.sum(), values)[0].numpy() * self._scale * self._free)
         self._felt += slopes.T @ slopes
         return y.detach().numpy(), slopes

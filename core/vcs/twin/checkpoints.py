@@ -1,22 +1,23 @@
 """Traced runs as they stood before their last frame, which is the only one that depends on the output.
 
-The tasks of one state are often traced at the same points, and a search often comes back to a point.
+The tasks of one state are often traced at the same points. A search often comes back to a point, so
+gradients are kept too.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from itertools import chain
 from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
-from cachetools.keys import hashkey
+from cachetools import LRUCache, cached
 
 from core.support.spare_memory import register_release
 from core.vcs.console.state import state_size
 from core.vcs.hardware.machine import MAX_ROM
 from core.vcs.twin.run import Start, TracedRun
 from core.vcs.twin.tangents import HALF_HEAP, MOST_NODES, WORKSPACE
-from core.vcs.twin.tape import Integers
+from core.vcs.twin.tape import Floats, Integers
 
 MOST_BYTES = 32 << 20
 
@@ -25,38 +26,48 @@ class _Checkpoint(NamedTuple):
     parts: list[tuple[slice, np.ndarray]]
     """Of the workspace, in words."""
     rows: list[np.ndarray]
+    seeds: list[tuple[Integers, Floats]]
 
     @property
     def size(self) -> int:
-        return sum(words.nbytes for _, words in self.parts) + sum(rows.nbytes for rows in self.rows)
+        return sum(each.nbytes for each in chain((words for _, words in self.parts), self.rows, *self.seeds))
 
 
 _kept: LRUCache[Hashable, _Checkpoint] = LRUCache(MOST_BYTES, lambda checkpoint: checkpoint.size)
+_gradients: LRUCache[Hashable, Floats] = LRUCache(2 << 20, lambda gradient: 1000 + 2 * gradient.nbytes)
 _lock = Lock()
 
 
-def play_from_checkpoint(start: Start, run: TracedRun, seeds: Integers, inputs: Integers) -> None:
-    """`run.play(inputs)`. The `seeds` hold the causes' values, and those on either side."""
-    words = run.workspace.view(np.int64)
-    key = hashkey(start.task.replay, start.task.causes, start.rule, seeds.tobytes(), inputs.tobytes())
+@cached(_gradients, key=lambda key, _trace: key, lock=_lock)
+def remembered_gradient(_key: Hashable, trace: Callable[[], Floats]) -> Floats:
+    """At a point that a search has come back to, not even the last frame is traced again."""
+    return trace()
+
+
+def play_from_checkpoint(
+    start: Start, run: TracedRun, point: Hashable, inputs: Integers, play: Callable[[Integers], None]
+) -> None:
+    """`play(inputs)`, which advances the run. `point` stands for the causes' values and the seeds."""
+    words, key = run.workspace.view(np.int64), (start.key, point, inputs.tobytes())
     with _lock:
         checkpoint = _kept.get(key)
     if checkpoint:
         for part, contents in checkpoint.parts:
             words[part] = contents
-        run.pass_over(len(inputs) - 1, checkpoint.rows)
+        run.pass_over(len(inputs) - 1, checkpoint.rows, checkpoint.seeds)
     elif len(inputs) > 1:
-        run.play(inputs[:-1])
+        play(inputs[:-1])
         parts = [(part, words[part].copy()) for part in _carried(words, start)]
-        if (checkpoint := _Checkpoint(parts, run.rows.copy())).size <= MOST_BYTES:
+        if (checkpoint := _Checkpoint(parts, run.rows.copy(), run.seeds.copy())).size <= MOST_BYTES:
             with _lock:
                 _kept[key] = checkpoint
-    run.play(inputs[-1:])
+    play(inputs[-1:])
 
 
 def forget_checkpoints() -> None:
     with _lock:
         _kept.clear()
+        _gradients.clear()
 
 
 register_release(forget_checkpoints)

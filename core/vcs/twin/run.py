@@ -43,6 +43,8 @@ class Start:
 
     def __init__(self, task: GameTask, rule: int) -> None:
         self.task, self.rule = task, rule
+        self.key = frozenset([(task.replay, task.causes, rule)])
+        """The same for tasks that differ only in their output. Unlike a tuple, it works out its hash once."""
         self._inputs = [(column, cause) for column, cause in enumerate(task.causes) if cause.kind == "input"]
         self.sites = np.array([cause.site for cause in task.causes])
         machine = task.replay.machine()
@@ -94,15 +96,14 @@ class TracedRun:
         _prepare(self.workspace, start.sites, np.array(values), settings)
         self._words = start.words(values)
         self.rows: list[np.ndarray] = []
-        self._seeds: list[Integers] = []
-        self._steps: list[Floats] = []
+        self.seeds: list[tuple[Integers, Floats]] = []
+        """The nodes and the steps of each call to `seed`."""
 
     def seed(self, spans: Integers) -> Integers:
         """A new node for each of some numbers, whose two sides lie this far apart."""
         nodes, steps = np.zeros(len(spans), np.int64), np.zeros(len(spans))
         _seed(self.workspace, spans, nodes, steps)
-        self._seeds.append(nodes)
-        self._steps.append(steps)
+        self.seeds.append((nodes, steps))
         return nodes
 
     def play(self, inputs: Integers) -> None:
@@ -114,17 +115,16 @@ class TracedRun:
             inputs = inputs[_trace_frames(self.workspace, inputs) :]
             self.rows.append(self._room.tape[: self._room.rows[0]].copy())
 
-    def pass_over(self, frames: int, rows: list[np.ndarray]) -> None:
+    def pass_over(self, frames: int, rows: list[np.ndarray], seeds: list[tuple[Integers, Floats]]) -> None:
         """In place of `play`, once the workspace has been put where those frames would leave it."""
-        self._words = self._words[frames:]
-        self.rows += rows
+        self._words, self.rows, self.seeds = self._words[frames:], rows.copy(), seeds.copy()
 
     def memory(self) -> tuple[Integers, Integers]:
         """The terms of RAM and then of the cartridge's, as they stand: each one's cell, and the term."""
         return listed_terms(self._room.heap, self._room.tangents[self._start.memory])
 
     def finish(self) -> Tape:
-        rows, seeds, steps = map(np.concatenate, (self.rows, self._seeds, self._steps))
+        rows, seeds, steps = map(np.concatenate, (self.rows, *zip(*self.seeds, strict=True)))
         room = self._room
         diffs = np.frombuffer(room.diffs[: room.diff_count[0]].tobytes(), PIXEL_DIFF)
         nodes, wraps = int(room.nodes[0]), self._start.rule != DEEPLIFT

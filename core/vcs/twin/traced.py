@@ -1,6 +1,6 @@
 """The rules that estimate every slope at once, from the tape of one traced run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from core.vcs.hardware.machine import PIXELS, RAM_SIZE
 from core.vcs.study.outputs import ChangedPixels
 from core.vcs.twin import adjoints
 from core.vcs.twin.buttons import BUTTONS, actions_of
+from core.vcs.twin.checkpoints import remembered_gradient
 from core.vcs.twin.points import ForwardPass, Gradients, Points
 from core.vcs.twin.run import View
 from core.vcs.twin.tangents import CONTENT, DEEPLIFT, GUIDED, SECANT
@@ -26,11 +27,15 @@ class TracedSlopes:
     def __init__(self, forward: ForwardPass, rule: str, baseline: Integers | None) -> None:
         self._forward, self._task, self._rule = forward, forward.task, rule
         self._tracer = TangentTracer(self._task, _KERNEL_RULES[rule], baseline)
+        towards = None if baseline is None else baseline.tobytes()
+        self._key = frozenset([(self._task, rule, towards)])  # See `Start.key`.
         self._screen = View(PIXELS, range(self._task.state.buffers.shape[1]))
 
     def of_output(self, points: Points, y: Floats, wanted: tuple[bool, bool]) -> Gradients:
         view = adjoints.view_for(self._task)
-        return self._gradients(points, wanted, view, lambda run, tape: self._output_vjp(tape, y[run]))
+        return self._gradients(
+            points, wanted, view, lambda run, tape: self._output_vjp(tape, y[run]), self._key
+        )
 
     def of_rollout(
         self, points: Points, ram: NDArray, screens: NDArray | None, wanted: tuple[bool, bool]
@@ -73,13 +78,23 @@ class TracedSlopes:
         return tape.vjp(adjoints.output_adjoints(task, tape), guided).clip(-steepest, steepest)
 
     def _gradients(
-        self, points: Points, wanted: tuple[bool, bool], view: View, vjp: Callable[[int, Tape], Floats]
+        self,
+        points: Points,
+        wanted: tuple[bool, bool],
+        view: View,
+        vjp: Callable[[int, Tape], Floats],
+        key: Hashable = None,
     ) -> Gradients:
+        """With a `key` that stands for `vjp`, those in the values are kept."""
         values, buttons = points
         actions, count = actions_of(buttons), len(values)
 
         def in_values(run: int) -> Floats:
-            return vjp(run, self._tracer.causes(values[run], actions[run], view))
+            def trace() -> Floats:
+                return vjp(run, self._tracer.causes(values[run], actions[run], view))
+
+            point = values[run].tobytes(), actions[run].tobytes()
+            return remembered_gradient((key, *point), trace) if key else trace()
 
         def in_button(job: int) -> Floats:
             run, button = divmod(job, len(BUTTONS))

@@ -1,5 +1,7 @@
 """Seeds a traced run with what its derivative is taken in: the causes, a button, or RAM in each frame."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,7 +52,7 @@ class TangentTracer:
         run, inputs = TracedRun(self._start, values, view), _fixed_inputs(actions)
         seeds = np.array([run.seed(above - below), values, above, below])
         _seed_tangents(run.workspace, inputs, self._places, seeds)
-        play_from_checkpoint(self._start, run, seeds, inputs)
+        play_from_checkpoint(self._start, run, seeds.tobytes(), inputs, run.play)
         return run.finish()
 
     def button(self, values: Integers, buttons: Integers, button: int, view: View) -> Tape:
@@ -63,20 +65,25 @@ class TangentTracer:
     def ram_by_frame(self, values: Integers, actions: Integers, view: View) -> Tape:
         """The seeds are the RAM cells before each frame. Each is fed by the tangent it had until then."""
         run = TracedRun(self._start, values, view)
-        for inputs in _fixed_inputs(actions)[:, None]:
-            ram = run.ram.astype(np.int64)
-            above, below = neighbours(ram, 255)
-            nodes, (cells, terms) = run.seed(above - below), run.memory()
-            chained = (cells < RAM_SIZE) & ~_is_jump(terms)
-            cells, terms = cells[chained], terms[chained]
-            spans = (above - below)[cells]
-            weights = 2 * byte_secants(terms) / spans
-            run.rows.append(
-                np.column_stack([nodes[cells], tangents.node_of(terms), weights, spans])[weights != 0]
-            )
-            _seed_tangents(run.workspace, inputs, _RAM_PLACES, np.array([nodes, ram, above, below]))
-            run.play(inputs)
+        point, play = ("by frame", values.tobytes()), partial(_play_seeding_ram, run)
+        play_from_checkpoint(self._start, run, point, _fixed_inputs(actions), play)
         return run.finish()
+
+
+def _play_seeding_ram(run: TracedRun, frames: Integers) -> None:
+    for inputs in frames[:, None]:
+        ram = run.ram.astype(np.int64)
+        above, below = neighbours(ram, 255)
+        nodes, (cells, terms) = run.seed(above - below), run.memory()
+        chained = (cells < RAM_SIZE) & ~_is_jump(terms)
+        cells, terms = cells[chained], terms[chained]
+        spans = (above - below)[cells]
+        weights = 2 * byte_secants(terms) / spans
+        run.rows.append(
+            np.column_stack([nodes[cells], tangents.node_of(terms), weights, spans])[weights != 0]
+        )
+        _seed_tangents(run.workspace, inputs, _RAM_PLACES, np.array([nodes, ram, above, below]))
+        run.play(inputs)
 
 
 def _place(cause: GameCause) -> tuple[int, int, int]:

@@ -40,21 +40,36 @@ def pong():
 
 @pytest.mark.parametrize("rule", ["secant", "guided"])
 @pytest.mark.parametrize("game", ["seaquest", "elevator_action"])
-def test_a_gradient_from_a_checkpoint_is_that_of_a_whole_run(game, rule, monkeypatch):
+@pytest.mark.parametrize("slopes", [Derivatives.gradient, Derivatives.ram_gradients])
+def test_a_gradient_from_a_checkpoint_is_that_of_a_whole_run(game, rule, slopes, monkeypatch):
     task = wb.Task(in_play(game), [3, 1, 4] * 4)
     rows = task.values, task.values ^ (np.arange(128) % 9 == 0)
     tasks = [task.replace(output=output) for output in (wb.RamByte(97), wb.Region(0, 0, 160, 200))]
 
     def gradients():
-        return [Derivatives(each, rule, threads=1).gradient(row).tolist() for each in tasks for row in rows]
+        checkpoints._gradients.clear()
+        return [slopes(Derivatives(each, rule, threads=1), row).tolist() for each in tasks for row in rows]
 
     checkpoints.forget_checkpoints()
     with monkeypatch.context() as patch:
         patch.setattr(checkpoints, "MOST_BYTES", 0)
         whole = gradients()
-    assert np.any(whole[2:], axis=1).all()
+    assert all(map(np.any, whole[2:]))
     assert gradients() == whole
     assert len(checkpoints._kept) == len(rows)
+
+
+def test_a_point_is_traced_once_for_each_output_rule_and_baseline(monkeypatch):
+    task, traced, trace = wb.Task(in_play("pong"), [0] * 3, wb.RamByte(49)), [], TangentTracer.causes
+    monkeypatch.setattr(TangentTracer, "causes", lambda *given: traced.append(1) or trace(*given))
+    checkpoints.forget_checkpoints()
+    twins = [(task, "secant"), (task, "content"), (task.replace(output=wb.RamByte(54)), "secant")]
+    twins += [(task, "deeplift", np.full(128, level)) for level in (0, 9)]
+    found = []
+    for twin in twins * 2:
+        found.append((gradient := Derivatives(*twin).gradient()).tolist())
+        gradient[:] = 77
+    assert (len(traced), found[:5]) == (5, found[5:])
 
 
 @pytest.mark.parametrize("game", ["pong", "qbert", "pitfall2", "elevator_action", "montezuma_revenge"])
