@@ -25,10 +25,10 @@ class PrivateRandomness(TorchFunctionMode):
 
     def __init__(self, rng: np.random.Generator) -> None:
         super().__init__()
-        self._generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
+        self.generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        own = {"generator": self._generator} if func in _DRAWS else {}
+        own = {"generator": self.generator} if func in _DRAWS else {}
         return func(*args, **(kwargs or {}) | own)
 
 
@@ -51,7 +51,7 @@ def attribute(
     everyone, batch = torch.ones(1, game.players), max(1, _SERIAL_ELEMENTS // game.players)
     explainer, randomness = algorithm(forward), PrivateRandomness(rng)
     if isinstance(explainer, Lime):  # A coalition is its own input, which Captum would work out at length.
-        explainer.from_interp_rep_transform = lambda coalition, _everyone, **_: coalition.float()
+        explainer.from_interp_rep_transform = lambda coalition, _everyone, **_: coalition
     if isinstance(explainer, KernelShap):  # The others are given their draws.
         _confine(explainer, randomness)
     weights = explainer.attribute(everyone, baselines=0, perturbations_per_eval=batch, **options)
@@ -59,18 +59,22 @@ def attribute(
 
 
 def _confine(explainer: Any, randomness: PrivateRandomness) -> None:
-    """Only the steps that draw take place in the mode, since it slows every call to torch."""
-    sample, fit = explainer.perturb_func, explainer.interpretable_model.fit
+    """Captum's own draws and weights, with fewer calls to torch, and outside the mode, which slows each."""
+    fit, generator = explainer.interpretable_model.fit, randomness.generator
 
-    def sample_privately(*arguments: Any, **options: Any) -> Iterator[torch.Tensor]:
-        samples = sample(*arguments, **options)
+    def draw(everyone: torch.Tensor, num_select_distribution: Any, **_: Any) -> Iterator[torch.Tensor]:
+        yield from (everyone > 0, everyone < 0)
         while True:
-            with randomness:
-                coalition = next(samples)
-            yield coalition
+            size = int(torch.multinomial(num_select_distribution.probs, 1, True, generator=generator))
+            lots = torch.randn(everyone.shape, generator=generator).numpy()
+            yield torch.from_numpy(lots > np.sort(lots)[0, -size - 1])
+
+    def weight(_everyone: torch.Tensor, _input: torch.Tensor, coalition: torch.Tensor, **_: Any) -> float:
+        return 1.0 if 0 < np.count_nonzero(kept := coalition.numpy()) < kept.size else explainer.inf_weight
 
     def fit_privately(samples: Any) -> None:
         with randomness:
-            fit(samples)
+            fit([samples.dataset.tensors])  # Its loader would take them apart and stack them again.
 
-    explainer.perturb_func, explainer.interpretable_model.fit = sample_privately, fit_privately
+    explainer.perturb_func, explainer.similarity_func = draw, weight
+    explainer.interpretable_model.fit = fit_privately

@@ -64,7 +64,7 @@ def lime(
         return torch.from_numpy(subject.rng.permutation(players)[None] < subject.rng.integers(players + 1))
 
     def proximity(_everyone: torch.Tensor, kept: torch.Tensor, _mask: torch.Tensor, **_: Any) -> float:
-        return near(kept.numpy().mean())
+        return near(kept.numpy().sum(dtype=np.float32) / kept.numel())
 
     def solve(game: CoalitionGame, runs: int) -> NDArray[np.float64]:
         algorithm = partial(

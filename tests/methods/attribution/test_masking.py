@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from captum.attr import FeatureAblation
+from captum.attr import FeatureAblation, KernelShap
 
 import workbench as wb
 from tests.support.formulas import COALITION, EITHER, LINEAR, SQUARE, STEP, formula
@@ -34,6 +34,16 @@ def test_signed_occlusion_is_captums_feature_ablation():
     ablation = FeatureAblation(lambda x: torch.from_numpy(task.rerun(x.numpy()).y))
     expected = ablation.attribute(torch.tensor([POINT], dtype=float))[0].tolist()
     assert values("occlusion", task, signed=True).tolist() == expected == CONTRIBUTIONS
+
+
+def test_kernel_shap_is_captums_own_with_the_same_seed():
+    task = formula(COALITION, POINT)
+    shap = KernelShap(lambda x: torch.from_numpy(task.rerun(x.numpy()).y - task.y))
+    with torch.random.fork_rng():
+        torch.manual_seed(np.random.default_rng(3).integers(2**63))
+        expected = shap.attribute(torch.tensor([POINT], dtype=float), n_samples=30)[0]
+    assert expected.all()  # So few samples leave noise, which depends on each draw.
+    assert values("kernel_shap", task, samples=30, seed=3) == pytest.approx(expected.numpy(), abs=1e-5)
 
 
 def test_a_baseline_from_play_finds_the_cell_that_zero_hides():
