@@ -65,7 +65,9 @@ def checked_values(causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.sig
     if table.ndim != 2 or table.shape[1] != len(causes) or table.dtype.kind not in "iuf":
         raise WorkbenchError(f"Values must be numbers of shape (runs, {len(causes)}), not {table.shape}.")
     sizes = [cause.size for cause in causes]
-    valid = (table >= UNSET) & (table < sizes) & (table == np.round(table))
+    valid = (table >= UNSET) & (table < (sizes if len(set(sizes)) != 1 else sizes[0]))
+    if table.dtype.kind == "f":
+        valid &= table == np.round(table)
     if not valid.all():
         run, column = np.argwhere(~valid)[0]
         cause = causes[column]

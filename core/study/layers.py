@@ -105,7 +105,8 @@ def _all_layers(task: Task, patches: np.ndarray) -> np.ndarray:
         )
     if patches.shape[1] > 1 and not task.system.layer:
         raise lacking("layers")
-    table = np.pad(patches, ((0, 0), (0, most - patches.shape[1]), (0, 0)), constant_values=UNSET)
+    later = np.full((len(patches), most - patches.shape[1], len(task.causes)), UNSET, np.int8)
+    table = np.concatenate([patches, later], axis=1)
     outside = (table[:, 1:] != UNSET).any(axis=(0, 1)) & (task.system.columns(task.causes) < 0)
     for cause in compress(task.causes, outside):
         raise WorkbenchError(f"{cause} is in the first layer alone, and cannot be patched in a later one.")

@@ -93,6 +93,10 @@ class System(ABC):
             progress: Called with the share done.
         """
 
+    def remembering(self, outputs: Sequence[Any]) -> Self:
+        """An equal system that keeps its re-runs, read for all these outputs, if it has a way to."""
+        return self
+
     def as_cause(self, cause: Any) -> Cause:
         """The cause that a user means. A system may also take shorthands, such as a plain number."""
         if not isinstance(cause, Cause):

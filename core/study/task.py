@@ -133,6 +133,7 @@ class Task:
 class SharedRuns:
     """Reads the outputs of several tasks on one system from every run, and remembers them.
 
+    Tasks are explained in turn, so a run is read for its own task and for those that come after it.
     Sharing changes the time taken and nothing else: each method is still billed for every run it asks for.
     """
 
@@ -158,15 +159,16 @@ class SharedRuns:
         table = checked_values(causes, values)
         known = self._known.setdefault((tuple(causes), clamp), {})
         keys = [row.tobytes() for row in table]
-        if new := {key: index for index, key in enumerate(keys) if key not in known}:
+        outputs = self._outputs[self._outputs.index(task.output) :]
+        if new := {key: index for index, key in enumerate(keys) if len(known.get(key, ())) <= len(outputs)}:
             runs = self._system.rerun(
                 causes,
                 table[list(new.values())],
-                self._outputs,
+                outputs,
                 clamp=clamp,
                 threads=threads,
                 progress=progress,
             )
             known.update(zip(new, np.column_stack([runs.y, runs.derailed]), strict=True))
-        found = np.reshape([known[key] for key in keys], (len(keys), len(self._outputs) + 1))
-        return task.outcomes(found[:, self._outputs.index(task.output)], found[:, -1] != 0)
+        y = np.array([known[key][-1 - len(outputs)] for key in keys], float)
+        return task.outcomes(y, np.array([known[key][-1] for key in keys], bool))

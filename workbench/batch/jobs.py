@@ -1,5 +1,6 @@
 """The work behind a leaderboard: methods run on one state's tasks, and scored into records."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from cachetools import LRUCache, cached
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from core.reporting.leaderboard import Example, Origin, Record, RecordProvenance
 from core.study.claims import CLAIMS
@@ -138,13 +139,19 @@ class Job:
 
 def run_job(job: Job) -> list[Outcome]:
     """One outcome for each entrant. A method that fails on a task fails there alone."""
-    with threadpool_limits(1):  # More threads would change sums, and so the results.
+    with _thread_pools().limit(limits=1):  # More threads would change sums, and so the results.
         try:
             install_plugins(job.plugins)
             evaluator = _evaluator_for(job)
         except Exception as error:
             return job.failure(error)
         return [evaluator.outcome(job, entrant) for entrant in job.entrants]
+
+
+@cached(LRUCache(1), key=lambda: len(sys.modules))
+def _thread_pools() -> ThreadpoolController:
+    """To find them takes longer than many a job, and only an import brings a new one."""
+    return ThreadpoolController()
 
 
 def recorded(record: Record, finding: Finding, truth: Truth) -> Record:
@@ -168,7 +175,10 @@ class _StateEvaluator(Evaluator):
         studies = job.studies or job.source.studies(job.cache.protocol)
         super().__init__(job.cache.protocol, Oracle(studies[0].task, job.threads))
         self._source, self._cache, self._can_run = job.source, job.cache, studies[0].task.system.can_run
-        self._studies = [Study(each.task) if self._can_run else each for each in studies]
+        if self._can_run:
+            system = studies[0].task.system.remembering([each.task.output for each in studies])
+            studies = [Study(each.task.on(system)) for each in studies]
+        self._studies = studies
         self._places = {id(study): index for index, study in enumerate(self._studies)}
 
     def outcome(self, job: Job, entrant: Entrant) -> Outcome:

@@ -1,6 +1,7 @@
 """The things that can be set: RAM cells, chip registers, ROM bytes and inputs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 from typing import Any, Literal, Self, cast, get_args
 
@@ -111,7 +112,7 @@ class GameCause(Cause):
         """Whether it is a cell whose `index` is still a name: `wb.Cause.ram("ball_x").by_name`."""
         return self.kind == "ram" and isinstance(self.index, str)
 
-    @property
+    @cached_property
     def size(self) -> int:
         """How many values it can take."""
         return CONTROLS[self.index].size if self.kind == "input" else 256

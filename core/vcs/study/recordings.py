@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,14 @@ from core.vcs.study.policies import FRAMES, EpisodePlayer, Policy
 _COUNTS = ("frame", "score", "random_draws", "jitter_draws")
 
 
+class Still(NamedTuple):
+    """All that any output reads at one moment. The pictures are compressed."""
+
+    chips: bytes
+    screen: bytes
+    objects: bytes
+
+
 @dataclass(frozen=True, eq=False)
 class RecordedPlay(Recordings):
     """Episodes of play, each with a seed of its own. A game that ends is started again."""
@@ -43,6 +52,8 @@ class RecordedPlay(Recordings):
     """At a few moments, by episode and frame."""
     words: NDArray[np.int64]
     """Like `actions`, with any other controls that were played."""
+    film: list[Still]
+    """Before every `STRIDE`th frame of each episode, if it was filmed."""
 
     def of(self, causes: Sequence[GameCause]) -> NDArray[np.uint8]:
         if tuple(causes) == RAM_CAUSES:  # Far quicker, which a live overlay needs.
@@ -62,13 +73,15 @@ def recordings(
     progress: Progress = quiet,
     policy: Policy | None = None,
     others: tuple[Control, ...] = (),
+    filmed: bool = False,
 ) -> RecordedPlay:
     """The play that methods may see, or the play that the truth is measured on. They share no episode.
 
     `others` are the controls, besides the first player's action, that are played too, at random.
+    To have it `filmed` takes half as long again, and spares `recorded_output` playing it once more.
     """
     registers = tuple(cause for cause in causes if cause.kind not in ("ram", "input"))
-    return _record(rom, registers, split, policy, others, progress=progress)
+    return _record(rom, registers, split, policy, others, filmed, progress=progress)
 
 
 def _length(policy: Policy | None) -> int:
@@ -106,6 +119,7 @@ def _record(
     split: Split,
     policy: Policy | None,
     others: tuple[Control, ...],
+    filmed: bool,
     *,
     progress: Progress,
 ) -> RecordedPlay:
@@ -114,17 +128,25 @@ def _record(
 
     def record() -> Arrays:
         rows: list[bytes] = []
-        ages, words, states, kept = [], [], [], set(moments)
-        for _, action in _play(console, split, policy, others, progress):
+        ages, words, states, kept, film = [], [], [], set(moments), list[bytes]()
+        console.track_objects = filmed
+        for frame, action in _play(console, split, policy, others, progress):
             if divmod(len(rows), frames) in kept:
                 states.append(console.save())
+            if filmed and frame % STRIDE == 0:
+                film.append(console.save().chip_bytes[: STATE.itemsize])
+                film += [zlib.compress(each.tobytes(), 1) for each in (console.screen, console.objects)]
             rows.append(console.ram.tobytes() + bytes([FIRST.of(action), *map(console.get, registers)]))
             ages.append(console.frame)
             words.append(action)
-        table = np.frombuffer(b"".join(rows), np.uint8)
-        return {"table": table, "ages": np.array(ages), "words": np.array(words), **_pack_states(states)}
+        played = {"table": _joined(rows), "ages": np.array(ages), "words": np.array(words)}
+        return (
+            played
+            | _pack_states(states)
+            | {"film": _joined(film), "ends": np.cumsum([*map(len, film)], dtype=int)}
+        )
 
-    stored = _kept(record, rom, policy, registers, split, others)
+    stored = _kept(record, rom, policy, registers, split, others, filmed)
     table = stored["table"].reshape(EPISODES, frames, -1)
     table.flags.writeable = False
     return RecordedPlay(
@@ -134,14 +156,19 @@ def _record(
         {register: table[..., RAM_SIZE + 1 + index] for index, register in enumerate(registers)},
         dict(zip(moments, _unpack_states(stored, start), strict=True)),
         stored["words"].reshape(EPISODES, frames),
+        _unpack_film(stored),
     )
+
+
+def _joined(parts: list[bytes]) -> NDArray[np.uint8]:
+    return np.frombuffer(b"".join(parts), np.uint8)
 
 
 def _kept(make: Callable[[], Arrays], rom: Rom, policy: Policy | None, *settings: object) -> Arrays:
     """Random play is kept on disk. A policy's is not, since its code may depend on anything."""
     if policy:
         return make()
-    return cached_arrays((_code(), make.__name__, rom.image, rom.scheme, rom.game, settings), make)
+    return cached_arrays((_code(), rom.image, rom.scheme, rom.game, settings), make)
 
 
 @cache
@@ -170,36 +197,9 @@ def _unpack_states(stored: Arrays, start: State) -> Iterator[State]:
         )
 
 
-@dataclass(frozen=True)
-class _Still:
-    """All that any output reads at one moment. The pictures are compressed."""
-
-    age: int
-    chips: bytes
-    screen: bytes
-    objects: bytes
-
-
-@cached_work(2)
-def _film(
-    rom: Rom, policy: Policy | None, others: tuple[Control, ...], *, progress: Progress
-) -> list[_Still]:
-    """The methods' play once more, for every output of every task on this game."""
-
-    def film() -> Arrays:
-        console, ages, parts = Console(rom), [], list[bytes]()
-        console.track_objects = True
-        for frame, _ in _play(console, "methods", policy, others, progress):
-            if frame % STRIDE == 0:
-                ages.append(console.frame)
-                parts.append(console.save().chip_bytes[: STATE.itemsize])
-                parts += [zlib.compress(each.tobytes(), 1) for each in (console.screen, console.objects)]
-        ends = np.cumsum([len(each) for each in parts])
-        return {"ages": np.array(ages), "ends": ends, "parts": np.frombuffer(b"".join(parts), np.uint8)}
-
-    stored = _kept(film, rom, policy, others)
-    parts = map(np.ndarray.tobytes, np.split(stored["parts"], stored["ends"][:-1]))
-    return [_Still(age, *islice(parts, 3)) for age in stored["ages"].tolist()]
+def _unpack_film(stored: Arrays) -> list[Still]:
+    parts = map(np.ndarray.tobytes, np.split(stored["film"], stored["ends"]))
+    return [Still(*islice(parts, 3)) for _ in range(len(stored["ends"]) // 3)]
 
 
 @cached_work(16)
@@ -222,12 +222,12 @@ def recorded_output(
         pixels = b"".join(map(zlib.decompress, pictures)) if needed else b""
         return np.frombuffer(pixels, np.uint8).reshape(-1, replay.start.buffers.shape[1], WIDTH)
 
-    film = _film(replay.rom, policy, others, progress=part(progress, 0, 0.8))
+    play = recordings(replay.rom, (), "methods", part(progress, 0, 0.8), policy, others, filmed=True)
     undisturbed = replay.undisturbed()
-    y, length = np.full((EPISODES, _length(policy)), np.nan), len(film) // EPISODES
+    y, length = np.full((EPISODES, _length(policy)), np.nan), len(play.film) // EPISODES
     for episode in range(EPISODES):
         progress(0.8 + 0.2 * episode / EPISODES)
-        stills = film[episode * length :][:length]
+        stills = play.film[episode * length :][:length]
         runs = Runs(
             replay.rom,
             replay.start,
@@ -236,7 +236,7 @@ def recorded_output(
             objects=unpack([still.objects for still in stills], OBJECTS),
             history=np.zeros((0, 0, RAM_SIZE), np.uint8),
         )
-        drawn = [still.age > 0 for still in stills]
+        drawn = play.ages[episode, ::STRIDE] > 0
         y[episode, ::STRIDE] = np.where(drawn, output.read(runs, undisturbed), np.nan)
     y.flags.writeable = False
     return y

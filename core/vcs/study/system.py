@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.study.causes import UNSET, Cause
+from core.study.causes import UNSET, Cause, checked_values
 from core.study.recordings import Split
 from core.study.results import Graph
 from core.study.system import Reruns, System
 from core.support.progress import Progress, quiet
+from core.support.spare_memory import register_release
 from core.vcs.console.console import check_state
 from core.vcs.console.controls import CONTROLS, Control
 from core.vcs.console.objects import LARGEST_SPRITE, MOVABLE, find_sprites
@@ -22,8 +23,10 @@ from core.vcs.hardware.sites import access
 from core.vcs.rerun.batch import Replay, Runs
 from core.vcs.rerun.sweep import SharedSweep
 from core.vcs.study.causes import RAM_CAUSES, GameCause
+from core.vcs.study.known_runs import KnownRuns
 from core.vcs.study.names import cause_in, name_in
 from core.vcs.study.outputs import GameOutput, ObjectX, ObjectY, RamByte
+from core.vcs.study.own_outputs import OwnOutput
 from core.vcs.study.policies import Policy
 from core.vcs.study.recordings import RecordedPlay, recorded_output, recordings
 from core.vcs.twin.cost import gradient_cost, ram_gradient_cost
@@ -33,6 +36,9 @@ if TYPE_CHECKING:
 
 _REACH = np.add.outer(abs(np.arange(-2, 3)), abs(np.arange(-2, 3))) <= 2
 _MARGIN = 12
+_undisturbed = lru_cache(8)(Replay.undisturbed)
+"""A search for a circuit shortens a system to the same few horizons, thousands of times."""
+register_release(_undisturbed.cache_clear)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class GameSystem(System):
     """The user's, if it came from a debugger or a session."""
     others: tuple[Control, ...] = ()
     """The controls among the causes, besides the first player's action. The recordings play them too."""
+    _known: KnownRuns | None = field(default=None, init=False, compare=False, repr=False)
     most_values = 256
     layer = RAM_CAUSES
 
@@ -85,7 +92,32 @@ class GameSystem(System):
         threads: int | None = None,
         progress: Progress = quiet,
     ) -> Reruns:
-        undisturbed, pokes = self.undisturbed, iter(() if last is None else last)
+        run = partial(self._rerun, causes, clamp, history, last, threads, progress)
+        if not self._known or np.any(clamp) or last is not None or not self._known.covers(causes, outputs):
+            return run(rows, outputs)
+        runs = self._known.recall(causes, checked_values(causes, rows), outputs, history, run)
+        progress(1)
+        return runs
+
+    def remembering(self, outputs: Sequence[GameOutput]) -> Self:
+        """The user's own outputs may be slow, or fail, so each is read only where it is asked for."""
+        system, ours = replace(self), [output for output in outputs if not isinstance(output, OwnOutput)]
+        object.__setattr__(system, "_known", KnownRuns(self.replay, ours))
+        return system
+
+    def _rerun(
+        self,
+        causes: Sequence[GameCause],
+        clamp: bool | Sequence[bool],
+        history: bool,
+        last: NDArray[np.integer] | None,
+        threads: int | None,
+        progress: Progress,
+        rows: ArrayLike,
+        outputs: Sequence[GameOutput],
+    ) -> Reruns:
+        undisturbed = self.undisturbed if outputs else _undisturbed(self.replay)
+        pokes = iter(() if last is None else last)
 
         def read(runs: Runs) -> Reruns:
             for ram, values in zip(runs.ram, pokes, strict=False):
@@ -121,10 +153,15 @@ class GameSystem(System):
     def first(self, steps: int) -> Self:
         return self if steps >= self.horizon else replace(self, replay=self.replay.first(steps))
 
+    def columns(self, causes: Sequence[Cause]) -> NDArray[np.intp]:
+        return np.array([c.index if c.kind == "ram" and not c.frame else -1 for c in causes], np.intp)
+
     def recordings(
         self, causes: Sequence[GameCause], split: Split, progress: Progress = quiet
     ) -> RecordedPlay:
-        return recordings(self.replay.rom, causes, split, progress, self.policy, self.others)
+        # Of all the methods on a leaderboard, one is sure to ask for the outputs in play.
+        filmed = split == "methods" and self._known is not None
+        return recordings(self.replay.rom, causes, split, progress, self.policy, self.others, filmed)
 
     def recorded_output(self, output: GameOutput, progress: Progress = quiet) -> NDArray[np.float64]:
         return recorded_output(self.replay, output, self.policy, self.others, progress=progress)

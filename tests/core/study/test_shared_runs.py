@@ -50,6 +50,12 @@ def test_a_poke_is_not_mistaken_for_a_clamp_or_for_another_cause(tasks):
     assert len(set(found)) == 3
 
 
+def test_tasks_may_ask_in_any_order(tasks):
+    shared, causes, rows = SharedRuns(tasks), [wb.Cause.ram(49)], [[100], [0], [100]]
+    for task in (tasks[2], tasks[1], tasks[2], tasks[0], tasks[1]):
+        assert np.array_equal(shared.rerun(task, rows, causes), task.rerun(rows, causes))
+
+
 def test_tasks_with_other_actions_do_not_share(tasks):
     other = tasks[0].replace(actions=[0] * 5)
     with pytest.raises(wb.WorkbenchError, match="same state and actions"):

@@ -36,6 +36,18 @@ def test_an_object_that_is_not_on_screen_is_not_read():
     )
 
 
+def test_a_leaderboard_plays_once_for_causes_and_outputs_and_records_the_same():
+    task = wb.Task(wb.Console("breakout"), [0], wb.RamByte(99))
+    plain, system = task.system.recordings((), "methods"), task.system.remembering([task.output])
+    filmed = system.recordings((), "methods")
+    assert np.array_equal(filmed.ram, plain.ram)
+    assert filmed.states == plain.states
+    assert (len(plain.film), len(filmed.film)) == (0, filmed.ages[:, ::STRIDE].size)
+    played = set(_record.cache)
+    system.recorded_output(task.output)
+    assert set(_record.cache) == played
+
+
 def test_a_cancelled_recording_is_not_remembered():
     def cancel(done):
         if done > 0:
