@@ -4,26 +4,29 @@
     python -m benchmarks.first_comparison ../release
 
 As soon as Pong is on screen it is paused and Explain is chosen. The comparison is full once the truth and the
-three first methods are there. A cold start has no compiled kernels and no recorded play.
+three first methods are there. A cold start has nothing on disk. A warm one has the compiled kernels, and the
+game's recorded play with the truths measured on it. A start on a new game has the kernels alone.
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 # It uses only what all releases have in common.
 NEW_USER = """
 import os, sys, threading, time
-from PySide6.QtCore import QObject, QTimer
 import workbench.app.launch as launcher
 from workbench.cli import main
 
 def open_and_ask(target, open_window=launcher.open_window, **settings):
     window = open_window(target, **settings)
+    from PySide6.QtCore import QObject, QTimer  # Only now, as it slows all later imports.
     context, asked, found = window.context, [], []
     def look():
         if not asked and context.ready:
@@ -45,7 +48,7 @@ def open_and_ask(target, open_window=launcher.open_window, **settings):
 launcher.open_window = open_and_ask
 main(["pong"])
 """
-WARM_RUNS = 3
+WARM_RUNS = 5
 
 
 def seconds(checkout: Path, cache: str) -> list[float]:
@@ -67,9 +70,12 @@ def main() -> None:
         turn = [(ours, our_cache), (other, other_cache)]
         (cold, compiled), (other_cold, _) = (seconds(*each) for each in turn)
         turns = [[seconds(*each)[0] for each in turn] for _ in range(WARM_RUNS)]
-    warm, other_warm = (sorted(times)[WARM_RUNS // 2] for times in zip(*turns, strict=True))
-    print(f"cold  {cold:5.1f} s against {other_cold:5.1f}: {cold / other_cold:.2f}")
-    print(f"warm  {warm:5.1f} s against {other_warm:5.1f}: {warm / other_warm:.2f}")
+        shutil.rmtree(Path(our_cache, "vcs-workbench"))
+        new_game = seconds(ours, our_cache)[0]
+    warm, other_warm = map(median, zip(*turns, strict=True))
+    rows = {"cold": (cold, other_cold), "warm": (warm, other_warm), "new game": (new_game, other_warm)}
+    for start, (here, there) in rows.items():
+        print(f"{start:9}{here:5.1f} s against {there:5.1f}: {here / there:.2f}")
     print(f"all kernels are compiled after {compiled:.0f} s")
 
 
