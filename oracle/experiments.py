@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from threading import Lock
 from typing import Any, Literal, Self
 
@@ -257,6 +258,11 @@ class Experiments:
     def remembered(self, key: tuple, make: Callable[[], Any]) -> Any:
         """What `make` gives, which is made only once for this key."""
         return cached(self._results, key=lambda: key, lock=_RESULTS_LOCK)(make)()
+
+    def over_play(self, key: tuple, measure: Callable[[], NDArray], *outputs: Output) -> NDArray:
+        """Likewise for a truth of held-out play, which its system may keep for every later task."""
+        kept = partial(self.task.system.kept_with_play, key, self.task.causes, outputs, measure)
+        return np.array(self.remembered((key, outputs), kept))
 
 
 _RESULTS_LOCK = Lock()  # Not one for each oracle, which could then not be pickled.

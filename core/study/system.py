@@ -5,7 +5,7 @@ recordings and gradients are optional, and a method that asks for a missing one 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -131,6 +131,12 @@ class System(ABC):
     def moments(self, split: Split) -> list[Self]:
         """This system at 16 moments of those recordings, each with the inputs that followed."""
         raise lacking("moments of play to run from")
+
+    def kept_with_play(
+        self, key: tuple, causes: Sequence[Any], outputs: Sequence[Any], measure: Callable[[], NDArray]
+    ) -> NDArray:
+        """What `measure` finds at the held-out moments. It is the same from any state, so it may be kept."""
+        return measure()
 
     def output_of(self, cause: Any) -> Output:
         """The output that reads one cause of the layer."""

@@ -71,7 +71,7 @@ class RelevanceJudge(MapJudge):
             outputs, moments = [oracle.task.output], in_play(oracle, progress)
             return np.mean([necessities(each, outputs, protocol)[0] for each in moments], axis=0)
 
-        return np.array(oracle.remembered(("relevance", oracle.task.output, protocol.values), mean))
+        return oracle.over_play(("relevance", protocol.values), mean, oracle.task.output)
 
 
 def in_play(oracle: Experiments, progress: Progress = quiet) -> Iterator[Experiments]:

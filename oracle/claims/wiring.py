@@ -63,7 +63,7 @@ def edges_for(
         return np.any([true_edges(each, lag, protocol.values) for each in in_play(oracle, progress)], axis=0)
 
     if only_watched(answer):
-        return np.array(oracle.remembered(("wiring", lag, protocol.values), over_play))
+        return oracle.over_play(("wiring", lag, protocol.values), over_play)
     return true_edges(oracle, lag)
 
 

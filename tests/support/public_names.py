@@ -92,7 +92,7 @@ INTERNAL_MEMBERS = {
     "Method": "annotated_claim",
     "Netlist": "digest rails",
     "Network": "activations forward",
-    "Oracle": "remembered",
+    "Oracle": "remembered over_play",
     "Pitch": "highest",
     "Preprocessing": "to_screen",
     "Protocol": "by_claim variation_of",

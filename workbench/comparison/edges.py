@@ -83,7 +83,7 @@ def _over_play(oracle: Oracle, lag: int, protocol: Protocol, progress: Progress)
         moments = in_play(oracle, progress)
         return np.mean([each.graph(lag, values=protocol.values).values for each in moments], axis=0)
 
-    return np.array(oracle.remembered(("graph over play", lag, protocol.values), mean))
+    return oracle.over_play(("graph", lag, protocol.values), mean)
 
 
 def _average_precision(said: Weights, true: Weights) -> float | None:

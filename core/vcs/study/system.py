@@ -1,8 +1,10 @@
 """A game as a `System`. A step is a frame, the layer is RAM, and the gradients are the twin's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
+from inspect import getfile
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,6 +14,8 @@ from core.study.causes import UNSET, Cause, checked_values
 from core.study.recordings import Split
 from core.study.results import Graph
 from core.study.system import Reruns, System
+from core.support.array_cache import cached_arrays
+from core.support.kernel_cache import source_digest
 from core.support.progress import Progress, quiet
 from core.support.spare_memory import register_release
 from core.vcs.console.console import check_state
@@ -174,6 +178,21 @@ class GameSystem(System):
             )
             for (e, f), state in play.states.items()
         ]
+
+    def kept_with_play(
+        self,
+        key: tuple,
+        causes: Sequence[GameCause],
+        outputs: Sequence[GameOutput],
+        measure: Callable[[], NDArray],
+    ) -> NDArray:
+        """On disk, unless it comes of the user's code, which may depend on anything."""
+        if self.policy or any(type(output).__module__ != GameOutput.__module__ for output in outputs):
+            return measure()
+        rom, code = self.replay.rom, [source_digest(Path(file)) for file in (__file__, getfile(measure))]
+        asked = key, tuple(causes), outputs, self.horizon, self.others
+        whole = code, np.__version__, rom.image, rom.scheme, rom.game, asked
+        return cached_arrays(whole, lambda: {"truth": measure()})["truth"]
 
     def output_of(self, cause: GameCause) -> RamByte:
         return RamByte(cause.index)
