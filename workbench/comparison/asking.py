@@ -48,8 +48,8 @@ class TrackedOutput(NamedTuple):
         if self.sprite is None or not isinstance(self.output, Centroid):
             return moment.replace(output=self.output)
         was, present = self.sprite, sprites(moment)
-        # A game that flickers may hand a character from one object to another, but keeps its colour.
-        alike = [each for each in present if each.colour == was.colour or each.object == was.object]
+        # A game that flickers may hand a character from one object to another, but keeps its looks.
+        alike = [each for each in present if each.object == was.object or each.resembles(was)]
         if not alike:
             return moment.replace(output=self.output)
         now = min(

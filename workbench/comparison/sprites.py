@@ -33,6 +33,11 @@ class VisibleSprite(NamedTuple):
         """Whether it may be cut off, and so look smaller than it is."""
         return self.box[0] <= _BLANKED or self.box[0] + self.box[2] >= WIDTH
 
+    def resembles(self, other: "VisibleSprite") -> bool:
+        """In colour, and in size within a factor of two. A ball may have its paddle's colour."""
+        sides = zip(self.box[2:], other.box[2:], strict=True)
+        return self.colour == other.colour and all(max(pair) <= 2 * min(pair) for pair in sides)
+
     def distance(self, x: int, y: int) -> float:
         left, top, width, height = self.box
         return hypot(max(left - x, x - left - width + 1, 0), max(top - y, y - top - height + 1, 0))

@@ -3,6 +3,8 @@ import pytest
 import workbench as wb
 from core.support.progress import quiet
 from workbench.comparison.asking import (
+    TrackedOutput,
+    asked_again,
     default_output,
     first_output,
     frames_to_first_object,
@@ -63,6 +65,16 @@ def test_one_of_many_copies_is_asked_about_alone_and_followed():
     debugger.run(40)
     later = track_output(task).task(moment_of(debugger, 2))
     assert 0 < abs(later.y - task.y) < 4
+
+
+def test_a_lost_ball_is_not_taken_for_the_paddle_of_its_colour():
+    debugger = wb.Debugger("breakout")
+    debugger.run(60, wb.Action.FIRE)
+    ball, paddle = ({it.object: it for it in sprites(moment_of(debugger, 2))}[name] for name in ("BL", "P0"))
+    assert ball.colour == paddle.colour
+    debugger.run(300, wb.Action.NOOP)
+    again = asked_again(TrackedOutput(wb.ObjectX("BL"), ball), moment_of(debugger, 2))
+    assert again.output == wb.ChangedPixels()
 
 
 def test_the_question_uses_a_cells_name(pong):
