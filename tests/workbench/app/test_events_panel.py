@@ -131,3 +131,16 @@ def test_the_list_selects_the_event_that_is_explained(user):
     table, frame = user.panels["events"].table, Inquiry.of(user.context).asked.frame
     user.qtbot.waitUntil(lambda: table.selected_row is not None)
     assert table.rows[table.selected_row][0] == f"{frame:,}"
+
+
+def test_the_selection_stays_with_its_event_and_ends_with_the_game(user):
+    panel = user.show("events")
+    panel.table.selectRow(last := len(panel.table.rows) - 1)
+    chosen = panel.table.rows[last]
+    panel.collisions.setChecked(True)
+    assert panel.table.selected_row > last
+    assert panel.table.rows[panel.table.selected_row] == chosen
+    user.open("pong")
+    user.play(600)
+    user.qtbot.waitUntil(lambda: len(panel.table.rows) > 0, timeout=60_000)
+    assert panel.table.selected_row is None

@@ -49,12 +49,21 @@ class EventsPanel(Panel):
         own: list[Entry] = [*debugger.bookmarks, *debugger.timeline.branch.edits]
         if (listed := (own, events, len(events), all_kinds)) != self._listed:
             shown = [event for event in events if all_kinds or event.kind != "collision"]
+            chosen = self._selected()
             self._listed, self._entries = listed, sorted([*shown, *own], key=_moment)
             self.table.show_rows(_EventRows(self._entries))
+            if chosen != self._selected():
+                self._select(chosen)
         if (asked := self._inquiry.asked) and asked != self._followed and asked in self._entries:
             self._followed = asked
-            self.table.selectRow(self._entries.index(asked))
+            self._select(asked)
         self._offer()
+
+    def _select(self, entry: Entry | None) -> None:
+        if entry in self._entries:
+            self.table.selectRow(self._entries.index(entry))
+        else:
+            self.table.clearSelection()
 
     def _catch_up(self) -> None:
         if self.context.ready and self.view.isVisible() and not self.context.playing:
