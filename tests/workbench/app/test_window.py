@@ -173,14 +173,20 @@ def test_an_unexpected_error_shows_a_dialog_and_keeps_the_work(user):
 
 def test_the_window_says_when_the_console_is_being_compiled(new_user, qtbot):
     user, compiled, notice = new_user(), threading.Event(), NOTICE.format("the console")
+    expiry = user.window.status._expiry
     user.context.worker.start("Opening", lambda _: (log.warning(notice), compiled.wait()))
     try:
         qtbot.waitUntil(lambda: user.message == notice, timeout=60_000)
         user.context.worker.start("", lambda _: None)
         QApplication.processEvents()
         assert user.panels["screen"].screen.hint == notice
+        expiry.timeout.emit()
+        assert user.message == notice
     finally:
         compiled.set()
+    user.settle()
+    expiry.timeout.emit()
+    assert not user.message
 
 
 def test_the_workspace_is_remembered_without_waiting_for_the_window_to_close(new_user):

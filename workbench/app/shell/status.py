@@ -51,7 +51,7 @@ class StatusBar(QStatusBar):
         for widget in (self.foreign, self.jam, self._title, self._bar, self.cancel, self.rom):
             self.addPermanentWidget(widget)
         self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
-        self._expiry.timeout.connect(lambda: self._say(""))
+        self._expiry.timeout.connect(self._expire)
         self.cancel.clicked.connect(self._cancel_jobs)
         context.notified.connect(self._say)
         context.task_is_foreign.connect(self.foreign.setVisible)
@@ -60,7 +60,8 @@ class StatusBar(QStatusBar):
         context.changed.connect(self._show_reason)
         context.game_changed.connect(self._show_rom)
         context.worker.changed.connect(self._show_jobs)
-        self.compiling.connect(self._say)
+        self._notice: str | None = None
+        self.compiling.connect(self._tell_of_compiling)
         self._listener = _Listener(self)
         compiler_log.addHandler(self._listener)
         self._show_jobs()
@@ -77,6 +78,17 @@ class StatusBar(QStatusBar):
         self._share_room()
         if text:
             self._expiry.start()
+
+    def _tell_of_compiling(self, notice: str) -> None:
+        self._notice = notice
+        self._say(notice)
+
+    def _expire(self) -> None:
+        """A notice of compiling stays for as long as the user is waiting."""
+        if self.message.text() == self._notice and any(job.title for job in self._worker.jobs):
+            self._expiry.start()
+        else:
+            self._say("")
 
     def _drop_complaint(self) -> None:
         if self._complaining:
