@@ -88,4 +88,5 @@ def question(task: GameTask, names: Names, timeline_frame: int | None = None) ->
 
 def spent(cost: Cost) -> str:
     watched = cost.observed_frames and not cost.frames
-    return f"{cost.observed_frames:,} frames watched" if watched else f"{cost.frames:,} frames run"
+    frames = cost.observed_frames if watched else cost.frames
+    return f"{frames:,} frame{'s' * (frames != 1)} {'watched' if watched else 'run'}"

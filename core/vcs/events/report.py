@@ -190,7 +190,7 @@ class EventReport(RankedResult):
         start = f"from frame {self.since:,} " * (self.since > self.tried[0] + 1)
         return (
             f"Tried {len(self.inputs)} inputs from each of the last {_frames(every)}{more}: each held to the "
-            f"end, or let go at every {GRID}th frame of its first {LONGEST_TAP}, and no mixtures. "
+            f"end, or let go within {LONGEST_TAP} frames, at points {GRID} apart, and no mixtures. "
             f"Avoided means that no {self.event.noun} {start}up to frame {self.event.frame + self.ahead:,}, "
             f"{_frames(self.ahead)} on."
         )

@@ -51,7 +51,10 @@ class EventPanel(Panel):
         self.kept = NarrowChoice("The explained events that the session keeps")
         self.back = number_box("How many frames back to search", MOST_FRAMES, prefix="Back ", value=BACK)
         self.ahead = number_box(
-            "For how many frames after it no other may come", MOST_FRAMES, prefix="Ahead "
+            "For how many frames after it no other may come",
+            MOST_FRAMES,
+            prefix="Ahead ",
+            value=AHEAD["life"],
         )
         self.player = number_box("Whose inputs to change", 1, prefix="Player ")
         self.again = button("Search again", "With these limits", self._search_again)

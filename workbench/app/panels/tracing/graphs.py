@@ -162,7 +162,8 @@ class GraphsPanel(TracingPanel):
         self.matrices.show_graph(shown, comparison, hint)
         self.frame.show_image(backdrop_of(graphs.picture, 0.6) // 3 * 2, task.state.tv_format)
         self.frame.show_graph(shown, graphs.anchors)
-        self.meaning.show_text(f"An edge is true if {TRUE_GRAPHS[request.truth].meaning}.")
+        on_frame = " The picture has only cells that show on it." * (self.frame in layout)
+        self.meaning.show_text(f"An edge is true if {TRUE_GRAPHS[request.truth].meaning}.{on_frame}")
         self.key.show_key(comparison.key, "" if comparison.said is None else comparison.scores)
         truth = "true data flow" if request.truth == "dataflow" else "true effects"
         what = "The" if comparison.said is None else f"{title_of(request.method)} against the"

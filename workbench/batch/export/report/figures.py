@@ -62,7 +62,7 @@ _STYLE = {
     "grid.color": RULE,
     "legend.frameon": False,
 }
-WIDTH, _ROW_HEIGHT = 10, 0.21  # Inches.
+WIDTH, _ROW_HEIGHT, _SCALE_HEIGHT = 10, 0.21, 0.15  # Inches.
 _LONGEST_NAME = 32
 _LABEL_SIZE = 7.5
 _F = "Faithfulness (F)"
@@ -210,6 +210,8 @@ def _ladders(
     if room.height:  # The rungs close up as far as their names allow, or spread a little.
         snug = 0.64 * rung * (len(rows) + 0.4) + above + below
         height = max(snug, min(room.height, 1.6 * height))
+    scrolls = 0 < room.height < height  # Then the scale below may be out of sight, so it is above too.
+    above, height = above + scrolls * _SCALE_HEIGHT, height + scrolls * _SCALE_HEIGHT
     figure = Figure((room.width, height))
     margins = {
         "left": 0.23 * WIDTH / room.width,
@@ -222,6 +224,7 @@ def _ladders(
         axes.set(title=visible(title, keep=""), xlabel=_F, ylim=(len(rows) - 0.3, -0.7), yticks=[])
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
+        axes.tick_params(labeltop=scrolls)
         axes.hlines(range(len(rows)), 0, 1, RULE, linewidth=0.5, zorder=0)
         axes.axvline(0, color=GREY, linewidth=0.8)
     for place, row in enumerate(rows):  # Ticks would take several times as long to draw.
