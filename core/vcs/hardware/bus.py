@@ -6,6 +6,7 @@ from numba import int64
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware.cartridge import cartridge
 from core.vcs.hardware.cartridge.ram import NO_CELL, cell_at
+from core.vcs.hardware.intrinsics import unlikely
 from core.vcs.hardware.riot import peek_riot, read_riot, write_riot
 from core.vcs.hardware.tia.tia import peek_tia, read_tia, write_tia
 
@@ -23,14 +24,22 @@ def is_tia(address: int) -> bool:
 
 
 @inline
+def is_plain(m: Record, address: int) -> bool:
+    """Whether a read is of RAM or ROM, and has no side effect."""
+    if address & 0x1000:
+        return m.plain[address & 0xFFF] != 0
+    return is_ram(address) and not address & _HIGH_MIRROR
+
+
+@inline
 def read(m: Record, cpu: Record, address: int) -> int:
-    if is_ram(address) and not address & _HIGH_MIRROR:
-        cpu.bus = _read_ram(m, address)
-    elif address & 0x1000 and m.plain[address & 0xFFF]:
+    if unlikely(not is_plain(m, address)):
+        cpu.bus = _read_chip(m, address, cpu.cycle, cpu.bus) & 0xFF
+    elif address & 0x1000:
         offset = cartridge.rom_offset(m, address)
         cpu.bus, m.rom_read[offset] = int64(m.rom[offset]), 1
     else:
-        cpu.bus = _read_chip(m, address, cpu.cycle, cpu.bus) & 0xFF
+        cpu.bus = _read_ram(m, address)
     return cpu.bus
 
 
@@ -55,7 +64,7 @@ def _read_chip(m: Record, address: int, cycle: int, bus: int) -> int:
 @inline
 def write(m: Record, cpu: Record, address: int, value: int, follows_write: bool) -> None:
     cpu.bus = value
-    if is_tia(address):
+    if unlikely(is_tia(address)):
         resume_at(m, cpu, _write_any_tia(m, address, value, cpu.cycle, follows_write))
     elif is_ram(address) and not address & _HIGH_MIRROR:
         _write_ram(m, address, value)
@@ -74,7 +83,7 @@ def _write_ram(m: Record, address: int, value: int) -> None:
 def resume_at(m: Record, cpu: Record, cycle: int) -> None:
     """A write to the TIA may halt the CPU until a later cycle, or end the step."""
     cpu.cycle = cycle
-    if not m.tia.unfinished:
+    if unlikely(not m.tia.unfinished):
         cpu.left = 0
 
 

@@ -32,6 +32,7 @@ COLLISIONS, PIXELS, OBJECTS = range(3)
 
 # In `read_first` and `written`, RAM's cells are followed by the TIA's registers.
 TIA_USE = RAM_SIZE
+PORTS_USED = TIA_USE + 62  # In `read_first`: 1 if the controllers have mattered.
 SHOWN = TIA_USE + 63  # In `read_first`: a bit for each object whose shape has mattered.
 
 

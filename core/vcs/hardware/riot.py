@@ -4,6 +4,7 @@ from numba import int64
 
 from core.support.jit import Record, inline
 from core.vcs.hardware.controllers import scan_keypads
+from core.vcs.hardware.machine import PORTS_USED
 
 _SHIFTS = (0, 3, 6, 10)
 
@@ -11,7 +12,9 @@ _SHIFTS = (0, 3, 6, 10)
 @inline
 def read_riot(m: Record, address: int, cycle: int) -> int:
     riot = m.riot
-    if (address & 5) == 4 and not riot.timer_late and cycles_to_expiry(riot, cycle) < 0:
+    if (address & 7) == 0:
+        m.read_first[PORTS_USED] = 1
+    elif (address & 5) == 4 and not riot.timer_late and cycles_to_expiry(riot, cycle) < 0:
         riot.timer_late = 1 - cycles_to_expiry(riot, cycle)
     return peek_riot(m, address, cycle)
 
@@ -48,6 +51,7 @@ def write_riot(m: Record, address: int, value: int, cycle: int) -> None:
     elif (address & 7) == 0:
         m.controllers.swcha = (m.controllers.swcha & ~rows) | (value & rows)
     if rows:
+        m.read_first[PORTS_USED] = 1
         scan_keypads(m)
 
 

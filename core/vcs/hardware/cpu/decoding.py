@@ -18,14 +18,35 @@ from core.vcs.hardware.machine import MAX_ROM
 LEAVE = 0
 """In place of a handler: the hot loop ends here."""
 ANY = -1
-_PLAIN_BYTES = 4  # With so many, the next instruction also starts in this segment.
+PLAIN_BYTES = 4  # With so many, the next instruction also starts in this segment.
 
-_STORES = np.flatnonzero(np.isin(op.OPERATION, (op.STA, op.STX, op.STY)) & (op.MODE == op.ZP)).tolist()
-_HOT_REGISTERS = (reg.WSYNC, reg.HMOVE, reg.GRP0, reg.GRP1, reg.ENABL, reg.COLUPF, reg.PF0, reg.PF1, reg.PF2)
+# What is hot and what is rare was counted in 54 games. Each handler adds to the wait for the compiler.
+_ON_ZERO_PAGE = {int(op.OPERATION[code]): code for code in range(256) if op.MODE[code] == op.ZP}
+_HOT = (reg.WSYNC, reg.GRP0, reg.GRP1, reg.ENABL, reg.COLUP0, reg.COLUP1, reg.COLUPF)
+_HOT_FOR_STA = (
+    reg.HMOVE,
+    reg.HMCLR,
+    reg.HMP0,
+    reg.HMP1,
+    reg.PF0,
+    reg.PF1,
+    reg.PF2,
+    reg.COLUBK,
+    reg.ENAM0,
+    reg.ENAM1,
+)
+_RARE = (
+    op.UNDOCUMENTED
+    | ((op.MODE == op.IZX) & (op.OPERATION != op.LDA))
+    | ((op.MODE == op.ABS) & (op.OPERATION >= op.ORA) & (op.OPERATION <= op.CPY))
+    | ((op.MODE == op.ZPX) & (op.OPERATION >= op.ASL) & (op.OPERATION <= op.ROR))
+    | ((op.MODE >= op.ABS) & (op.ACCESS == op.READS | op.WRITES))
+)
 _HANDLERS: list[tuple[int, int]] = [
     (ANY, ANY),
-    *((opcode, ANY) for opcode in np.flatnonzero(~op.UNDOCUMENTED).tolist()),
-    *((opcode, register) for opcode in _STORES for register in _HOT_REGISTERS),
+    *((opcode, ANY) for opcode in np.flatnonzero(~_RARE).tolist()),
+    *((_ON_ZERO_PAGE[store], register) for store in (op.STA, op.STX, op.STY) for register in _HOT),
+    *((_ON_ZERO_PAGE[op.STA], register) for register in _HOT_FOR_STA),
 ]
 OPCODE, REGISTER = np.array(_HANDLERS, np.int64).T.copy()
 """By handler."""
@@ -48,14 +69,14 @@ _HANDLER_OF = _by_first_two_bytes()
 def decode(rom: NDArray[np.uint8], plain_code: NDArray[np.uint8], latch: bool) -> NDArray[np.uint8]:
     """A machine's `handlers`, for all but the last byte of `rom`."""
     handlers = _HANDLER_OF[int(latch), rom[:-1], rom[1:]]
-    return np.where(np.resize(plain_code, len(handlers)) >= _PLAIN_BYTES, handlers, LEAVE).astype(np.uint8)
+    return np.where(np.resize(plain_code, len(handlers)) >= PLAIN_BYTES, handlers, LEAVE).astype(np.uint8)
 
 
 @inline
 def decode_again(m: Record, offset: int) -> None:
     """`decode`, for one offset in the ROM."""
     code = offset & (MAX_ROM - 1)
-    if m.plain_code[code & 0xFFF] >= _PLAIN_BYTES:
+    if m.plain_code[code & 0xFFF] >= PLAIN_BYTES:
         m.handlers[code] = _HANDLER_OF[int64(m.board.latch), m.rom[code], m.rom[code + 1]]
 
 

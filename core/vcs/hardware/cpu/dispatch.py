@@ -12,10 +12,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from core.support.jit import Record, in_python, inline, noinline
+from core.vcs.hardware.bus import is_plain
 from core.vcs.hardware.cartridge.cartridge import code_offset
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.cpu.cpu import execute, store_to_tia
-from core.vcs.hardware.cpu.decoding import ANY, LEAVE, OPCODE, REGISTER
+from core.vcs.hardware.cpu.decoding import ANY, LEAVE, OPCODE, PLAIN_BYTES, REGISTER
 from core.vcs.hardware.cpu.idle_loop import skip_timer_wait
 from core.vcs.hardware.intrinsics import assign, local_copy, stack_record, unlikely
 from core.vcs.hardware.machine import MAX_ROM
@@ -41,12 +42,14 @@ def _handle(handler: int, code: int, m: Record, cpu: Record) -> tuple[int, int]:
     following = (cpu.pc + length) & 0xFFFF
     if REGISTER[handler] == ANY:
         skip_timer_wait(opcode, m, cpu, code)
-        execute(opcode, m, cpu, code)
+        address = execute(opcode, m, cpu, code)[0]
+        jumped = cpu.pc != following or op.JMP <= op.OPERATION[opcode] <= op.BRK
+        plain = op.ACCESS[opcode] == op.READS and is_plain(m, address)
+        may_switch_banks = op.ABS <= op.MODE[opcode] <= op.IZY and not plain
+        if jumped or may_switch_banks:
+            return _look_up(m, cpu)
     else:
         store_to_tia(opcode, m, cpu, REGISTER[handler])
-    may_switch_banks = op.ABS <= op.MODE[opcode] <= op.IND or op.JSR <= op.OPERATION[opcode] <= op.BRK
-    if cpu.pc != following or may_switch_banks:
-        return _look_up(m, cpu)
     if unlikely(cpu.left <= 0):
         return LEAVE, 0
     return int64(m.handlers[code + length]), code + length
@@ -106,6 +109,9 @@ def run_handlers(typing: Any, handle: Any, _handler: Any, _code: Any, m: Any, cp
             function.attributes.add("alwaysinline")
             machine, error, home, code, *values, handler = function.args
             hot, local = dict(zip(_IN_REGISTERS, values, strict=True)), stack_record(context, b, cpu)
+            # What having a handler implies. LLVM then drops the masks on the offset and the PC.
+            b.assume(b.icmp_unsigned("<", code, code.type(MAX_ROM)))
+            b.assume(b.icmp_unsigned("<=", hot["pc"], code.type(0x10000 - PLAIN_BYTES)))
             for name in cpu.fields:
                 b.store(hot.get(name) or b.load(field(b, home, name)), field(b, local, name))
             body = context.get_function(handle, handling)

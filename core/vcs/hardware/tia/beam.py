@@ -9,26 +9,42 @@ from numba import int64
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.intrinsics import unlikely
-from core.vcs.hardware.machine import CLOCKS_PER_LINE, COLLISIONS, MAX_HEIGHT, WIDTH
+from core.vcs.hardware.machine import CLOCKS_PER_LINE, COLLISIONS, CYCLES_PER_LINE, MAX_HEIGHT, WIDTH
 from core.vcs.hardware.tia.painter import BLANK_WIDTH, blacken, paint
 from core.vcs.hardware.tia.shapes import ball_shape, missile_shape, player_shape, playfield_cells
 
 _STAR_DRIFT = (18, 33, 0, 17)
+_NO_SIGN = (1 << 62) - 1  # A remainder takes half the work when the compiler knows the sign.
+
+
+@inline
+def cycle_in_line(cycle: int) -> int:
+    return (cycle & _NO_SIGN) % CYCLES_PER_LINE
 
 
 @inline
 def catch_up(m: Record, clock: int) -> None:
-    tia = m.tia
-    clock = min(clock, m.wiring.window_end)
-    if clock <= tia.drawn_to or clock < m.wiring.window_start:
-        return
-    if unlikely(clock > tia.line_end):
+    if unlikely(clock > m.tia.line_end):
         _finish_rows(m, clock)
+    elif clock > m.tia.drawn_to:
+        _reach(m, clock)
+
+
+@inline
+def _reach(m: Record, clock: int) -> None:
+    """`catch_up`, within the row."""
+    tia = m.tia
     tia.drawn_to = clock
     if unlikely(tia.blank_pending):
         x = clock - tia.line_end + WIDTH
-        if x <= 0 and m.detail != COLLISIONS and tia.row < MAX_HEIGHT:
-            blacken(m, 0, min(BLANK_WIDTH - x, WIDTH))  # ale-py's black bar overshoots until painted over.
+        if m.detail != COLLISIONS and x <= 0 and tia.row < MAX_HEIGHT:
+            _overshoot(m, x)
+
+
+@noinline
+def _overshoot(m: Record, x: int) -> None:
+    """ale-py's black bar reaches too far, until it is painted over."""
+    blacken(m, 0, min(BLANK_WIDTH - x, WIDTH))
 
 
 @inline
@@ -43,7 +59,10 @@ def settle(m: Record) -> None:
 
 @noinline
 def _finish_rows(m: Record, clock: int) -> None:
-    tia, registers = m.tia, m.tia.registers
+    """`catch_up`, beyond the row and so perhaps beyond the picture."""
+    tia, registers, clock = m.tia, m.tia.registers, min(clock, m.wiring.window_end)
+    if clock <= tia.drawn_to or clock < m.wiring.window_start:
+        return
     while clock > tia.line_end:
         tia.drawn_to = tia.line_end
         settle(m)
@@ -51,13 +70,14 @@ def _finish_rows(m: Record, clock: int) -> None:
         tia.row += 1
         tia.painted_x = 0
         reflected = (registers[reg.CTRLPF] & 1) != 0
-        if tia.starfield or tia.hidden[0] or tia.hidden[1] or tia.reflected != reflected:
+        if unlikely(tia.starfield or tia.hidden[0] or tia.hidden[1] or tia.reflected != reflected):
             tia.reflected = reflected
             tia.hidden[0] = tia.hidden[1] = False
             if tia.starfield:
                 tia.star_shape = tia.star_phase = (tia.star_phase + 1) & 3
                 registers[reg.POSM0] = (registers[reg.POSM0] - _STAR_DRIFT[tia.star_phase & 3]) % WIDTH
             show_all(m)
+    _reach(m, clock)
 
 
 @inline
@@ -67,6 +87,17 @@ def _show(m: Record, index: int, shape: int) -> None:
         settle(m)
         tia.shapes[index] = shape
         tia.active = (tia.active & ~(1 << index)) | ((shape != 0) * (1 << index))
+
+
+@noinline
+def move(m: Record, index: int, shift: int) -> None:
+    """Put an object so many pixels to the right. Its shape falls as its position rises."""
+    tia = m.tia
+    old = tia.registers[reg.POSP0 + index]
+    new = tia.registers[reg.POSP0 + index] = (old + shift) % WIDTH
+    if tia.shapes[index]:
+        settle(m)
+        tia.shapes[index] += old - new
 
 
 @inline

@@ -4,8 +4,9 @@ import numpy as np
 
 from core.support.jit import Record, inline, lookup_table, noinline
 from core.vcs.hardware import registers as reg
+from core.vcs.hardware.intrinsics import unlikely
 from core.vcs.hardware.machine import CLOCKS_PER_LINE, HBLANK, WIDTH
-from core.vcs.hardware.tia.beam import catch_up, settle, show_all, show_player
+from core.vcs.hardware.tia.beam import catch_up, cycle_in_line, move, settle, show_all, show_player
 from core.vcs.hardware.tia.shapes import COPIES, SCALE
 
 # Resets soon after an HMOVE that land elsewhere: object, cycles since the HMOVE, h, position.
@@ -75,20 +76,19 @@ def centre_missile(tia: Record, missile: int) -> None:
         tia.star_shape = 0
 
 
-@noinline
+@inline
 def hmove(m: Record, cycle: int) -> None:
-    tia, registers, h = m.tia, m.tia.registers, 3 * cycle % CLOCKS_PER_LINE
-    changed = tia.hidden[0] or tia.hidden[1] or tia.starfield
+    tia, registers, in_line = m.tia, m.tia.registers, cycle_in_line(cycle)
+    h = 3 * in_line
     for index in range(5):
-        shift = HMOVE_SHIFT[h // 3, (registers[reg.HMP0 + index] >> 4) & 15]
-        if shift:
-            registers[reg.POSP0 + index] = (registers[reg.POSP0 + index] + shift) % WIDTH
-            changed = True
+        shift = HMOVE_SHIFT[in_line, (registers[reg.HMP0 + index] >> 4) & 15]
+        if unlikely(shift != 0):
+            move(m, index, shift)
     if m.wiring.hmove_blanks and (h <= 60 or h == 225):
         settle(m)
         tia.blank_pending = True
     tia.hmove_at = cycle
-    if changed:
+    if unlikely(tia.hidden[0] or tia.hidden[1] or tia.starfield):
         tia.hidden[0] = tia.hidden[1] = tia.starfield = False
         tia.star_shape = 0
         show_all(m)

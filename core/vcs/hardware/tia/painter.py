@@ -57,12 +57,13 @@ def paint(m: Record, start: int, stop: int) -> None:
         _find_collisions(tia, start, stop)
 
 
-@noinline
+@inline
 def blacken(m: Record, start: int, stop: int) -> None:
     y, x = m.tia.row & (MAX_HEIGHT - 1), start & _GROUP
+    row, mapped = m.frames[m.tia.page & 1, y], m.detail == OBJECTS
     while x < stop:
-        masked_store(m.frames[m.tia.page & 1, y], x, _span(x, start, stop), 0, 0)
-        if m.detail == OBJECTS:
+        masked_store(row, x, _span(x, start, stop), 0, 0)
+        if unlikely(mapped):
             masked_store(m.objects[y], x, _span(x, start, stop), 0, 0)
         x += LANES
 
@@ -70,11 +71,13 @@ def blacken(m: Record, start: int, stop: int) -> None:
 @noinline
 def _find_collisions(tia: Record, start: int, stop: int) -> None:
     anywhere, crowded = _extents(tia)
-    x = start & _GROUP
-    while x < stop:
-        if ((anywhere if playfield_pixels(tia.playfield, x) else crowded) >> (x >> 5)) & 1:
+    groups = (anywhere if tia.playfield else crowded) & _groups(start, stop)
+    while groups:
+        group = trailing_zeros(groups)
+        groups &= groups - 1
+        x = (group * LANES) & _GROUP
+        if playfield_pixels(tia.playfield, x) or (crowded >> group) & 1:
             _collide(tia, _objects_at(tia, x, _span(x, start, stop)))
-        x += LANES
 
 
 @noinline
@@ -90,11 +93,11 @@ def _draw(m: Record, start: int, stop: int, blank: bool) -> None:
         else:
             stop = _overrun(tia, start, stop)
             _draw_field(m, start, stop)
-        groups &= (2 << (((stop - 1) >> 5) & 7)) - (1 << ((start >> 5) & 7))
+        groups &= _groups(start, stop)
         if groups:
             _draw_objects(m, start, stop, groups)
     if blank:
-        blacken(m, start, BLANK_WIDTH)
+        blacken(m, start % BLANK_WIDTH, BLANK_WIDTH)  # The compiler then sees that it is one store.
 
 
 @inline
@@ -152,6 +155,12 @@ def _extents(tia: Record) -> tuple[int, int]:
             crowded |= anywhere & extent
             anywhere |= extent
     return anywhere, crowded
+
+
+@inline
+def _groups(start: int, stop: int) -> int:
+    """A bit for each group of 32 pixels that has any between `start` and `stop`."""
+    return (2 << (((stop - 1) >> 5) & 7)) - (1 << ((start >> 5) & 7))
 
 
 @inline

@@ -6,7 +6,7 @@ from core.support.jit import Record, inline, lookup_table
 from core.vcs.hardware import registers as reg
 from core.vcs.hardware.controllers import paddle_input
 from core.vcs.hardware.intrinsics import unlikely
-from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, NEVER, STALLED, TIA_USE
+from core.vcs.hardware.machine import CLOCKS_PER_LINE, CYCLES_PER_LINE, NEVER, PORTS_USED, STALLED, TIA_USE
 from core.vcs.hardware.tia import beam
 from core.vcs.hardware.tia.motion import centre_missile, hmove, reset_missile_or_ball, reset_player
 from core.vcs.hardware.tia.sound import sound_until
@@ -29,6 +29,8 @@ def read_tia(m: Record, register: int, cycle: int) -> int:
     if register < 8:
         beam.settle(m)
         m.read_first[TIA_USE + register] |= m.written[TIA_USE + reg.CXCLR] ^ 1
+    elif register < 14:
+        m.read_first[PORTS_USED] = 1
     return peek_tia(m, register, cycle)
 
 
@@ -46,12 +48,14 @@ def peek_tia(m: Record, register: int, cycle: int) -> int:
 def write_tia(m: Record, register: int, value: int, cycle: int, follows_write: bool) -> int:
     """Returns the cycle at which the CPU goes on. Clears `tia.unfinished` if the write ends the frame."""
     tia = m.tia
-    beam.catch_up(m, 3 * cycle + DELAY[register, (3 * cycle) & 3])
+    phase = (3 * cycle) & 3 if reg.PF0 <= register <= reg.PF2 else 0  # So most handlers have a constant.
+    beam.catch_up(m, 3 * cycle + DELAY[register, phase])
     if unlikely(cycle >= m.wiring.overflow_at):
         tia.unfinished = False
     value &= KEPT_BITS[register]
     if register == reg.WSYNC:
-        return cycle if follows_write else cycle + -cycle % CYCLES_PER_LINE
+        latest = cycle + CYCLES_PER_LINE - 1
+        return cycle if follows_write else latest - beam.cycle_in_line(latest)
     m.written[TIA_USE + register] = 1
     if register == reg.GRP0 or register == reg.GRP1:
         _write_graphics(m, register, value)
