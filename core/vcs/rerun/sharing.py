@@ -1,117 +1,77 @@
 """A memo of emulation, by which re-runs that cannot be told apart share their work.
 
-A step is cut into *segments* of a few scanlines. A state is split into its *cells*, of which a segment uses
-only a few, and the rest, its *chips*. What a segment does depends on the chips, and on the cells that it
-reads before writing them. So it is played once, and from then on any run that agrees on those takes over its
-chips, the cells that it wrote and the rows that it drew, and keeps its other cells. A memo serves all the
-frames and batches of one game, and starts afresh when it is full.
+A step that has begun is cut into *segments* of a few scanlines, and a state is split into cells and chips;
+see `cells.py`. What a segment does depends on the chips, and on the cells that it reads before writing
+them. So it is played once, and from then on any run that agrees on those takes over its chips, the cells
+that it wrote and the rows that it drew, and keeps its other cells. A memo serves all the frames and batches
+of one game, and starts afresh when it is full.
 
 The ROM is no part of a state. `offsets` lists the bytes that any re-run patches, and `patches`, (runs,
 offsets), is what each has there. A segment also depends on those that it reads.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
-from numba import int64
+from numba import int64, uint64
 
 from core.support.jit import Record, inline, noinline
-from core.vcs.hardware import registers as reg
 from core.vcs.hardware.cpu.decoding import watch
-from core.vcs.hardware.frame import INSTRUCTIONS_PER_STEP, NO_PAUSE, begin_step, end_step, run_until
-from core.vcs.hardware.intrinsics import assign, word_of
-from core.vcs.hardware.machine import (
-    COLLISIONS,
-    CYCLES_PER_LINE,
-    MAX_HEIGHT,
-    MAX_ROM,
-    OBJECTS,
-    RAM_SIZE,
-    SHOWN,
-    STATE,
-    TIA_USE,
-    WIDTH,
-)
+from core.vcs.hardware.frame import NO_PAUSE, begin_step, end_step, run_until
+from core.vcs.hardware.intrinsics import assign
+from core.vcs.hardware.machine import COLLISIONS, CYCLES_PER_LINE, MAX_HEIGHT, MAX_ROM, OBJECTS, STATE, WIDTH
 from core.vcs.hardware.sites import ROM, set_site
 from core.vcs.hardware.tia.beam import settle
+from core.vcs.rerun.cells import (
+    CELL_WORDS,
+    CELLS,
+    POSITIONS,
+    STATE_WORDS,
+    chip_word,
+    get_cells,
+    note_use,
+    set_cells,
+)
 
 MOST_PATCHES = 512
 """Of ROM bytes, in all the re-runs of a batch. With many to a run, few segments would be alike."""
 RUNS_TOGETHER = 128
 _SEGMENT_CYCLES = 24 * CYCLES_PER_LINE  # Shorter segments share more, but cost more to look up.
 _SEGMENTS = 14  # In a step. The last one takes all that is left.
-_MOST_SEGMENTS, _MOST_ROWS, _MOST_ROM_BYTES = 1 << 14, 1 << 17, 1 << 21  # Up to 50 MB in all.
-_SLOT_BITS = 15
+# Up to 64 MB in all.
+_MOST_SEGMENTS, _MOST_CHIPS, _MOST_ROWS, _MOST_ROM_BYTES = 1 << 15, 1 << 14, 1 << 17, 1 << 21
 
-
-def _bits(*numbers: int) -> int:
-    return sum(1 << number for number in numbers)
-
-
-def _tia_cells() -> Iterator[tuple[int, int, int, int]]:
-    """The TIA's registers that are cells, positions first.
-
-    With each come the objects that read it by showing, and the registers whose writes read and replace it.
-    """
-    for i in range(2):
-        yield reg.POSP0 + i, _bits(reg.P0 + i), _bits(reg.RESP0 + i, reg.RESMP0 + i), 0
-    for i in range(2):
-        yield reg.POSM0 + i, _bits(reg.M0 + i), _bits(reg.RESMP0 + i), _bits(reg.RESM0 + i)
-    yield reg.POSBL, _bits(reg.BL), 0, _bits(reg.RESBL)
-    for i in range(2):
-        placing = _bits(reg.RESP0 + i, reg.RESMP0 + i)
-        yield reg.NUSIZ0 + i, _bits(reg.P0 + i, reg.M0 + i), placing, _bits(reg.NUSIZ0 + i)
-        yield reg.REFP0 + i, _bits(reg.P0 + i), 0, _bits(reg.REFP0 + i)
-    for motion in range(reg.HMP0, reg.HMBL + 1):  # The starfield depends on what a write to HMM0 replaces.
-        yield motion, 0, _bits(reg.HMOVE) | (motion == reg.HMM0) << motion, _bits(motion, reg.HMCLR)
-    for colour in range(reg.COLUP0, reg.COLUBK + 1):
-        yield colour, _PICTURE, 0, _bits(colour)
-    for sound in range(reg.AUDC0, reg.AUDV1 + 1):  # No re-run makes samples.
-        yield sound, 0, 0, _bits(sound)
-
-
-_PICTURE = 0x40  # Beside the objects' bits: a pixel was drawn.
-_REGISTER, _SHOWN_BY, _READ_BY, _WRITTEN_BY = np.array(list(_tia_cells()), np.int64).T.copy()
-_TIA_CELLS, _POSITIONS = len(_REGISTER), 5
-
-_CELLS = np.dtype(
-    [("ram", "u1", RAM_SIZE), ("tia", "u1", _TIA_CELLS), ("latches", "i8"), ("action", "i8")], align=True
-)
-_CELL_WORDS, _STATE_WORDS = _CELLS.itemsize // 8, STATE.itemsize // 8
 _SEGMENT = np.dtype(
     [
         *((name, "i4") for name in ("chips", "chips_after", "left", "left_after", "cycles")),
         *((name, "i4") for name in ("first_pixel", "rows", "rows_at")),
-        (
-            "shifts",
-            "u1",
-            _POSITIONS,
-        ),  # How far it moves the objects whose positions it neither reads nor sets.
+        # How far it moves the objects whose positions it neither reads nor sets.
+        ("shifts", "u1", POSITIONS),
         *((name, "i1") for name in ("detail", "moves", "ends_step")),
-        ("read", _CELLS),  # The bits that it depends on...
-        ("before", _CELLS),  # ...and what they must be.
-        ("kept", _CELLS),  # The bits that it leaves alone...
-        ("after", _CELLS),  # ...and those that it sets.
+        ("read", CELLS),  # The bits that it depends on...
+        ("before", CELLS),  # ...and what they must be.
+        ("kept", CELLS),  # The bits that it leaves alone...
+        ("after", CELLS),  # ...and those that it sets.
     ],
     align=True,
 )
-_RUN = np.dtype([("chips", "i8"), ("left", "i8"), ("ended", "i8"), ("cells", _CELLS)], align=True)
+_RUN = np.dtype([("chips", "i8"), ("left", "i8"), ("ended", "i8"), ("cells", CELLS)], align=True)
 # Of a hash table, which is small enough to stay in the cache. Indices count from 1, and 0 is free.
 _SLOT = np.dtype([("tag", "i2"), ("index", "i2")], align=True)
 MEMO = np.dtype(
     [
-        *((name, "i8") for name in ("segment_count", "chip_count", "row_count")),
+        *((name, "i8") for name in ("segment_count", "chip_count", "latest_chips", "row_count")),
         ("runs", _RUN, RUNS_TOGETHER),
-        *((name, _SLOT, 1 << _SLOT_BITS) for name in ("segment_table", "chip_table")),
+        ("segment_table", _SLOT, 2 * _MOST_SEGMENTS),
+        ("chip_table", _SLOT, 2 * _MOST_CHIPS),
         ("segments", _SEGMENT, _MOST_SEGMENTS),
-        ("all_chips", STATE, _MOST_SEGMENTS),
+        ("all_chips", STATE, _MOST_CHIPS),
         ("rows", "u1", (_MOST_ROWS, WIDTH)),
         ("rom_bytes", "i2", _MOST_ROM_BYTES),  # For each segment and offset: the byte that it read, or -1.
     ],
     align=True,
 )
-_FACTORS = np.random.default_rng(0).integers(1 << 62, size=MOST_PATCHES) * 2 + 1
-_MIXER = int(_FACTORS[-1])
+# Keys are unsigned, since LLVM may take it that a signed sum or product never overflows.
+_FACTORS = np.random.default_rng(0).integers(1 << 63, size=MOST_PATCHES, dtype=np.uint64) * 2 + 1
+_MIXER, _HALF, _LOW_HALF = _FACTORS[-1], np.uint64(32), np.uint64(0xFFFFFFFF)
 
 
 def forget(memo: np.ndarray) -> None:
@@ -134,31 +94,36 @@ def step_together(
     `screens` and `objects` get as much as `m.detail` asks for, and are right if the step fills them.
     All take one segment before any takes the next, since a processor then foresees the program far better.
     """
-    _make_room(memo, len(offsets), m.detail)
+    detail, m.detail = m.detail, COLLISIONS  # So that beginning a step clears no object map.
+    _make_room(memo, len(states), len(offsets), detail)
     for index in range(len(states)):
         assign(m, states[index])
         if not m.mid_step:
-            m.cpu.left = INSTRUCTIONS_PER_STEP
+            begin_step(m, actions[index])
         run = memo.runs[index]
         _split(memo, run, m)
-        run.cells.action, run.ended = actions[index], False
+        run.ended = False
+    m.detail = detail
     for stage in range(_SEGMENTS):
+        last, number = stage == _SEGMENTS - 1, 0
         for index in range(len(states)):
-            run = memo.runs[index]
+            run, own = memo.runs[index], patches[index]
             if run.ended:
                 continue
-            slot = _look_up(memo, run, m.detail, patches[index], stage == _SEGMENTS - 1)
-            if slot.index:
-                _apply(memo.segments[slot.index], run)
+            known = memo.segment_count
+            # In a sweep, most runs take the same segment as the run before.
+            if not (number and _matches(memo, number, run, detail, own, last)):
+                number = _look_up(memo, run, detail, own, last)
+            if number <= known:
+                _apply(memo.segments[number], run)
             else:
-                slot.index = memo.segment_count = memo.segment_count + 1
-                set_patches(m, offsets, patches[index])
-                _play(m, memo, run, offsets, stage == _SEGMENTS - 1, screens.shape[1])
-            segment = memo.segments[slot.index]
+                set_patches(m, offsets, own)
+                _play(m, memo, run, offsets, last, screens.shape[1])
+            segment = memo.segments[number]
             run.ended = segment.ends_step
             if segment.rows:
                 _paste(screens[index], memo.rows[segment.rows_at :], segment)
-                if m.detail == OBJECTS:
+                if detail == OBJECTS:
                     _paste(objects[index], memo.rows[segment.rows_at + segment.rows :], segment)
     for index in range(len(states)):
         _join(memo, memo.runs[index], m)
@@ -173,64 +138,79 @@ def set_patches(m: Record, offsets: np.ndarray, values: np.ndarray) -> None:
 
 
 @inline
-def _make_room(memo: Record, patches: int, detail: int) -> None:
+def _make_room(memo: Record, runs: int, patches: int, detail: int) -> None:
     """For a step in which nothing is shared."""
-    count = max(memo.segment_count, memo.chip_count) + RUNS_TOGETHER * (_SEGMENTS + 1) + 2
-    rows = memo.row_count + RUNS_TOGETHER * (MAX_HEIGHT + _SEGMENTS) * detail  # One picture or two.
-    if count > _MOST_SEGMENTS or count * patches > _MOST_ROM_BYTES or rows > _MOST_ROWS:
-        memo.segment_count = memo.chip_count = memo.row_count = 0
-        for index in range(1 << _SLOT_BITS):
-            memo.segment_table[index].index = memo.chip_table[index].index = 0
-            memo.segment_table[index].tag = memo.chip_table[index].tag = 0
+    more = runs * (_SEGMENTS + 1) + 2
+    segments, chips = memo.segment_count + more, memo.chip_count + more
+    rows = memo.row_count + runs * (MAX_HEIGHT + _SEGMENTS) * detail  # One picture or two.
+    too_many = segments > _MOST_SEGMENTS or chips > _MOST_CHIPS
+    if too_many or rows > _MOST_ROWS or segments * patches > _MOST_ROM_BYTES:
+        memo.segment_count = memo.chip_count = memo.latest_chips = memo.row_count = 0
+        _empty(memo.segment_table)
+        _empty(memo.chip_table)
+
+
+@inline
+def _empty(table: np.ndarray) -> None:
+    for index in range(len(table)):
+        table[index].index = table[index].tag = 0
 
 
 @noinline
 def _split(memo: Record, run: Record, m: Record) -> None:
     """Give the run the machine's state. Equal chips get the same index."""
-    cells, chips = run.cells, memo.all_chips[memo.chip_count + 1]
-    assign(chips, m)
-    for cell in range(RAM_SIZE):
-        cells.ram[cell], chips.ram[cell] = m.ram[cell], 0
-    for cell in range(_TIA_CELLS):
-        cells.tia[cell], chips.tia.registers[_REGISTER[cell]] = m.tia.registers[_REGISTER[cell]], 0
-    cells.latches, chips.tia.collisions = m.tia.collisions, 0
-    run.left, chips.cpu.left = m.cpu.left, 0
-    key = 0
-    for index in range(_STATE_WORDS):
-        key += word_of(chips, index) * _FACTORS[index]
+    get_cells(run.cells, m)
+    run.left = m.cpu.left
+    if not _has_chips(m, memo.all_chips[memo.latest_chips]):  # Most often they are the last run's.
+        memo.latest_chips = _intern_chips(memo, m)
+    run.chips = memo.latest_chips
+
+
+@inline
+def _intern_chips(memo: Record, m: Record) -> int:
+    key = uint64(0)
+    for index in range(STATE_WORDS):
+        key += _hashed(chip_word(m, index), index)
     while True:
         slot = _slot_of(memo.chip_table, key)
         if not slot.index:
             slot.index = memo.chip_count = memo.chip_count + 1
-            break
-        known, differs = memo.all_chips[slot.index], 0
-        for index in range(_STATE_WORDS):
-            differs |= word_of(chips, index) ^ word_of(known, index)
-        if not differs:
-            break
-        key += 1
-    run.chips = slot.index
+            assign(memo.all_chips[slot.index], m)
+        if _has_chips(m, memo.all_chips[slot.index]):
+            return int64(slot.index)
+        key += _MIXER
+
+
+@inline
+def _has_chips(m: Record, chips: Record) -> bool:
+    differs = 0
+    for index in range(STATE_WORDS):
+        differs |= chip_word(m, index) ^ chip_word(chips, index)
+    return not differs
 
 
 @noinline
 def _join(memo: Record, run: Record, m: Record) -> None:
     """The reverse of `_split`."""
-    cells = run.cells
     assign(m, memo.all_chips[run.chips])
-    for cell in range(RAM_SIZE):
-        m.ram[cell] = cells.ram[cell]
-    for cell in range(_TIA_CELLS):
-        m.tia.registers[_REGISTER[cell]] = cells.tia[cell]
-    m.tia.collisions, m.cpu.left = cells.latches, run.left
+    set_cells(m, run.cells)
+    m.cpu.left = run.left
+
+
+@inline
+def _hashed(word: int, index: int) -> int:
+    """A word's part of a key. Vector units multiply 32 bits at a time."""
+    bits, factor = uint64(word), _FACTORS[index]
+    return (bits & _LOW_HALF) * (factor & _LOW_HALF) + (bits >> _HALF) * (factor >> _HALF)
 
 
 @inline
 def _slot_of(table: np.ndarray, key: int) -> Record:
     """The first slot that may have this key, or else a free one, which is given it."""
-    mixed = (key ^ (key >> 32)) * _MIXER
-    place, tag = mixed >> (64 - _SLOT_BITS), (mixed >> 32) & 0x7FFF
+    mixed = int64((key ^ (key >> _HALF)) * _MIXER)
+    place, tag = mixed >> 48, (mixed >> 32) & 0x7FFF
     while True:
-        slot = table[place & ((1 << _SLOT_BITS) - 1)]
+        slot = table[place & (len(table) - 1)]
         if not slot.index or slot.tag == tag:
             slot.tag = tag
             return slot
@@ -238,45 +218,55 @@ def _slot_of(table: np.ndarray, key: int) -> Record:
 
 
 @inline
-def _look_up(memo: Record, run: Record, detail: int, patches: np.ndarray, last: bool) -> Record:
-    """The slot of the segment that comes next for this run, which is free if it is yet to be played.
+def _look_up(memo: Record, run: Record, detail: int, patches: np.ndarray, last: bool) -> int:
+    """The number of the segment that comes next for this run, which is a new one if it is yet to be played.
 
     The key starts from the chips, and takes in the run's own value of all that each wrong segment depends on.
     """
-    key, cells = 4 * run.chips + detail, run.cells
+    key, cells = uint64(4 * run.chips + detail), run.cells
     while True:
         slot = _slot_of(memo.segment_table, key)
         if not slot.index:
-            return slot
-        segment, rom_bytes = memo.segments[slot.index], memo.rom_bytes[slot.index * len(patches) :]
-        # An instruction takes two cycles or more, so with this many left neither can meet the step's limit.
-        ample = min(run.left, segment.left) > segment.cycles
-        differs = (segment.chips ^ run.chips) | (segment.detail ^ detail) | (last and not segment.ends_step)
-        differs |= 0 if ample else segment.left ^ run.left
-        for index in range(_CELL_WORDS):
-            differs |= (word_of(cells, index) ^ word_of(segment.before, index)) & word_of(segment.read, index)
+            slot.index = memo.segment_count = memo.segment_count + 1
+            return memo.segment_count
+        if _matches(memo, slot.index, run, detail, patches, last):
+            return int64(slot.index)
+        segment, rom_bytes = memo.segments[slot.index], slot.index * len(patches)
+        key = key * _MIXER + uint64(1 if _is_ample(segment, run) else run.left)
+        for index in range(CELL_WORDS):
+            key += _hashed(cells.words[index] & segment.read.words[index], index)
         for index in range(len(patches)):
-            differs |= (rom_bytes[index] >= 0) & (rom_bytes[index] != patches[index])
-        if not differs:
-            return slot
-        key = key * _MIXER + (1 if ample else run.left)
-        for index in range(_CELL_WORDS):
-            key += (word_of(cells, index) & word_of(segment.read, index)) * _FACTORS[index]
-        for index in range(len(patches)):
-            key += (rom_bytes[index] >= 0) * patches[index] * _FACTORS[index]
+            key += _hashed((memo.rom_bytes[rom_bytes + index] >= 0) * int64(patches[index]), index)
+
+
+@inline
+def _matches(memo: Record, number: int, run: Record, detail: int, patches: np.ndarray, last: bool) -> bool:
+    segment = memo.segments[number & (_MOST_SEGMENTS - 1)]
+    if segment.chips != run.chips or segment.detail != detail or (last and not segment.ends_step):
+        return False
+    differs = 0 if _is_ample(segment, run) else segment.left ^ run.left
+    for index in range(CELL_WORDS):
+        differs |= (run.cells.words[index] ^ segment.before.words[index]) & segment.read.words[index]
+    for index in range(len(patches)):
+        byte = memo.rom_bytes[number * len(patches) + index]
+        differs |= (byte >= 0) & (byte != patches[index])
+    return not differs
+
+
+@inline
+def _is_ample(segment: Record, run: Record) -> bool:
+    """An instruction takes two cycles or more, so with this many left neither can meet the step's limit."""
+    return min(run.left, segment.left) > segment.cycles
 
 
 @inline
 def _apply(segment: Record, run: Record) -> None:
     """Take a run to the end of a segment that matches it."""
-    cells, kept, after = run.cells, segment.kept, segment.after
-    for cell in range(RAM_SIZE):
-        cells.ram[cell] = (cells.ram[cell] & kept.ram[cell]) | after.ram[cell]
-    for cell in range(_TIA_CELLS):
-        cells.tia[cell] = (cells.tia[cell] & kept.tia[cell]) | after.tia[cell]
-    cells.latches = (cells.latches & kept.latches) | after.latches
+    cells = run.cells
+    for index in range(CELL_WORDS):
+        cells.words[index] = (cells.words[index] & segment.kept.words[index]) | segment.after.words[index]
     if segment.moves:
-        for cell in range(_POSITIONS):
+        for cell in range(POSITIONS):
             cells.tia[cell] = (int64(cells.tia[cell]) + segment.shifts[cell]) % WIDTH
     run.chips = segment.chips_after
     run.left = segment.left_after + (0 if segment.ends_step else run.left - segment.left)
@@ -286,13 +276,11 @@ def _apply(segment: Record, run: Record) -> None:
 def _play(m: Record, memo: Record, run: Record, offsets: np.ndarray, last: bool, height: int) -> None:
     """Emulate a run's next segment, and note what it used and what it did in the memo's newest."""
     _join(memo, run, m)
-    segment, begins = memo.segments[memo.segment_count], not m.mid_step
+    segment = memo.segments[memo.segment_count]
     for place in range(len(m.written)):
         m.read_first[place] = m.written[place] = 0
     for offset in offsets:
         watch(m, offset)
-    if begins:
-        begin_step(m, run.cells.action)
     first_cycle, first_pixel = m.cpu.cycle, _pixels_drawn(m, height)
     run_until(m, NO_PAUSE if last else (first_cycle // _SEGMENT_CYCLES + 1) * _SEGMENT_CYCLES)
     settle(m)  # No segment leaves pixels for a later one to paint.
@@ -304,50 +292,14 @@ def _play(m: Record, memo: Record, run: Record, offsets: np.ndarray, last: bool,
     segment.chips, segment.detail, segment.ends_step = run.chips, m.detail, not m.mid_step
     segment.left, segment.left_after, segment.cycles = run.left, m.cpu.left, m.cpu.cycle - first_cycle
     _keep_rows(m, memo, segment, first_pixel, _pixels_drawn(m, height))
-    assign(segment.before, run.cells)
-    read, kept, after = segment.read, segment.kept, segment.after
-    read.action = -int64(begins)
-    for cell in range(RAM_SIZE):
-        read.ram[cell], kept.ram[cell] = -m.read_first[cell], m.written[cell] - 1
-        after.ram[cell] = m.ram[cell] & -m.written[cell]
-    _note_registers(m, segment)
-    _note_latches(m, segment)
     rom_bytes = memo.rom_bytes[memo.segment_count * len(offsets) :]
     for place in range(len(offsets)):
         offset = offsets[place] & (MAX_ROM - 1)
         rom_bytes[place] = int64(m.rom[offset]) if m.rom_read[offset] else -1
+    assign(segment.before, run.cells)
     _split(memo, run, m)
     segment.chips_after = run.chips
-
-
-@inline
-def _note_registers(m: Record, segment: Record) -> None:
-    """An object that shows at the end reads its registers too, since its shape is among the chips."""
-    shown, writes = m.read_first[SHOWN] | m.tia.active | (_PICTURE if segment.rows else 0), 0
-    for register in range(reg.CXCLR):
-        writes |= int64(m.written[TIA_USE + register]) << register
-    segment.moves = False
-    for cell in range(_TIA_CELLS):
-        value, read = (
-            m.tia.registers[_REGISTER[cell]],
-            ((shown & _SHOWN_BY[cell]) | (writes & _READ_BY[cell])) != 0,
-        )
-        known = read or (writes & _WRITTEN_BY[cell]) != 0
-        segment.read.tia[cell], segment.kept.tia[cell] = 0xFF * read, 0xFF * (not known)
-        segment.after.tia[cell] = value * known
-        if cell < _POSITIONS:
-            segment.shifts[cell] = 0 if known else (value - int64(segment.before.tia[cell])) % WIDTH
-            segment.moves |= segment.shifts[cell] != 0
-
-
-@inline
-def _note_latches(m: Record, segment: Record) -> None:
-    """A segment also depends on the latches that were set already: it never saw if it would set them."""
-    cleared = m.written[TIA_USE + reg.CXCLR]
-    read = 0 if cleared else segment.before.latches
-    for register in range(8):
-        read |= (3 * m.read_first[TIA_USE + register]) << (2 * register)
-    segment.read.latches, segment.kept.latches, segment.after.latches = read, cleared - 1, m.tia.collisions
+    note_use(segment, m, run.cells)
 
 
 @inline

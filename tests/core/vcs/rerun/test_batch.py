@@ -1,6 +1,7 @@
 """Re-runs in batches must be what the console does when it is poked and stepped by hand."""
 
 import threading
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -12,11 +13,12 @@ from core.support.threads import map_in_threads
 from core.vcs.console.actions import Action
 from core.vcs.console.console import Console
 from core.vcs.hardware.machine import COLLISIONS, OBJECTS, PIXELS
+from core.vcs.rerun import scratch
 from core.vcs.rerun.batch import Replay, as_bytes
 from core.vcs.rerun.sharing import MOST_PATCHES
 from core.vcs.study.causes import REGISTERS, GameCause
 from tests.conformance.cartridges import generate
-from tests.support.assembler import cartridge
+from tests.support.assembler import assemble, cartridge
 
 COUNTER = "INC $80 | LDA $80 | STA $81"
 
@@ -230,12 +232,49 @@ def test_runs_that_differ_only_in_the_tias_registers_end_as_they_do_alone(name):
     check_against_no_memo(replay_of(console, [1, 3, 4]), causes, table, [False] * len(causes), OBJECTS)
 
 
+@pytest.mark.parametrize("name", ["joystick", "paddle", "driving", "keypad"])
+@pytest.mark.parametrize("reading", ["$280", "$08", "$0C"])
+def test_runs_that_differ_only_in_their_controls_end_as_they_do_alone(name, reading):
+    """The rows of a keypad are driven in one segment, and read in a later one."""
+    drive = "LDA #$FF | STA $281 | LDA $81 | STA $280 | LDA #$80 | STA VBLANK | ASL | STA VBLANK"
+    count = f"LDX #200 | on: STA WSYNC | LDA {reading} | ASL | ADC $80 | STA $80 | DEX | BNE on"
+    console = Console(cartridge(drive, count), controller=name)
+    control = {"paddle": GameCause.knob, "keypad": GameCause.key}.get(name, GameCause.input)
+    causes = [*map(control, range(3)), GameCause.ram(1)]
+    table = np.random.default_rng(0).integers([cause.size for cause in causes], size=(60, 4))
+    check_against_no_memo(replay_of(console, [0] * 4), causes, table, [False] * 4, COLLISIONS)
+
+
+def test_runs_that_hear_the_dpcs_music_at_other_times_end_as_they_do_alone():
+    listen = "LDA $80 | BEQ deaf | LDA $F005 | deaf: LDA #0 | STA $80"
+    frame = "LDA #2 | STA VSYNC | STA WSYNC | STA WSYNC | LDA #0 | STA VSYNC"
+    bank = assemble(
+        f".org $F100 | start: {listen} | LDX #250 | on: STA WSYNC | DEX | BNE on | {frame} | JMP start"
+    )
+    console = Console(2 * bank + bytes(2048), scheme="DPC")
+    causes = [GameCause.ram(0).at(frame) for frame in range(4)]
+    table = np.array(list(product((0, 1), repeat=4)))
+    check_against_no_memo(replay_of(console, [0] * 5), causes, table, [False] * 4, COLLISIONS)
+
+
+def segments_kept():
+    return scratch._idle[-1][2]["segment_count"].item()
+
+
+def test_frames_share_the_segments_that_read_nothing_new():
+    replay = replay_of(Console(cartridge(COUNTER + "| LDA #0")), [0, 1, 2, 3, 4] * 8)
+    scratch.forget_segments()
+    replay.run((), [[]], len, threads=1)
+    assert 40 < segments_kept() < 2 * 40  # Alone, each of 40 frames would play eleven.
+
+
 def test_a_memo_that_fills_up_starts_afresh():
-    """Few frames have a segment in common: some 30,000 are played, and 100,000 rows kept."""
+    """Few frames have a segment in common, so the eight that read both cells are played anew."""
     console = Console(cartridge("INC $82", "LDX #200 | on: STA WSYNC | LDA $82 | LDY $83 | DEX | BNE on"))
-    table = np.random.default_rng(0).integers(256, size=(256, 2))
+    table = np.c_[np.arange(256), np.arange(256)]
     causes = [GameCause.ram(2), GameCause.ram(3)]
-    check_against_no_memo(replay_of(console, [0] * 12), causes, table, [False] * 2, OBJECTS)
+    check_against_no_memo(replay_of(console, [0] * 18), causes, table, [False] * 2, OBJECTS)
+    assert segments_kept() < 8 * 256 * 18
 
 
 def test_a_memo_serves_no_other_game():
