@@ -24,7 +24,7 @@ from core.vcs.hardware.machine import OBJECTS, PIXELS, RAM_SIZE, STATE, WIDTH
 from core.vcs.rerun.batch import Replay, Runs
 from core.vcs.rom.rom import Rom
 from core.vcs.study.causes import RAM_CAUSES, GameCause
-from core.vcs.study.outputs import Centroid, GameOutput
+from core.vcs.study.outputs import Centroid, GameOutput, ObjectX, ObjectY
 from core.vcs.study.policies import FRAMES, EpisodePlayer, Policy
 
 _COUNTS = ("frame", "score", "random_draws", "jitter_draws")
@@ -217,6 +217,18 @@ def recorded_output(
     compares, such as `ChangedPixels`, still compares with the replay's own undisturbed run.
     """
 
+    def read() -> Arrays:
+        return {"y": _read_film(replay, output, policy, others, progress)}
+
+    # An object's place takes the longest to read, and is the same whatever the replay.
+    found = _kept(read, replay.rom, policy, output, others) if type(output) in (ObjectX, ObjectY) else read()
+    found["y"].flags.writeable = False
+    return found["y"]
+
+
+def _read_film(
+    replay: Replay, output: GameOutput, policy: Policy | None, others: tuple[Control, ...], progress: Progress
+) -> NDArray[np.float64]:
     def unpack(pictures: list[bytes], detail: int) -> NDArray[np.uint8]:
         needed = detail == OBJECTS if isinstance(output, Centroid) else output.detail >= detail
         pixels = b"".join(map(zlib.decompress, pictures)) if needed else b""
@@ -238,5 +250,4 @@ def recorded_output(
         )
         drawn = play.ages[episode, ::STRIDE] > 0
         y[episode, ::STRIDE] = np.where(drawn, output.read(runs, undisturbed), np.nan)
-    y.flags.writeable = False
     return y

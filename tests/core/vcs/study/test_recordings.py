@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from core.vcs.study.recordings import EPISODES, FRAMES, STRIDE, _play, _record, recordings
+from core.vcs.study.recordings import EPISODES, FRAMES, STRIDE, _play, _read_film, _record, recordings
 from tests.support.assembler import cartridge
 
 # A counter sets the background's colour, and player 0 is drawn only while the counter is odd.
@@ -77,3 +77,13 @@ def test_play_that_was_kept_on_disk_is_the_play_itself():
 def test_a_game_under_other_settings_has_its_own_play():
     usual, other = (wb.Console("breakout", mode=mode).rom for mode in (0, 4))
     assert not np.array_equal(*(recordings(rom, (), "held-out").ram for rom in (usual, other)))
+
+
+def test_an_objects_recorded_place_is_read_once_for_all_states():
+    console = wb.Console("breakout")
+    first, x, y = wb.Task(console, [0]).system, wb.ObjectX("BL"), wb.ObjectY("BL")
+    assert not np.array_equal(first.recorded_output(x), first.recorded_output(y), equal_nan=True)
+    console.step(wb.Action.FIRE)
+    later = wb.Task(console, [0]).system
+    kept = later.recorded_output(x, lambda _: pytest.fail("It was read again."))
+    assert np.array_equal(kept, _read_film(later.replay, x, None, (), lambda _: None), equal_nan=True)
