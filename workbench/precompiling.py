@@ -19,6 +19,7 @@ import numpy as np
 
 import core
 from core.support.kernel_cache import cache_folder, compiling_ahead, log
+from core.support.spare_memory import release_spare_memory
 
 if TYPE_CHECKING:
     from core.vcs.study.task import GameTask
@@ -87,6 +88,7 @@ def use_gradients() -> None:
     from core.vcs.study.outputs import RamByte
     from core.vcs.twin.derivatives import Derivatives
 
+    release_spare_memory()  # Or a second use would find its gradients ready, and compile nothing.
     task = _tiny_task()
     for each in (task, task.replace(output=RamByte(0))):
         Derivatives(each, threads=1).gradient()

@@ -8,10 +8,11 @@ UNUSED_KERNELS = """
 import importlib, json, pathlib
 from numba.core.dispatcher import Dispatcher
 import core
-from workbench.precompiling import STEPS
+from core.vcs.twin.kernel import trace_frames
+from workbench.precompiling import STEPS, _take_steps
 
-for step in STEPS:
-    step()
+trace_frames.is_compiled = lambda _: False  # As on a first start, when a slower kernel stands in for a while.
+_take_steps(STEPS)
 root, unused = pathlib.Path(core.__file__).parents[1], []
 for file in (root / "core").rglob("*.py"):
     if "\\n@entry" in file.read_text(encoding="utf-8"):
