@@ -5,7 +5,7 @@ To tell graphics from other data, every register and cell remembers the ROM byte
 """
 
 import numpy as np
-from numba import int64
+from numba import int64, uint64
 
 from core.support.jit import Record, entry, inline
 from core.vcs.hardware import registers as reg
@@ -26,7 +26,7 @@ SIGHTING = np.dtype(
 
 _MOST_PER_ROW = 8
 _RECENT = 1 << 16
-_MIX = 0x2545F4914F6CDD1D
+_MIX = np.uint64(0x2545F4914F6CDD1D)
 _A, _X, _Y, _NOTHING = range(0x2000, 0x2004)
 """Places for origins, after those of the addresses."""
 _PUSHED = -2
@@ -102,8 +102,8 @@ def _note(
     row: Record, deed: int, address: int, source: int, recent: np.ndarray, found: np.ndarray, count: int
 ) -> int:
     instruction = int64(row.opcode) | (int64(row.argument) << 8 if row.code >= 0 else 0)
-    key = (((int64(row.code) << 16) | row.pc) << 24 | instruction) * _MIX
-    key = ((key ^ (key >> 29)) + ((source << 16) | (address << 3) | deed)) * _MIX
+    mixed = uint64(((int64(row.code) << 16) | row.pc) << 24 | instruction) * _MIX
+    key = int64(((mixed ^ (mixed >> uint64(29))) + uint64((source << 16) | (address << 3) | deed)) * _MIX)
     slot = (key >> 40) & (_RECENT - 1)
     if recent[slot] == key:
         return count
