@@ -97,6 +97,7 @@ class Disassembler:
     def around(self, address: int, bank: int | None, before: int, after: int) -> list[Line]:
         """Lines before and after the one at `address`, in a bank or else as memory is mapped now."""
         mapped, image = mapping(self._console), self._program.image
+        bank = bank if address & CARTRIDGE else None  # RAM is the same in every bank.
         span = self._bank_size if bank is not None else CARTRIDGE if address & CARTRIDGE else 0x80
 
         def offset_of(at: int) -> int | None:

@@ -69,3 +69,11 @@ def test_coverage_catches_up_by_itself(hacker):
     hacker.play(20)
     gathered, branch = hacker.debugger.annotations.gathered, hacker.debugger.timeline.branch
     hacker.qtbot.waitUntil(lambda: gathered.traced_frames(branch) == 24)
+
+
+def test_going_from_a_bank_to_ram_lists_ram_and_offers_no_fields(hacker):
+    panel = hacker.show("disassembly")
+    hacker.enter(panel.place, "$B1")
+    line = panel.code.selected
+    assert (line.address, line.bank, line.data[0]) == (0xB1, None, hacker.debugger.console.ram[0x31])
+    assert not panel.annotator.view.isVisible()
