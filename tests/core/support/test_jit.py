@@ -44,8 +44,9 @@ IndexDataCacheFile._save_data = fail
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
     """Runs a kernel whose callee returns this value. Gives its answer, and whether it was compiled."""
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)  # Tests look for its code beside it.
     package = tmp_path / "core" / "trial"
     package.mkdir(parents=True)
     (tmp_path / "core" / "support").mkdir()
