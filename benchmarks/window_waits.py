@@ -54,7 +54,7 @@ def longest_turn(window: Window, action: Callable[[], object]) -> tuple[float, f
         nonlocal last, longest, busy_at
         now = _clocks()
         longest = [max(most, end - start) for most, start, end in zip(longest, last, now, strict=True)]
-        if window.context.worker.jobs or now[0] - last[0] > 0.03:
+        if window.context.worker.busy or now[0] - last[0] > 0.03:
             busy_at = now[1]
         elif now[1] - busy_at > _QUIET:
             loop.quit()

@@ -33,19 +33,19 @@ def photograph(window: Window, path: Path, game: str, frame: int, output: GameOu
     wait_until(lambda: context.ready)
     context.set_playing(False)
     context.seek(0)
-    wait_until(lambda: not context.worker.jobs)
+    wait_until(lambda: not context.worker.busy)
     context.do(lambda it: it.run(frame))
     context.actions["explain"].trigger()
-    wait_until(lambda: not context.worker.jobs)
+    wait_until(lambda: not context.worker.busy)
     explainer = Explainer.of(context)
     if output:
         explainer.questions.ask(output)
-    wait_until(lambda: not context.worker.jobs)
+    wait_until(lambda: not context.worker.busy)
     # Once more, so that the times shown leave out loading the libraries.
     for method in explainer.choices.methods:
         explainer.answers.forget(method)
     explainer.answers.resume()
-    wait_until(lambda: not context.worker.jobs)
+    wait_until(lambda: not context.worker.busy)
     window.grab().save(str(path), quality=0)
 
 

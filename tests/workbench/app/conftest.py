@@ -25,7 +25,7 @@ class User:
     def settle(self):
         docks = self.panels.docks.values()
         self.qtbot.waitUntil(
-            lambda: not (self.context.worker.jobs or any(it.waiting for it in docks)), timeout=180_000
+            lambda: not (self.context.worker.busy or any(it.waiting for it in docks)), timeout=180_000
         )
 
     def open(self, target):

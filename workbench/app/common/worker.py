@@ -69,7 +69,7 @@ class Worker(QObject):
     """A job has started, advanced or ended."""
     failed = Signal(Exception)
     """From a job that has no `on_error`."""
-    _posted = Signal(object)
+    _posted = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -79,7 +79,12 @@ class Worker(QObject):
         self._due: deque[Callable[[], object]] = deque()
         self._calling = QTimer(self, singleShot=True, interval=1)
         self._calling.timeout.connect(self._call_due)
-        self._posted.connect(self._queue, Qt.ConnectionType.QueuedConnection)
+        self._posted.connect(self._call_soon, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a job is running, or a posted call has yet to be made."""
+        return bool(self.jobs or self._due)
 
     def start(
         self,
@@ -101,7 +106,8 @@ class Worker(QObject):
 
     def post(self, function: Callable[[], object]) -> None:
         """From any thread, have a function called on the UI thread."""
-        self._posted.emit(function)
+        self._due.append(function)
+        self._posted.emit()
 
     def shut_down(self) -> None:
         """Cancel every job, and wait for those that are running to notice."""
@@ -131,9 +137,8 @@ class Worker(QObject):
         self.changed.emit()
         job.call_back(callback, result)
 
-    def _queue(self, function: Callable[[], object]) -> None:
+    def _call_soon(self) -> None:
         """Qt would make all the posted calls, and the painting, before it next heeded the user."""
-        self._due.append(function)
         if not self._calling.isActive():
             self._calling.start()
 
