@@ -65,13 +65,13 @@ def open_window(target: str | None, *, power_on: bool = False, **settings: Any) 
         except WorkbenchError:  # It may need what the window remembers of it.
             load_rom(target, **remembered_settings(target).keywords | settings)
     check_display()
-    precompile()
 
     from PySide6.QtWidgets import QApplication
 
     from workbench.app.shell.preloading import preload_soon
     from workbench.app.shell.window import Window, user_settings
 
+    precompile()  # Only now: PySide aborts if another thread imports anything while it is being imported.
     if QApplication.instance() is None:
         QApplication(["vcs-workbench"])
     window = Window(user_settings())

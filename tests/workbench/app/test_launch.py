@@ -85,6 +85,15 @@ def test_with_no_target_a_game_is_in_play_and_no_slow_library_is_imported():
     assert "Traceback" not in done.stderr
 
 
+def test_no_thread_starts_compiling_until_qt_has_been_imported():
+    script = (
+        "import sys; from workbench.app import launch; "
+        "launch.precompile = lambda: sys.exit('PySide6.QtWidgets' not in sys.modules); "
+        "launch.open_window('pong'); sys.exit(2)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=240)
+
+
 def test_the_first_comparison_needs_no_slow_library():
     printed = subprocess.check_output([sys.executable, "-c", FIRST_COMPARISON], text=True, timeout=240)
     assert printed == "3 True\n"
