@@ -19,8 +19,8 @@ import os, time
 import workbench.app.launch as launcher
 from workbench.cli import main
 
-def open_and_watch(target, open_window=launcher.open_window):
-    window = open_window(target)
+def open_and_watch(target, open_window=launcher.open_window, **settings):
+    window = open_window(target, **settings)
     def look(painter):
         if window.context.playing and window.context.debugger.position.frame:
             print(time.time(), time.process_time(), flush=True)

@@ -22,7 +22,7 @@ from core.vcs.rom.rom import load_rom
 from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import ChangedPixels, ObjectX, RamByte, Region
 from core.vcs.study.task import GameTask
-from core.vcs.twin import checkpoints
+from core.vcs.twin import checkpoints, traced
 from core.vcs.twin.module import Twin
 from core.vcs.twin.run import View
 from core.vcs.twin.tangents import GUIDED
@@ -109,7 +109,8 @@ def _times(task: GameTask, work: Work, turns: int) -> tuple[float, float]:
     causes, values = (*task.causes, GameCause.cpu("A")), np.tile([*task.values, UNSET], (BATCH, 1))
     clamp = [cause.kind == "cpu" for cause in causes]
     works: list[Work] = [partial(task.rerun, values, causes, clamp=clamp, threads=1), work]
-    with patch.object(checkpoints, "MOST_BYTES", 0):  # The rows of a batch are all one point.
+    always_traced = patch.object(traced, "remembered_gradient", lambda _key, trace: trace())
+    with patch.object(checkpoints, "MOST_BYTES", 0), always_traced:  # The rows of a batch are all one point.
         plain, taken = np.array([list(map(seconds, works)) for _ in range(1 + turns)])[1:].mean(axis=0)
     return plain / BATCH, taken
 
