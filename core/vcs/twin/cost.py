@@ -1,8 +1,8 @@
 """What a gradient costs, in plain re-runs that share no work.
 
-The figures are means over the core games at 15 frames, which `python -m benchmarks.twin_cost` measures.
-They are constants, so that a method's bill is the same on every computer. The traced rules all pay what
-"secant", the dearest, costs.
+The prices come from `python -m benchmarks.twin_cost`, as means over the core games at 15 frames. They are
+constants, so that a method's bill is the same on every computer, and stays so when a rule is made faster.
+The traced rules all pay what "secant", the dearest, costs.
 """
 
 from math import ceil
