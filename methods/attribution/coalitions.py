@@ -18,6 +18,7 @@ Samples = Annotated[int | None, About("Re-runs in all; by default 512 and 16 mor
 _MOST_DONORS, _MOST_EVER = 4, 256
 _RUNS_PER_PLAYER = 4  # Below this, a further baseline costs more in noise than it brings.
 _FEWEST_RUNS_PER_PLAYER = 3
+_VALUES_AT_ONCE = 1 << 20
 
 
 class CoalitionGame:
@@ -43,6 +44,12 @@ class CoalitionGame:
         rows = np.full((len(absent), len(self._baseline)), -1)
         rows[:, self._differing] = np.where(absent, self._baseline[self._differing], -1)
         return self._subject.outcomes(rows)
+
+    def from_first(self, kept: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """Like a call, less the first row's output. In float32, a large offset would drown small effects."""
+        size = max(1, _VALUES_AT_ONCE // len(self._baseline))
+        y = np.concatenate([self(kept[first : first + size]) for first in range(0, len(kept), size)])
+        return y - y[0]
 
     def once_each(self, kept: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Like a call, but it pays once for a coalition that recurs, and not at all for the whole."""

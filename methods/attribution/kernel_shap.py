@@ -1,9 +1,13 @@
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 from methods.api import Access, Attribution, Subject, method
 from methods.attribution.baselines import Baseline, Donors
 from methods.attribution.coalitions import CoalitionGame, Samples, mean_over_games
+
+_WEIGHT_OF_THE_ENDS = 1e6
 
 
 @method(
@@ -30,13 +34,35 @@ def kernel_shap(
             return subject.y - game([[0]])
         if subject.claim:
             return _regress(game, runs)
-        from captum.attr import KernelShap
-
-        from methods.attribution._captum import attribute
-
-        return attribute(KernelShap, game, subject.rng, n_samples=runs, return_input_shape=False)
+        return _regress_as_captum(game, runs, int(subject.rng.integers(2**63)))
 
     return mean_over_games(subject, solve, baseline, donors, samples)
+
+
+def _regress_as_captum(game: CoalitionGame, runs: int, seed: int) -> NDArray[np.float64]:
+    """With its draws and its precision. A large weight on the whole and the empty coalition holds the sum."""
+    from sklearn.linear_model import LinearRegression
+
+    kept = _draws(game.players, runs, seed)
+    weights = np.where(kept.all(axis=1) | ~kept.any(axis=1), _WEIGHT_OF_THE_ENDS, 1)
+    data = (each.astype(np.float32) for each in (kept, game.from_first(kept), weights))
+    return LinearRegression().fit(*data).coef_
+
+
+@lru_cache(4)
+def _draws(players: int, runs: int, seed: int) -> NDArray[np.bool_]:
+    """(runs, players), from the whole and the empty coalition on. Each output of a state has the same."""
+    import torch
+
+    generator, sizes = torch.Generator().manual_seed(seed), torch.arange(players, dtype=torch.float)
+    mass = torch.where(sizes > 0, torch.tensor(players - 1) / (sizes * (players - sizes)), 0)
+    chances, kept = mass / mass.sum(), np.zeros((runs, players), bool)
+    kept[0] = True
+    for row in kept[2:]:
+        size = int(torch.multinomial(chances, 1, True, generator=generator))
+        lots = torch.randn(players, generator=generator).numpy()
+        row[:] = lots > np.sort(lots)[-size - 1]
+    return kept
 
 
 def _regress(game: CoalitionGame, runs: int) -> NDArray[np.float64]:

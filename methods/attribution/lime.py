@@ -1,6 +1,5 @@
 import math
-from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,45 +50,19 @@ def lime(
             kept.astype(float), game.once_each(kept) - subject.y, weights * proximity, sparsity
         )
 
-    if subject.claim:
-        return mean_over_games(subject, fit_distinct, baseline, donors, samples)
+    def fit_drawn(game: CoalitionGame, runs: int) -> NDArray[np.float64]:
+        rng, count = subject.rng, game.players
+        rng.integers(2**63)  # Unused, but a seed then gives the masks that it has in every release.
+        kept = np.array([rng.permutation(count) < rng.integers(count + 1) for _ in range(runs)])
+        proximity = [near(share) for share in kept.sum(axis=1, dtype=np.float32) / count]
+        y, weights = np.array([game.from_first(kept), proximity], np.float32).astype(float)  # As in Captum.
+        return _sparse_fit(kept.astype(float), y, weights, sparsity)
 
-    import torch
-    from captum.attr import Lime
-
-    from methods.attribution._captum import attribute
-
-    def draw(everyone: torch.Tensor, **_: Any) -> torch.Tensor:
-        players = everyone.shape[1]
-        return torch.from_numpy(subject.rng.permutation(players)[None] < subject.rng.integers(players + 1))
-
-    def proximity(_everyone: torch.Tensor, kept: torch.Tensor, _mask: torch.Tensor, **_: Any) -> float:
-        return near(kept.numpy().sum(dtype=np.float32) / kept.numel())
-
-    def solve(game: CoalitionGame, runs: int) -> NDArray[np.float64]:
-        algorithm = partial(
-            Lime, interpretable_model=_Surrogate(sparsity), similarity_func=proximity, perturb_func=draw
-        )
-        return attribute(algorithm, game, subject.rng, n_samples=runs, return_input_shape=False)
-
-    return mean_over_games(subject, solve, baseline, donors, samples)
-
-
-class _Surrogate:
-    """Captum's own lasso has a fixed penalty, which wipes out the whole map of an output with small units."""
-
-    def __init__(self, sparsity: float) -> None:
-        self._sparsity = sparsity
-
-    def fit(self, samples: Any) -> None:
-        masks, y, proximity = (tensor.numpy().astype(float) for tensor in samples.dataset.tensors)
-        self._weights = _sparse_fit(masks, y, proximity, self._sparsity)
-
-    def representation(self) -> NDArray[np.float64]:
-        return self._weights
+    return mean_over_games(subject, fit_distinct if subject.claim else fit_drawn, baseline, donors, samples)
 
 
 def _sparse_fit(masks: NDArray, y: NDArray, proximity: NDArray, sparsity: float) -> NDArray[np.float64]:
+    """A lasso with a fixed penalty would wipe out the whole map of an output with small units."""
     from sklearn.linear_model import lars_path
 
     root = np.sqrt(proximity / proximity.mean())

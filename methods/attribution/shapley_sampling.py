@@ -1,6 +1,6 @@
 import math
 from functools import partial
-from typing import Any
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,29 +28,24 @@ def shapley_sampling(
     The Shapley values are exact only where the samples suffice to try every order. Put a question, it pays
     once for a coalition that several orders pass through, and is exact if it can pay for them all.
     """
-    if subject.claim:
-        return mean_over_games(subject, partial(_along_orders, subject.rng), baseline, donors, samples)
-
-    from captum.attr import ShapleyValues, ShapleyValueSampling
-
-    from methods.attribution._captum import attribute
-
-    def in_pairs(players: int, orders: int) -> list[list[int]]:
-        drawn = [subject.rng.permutation(players).tolist() for _ in range(0, orders, 2)]
-        return [order[::step] for order in drawn for step in (1, -1)][: orders - orders % 2 or 1]
-
-    def sampler(forward: Any) -> Any:
-        algorithm = ShapleyValueSampling(forward)
-        algorithm.permutation_generator = in_pairs
-        return algorithm
-
-    def solve(game: CoalitionGame, runs: int) -> NDArray[np.float64]:
-        orders = (runs - 1) // game.players
-        if math.factorial(game.players) <= orders:
-            return attribute(ShapleyValues, game, subject.rng)
-        return attribute(sampler, game, subject.rng, n_samples=orders)
-
+    solve = partial(_along_orders if subject.claim else _along_whole_orders, subject.rng)
     return mean_over_games(subject, solve, baseline, donors, samples)
+
+
+def _along_whole_orders(rng: np.random.Generator, game: CoalitionGame, runs: int) -> NDArray[np.floating]:
+    """Each order pays for all its coalitions but the empty one. The sums are in float32, as in Captum."""
+    count, paid = game.players, (runs - 1) // game.players
+    rng.integers(2**63)  # Unused, but a seed then gives the orders that it has in every release.
+    if math.factorial(count) <= paid:
+        orders = np.array(list(permutations(range(count))))
+    else:
+        drawn = [rng.permutation(count) for _ in range(0, paid, 2)]
+        orders = np.array([order[::step] for order in drawn for step in (1, -1)][: paid - paid % 2 or 1])
+    empty, total = game(np.zeros((1, count))), np.zeros(count, np.float32)
+    for order in orders:
+        y = game(order.argsort() <= np.arange(count)[:, None])
+        total[order] += np.diff(y - empty, prepend=0)
+    return total / len(orders)
 
 
 def _along_orders(rng: np.random.Generator, game: CoalitionGame, runs: int) -> NDArray[np.float64]:

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import torch
-from captum.attr import FeatureAblation, KernelShap
+from captum._utils.models.linear_model import SkLearnLinearRegression
+from captum.attr import FeatureAblation, KernelShap, Lime, ShapleyValues, ShapleyValueSampling
 
 import workbench as wb
 from tests.support.formulas import COALITION, EITHER, LINEAR, SQUARE, STEP, formula
@@ -44,6 +45,39 @@ def test_kernel_shap_is_captums_own_with_the_same_seed():
         expected = shap.attribute(torch.tensor([POINT], dtype=float), n_samples=30)[0]
     assert expected.all()  # So few samples leave noise, which depends on each draw.
     assert values("kernel_shap", task, samples=30, seed=3) == pytest.approx(expected.numpy(), abs=1e-5)
+
+
+def as_captum_sees(task):
+    """The task as a function of which causes are kept, and the generator as a method's draws find it."""
+    rng = np.random.default_rng(3)
+    rng.integers(2**63)
+    return lambda kept: torch.from_numpy(task.rerun(kept.numpy() * task.values).y), rng
+
+
+@pytest.mark.parametrize(("algorithm", "samples"), [(ShapleyValueSampling, 25), (ShapleyValues, 4321)])
+def test_shapley_sampling_is_captums_own_along_the_same_orders(algorithm, samples):
+    task = formula(COALITION, POINT)
+    forward, rng = as_captum_sees(task)
+    shapley = algorithm(forward)
+    if algorithm is ShapleyValueSampling:
+        orders = [rng.permutation(6).tolist() for _ in range(2)]
+        shapley.permutation_generator = lambda *_: [order[::way] for order in orders for way in (1, -1)]
+    expected = shapley.attribute(torch.ones(1, 6), perturbations_per_eval=6)[0].tolist()
+    assert values("shapley_sampling", task, samples=samples, seed=3, budget=10**6).tolist() == expected
+
+
+def test_lime_is_captums_own_on_the_same_masks():
+    task = formula(COALITION, POINT)
+    forward, rng = as_captum_sees(task)
+    lime = Lime(
+        forward,
+        SkLearnLinearRegression(),
+        lambda _all, kept, _mask, **_: torch.exp(-((1 - kept.mean().sqrt()) ** 2) / (2 * 0.25**2)),
+        lambda _all, **_: torch.from_numpy(rng.permutation(6)[None] < rng.integers(7)),
+    )
+    expected = lime.attribute(torch.ones(1, 6), n_samples=40)[0].numpy()
+    assert expected.all()
+    assert values("lime", task, samples=40, seed=3, sparsity=0) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_baseline_from_play_finds_the_cell_that_zero_hides():
