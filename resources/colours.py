@@ -1,6 +1,6 @@
 """The colours of explanations and of edges. All can be read with red-green colour blindness."""
 
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -31,9 +31,7 @@ def colours_of(shares: ArrayLike, scale: Scale) -> NDArray[np.uint8]:
 
 def overlay_of(picture: NDArray[np.float64], scale: Scale, opacity: float) -> NDArray[np.uint8]:
     """A picture of shares as RGBA, with a faint glow around what stands out."""
-    from scipy import ndimage
-
-    high, low = ndimage.maximum_filter(picture, _GLOW), ndimage.minimum_filter(picture, _GLOW)
+    high, low = _highest_nearby(picture), -_highest_nearby(-picture)
     nearby = np.where(high >= -low, high, low)
     lit, rgba = nearby != 0, np.zeros((*picture.shape, 4), np.uint8)
     glowing = np.abs(picture[lit]) < 0.1 * np.abs(nearby[lit])
@@ -41,6 +39,14 @@ def overlay_of(picture: NDArray[np.float64], scale: Scale, opacity: float) -> ND
     colours[:, 3] = colours[:, 3] * np.where(glowing, 0.4, 1) * opacity
     rgba[lit] = colours
     return rgba
+
+
+def _highest_nearby(picture: NDArray[np.float64]) -> NDArray[np.float64]:
+    """scipy's maximum filter is slow to import, which the first comparison would wait for."""
+    (height, width), (rows, columns) = picture.shape, _GLOW
+    padded = np.pad(picture, ((rows // 2,) * 2, (columns // 2,) * 2), "edge")
+    across = reduce(np.maximum, (padded[:, x : x + width] for x in range(columns)))
+    return reduce(np.maximum, (across[y : y + height] for y in range(rows)))
 
 
 def backdrop_of(rgb: NDArray[np.uint8], opacity: float) -> NDArray[np.uint8]:

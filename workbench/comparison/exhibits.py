@@ -14,6 +14,7 @@ from core.study.method import ORACLE
 from core.study.protocol import Protocol
 from core.study.results import Attribution, Explanation
 from core.study.study import Finding, MarkedAnswer, Study
+from core.vcs.console.objects import box_of, find_sprites
 from core.vcs.study.outputs import Box
 from oracle.claims.judge import shares
 from oracle.claims.wiring import only_watched
@@ -264,16 +265,13 @@ def _callouts(study: Study, called: Iterable[tuple[int, str]]) -> tuple[Callout,
 
 
 def _largest_patch(mask: NDArray[np.bool_], touching: Box | None) -> Box | None:
-    from scipy import ndimage
-
     if not 0 < mask.mean() < _WIDEST:
         return None
-    patches = ndimage.label(ndimage.maximum_filter(mask, 7))[0] * mask
+    patches = find_sprites(mask, np.ones((7, 7), bool)) * mask
     x, y, width, height = touching or (0, 0, 0, 0)
     within = patches[y : y + height, x : x + width]
     among = within if within.any() else patches
-    rows, columns = np.nonzero(patches == np.bincount(among[among > 0]).argmax())
-    return int(columns.min()), int(rows.min()), int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1
+    return box_of(patches == np.bincount(among[among > 0]).argmax())
 
 
 def _notes(explanation: Explanation) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.vcs.console.objects import LARGEST_SPRITE, MOVABLE, OBJECT_NAMES, find_sprites, winners
+from core.vcs.console.objects import LARGEST_SPRITE, MOVABLE, OBJECT_NAMES, box_of, find_sprites, winners
 from core.vcs.hardware.machine import WIDTH
 from core.vcs.study.outputs import Box
 from core.vcs.study.task import GameTask
@@ -62,19 +62,18 @@ def room_of(sprite: VisibleSprite, task: GameTask) -> Box | None:
 
 @lru_cache(4)
 def _sprites(*pictures: bytes) -> tuple[VisibleSprite, ...]:
-    from scipy import ndimage
-
     screen, objects = (np.frombuffer(each, np.uint8).reshape(-1, WIDTH) for each in pictures)
     on_top, found = winners(objects), []
     for bit, name in enumerate(MOVABLE):
         present = (objects >> bit) & 1
         if not present.any():
             continue
-        patches = find_sprites(present, _REACH)
-        for number, (rows, columns) in enumerate(ndimage.find_objects(patches * present), 1):
-            box = columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start
+        patches = find_sprites(present, _REACH) * present
+        for number in range(1, patches.max() + 1):
+            x, y, width, height = box = box_of(patches == number)
+            rows, columns = slice(y, y + height), slice(x, x + width)
             own = (patches[rows, columns] == number) & (on_top[rows, columns] == bit)
-            colours, top, left = screen[rows, columns][own], max(rows.start - 1, 0), max(columns.start - 1, 0)
+            colours, top, left = screen[rows, columns][own], max(y - 1, 0), max(x - 1, 0)
             around = screen[top : rows.stop + 1, left : columns.stop + 1]
             if colours.size and max(box[2:]) <= LARGEST_SPRITE and np.ptp(around):
                 found.append(VisibleSprite(name, box, int(np.bincount(colours).argmax())))

@@ -50,12 +50,34 @@ _WINNERS = np.array([_winner(byte) for byte in range(256)], np.uint8)
 
 def find_sprites(mask: NDArray, reach: NDArray[np.bool_]) -> NDArray[np.int32]:
     """Numbers the sprites of one object from 1. They have gaps, so each pixel is first grown by `reach`."""
-    from scipy import ndimage  # Slow to import.
-
     height, width = mask.shape
     grown = np.zeros((height + len(reach), width + len(reach)), bool)
     for y, x in np.argwhere(reach):  # Several times quicker than `binary_dilation`.
         grown[y : y + height, x : x + width] |= mask != 0
     middle = len(reach) // 2
-    sprites: NDArray[np.int32] = ndimage.label(grown[middle : middle + height, middle : middle + width])[0]
-    return sprites
+    return _patches(grown[middle : middle + height, middle : middle + width])
+
+
+def box_of(mask: NDArray) -> tuple[int, int, int, int]:
+    """The x, y, width and height of the smallest box around its true pixels, of which it must have some."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0)).tolist()
+    return columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0]
+
+
+def _patches(mask: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """As `scipy.ndimage.label`, whose import would be a tenth of the wait for the first comparison.
+
+    Each run of pixels in a row joins those that it touches in the row above.
+    """
+    flat, width = np.pad(mask, ((0, 0), (1, 0))).ravel(), mask.shape[1] + 1
+    starts, stops = np.flatnonzero(np.diff(flat, append=False)).reshape(-1, 2).T + 1
+    above = zip(stops.searchsorted(starts - width, "right"), starts.searchsorted(stops - width), strict=True)
+    firsts = np.arange(len(starts))  # For each run, the first in its patch.
+    for run, (low, high) in enumerate(above):
+        if high > low:
+            firsts[run] = firsts[low:high].min()
+            for other in firsts[low:high].tolist() if high > low + 1 else ():
+                firsts[firsts == other] = firsts[run]
+    numbers = np.zeros(len(flat), np.int32)
+    numbers[flat] = np.unique(firsts, return_inverse=True)[1].repeat(stops - starts) + 1
+    return numbers.reshape(-1, width)[:, 1:]
