@@ -1,9 +1,10 @@
 """Causes, and the rows of values that re-runs give them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,13 +46,42 @@ class Cause(ABC):
         return f"Cause(kind={self.kind!r}, index={self.index!r}, frame={self.frame!r})"
 
 
+class Causes(tuple[Any, ...]):
+    """A tuple that works out only once what each batch of re-runs asks of its causes."""
+
+    def __new__(cls, causes: Iterable[Cause]) -> Self:
+        return causes if isinstance(causes, cls) else super().__new__(cls, causes)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Causes, (tuple(self),)  # Another process has other hashes.
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        return np.array([cause.size for cause in self], np.int64)
+
+    @cached_property
+    def frames(self) -> NDArray[np.int64]:
+        return np.array([cause.frame for cause in self], np.int64)
+
+    @cached_property
+    def fewest_values(self) -> int:
+        return min(self.sizes.tolist(), default=0)
+
+    @cached_property
+    def dtype(self) -> np.dtype:
+        """The narrowest type, from int16 up, that holds `UNSET` and all that these causes can take."""
+        return np.promote_types(np.int16, np.min_scalar_type(-int(self.sizes.max(initial=1))))
+
+
 def as_rows(causes: Sequence[Cause], values: NDArray) -> NDArray[np.signedinteger]:
-    """Values in the narrowest type, from int16 up, that holds `UNSET` and all that these causes can take."""
-    return _narrowed(values, [cause.size for cause in causes])
-
-
-def _narrowed(values: NDArray, sizes: list[int]) -> NDArray[np.signedinteger]:
-    return values.astype(np.promote_types(np.int16, np.min_scalar_type(-max(sizes, default=1))))
+    return values.astype(Causes(causes).dtype)
 
 
 def checked_values(causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.signedinteger]:
@@ -64,14 +94,13 @@ def checked_values(causes: Sequence[Cause], values: ArrayLike) -> NDArray[np.sig
         ) from None
     if table.ndim != 2 or table.shape[1] != len(causes) or table.dtype.kind not in "iuf":
         raise WorkbenchError(f"Values must be numbers of shape (runs, {len(causes)}), not {table.shape}.")
-    sizes = [cause.size for cause in causes]
-    valid = (table >= UNSET) & (table < (sizes if len(set(sizes)) != 1 else sizes[0]))
-    if table.dtype.kind == "f":
-        valid &= table == np.round(table)
-    if not valid.all():
-        run, column = np.argwhere(~valid)[0]
-        cause = causes[column]
-        raise WorkbenchError(
-            f"{cause} takes whole numbers from 0 to {cause.size - 1}, not {table[run, column]}."
-        )
-    return _narrowed(table, sizes)
+    causes, whole = Causes(causes), table.dtype.kind != "f"
+    if table.size and not (whole and table.min() >= UNSET and table.max() < causes.fewest_values):
+        valid = (table >= UNSET) & (table < causes.sizes) & (whole or table == np.round(table))
+        if not valid.all():
+            run, column = np.argwhere(~valid)[0]
+            cause = causes[column]
+            raise WorkbenchError(
+                f"{cause} takes whole numbers from 0 to {cause.size - 1}, not {table[run, column]}."
+            )
+    return as_rows(causes, table)

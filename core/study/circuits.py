@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.study.causes import UNSET, checked_values
-from core.study.layers import Activations, of_causes, run_patched, sites_of
+from core.study.causes import UNSET, Causes, checked_values
+from core.study.layers import Activations, of_causes, run_patched, sites_of, widened
 from core.study.task import Outcomes, Task
 from core.support.checks import as_array, listed, whole_number
 from core.support.errors import WorkbenchError
@@ -36,10 +36,9 @@ def run_between(
     It also tells which runs derailed.
     """
     patches = _at(task, baseline, values, start)
-    layers, columns = np.nonzero((patches != UNSET).any(axis=0) & [c.frame < stop for c in task.causes])
-    sites = sites_of(task, layers, columns)
+    patched = widened(task, (patches != UNSET).any(axis=0)) & (Causes(task.causes).frames < stop)
     runs = task.system.first(stop).rerun(
-        sites, patches[:, layers, columns], threads=threads, progress=progress
+        sites_of(task, patched), patches[:, patched], threads=threads, progress=progress
     )
     return of_causes(task.system, runs.layers[:, -1], task.causes), runs.derailed
 
@@ -130,12 +129,12 @@ def _first_layer_alone(task: Task, column: int | np.intp) -> WorkbenchError:
     return WorkbenchError(f"{task.causes[column]} is in the first layer alone, and not in a later one.")
 
 
-def _at(task: Task, baseline: ArrayLike, values: ArrayLike, layer: int) -> NDArray[np.int64]:
+def _at(task: Task, baseline: ArrayLike, values: ArrayLike, layer: int) -> NDArray[np.signedinteger]:
     rows = checked_values(task.causes, values)
     if layer and task.system.layer:
         for column in np.flatnonzero((rows != UNSET).any(axis=0) & (task.system.columns(task.causes) < 0)):
             raise _first_layer_alone(task, column)
-    patches = np.full((len(rows), layer + 1, len(task.causes)), UNSET)
+    patches = np.full((len(rows), layer + 1, len(task.causes)), UNSET, rows.dtype)
     patches[:, 0] = checked_values(task.causes, as_array(baseline)[None])
     patches[:, layer] = np.where(rows == UNSET, patches[:, layer], rows)
     return patches

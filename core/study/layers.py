@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.study.causes import UNSET, Cause, as_rows, checked_values
+from core.study.causes import UNSET, Cause, Causes, as_rows, checked_values
 from core.study.system import System, lacking
 from core.study.task import Task
 from core.support.checks import as_array
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
+
+_FEW_CAUSES = 256
 
 
 class Activations(NamedTuple):
@@ -57,43 +59,60 @@ def changes_after(
 def run_patched(task: Task, patches: ArrayLike, threads: int | None, progress: Progress) -> Activations:
     """Run once for each of `patches`, (runs, layers from the first on, causes)."""
     system, table = task.system, _all_layers(task, as_array(patches))
-    layers, columns = np.nonzero((table[:, :-1] != UNSET).any(axis=0))
-    sites = sites_of(task, layers, columns)
+    patched = (table != UNSET).any(axis=0)
+    _check_layers(task, patched)
+    patched[:-1] = widened(task, patched[:-1])
     last = None
-    if (patched := (table[:, -1] != UNSET).any(axis=0)).any():
+    if patched[-1].any():
         last = np.full((len(table), len(system.layer)), UNSET)
-        last[:, system.columns(task.causes)[patched]] = table[:, -1, patched]
+        values = checked_values(task.causes, table[:, -1])
+        last[:, system.columns(task.causes)[patched[-1]]] = values[:, patched[-1]]
     runs = system.rerun(
-        sites,
-        table[:, layers, columns],
+        sites_of(task, patched[:-1]),
+        table[:, :-1][:, patched[:-1]],
         [task.output],
         history=True,
         last=last,
         threads=threads,
         progress=progress,
     )
-    computed = np.insert(of_causes(system, runs.layers, task.causes), 0, task.values, axis=1)
-    held = as_rows(task.causes, np.where(table == UNSET, computed, table))
+    held = np.empty(table.shape, Causes(task.causes).dtype)
+    held[:, 0], held[:, 1:] = task.values, of_causes(system, runs.layers, task.causes)
+    np.copyto(held, table, "unsafe", table != UNSET)
     return Activations(held, *task.outcomes(runs.y[:, 0], runs.derailed))
 
 
-def sites_of(task: Task, layers: NDArray[np.intp], columns: NDArray[np.intp]) -> list[Cause]:
-    """The causes that set these columns of these layers."""
-    pairs = zip(layers.tolist(), columns.tolist(), strict=True)
-    return [_at(task.causes[column], layer) if layer else task.causes[column] for layer, column in pairs]
+def widened(task: Task, patched: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where causes are few, a whole layer is set for any of it, so that batches have the same columns."""
+    if len(task.causes) > _FEW_CAUSES:
+        return patched
+    return patched | (patched.any(axis=1, keepdims=True) & (task.system.columns(task.causes) >= 0))
+
+
+def sites_of(task: Task, patched: NDArray[np.bool_]) -> Causes:
+    """The causes that set the true entries of `patched`, (layers, causes), in their order."""
+    return _sites(task.causes, patched.tobytes())
+
+
+@lru_cache(64)
+def _sites(causes: Causes, patched: bytes) -> Causes:
+    """A search for a circuit asks for the same again and again."""
+    places = (divmod(place, len(causes)) for place in np.flatnonzero(np.frombuffer(patched, bool)).tolist())
+    return Causes(_at(causes[column], layer) if layer else causes[column] for layer, column in places)
 
 
 @lru_cache(4096, typed=True)
 def _at(cause: Cause, layer: int) -> Cause:
-    """A search for a circuit asks for the same few hundred in every run."""
     return cause.at(layer)
 
 
 def of_causes(system: System, layers: NDArray, causes: Sequence[Cause]) -> NDArray[np.signedinteger]:
     """From (..., the system's layer) to (..., causes)."""
     columns = system.columns(causes)
-    found = as_rows(causes, np.broadcast_to(UNSET, (*layers.shape[:-1], len(causes))))
-    found[..., columns >= 0] = layers[..., columns[columns >= 0]]
+    if not layers.shape[-1]:
+        return as_rows(causes, np.broadcast_to(UNSET, (*layers.shape[:-1], len(causes))))
+    found = as_rows(causes, layers.take(columns, axis=-1))
+    found[..., columns < 0] = UNSET
     return found
 
 
@@ -106,9 +125,10 @@ def _all_layers(task: Task, patches: np.ndarray) -> np.ndarray:
     if patches.shape[1] > 1 and not task.system.layer:
         raise lacking("layers")
     later = np.full((len(patches), most - patches.shape[1], len(task.causes)), UNSET, np.int8)
-    table = np.concatenate([patches, later], axis=1)
-    outside = (table[:, 1:] != UNSET).any(axis=(0, 1)) & (task.system.columns(task.causes) < 0)
-    for cause in compress(task.causes, outside):
+    return np.concatenate([patches, later], axis=1)
+
+
+def _check_layers(task: Task, patched: NDArray[np.bool_]) -> None:
+    for column in np.flatnonzero(patched[1:].any(axis=0) & (task.system.columns(task.causes) < 0)):
+        cause = task.causes[column]
         raise WorkbenchError(f"{cause} is in the first layer alone, and cannot be patched in a later one.")
-    checked_values(task.causes, table[:, -1])
-    return table

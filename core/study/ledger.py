@@ -52,8 +52,8 @@ class Ledger:
         self.add(frames=runs * frames, runs=runs)
 
     def add(self, **counts: Any) -> None:
-        sums = {name: getattr(self.cost, name) + int(count) for name, count in counts.items()}
-        self.cost = replace(self.cost, **sums)
+        if sums := {name: getattr(self.cost, name) + int(count) for name, count in counts.items() if count}:
+            self.cost = Cost(**vars(self.cost) | sums)
 
     @contextmanager
     def watching(self) -> Iterator[None]:

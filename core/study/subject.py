@@ -418,4 +418,4 @@ class Subject:
         return lambda done: self.progress((before + done * runs * frames) / self._expected)
 
     def _count(self, derailed: ArrayLike, vanished: ArrayLike = 0) -> None:
-        self._ledger.add(derailed=np.sum(derailed), vanished=np.sum(vanished))
+        self._ledger.add(derailed=np.count_nonzero(derailed), vanished=np.count_nonzero(vanished))

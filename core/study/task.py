@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.study.causes import Cause, checked_values
+from core.study.causes import Cause, Causes, checked_values
 from core.study.ledger import note_direct_use
 from core.study.system import Output, System
 from core.support.checks import listed
@@ -35,6 +35,7 @@ class Task:
     def __post_init__(self) -> None:
         if not self.causes or len(set(self.causes)) < len(self.causes):
             raise WorkbenchError("A task needs at least one cause, and none may be listed twice.")
+        object.__setattr__(self, "causes", Causes(self.causes))
 
     def __str__(self) -> str:
         return f"In {self.system}, what decides {self.output}?"
@@ -88,7 +89,7 @@ class Task:
         """The causes that a user has named, by default the task's own."""
         if causes is None:
             return self.causes
-        return tuple(map(self.system.as_cause, listed(causes, what="causes")))
+        return Causes(map(self.system.as_cause, listed(causes, what="causes")))
 
     def outcomes(self, y: NDArray[np.float64], derailed: NDArray[np.bool_]) -> Outcomes:
         """From the output as the system read it."""
@@ -141,7 +142,7 @@ class SharedRuns:
         if not tasks or any(task.system != tasks[0].system for task in tasks):
             raise WorkbenchError("Only tasks with the same state and actions can share their re-runs.")
         self._system, self._outputs = tasks[0].system, list(dict.fromkeys(task.output for task in tasks))
-        self._known: dict[tuple[tuple[Cause, ...], bool], dict[bytes, NDArray[np.float64]]] = {}
+        self._known: dict[tuple[tuple[Cause, ...], bool], dict[bytes, list[float]]] = {}
 
     def rerun(
         self,
@@ -156,8 +157,8 @@ class SharedRuns:
         """What `task.rerun` gives."""
         if task.output not in self._outputs or task.system != self._system:
             raise WorkbenchError("This task is not among those that share these re-runs.")
-        table = checked_values(causes, values)
-        known = self._known.setdefault((tuple(causes), clamp), {})
+        table = checked_values(causes := Causes(causes), values)
+        known = self._known.setdefault((causes, clamp), {})
         keys = [row.tobytes() for row in table]
         outputs = self._outputs[self._outputs.index(task.output) :]
         if new := {key: index for index, key in enumerate(keys) if len(known.get(key, ())) <= len(outputs)}:
@@ -169,6 +170,6 @@ class SharedRuns:
                 threads=threads,
                 progress=progress,
             )
-            known.update(zip(new, np.column_stack([runs.y, runs.derailed]), strict=True))
+            known.update(zip(new, np.column_stack([runs.y, runs.derailed]).tolist(), strict=True))
         y = np.array([known[key][-1 - len(outputs)] for key in keys], float)
         return task.outcomes(y, np.array([known[key][-1] for key in keys], bool))

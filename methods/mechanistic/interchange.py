@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from core.study.causes import Causes
 from methods.api import Subject, Subspace
 from methods.mechanistic.corruption import Pairs
 
@@ -12,7 +13,7 @@ _TOLERANCE = 0.1
 def interchanged(subject: Subject, sources: Pairs, subspace: Subspace) -> NDArray[np.int64]:
     """The causes' values, (sources, causes), rounded and clipped."""
     values = subspace.interchange(subject.values, sources.corrupted[:, 0])
-    return np.rint(values).clip(0, [cause.size - 1 for cause in subject.causes]).astype(int)
+    return np.rint(values).clip(0, Causes(subject.causes).sizes - 1).astype(int)
 
 
 def misses(subject: Subject, sources: Pairs, subspace: Subspace) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """All that the players do in one frame, as one number."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import repeat
 from random import Random
 from typing import Any, NamedTuple, Self
@@ -169,7 +170,13 @@ def played_words(game: Game, words: ArrayLike) -> NDArray[np.int64]:
     array = np.array(words, np.int64)
     if game.legal_actions == ALL_ACTIONS:
         return array
-    return np.where(np.isin(FIRST.of(array), game.legal_actions), array, FIRST.put(array, 0))
+    return array & _kept_bits(game.legal_actions)[FIRST.of(array)]
+
+
+@cache
+def _kept_bits(legal: tuple[int, ...]) -> NDArray[np.int64]:
+    """Of a word, by the first player's action."""
+    return np.where(np.isin(range(FIRST.mask + 1), legal), -1, FIRST.put(-1, 0))
 
 
 def _padded(given: Any, count: int, what: str, blank: Any) -> list[Any]:

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import compress
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.study.causes import UNSET, checked_values
+from core.study.causes import UNSET, Causes, checked_values
 from core.support.checks import as_array
 from core.support.errors import WorkbenchError
 from core.support.progress import Progress, quiet
@@ -97,16 +96,16 @@ class Replay:
         Example:
             task.replay.run([wb.Cause.ram(49)], [[0], [80]], lambda runs: runs.ram, threads=1)  # [(2, 128)]
         """
-        table = checked_values(causes, values)
-        sites = _sites_of(tuple(causes), self.rom, len(self.actions)).copy()
+        table = checked_values(causes := Causes(causes), values)
+        sites = copy_records(_sites_of(causes, self.rom, len(self.actions)))
         if as_array(clamp).shape not in ((), (len(causes),)):
             raise WorkbenchError(f"`clamp` is one truth value, or one for each of the {len(causes)} causes.")
         sites["clamped"] = clamp
         shares = self.can_share and all(
-            can_share(cause, True) for cause in compress(causes, sites["clamped"])
+            can_share(causes[column], True) for column in np.flatnonzero(sites["clamped"])
         )
         order = np.argsort(sites["frame"], kind="stable")
-        sites, table = sites[order], np.ascontiguousarray(table[:, order])
+        sites, table = sites.take(order), table.take(order, axis=1)
         origin, horizon = self.origin(detail), len(self.actions)
         start = chip_view(origin).view(STATE)
 
@@ -123,7 +122,7 @@ class Replay:
 
     def _words(self, sites: np.ndarray, values: np.ndarray) -> NDArray[np.int64]:
         """The input word of each frame of each re-run, once the inputs among the causes are set."""
-        actions = np.tile(np.array(self.actions, np.int64), (len(values), 1))
+        actions = np.array([self.actions], np.int64).repeat(len(values), axis=0)
         for column in np.flatnonzero(sites["kind"] == INPUT):
             frame, runs = sites["frame"][column], values[:, column] != UNSET
             stop = None if sites["clamped"][column] else frame + 1
@@ -173,8 +172,8 @@ def _origin(replay: Replay, detail: int) -> Machine:
     return machine
 
 
-@lru_cache(16)
-def _sites_of(causes: tuple[GameCause, ...], rom: Rom, horizon: int) -> np.ndarray:
+@lru_cache(64)
+def _sites_of(causes: Causes, rom: Rom, horizon: int) -> np.ndarray:
     for cause in causes:
         check_reach(cause, rom, horizon)
     return np.array([(*cause.site, cause.frame, False) for cause in causes], SITE)
@@ -209,18 +208,24 @@ def play(
     They share no work if they have over `MOST_PATCHES` between them.
     """
     values = np.zeros((len(runs), 0), np.int16) if values is None else values
-    image, in_rom = origin["rom"][0], sites["kind"] == ROM
-    offsets, given = sites["index"][in_rom], values[:, in_rom]
-    patched = (given != UNSET) & (given != image[offsets])
-    offsets = np.unique(offsets[patched.any(axis=0)])
-    rom = offsets, np.tile(image[offsets], (len(runs), 1))
+    offsets, patches, count = _rom_patches(origin, sites, values)
     game = runs.rom, runs.start.tv_format, offsets.tobytes()
     whole = np.empty(len(runs), bool)
     outputs = whole, runs.ends, runs.history, runs.screens, runs.objects
     with scratch_for(game, origin) as (machine, memo):
-        memo = memo if shares and patched.sum() <= MOST_PATCHES else memo[:0]
-        rerun(machine, origin, starts, actions, sites, values, *rom, memo, *outputs)
+        memo = memo if shares and count <= MOST_PATCHES else memo[:0]
+        rerun(machine, origin, starts, actions, sites, values, offsets, patches, memo, *outputs)
     return whole
+
+
+def _rom_patches(origin: Machine, sites: np.ndarray, values: np.ndarray) -> tuple[NDArray, NDArray, int]:
+    """The offsets that any run changes, the ROM's own bytes there for each run, and how many changes."""
+    if not (in_rom := sites["kind"] == ROM).any():
+        return np.zeros(0, np.int64), np.zeros((len(values), 0), np.uint8), 0
+    image, offsets, given = origin["rom"][0], sites["index"][in_rom], values[:, in_rom]
+    patched = (given != UNSET) & (given != image[offsets])
+    offsets = np.unique(offsets[patched.any(axis=0)])
+    return offsets, np.tile(image[offsets], (len(values), 1)), int(patched.sum())
 
 
 def check_reach(cause: GameCause, rom: Rom, horizon: int) -> None:

@@ -72,6 +72,9 @@ class Rom:
     former_path: Path | None = field(default=None, compare=False, repr=False)
     _unpatched: tuple[str, bytes] | None = field(default=None, compare=False, repr=False)
 
+    def __hash__(self) -> int:
+        return hash(self.md5)  # It is a key for every batch of re-runs, and its game is slow to hash.
+
     @cached_property
     def original(self) -> "Rom":
         """The ROM without its patch."""

@@ -5,13 +5,14 @@ method that drew the same donors, or later in the same search.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from core.study.causes import UNSET
+from core.study.causes import UNSET, Causes
 from core.study.system import Reruns
 from core.support.spare_memory import register_release
 from core.vcs.hardware.machine import RAM_SIZE
@@ -20,10 +21,28 @@ from core.vcs.study.causes import GameCause
 from core.vcs.study.outputs import GameOutput
 
 MOST_BYTES = 32 << 20
-_ENTRY_BYTES = 1000  # For its key and the cache's own accounts.
+_ENTRY_BYTES = 1000  # For its key.
 
-_kept: LRUCache[tuple, bytes] = LRUCache(MOST_BYTES, lambda run: len(run) + _ENTRY_BYTES)
-_lock = Lock()
+
+class _Kept(dict[tuple, bytes]):
+    """The older half goes when it is full. An LRU cache would take as long as many a run."""
+
+    size = 0
+
+    def add(self, runs: dict[tuple, bytes]) -> None:
+        self.update(runs)
+        self.size += _size_of(runs)
+        while self.size > MOST_BYTES:
+            for key in list(self)[: len(self) // 2 + 1]:
+                del self[key]
+            self.size = _size_of(self)
+
+
+def _size_of(runs: dict[tuple, bytes]) -> int:
+    return sum(map(len, runs.values())) + _ENTRY_BYTES * len(runs)
+
+
+_kept, _lock = _Kept(), Lock()
 
 
 class KnownRuns:
@@ -38,8 +57,9 @@ class KnownRuns:
 
     def covers(self, causes: Sequence[GameCause], outputs: Sequence[GameOutput]) -> bool:
         """Whether these are cells of RAM, with none twice in a frame, and the outputs are among its own."""
-        cells = {(cause.index, cause.frame) for cause in causes if cause.kind == "ram"}
-        return len(cells) == len(causes) and all(output in self._outputs for output in outputs)
+        return len(_places(Causes(causes))) == len(causes) and all(
+            output in self._outputs for output in outputs
+        )
 
     def recall(
         self,
@@ -61,7 +81,7 @@ class KnownRuns:
             made["y"], made["derailed"], made["layers"] = run(table[list(new.values())], read)
             fresh = dict(zip(new, made.view(f"V{record.itemsize}").tolist(), strict=True))
             with _lock:
-                _kept.update(fresh)
+                _kept.add(fresh)
             found |= fresh
         runs = np.frombuffer(b"".join(found[key][-record.itemsize :] for key in keys), record)
         return Reruns(
@@ -70,15 +90,25 @@ class KnownRuns:
 
     def _pokes(self, causes: Sequence[GameCause], table: NDArray[np.integer]) -> list[bytes]:
         """For each row. To give a cell its own value at the start is to leave it alone."""
-        places = np.array([cause.frame * RAM_SIZE + cause.index for cause in causes], np.int32)
-        own = np.where(places < RAM_SIZE, self._ram[places % RAM_SIZE].astype(int), UNSET)
-        pokes, changing = places << 8 | table, (table != UNSET) & (table != own)
-        return [row[chosen].tobytes() for row, chosen in zip(pokes, changing, strict=True)]
+        places = _places(Causes(causes))
+        own = np.where(places < RAM_SIZE, self._ram[places % RAM_SIZE].astype(np.int16), UNSET)
+        changing = (table != UNSET) & (table != own)
+        pokes = (places << 8 | table)[changing].tobytes()
+        ends = (places.itemsize * changing.sum(axis=1).cumsum()).tolist()
+        return [pokes[start:end] for start, end in pairwise([0, *ends])]
+
+
+@lru_cache(64)
+def _places(causes: Causes) -> NDArray[np.int32]:
+    """A number for each different cell and frame."""
+    places = (cause.frame * RAM_SIZE + cause.index for cause in causes if cause.kind == "ram")
+    return np.fromiter(dict.fromkeys(places), np.int32)
 
 
 def forget_runs() -> None:
     with _lock:
         _kept.clear()
+        _kept.size = 0
 
 
 register_release(forget_runs)

@@ -110,7 +110,9 @@ class Region(GameOutput):
         return self.x, self.y, self.width, self.height
 
     def read(self, runs: Runs, undisturbed: Runs) -> NDArray:
-        return luminance(runs.start.tv_format)[crop(runs.screens, self.box)].mean(axis=(1, 2), dtype=float)
+        return (
+            luminance(runs.start.tv_format).take(crop(runs.screens, self.box)).mean(axis=(1, 2), dtype=float)
+        )
 
     def check(self, height: int) -> None:
         _check_box(self.box, height)

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ from core.vcs.study.outputs import Centroid, GameOutput, ObjectX, ObjectY
 from core.vcs.study.policies import FRAMES, EpisodePlayer, Policy
 
 _COUNTS = ("frame", "score", "random_draws", "jitter_draws")
+_NO_CHECKSUM = -zlib.MAX_WBITS
+"""The film's file has its own."""
 
 
 class Still(NamedTuple):
@@ -81,7 +83,7 @@ def recordings(
     To have it `filmed` takes half as long again, and spares `recorded_output` playing it once more.
     """
     registers = tuple(cause for cause in causes if cause.kind not in ("ram", "input"))
-    return _record(rom, registers, split, policy, others, filmed, progress=progress)
+    return _record(rom, registers, split, policy, others, filmed and not registers, progress=progress)
 
 
 def _length(policy: Policy | None) -> int:
@@ -135,7 +137,9 @@ def _record(
                 states.append(console.save())
             if filmed and frame % STRIDE == 0:
                 film.append(console.save().chip_bytes[: STATE.itemsize])
-                film += [zlib.compress(each.tobytes(), 1) for each in (console.screen, console.objects)]
+                film += [
+                    zlib.compress(each.data, 1, _NO_CHECKSUM) for each in (console.screen, console.objects)
+                ]
             rows.append(console.ram.tobytes() + bytes([FIRST.of(action), *map(console.get, registers)]))
             ages.append(console.frame)
             words.append(action)
@@ -148,9 +152,10 @@ def _record(
 
     stored = _kept(record, rom, policy, registers, split, others, filmed)
     table = stored["table"].reshape(EPISODES, frames, -1)
-    table.flags.writeable = False
+    ram = table[..., :RAM_SIZE].copy()  # In one piece, it is quicker to copy again.
+    table.flags.writeable = ram.flags.writeable = False
     return RecordedPlay(
-        table[..., :RAM_SIZE],
+        ram,
         table[..., RAM_SIZE],
         stored["ages"].reshape(EPISODES, frames),
         {register: table[..., RAM_SIZE + 1 + index] for index, register in enumerate(registers)},
@@ -198,7 +203,8 @@ def _unpack_states(stored: Arrays, start: State) -> Iterator[State]:
 
 
 def _unpack_film(stored: Arrays) -> list[Still]:
-    parts = map(np.ndarray.tobytes, np.split(stored["film"], stored["ends"]))
+    film = stored["film"].tobytes()
+    parts = (film[start:end] for start, end in pairwise([0, *stored["ends"].tolist()]))
     return [Still(*islice(parts, 3)) for _ in range(len(stored["ends"]) // 3)]
 
 
@@ -231,7 +237,7 @@ def _read_film(
 ) -> NDArray[np.float64]:
     def unpack(pictures: list[bytes], detail: int) -> NDArray[np.uint8]:
         needed = detail == OBJECTS if isinstance(output, Centroid) else output.detail >= detail
-        pixels = b"".join(map(zlib.decompress, pictures)) if needed else b""
+        pixels = b"".join(zlib.decompress(each, _NO_CHECKSUM) for each in pictures) if needed else b""
         return np.frombuffer(pixels, np.uint8).reshape(-1, replay.start.buffers.shape[1], WIDTH)
 
     play = recordings(replay.rom, (), "methods", part(progress, 0, 0.8), policy, others, filmed=True)

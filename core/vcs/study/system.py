@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.study.causes import UNSET, Cause, checked_values
+from core.study.causes import UNSET, Cause, Causes, checked_values
 from core.study.recordings import Split
 from core.study.results import Graph
 from core.study.system import Reruns, System
@@ -20,7 +20,7 @@ from core.support.progress import Progress, quiet
 from core.support.spare_memory import register_release
 from core.vcs.console.console import check_state
 from core.vcs.console.controls import CONTROLS, Control
-from core.vcs.console.objects import LARGEST_SPRITE, MOVABLE, find_sprites
+from core.vcs.console.objects import LARGEST_SPRITE, MOVABLE, box_of, find_sprites
 from core.vcs.console.state import State
 from core.vcs.hardware.machine import COLLISIONS, WIDTH
 from core.vcs.hardware.sites import access
@@ -43,6 +43,11 @@ _MARGIN = 12
 _undisturbed = lru_cache(8)(Replay.undisturbed)
 """A search for a circuit shortens a system to the same few horizons, thousands of times."""
 register_release(_undisturbed.cache_clear)
+
+
+@lru_cache(8)
+def _columns(causes: Causes) -> NDArray[np.intp]:
+    return np.array([c.index if c.kind == "ram" and not c.frame else -1 for c in causes], np.intp)
 
 
 @dataclass(frozen=True)
@@ -96,8 +101,14 @@ class GameSystem(System):
         threads: int | None = None,
         progress: Progress = quiet,
     ) -> Reruns:
+        causes = Causes(causes)
         run = partial(self._rerun, causes, clamp, history, last, threads, progress)
-        if not self._known or np.any(clamp) or last is not None or not self._known.covers(causes, outputs):
+        if (
+            not self._known
+            or clamp is not False
+            or last is not None
+            or not self._known.covers(causes, outputs)
+        ):
             return run(rows, outputs)
         runs = self._known.recall(causes, checked_values(causes, rows), outputs, history, run)
         progress(1)
@@ -140,7 +151,7 @@ class GameSystem(System):
             threads=threads if last is None else 1,  # `pokes` needs the batches in order.
             progress=progress,
         )
-        return Reruns(*map(np.concatenate, zip(*batches, strict=True)))
+        return batches[0] if len(batches) == 1 else Reruns(*map(np.concatenate, zip(*batches, strict=True)))
 
     def as_cause(self, cause: Any) -> Cause:
         return cause_in(self.replay.rom, cause, self.names)
@@ -158,13 +169,13 @@ class GameSystem(System):
         return self if steps >= self.horizon else replace(self, replay=self.replay.first(steps))
 
     def columns(self, causes: Sequence[Cause]) -> NDArray[np.intp]:
-        return np.array([c.index if c.kind == "ram" and not c.frame else -1 for c in causes], np.intp)
+        return _columns(Causes(causes)).copy()
 
     def recordings(
         self, causes: Sequence[GameCause], split: Split, progress: Progress = quiet
     ) -> RecordedPlay:
-        # Of all the methods on a leaderboard, one is sure to ask for the outputs in play.
-        filmed = split == "methods" and self._known is not None
+        # Some method will ask for the outputs in play. A policy's film may be long, so it is made if sure.
+        filmed = split == "methods" and (self.policy is None or self._known is not None)
         return recordings(self.replay.rom, causes, split, progress, self.policy, self.others, filmed)
 
     def recorded_output(self, output: GameOutput, progress: Progress = quiet) -> NDArray[np.float64]:
@@ -199,13 +210,13 @@ class GameSystem(System):
 
     def quantities(self) -> list[GameOutput]:
         """The coordinates of the sprites at the horizon. Each is followed within its band of rows."""
-        from scipy import ndimage
-
         objects, found = self.undisturbed.objects[0], list[GameOutput]()
         for bit, name in enumerate(MOVABLE):
-            for rows, columns in ndimage.find_objects(find_sprites((objects >> bit) & 1, _REACH)):
-                if max(rows.stop - rows.start, columns.stop - columns.start) <= LARGEST_SPRITE:
-                    top, bottom = max(rows.start - _MARGIN, 0), min(rows.stop + _MARGIN, len(objects))
+            sprites = find_sprites((objects >> bit) & 1, _REACH)
+            for number in range(1, sprites.max() + 1):
+                _, y, width, height = box_of(sprites == number)
+                if max(width, height) <= LARGEST_SPRITE:
+                    top, bottom = max(y - _MARGIN, 0), min(y + height + _MARGIN, len(objects))
                     found += [axis(name, (0, top, WIDTH, bottom - top)) for axis in (ObjectX, ObjectY)]
         return found
 

@@ -81,6 +81,14 @@ def test_an_output_of_the_users_fails_in_its_own_task_alone(plain):
     assert system.rerun(CELLS, ROWS, [wb.RamByte(49)]).y.shape == (4, 1)
 
 
+def test_the_oldest_runs_go_when_there_are_too_many(system, emulated, monkeypatch):
+    monkeypatch.setattr(known_runs, "MOST_BYTES", 20_000)
+    for value in (*range(100, 140), 139):
+        system.rerun(CELLS[:1], [[value]], OUTPUTS)
+    assert len(emulated) == 40
+    assert 0 < len(known_runs._kept) < 20
+
+
 def test_runs_are_kept_as_spare_memory(system):
     system.rerun(CELLS, ROWS, OUTPUTS)
     assert known_runs._kept

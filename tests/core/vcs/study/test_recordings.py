@@ -36,9 +36,9 @@ def test_an_object_that_is_not_on_screen_is_not_read():
     )
 
 
-def test_a_leaderboard_plays_once_for_causes_and_outputs_and_records_the_same():
+def test_one_play_serves_for_causes_and_outputs_and_filming_changes_nothing():
     task = wb.Task(wb.Console("breakout"), [0], wb.RamByte(99))
-    plain, system = task.system.recordings((), "methods"), task.system.remembering([task.output])
+    plain, system = recordings(task.rom, (), "methods"), task.system
     filmed = system.recordings((), "methods")
     assert np.array_equal(filmed.ram, plain.ram)
     assert filmed.states == plain.states
