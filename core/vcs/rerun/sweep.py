@@ -23,7 +23,7 @@ from core.vcs.study.causes import REGISTERS, GameCause
 
 Reader = Callable[[Runs], np.ndarray]
 
-_RUNS_PER_BATCH = MOST_PATCHES  # Each may have one.
+_RUNS_PER_BATCH = 2048
 _PICTURES_PER_BATCH = 64
 _EARLY_LAGS = 16  # Besides the horizon, those at which the sweep notes what has changed.
 
@@ -37,6 +37,8 @@ class SharedSweep(Sweep):
     def run(self, outputs: Sequence[Output], progress: Progress) -> None:
         self._replay: Replay = self._system.replay
         self._sites = np.array([(*cause.site, cause.frame) for cause in self._causes])
+        self._outside = np.isin(self._sites[self._cause_of, 0], (ROM, INPUT))
+        """By run: whether its cause is one that no state holds."""
         self._ends_whole = np.zeros(len(self), bool)
         """Whether a run's last frame is kept, and hides all earlier ones."""
         apart = np.array([not can_share(cause, self._clamp) for cause in self._causes])
@@ -91,8 +93,12 @@ class SharedSweep(Sweep):
             play(machine, _take(self._before_last, batch), actions, drawn, True, *self._patches(batch))
             return reader(drawn)
 
-        batches = chunks(runs[whole], _PICTURES_PER_BATCH)
-        found = map_in_threads(draw, batches, self._threads, part(progress, 0, split))
+        found = []
+        if whole.any():
+            new = self._unlike_the_last(runs[whole], _take(self._before_last, runs[whole]))
+            batches = chunks(runs[whole][new], _PICTURES_PER_BATCH)
+            drawn = map_in_threads(draw, batches, self._threads, part(progress, 0, split))
+            found.append(np.concatenate(drawn)[new.cumsum() - 1])
         if not whole.all():
             found.append(self._run_alone(runs[~whole], reader, detail, part(progress, split, 1)))
         return np.concatenate(found)[np.argsort(np.r_[runs[whole], runs[~whole]])]
@@ -102,20 +108,25 @@ class SharedSweep(Sweep):
         machine, horizon, calm = self._replay.origin(), len(self._replay.actions), self._calm_states()
         states = self._starts(runs, calm[:1])
         self._before_last = np.zeros(len(self), STATE)
-        size = min(_RUNS_PER_BATCH, -(-len(runs) // self._threads))
+        most = MOST_PATCHES if ROM in self._sites[:, 0] else _RUNS_PER_BATCH  # Each run may have a patch.
+        size = min(most, -(-len(runs) // (self._threads**2)))
         # The stack is at the end of RAM. Its pokes derail, which is slow, so they are begun first.
         batches = [slice(first, first + size) for first in range(0, len(runs), size)][::-1]
 
         def advance(frames: range, batch: slice) -> list[Divergence]:
-            ends, moments = self._replay.blank_runs(states[batch], COLLISIONS), []
-            patches = self._patches(runs[batch])
+            live, ends, moments = runs[batch], states[batch], []
+            stand_in = np.arange(len(live))  # For each run, the live one that has the same future.
             for frame in frames:
+                if not (new := self._unlike_the_last(live, ends)).all():
+                    live, ends, stand_in = live[new], _take(ends, new), (new.cumsum() - 1)[stand_in]
                 if frame == horizon - 1:
-                    as_bytes(self._before_last)[runs[batch]] = as_bytes(ends.ends)
-                actions = self._actions(runs[batch], frame)
-                self._ends_whole[runs[batch]] = play(machine, ends.ends, actions, ends, True, *patches)
+                    as_bytes(self._before_last)[runs[batch]] = as_bytes(ends)[stand_in]
+                after, actions = self._replay.blank_runs(ends, COLLISIONS), self._actions(live, frame)
+                whole = play(machine, ends, actions, after, True, *self._patches(live))
                 if frame < _EARLY_LAGS:
-                    moments.append(_compare(ends.ends, calm[frame + 1 : frame + 2]))
+                    lost, changed = _compare(ends, calm[frame + 1 : frame + 2])
+                    moments.append((lost[stand_in], changed[stand_in]))
+            as_bytes(states)[batch], self._ends_whole[runs[batch]] = as_bytes(ends)[stand_in], whole[stand_in]
             return moments
 
         for first in range(0, horizon, _EARLY_LAGS):
@@ -126,6 +137,13 @@ class SharedSweep(Sweep):
                 lost, changed = map(np.concatenate, zip(*parts, strict=True))
                 self._divergence[lag] = lost, changed
         return states
+
+    def _unlike_the_last(self, runs: Indices, states: np.ndarray) -> NDArray[np.bool_]:
+        """Which runs may yet differ from the one before. A game soon overwrites most pokes."""
+        words, outside = as_bytes(states).view(np.int64), self._outside[runs]
+        new = np.ones(len(runs), bool)
+        new[1:] = (words[1:] != words[:-1]).any(axis=1) | outside[1:] | outside[:-1]
+        return new
 
     def _calm_states(self) -> np.ndarray:
         """Of the undisturbed run, at its start and at each early lag."""
@@ -154,6 +172,8 @@ class SharedSweep(Sweep):
 
     def _patches(self, runs: Indices) -> tuple[np.ndarray, NDArray[np.int16]]:
         """The sites and the rows of values that patch each run's ROM, which no state holds."""
+        if not self._outside[runs].any():
+            return np.zeros(0, SITE), np.zeros((len(runs), 0), np.int16)
         kinds, indices, _ = self._sites[self._cause_of[runs]].T
         offsets = np.unique(indices[kinds == ROM])
         sites = np.zeros(len(offsets), SITE)
@@ -181,7 +201,7 @@ class SharedSweep(Sweep):
         return np.concatenate(found)
 
 
-def _take(states: np.ndarray, runs: Indices) -> np.ndarray:
+def _take(states: np.ndarray, runs: Indices | NDArray[np.bool_]) -> np.ndarray:
     return as_bytes(states)[runs].view(STATE)[:, 0]
 
 
