@@ -35,7 +35,7 @@ def view_for(task: GameTask) -> View:
     output = task.output
     if isinstance(output, Pixel | Region | Centroid | ChangedPixels):
         _, y, _, height = _box(task)
-        return View(output.detail, range(y, min(y + height, task.state.buffers.shape[1])))
+        return View(output.detail, range(y, min(y + height, task.state.buffers.shape[1])), memory=False)
     if isinstance(output, RamByte | GameScore | SoundOutput) or (
         isinstance(output, Event) and output.name not in COLLISION_BITS
     ):

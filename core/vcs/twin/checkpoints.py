@@ -5,6 +5,7 @@ gradients are kept too.
 """
 
 from collections.abc import Callable, Hashable
+from functools import cache
 from itertools import chain
 from threading import Lock
 from typing import NamedTuple
@@ -27,10 +28,7 @@ class _Checkpoint(NamedTuple):
     """Of the workspace, in words."""
     rows: list[np.ndarray]
     seeds: list[tuple[Integers, Floats]]
-
-    @property
-    def size(self) -> int:
-        return sum(each.nbytes for each in chain((words for _, words in self.parts), self.rows, *self.seeds))
+    size: int
 
 
 _kept: LRUCache[Hashable, _Checkpoint] = LRUCache(MOST_BYTES, lambda checkpoint: checkpoint.size)
@@ -58,9 +56,10 @@ def play_from_checkpoint(
     elif len(inputs) > 1:
         play(inputs[:-1])
         parts = [(part, words[part].copy()) for part in _carried(words, start)]
-        if (checkpoint := _Checkpoint(parts, run.rows.copy(), run.seeds.copy())).size <= MOST_BYTES:
+        size = sum(each.nbytes for each in chain((words for _, words in parts), run.rows, *run.seeds))
+        if size <= MOST_BYTES:
             with _lock:
-                _kept[key] = checkpoint
+                _kept[key] = _Checkpoint(parts, run.rows.copy(), run.seeds.copy(), size)
     play(inputs[-1:])
 
 
@@ -87,6 +86,7 @@ def _carried(words: np.ndarray, start: Start) -> list[slice]:
     return [*parts, slice(_place("heap") + half, _place("heap") + used)]
 
 
+@cache
 def _place(field: str) -> int:
     assert WORKSPACE.fields
     return WORKSPACE.fields[field][1] // 8

@@ -10,7 +10,7 @@ from core.vcs.hardware.cartridge.cartridge import code_offset
 from core.vcs.hardware.cpu import opcodes as op
 from core.vcs.hardware.cpu.cpu import OVER_THE_BUS, STACK, execute, step_instruction, store_to_tia
 from core.vcs.hardware.cpu.decoding import ANY, LEAVE, OPCODE, REGISTER
-from core.vcs.hardware.cpu.dispatch import run_handlers
+from core.vcs.hardware.cpu.dispatch import goes_elsewhere, run_handlers
 from core.vcs.hardware.cpu.idle_loop import skip_timer_wait
 from core.vcs.hardware.frame import begin_step, end_step
 from core.vcs.hardware.intrinsics import assign, local_copy, unlikely
@@ -105,15 +105,23 @@ def _handle(handler: int, code: int, t: Record, cpu: Record) -> tuple[int, int]:
     m, opcode, register, before = t.machine, OPCODE[handler], REGISTER[handler], local_copy(cpu)
     if not _COMMON[opcode]:
         return LEAVE, 0
+    code, length = code & (MAX_ROM - 1), int64(op.LENGTH[opcode])
     if register == ANY:
         _skip_idle_loop(opcode, t, cpu, code)
         propagate_target(opcode, m, t, cpu)
-        done = execute(opcode, m, cpu, code & (MAX_ROM - 1))
+        done = execute(opcode, m, cpu, code)
+        _propagate_any(opcode, m, t, before, cpu, done)
+        if goes_elsewhere(opcode, m, cpu, before.pc, done[0]):
+            return _look_up(t, cpu)
     else:
         store_to_tia(opcode, m, cpu, register)
-        done = register, 0, cpu.bus
-    _propagate_any(opcode, m, t, before, cpu, done)
-    return _look_up(t, cpu)
+        tangent = propagate(opcode, m, t, before, cpu, (register, 0, cpu.bus))
+        if unlikely(m.detail != COLLISIONS):
+            find_diffs(m, t)
+        propagate_write(m, t, register, cpu.bus, tangent, cpu.cycle)
+    if unlikely(cpu.left <= t.next_join) or unlikely(needs_tidying(t)):
+        return LEAVE, 0
+    return int64(m.handlers[code + length]), code + length
 
 
 @inline
@@ -166,6 +174,11 @@ def _propagate_any(opcode: int, m: Record, t: Record, before: Record, after: Rec
 def _store(m: Record, t: Record, address: int, value: int, tangent: int, cycle: int) -> None:
     slot = memory_slot(m, address, True)
     if is_tia(address):
-        propagate_write(m, t, address & 0x3F, value, tangent, cycle)
+        _propagate_any_write(m, t, address & 0x3F, value, tangent, cycle)
     elif slot != NO_SLOT and not (is_ram(address) and m.clamped[address & 0x7F]):
         t.tangents[slot] = tangent
+
+
+@noinline
+def _propagate_any_write(m: Record, t: Record, register: int, value: int, tangent: int, cycle: int) -> None:
+    propagate_write(m, t, register, value, tangent, cycle)

@@ -205,7 +205,7 @@ def _plain(numbers: Any) -> Any:
 
 def _like(x: Any, numbers: np.ndarray) -> Tensor:
     if isinstance(x, Tensor) and x.is_floating_point():
-        return torch.tensor(numbers, dtype=torch.promote_types(x.dtype, torch.float32), device=x.device)
+        return torch.from_numpy(numbers).to(x.device, torch.promote_types(x.dtype, torch.float32), copy=True)
     return torch.tensor(numbers, dtype=torch.get_default_dtype())
 
 

@@ -75,7 +75,7 @@ def moved_register(tia: Record, register: int, amount: int) -> int:
     return value % WIDTH if is_position(register) else value & 0xFF
 
 
-@noinline
+@inline
 def propagate_write(m: Record, t: Record, register: int, value: int, tangent: int, cycle: int) -> None:
     """Call this just after a write of `value`, which has this tangent."""
     tangents, kept = t.tangents, int64(KEPT_BITS[register])

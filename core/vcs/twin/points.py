@@ -11,7 +11,7 @@ from core.support.errors import WorkbenchError
 from core.vcs.console.controls import FIRST
 from core.vcs.hardware.machine import PIXELS
 from core.vcs.rerun.batch import Runs
-from core.vcs.study.causes import REGISTERS, GameCause
+from core.vcs.study.causes import RAM_CAUSES, REGISTERS, GameCause
 from core.vcs.study.task import GameTask
 from core.vcs.twin.buttons import BUTTONS, actions_of, buttons_of
 from core.vcs.twin.tape import Floats, Integers
@@ -37,6 +37,7 @@ class ForwardPass:
     def __init__(self, task: GameTask, threads: int) -> None:
         self.task, self.threads = task, threads
         self.highest = np.array([cause.size - 1 for cause in task.causes])
+        self._buttons = buttons_of([task.actions])
         self._memory = np.array([each.kind not in REGISTERS and not _is_action(each) for each in task.causes])
         self._registers = np.array([cause.kind in REGISTERS for cause in task.causes])
         self._inputs = {each.frame: column for column, each in enumerate(task.causes) if _is_action(each)}
@@ -45,7 +46,7 @@ class ForwardPass:
         """Round and clip. Without `buttons`, the actions are the task's, or its input causes' values."""
         table = _rounded(values, (None, len(self.highest)), self.highest, "The causes' values")
         if buttons is None:
-            return self.moved(Points(table, buttons_of([self.task.actions])), table)
+            return self.moved(Points(table, self._buttons), table)
         if self._inputs:
             raise WorkbenchError("Give inputs either as a task's causes or as buttons, not as both.")
         return Points(table, _rounded(buttons, (len(table), self.task.horizon, len(BUTTONS)), 1, "Buttons"))
@@ -53,7 +54,8 @@ class ForwardPass:
     def moved(self, point: Points, values: Integers) -> Points:
         """One point's buttons with each of these rows, in which an input cause sets its frame's."""
         buttons = point.buttons.repeat(len(values), axis=0)
-        buttons[:, list(self._inputs)] = buttons_of(values[:, list(self._inputs.values())])
+        if self._inputs:
+            buttons[:, list(self._inputs)] = buttons_of(values[:, list(self._inputs.values())])
         return Points(values, buttons)
 
     def row(self, values: ArrayLike, what: str) -> Integers:
@@ -64,6 +66,10 @@ class ForwardPass:
         return self.points([self.row(self.task.values if values is None else values, "The causes' values")])
 
     def outcomes(self, points: Points) -> Outcomes:
+        if self.task.causes == RAM_CAUSES and (points.buttons == self._buttons).all():
+            return self.task.rerun(
+                points.values, threads=self.threads
+            )  # Its plan is kept for the next batch.
         causes, table = self.settings(points)
         return self.task.rerun(table, causes, threads=self.threads)
 

@@ -36,6 +36,11 @@ class View(NamedTuple):
 
     detail: int = COLLISIONS
     rows: range = range(0)
+    memory: bool = True
+    """Whether it reads RAM or the sound registers."""
+
+
+_NO_TERMS = (np.zeros(0, np.int64),) * 2
 
 
 class Start:
@@ -50,10 +55,11 @@ class Start:
         machine = task.replay.machine()
         self.parts = [(part, machine.view(np.uint8)[part]) for part in parts_in_use(machine)]
         self.memory = slice(RAM_SLOT, CARTRIDGE_SLOT + machine["board"]["ram_size"].item())
+        self._actions = np.array(task.actions, np.int64)
 
     def words(self, values: Integers) -> Integers:
         """The input of each frame, once the causes have these values."""
-        words = np.array(self.task.actions, np.int64)
+        words = self._actions.copy()
         for column, cause in self._inputs:
             words[cause.frame] = CONTROLS[cause.index].put(words[cause.frame], values[column])
         return words
@@ -69,6 +75,8 @@ class _Workspace:
         self.tangents, self.tape, self.diffs = t["tangents"][0], t["tape"][0], t["diffs"][0]
         self.heap = t["heap"][0]
         self.machines = [t[name].view(np.uint8) for name in ("machine", "scratch", "ahead")]
+        self.wired_for: object = None
+        """The key of the last `Start`."""
         self.chips, self.page = chip_view(machine), machine["tia"]["page"]
         self.ram, self.frames, self.objects = machine["ram"][0], machine["frames"], machine["objects"]
 
@@ -83,18 +91,20 @@ class TracedRun:
     """Seed it, `play` its frames, and `finish`."""
 
     def __init__(self, start: Start, values: Integers, view: View) -> None:
-        self._start, self._detail = start, view.detail
+        self._start, self._view = start, view
         try:
             self._room = room = _spare.pop()
         except IndexError:
             self._room = room = _Workspace()
         self.workspace, self.ram = room.workspace, room.ram
         settings = start.rule, start.task.horizon, view.detail, view.rows.start, view.rows.stop - 1
-        for machine in room.machines:
+        # The other machines take their state from the first whenever they are used.
+        for machine in room.machines[: 1 if room.wired_for is start.key else None]:
             for part, contents in start.parts:
                 machine[part] = contents
+        room.wired_for = start.key
         _prepare(self.workspace, start.sites, np.array(values), settings)
-        self._words = start.words(values)
+        self._words = start.words(values)[:, None]
         self.rows: list[np.ndarray] = []
         self.seeds: list[tuple[Integers, Floats]] = []
         """The nodes and the steps of each call to `seed`."""
@@ -108,7 +118,7 @@ class TracedRun:
 
     def play(self, inputs: Integers) -> None:
         """A frame for each row: an action, what a step up and down of some node make it, and that node."""
-        words, self._words = self._words[: len(inputs), None], self._words[len(inputs) :]
+        words, self._words = self._words[: len(inputs)], self._words[len(inputs) :]
         inputs = inputs.astype(np.int64)
         inputs[:, :3] = played_words(self._start.task.rom.game, FIRST.put(words, inputs[:, :3]))
         while len(inputs):
@@ -128,18 +138,21 @@ class TracedRun:
         room = self._room
         diffs = np.frombuffer(room.diffs[: room.diff_count[0]].tobytes(), PIXEL_DIFF)
         nodes, wraps = int(room.nodes[0]), self._start.rule != DEEPLIFT
-        sound = listed_terms(room.heap, room.tangents[TIA_SLOT + AUDC0 : TIA_SLOT + AUDV1 + 1])
-        tape = Tape(self._ending(), rows, nodes, seeds, steps, *self.memory(), wraps, diffs, sound)
+        memory = sound = _NO_TERMS
+        if self._view.memory:
+            memory = self.memory()
+            sound = listed_terms(room.heap, room.tangents[TIA_SLOT + AUDC0 : TIA_SLOT + AUDV1 + 1])
+        tape = Tape(self._ending(), rows, nodes, seeds, steps, *memory, wraps, diffs, sound)
         _spare.append(room)
         if wraps:
             tape.clip()
         return tape
 
     def _ending(self) -> Runs:
-        task, room = self._start.task, self._room
+        task, room, detail = self._start.task, self._room, self._view.detail
         height, end = task.state.buffers.shape[1], np.frombuffer(room.chips.copy(), STATE)
-        screens = room.frames[: int(self._detail >= PIXELS), room.page[0] & 1, :height].copy()
-        objects = room.objects[: int(self._detail >= OBJECTS), :height].copy()
+        screens = room.frames[: int(detail >= PIXELS), room.page[0] & 1, :height].copy()
+        objects = room.objects[: int(detail >= OBJECTS), :height].copy()
         return Runs(task.rom, task.state, end, screens, objects, np.zeros(0, np.uint8))
 
 

@@ -38,21 +38,26 @@ def run_plain_rom(m: Record) -> None:
 def _handle(handler: int, code: int, m: Record, cpu: Record) -> tuple[int, int]:
     """Run the instruction at this offset in the ROM. Returns the next one's handler and offset."""
     opcode, code = OPCODE[handler], code & (MAX_ROM - 1)
-    length = int64(op.LENGTH[opcode])
-    following = (cpu.pc + length) & 0xFFFF
+    length, pc = int64(op.LENGTH[opcode]), cpu.pc
     if REGISTER[handler] == ANY:
         skip_timer_wait(opcode, m, cpu, code)
         address = execute(opcode, m, cpu, code)[0]
-        jumped = cpu.pc != following or op.JMP <= op.OPERATION[opcode] <= op.BRK
-        plain = op.ACCESS[opcode] == op.READS and is_plain(m, address)
-        may_switch_banks = op.ABS <= op.MODE[opcode] <= op.IZY and not plain
-        if jumped or may_switch_banks:
+        if goes_elsewhere(opcode, m, cpu, pc, address):
             return _look_up(m, cpu)
     else:
         store_to_tia(opcode, m, cpu, REGISTER[handler])
     if unlikely(cpu.left <= 0):
         return LEAVE, 0
     return int64(m.handlers[code + length]), code + length
+
+
+@inline
+def goes_elsewhere(opcode: int, m: Record, cpu: Record, pc: int, address: int) -> bool:
+    """Whether the instruction that has just run at `pc` has jumped, or may have switched banks."""
+    following = (pc + int64(op.LENGTH[opcode])) & 0xFFFF
+    jumped = cpu.pc != following or op.JMP <= op.OPERATION[opcode] <= op.BRK
+    plain = op.ACCESS[opcode] == op.READS and is_plain(m, address)
+    return jumped or (op.ABS <= op.MODE[opcode] <= op.IZY and not plain)
 
 
 @inline
