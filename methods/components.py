@@ -3,19 +3,24 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from hashlib import sha256
-from threading import Lock
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from core.study.causes import Cause
 from core.study.recordings import STRIDE, Recordings, cached_fit
 from methods.api import About, Extra, Subject, Subspace
 from methods.extras import by_cause, number
-from methods.observing import TRAINING_EPISODES, explained, is_rotated, observe, spread, standardise
+from methods.observing import (
+    TRAINING_EPISODES,
+    cached_by_content,
+    explained,
+    is_rotated,
+    observe,
+    spread,
+    standardise,
+)
 
 Algorithm = Annotated[
     Literal["pca", "nmf", "sparse"],
@@ -154,8 +159,7 @@ def _decompose(
     else:
         model = PCA(min(rank, data.shape[1]), svd_solver="covariance_eigh")
 
-    # To encode is to solve, and each task on a game asks for the same recordings.
-    @cached(LRUCache(4), key=lambda x: sha256(x.tobytes()).digest(), lock=Lock())
+    @cached_by_content  # To encode is to solve.
     def encoder(x: NDArray) -> NDArray:
         # A value below all that NMF was fitted on counts as the lowest.
         return _quietly(model.transform, x[:, varying].clip(0 if algorithm == "nmf" else -np.inf))

@@ -1,10 +1,14 @@
 """Recorded play as a data set: the causes at one moment, and the output a horizon later."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
+from threading import Lock
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from core.study.recordings import EPISODES, STRIDE
@@ -42,7 +46,7 @@ class Samples:
 
     @cached_property
     def scale(self) -> NDArray[np.float64]:
-        return spread(self.values(), self._one_scale)
+        return _spread_of(self.values(), self._one_scale)
 
     def explained(self, predicted: NDArray) -> float:
         """The R² of predictions for all the samples, measured on the test episodes."""
@@ -53,13 +57,15 @@ class Samples:
 
         Its penalty is the one that best carries over from the earlier of them to the later.
         """
+        from sklearn import config_context
         from sklearn.linear_model import Ridge
 
         x, y = features[self.training], (self.y if target is None else target)[self.training]
         early = 2 * len(y) // 3
-        trials = Ridge(_PENALTIES * early).fit(x[:early], np.tile(y[:early, None], len(_PENALTIES)))
-        errors = np.square(trials.predict(x[early:]) - y[early:, None]).sum(axis=0)
-        return Ridge(_PENALTIES[errors.argmin()] * len(y)).fit(x, y)
+        with config_context(assume_finite=True, skip_parameter_validation=True):  # A lens makes 34 fits.
+            trials = Ridge(_PENALTIES * early).fit(x[:early], np.tile(y[:early, None], len(_PENALTIES)))
+            errors = np.square(trials.predict(x[early:]) - y[early:, None]).sum(axis=0)
+            return Ridge(_PENALTIES[errors.argmin()] * len(y), copy_X=False).fit(x, y)
 
 
 def observe(subject: Subject) -> Samples:
@@ -86,6 +92,20 @@ def spread(values: NDArray, pooled: bool = False) -> NDArray[np.float64]:
     """Each column's standard deviation, or 1 where it never varies; or their root mean square for all."""
     each = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0, dtype=float), 1)
     return np.full_like(each, np.sqrt(np.square(each).mean())) if pooled else each
+
+
+def cached_by_content(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """For a function of arrays. Most tasks on a game are read at the same moments, and so give the same."""
+
+    def key(*arguments: Any) -> tuple:
+        return tuple(
+            (each.shape, each.dtype, sha256(each.tobytes()).digest()) for each in map(np.asarray, arguments)
+        )
+
+    return cached(LRUCache(4), key=key, lock=Lock())(fit)
+
+
+_spread_of = cached_by_content(spread)
 
 
 def spanned(direction: NDArray, scale: NDArray, **fields: Any) -> Subspace:

@@ -30,6 +30,14 @@ def area_under_roc(true: NDArray[np.bool_], said: Weights) -> float:
     return float((_ranks(said)[true].sum() - positives * (positives + 1) / 2) / (positives * negatives))
 
 
+def average_precision(true: NDArray[np.bool_], said: Weights) -> float:
+    """The precision at each threshold, weighted by the recall that it adds. Some case must be true."""
+    thresholds, counts = np.unique(said, return_counts=True)
+    found = true.sum() - np.sort(said[true]).searchsorted(thresholds)
+    recall = np.append(found / true.sum(), 0)
+    return float(-np.sum(np.diff(recall) * (found / counts[::-1].cumsum()[::-1])))
+
+
 def _ranks(weights: Weights) -> Weights:
     """From 1, with their mean for ties. scipy's would hold up the first score by a second of importing."""
     ordered = np.sort(weights)

@@ -1,6 +1,7 @@
 """Reading files in bounded memory, and writing them so that a failure loses nothing."""
 
 import errno
+import fnmatch
 import math
 import os
 import shutil
@@ -154,7 +155,8 @@ def _check_replaceable(target: Path) -> None:
 def _remove_abandoned(fresh: Path) -> None:
     """What killed writers left in this folder. The time is the fresh file's, as a server has its own."""
     now = fresh.stat().st_mtime
-    for partial in fresh.parent.glob(_PARTIAL.format("*")):
+    names = os.listdir(fresh.parent)  # noqa: PTH208 (pathlib is slow among a leaderboard's thousands of files)
+    for partial in map(fresh.with_name, fnmatch.filter(names, _PARTIAL.format("*"))):
         with suppress(OSError):
             if now - partial.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
                 partial.unlink()

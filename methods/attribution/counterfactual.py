@@ -182,10 +182,12 @@ class _Search:
         return np.where(np.arange(len(values)) == cause, tried[:, None], values)
 
     def _better(self, point: _Point, rows: NDArray[np.int64]) -> _Point:
-        return min([point, *self._ranked(rows)], key=lambda each: each.loss)
+        return min([point, *self._ranked(rows)[:1]], key=lambda each: each.loss)
 
     def _ranked(self, rows: NDArray[np.int64]) -> list[_Point]:
         rows = rows[(rows != self._own).any(axis=1)]  # To take everything back would end the search.
         y, distances = self.outputs(rows), (abs(rows - self._own) / self._deviations).sum(axis=1)
-        points = map(_Point, self._miss(y), distances, y, rows)
-        return sorted((point for point in points if not np.isnan(point.y)), key=lambda point: point.loss)
+        misses = self._miss(y)
+        order = np.lexsort((distances, misses))
+        order = order[~np.isnan(y[order])]
+        return list(map(_Point, *(each[order].tolist() for each in (misses, distances, y)), rows[order]))

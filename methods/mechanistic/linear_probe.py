@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from methods.api import About, Access, Subject, Subspace, method
 from methods.extras import bars, number
-from methods.observing import bin_tops, observe, spanned
+from methods.observing import bin_tops, cached_by_content, observe, spanned
 
 _PENALTY = 0.01  # For each sample. It keeps the probe small, and so selective.
 _TYPES = 128
@@ -54,11 +54,18 @@ def linear_probe(
 
 def _control_task(x: NDArray, labels: NDArray[np.intp], training: NDArray[np.bool_]) -> NDArray[np.intp]:
     """A class for each sample that depends on its type alone. Like a data set, it is one for all seeds."""
+    count, types = _types(x, training)
+    return np.random.default_rng(0).choice(labels[training], count)[types]
+
+
+@cached_by_content
+def _types(x: NDArray, training: NDArray[np.bool_]) -> tuple[int, NDArray[np.intp]]:
+    """How many there are, and each sample's."""
     from sklearn.cluster import KMeans
 
     states = np.unique(x[training], axis=0)
     types = KMeans(min(_TYPES, len(states)), init="random", n_init=1, max_iter=20, random_state=0).fit(states)
-    return np.random.default_rng(0).choice(labels[training], types.n_clusters)[types.predict(x)]
+    return types.n_clusters, types.predict(x)
 
 
 def _probe(x: NDArray, labels: NDArray[np.intp], training: NDArray[np.bool_]) -> tuple[float, NDArray]:

@@ -13,7 +13,15 @@ from core.study.truth import Truth, scored_edges
 from core.support.errors import NotApplicable
 from core.support.progress import Progress, part
 from oracle.experiments import Experiments
-from oracle.metrics import Weights, area_under_roc, correlation, edge_f1, rank_measures, top_shares
+from oracle.metrics import (
+    Weights,
+    area_under_roc,
+    average_precision,
+    correlation,
+    edge_f1,
+    rank_measures,
+    top_shares,
+)
 from oracle.protocols.base import Measures
 from oracle.values import held_out_swaps
 
@@ -112,10 +120,7 @@ def _predictions(weights: Weights, truth: Truth) -> tuple[Weights, NDArray[np.bo
 def _sufficiency(predicted: Weights, changed: NDArray[np.bool_], truth: Truth) -> float:
     if truth.form == "map":
         return 2 * area_under_roc(changed, predicted) - 1
-
-    from sklearn.metrics import average_precision_score  # A second to import.
-
-    return float(average_precision_score(changed, predicted))
+    return average_precision(changed, predicted)
 
 
 def _count_holding(true: Weights, mass: float) -> int:

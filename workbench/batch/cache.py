@@ -101,7 +101,7 @@ def _read(folder: Path, key: tuple[Any, ...], suffix: str) -> bytes:
 
 
 def _write(folder: Path, key: tuple[Any, ...], suffix: str, data: bytes) -> None:
-    write_atomically(_path(folder, key, suffix), gzip.compress(data))
+    write_atomically(_path(folder, key, suffix), gzip.compress(data, 1))
 
 
 def _path(folder: Path, key: tuple[Any, ...], suffix: str) -> Path:

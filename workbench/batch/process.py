@@ -1,5 +1,6 @@
 """A worker process that can be killed at any moment, whatever it is doing."""
 
+import gc
 import math
 import multiprocessing
 import os
@@ -23,6 +24,8 @@ _STARTING = threading.Lock()
 _TICK = 0.1
 _LONGEST_TICK = 1.0
 """After a longer one, the run or the whole computer was suspended, which is not the job's fault."""
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""With Python's 700, importing torch and scikit-learn spends seconds in looking for garbage."""
 
 _GUARD = """
 import contextlib, os, signal, sys
@@ -123,6 +126,7 @@ def _serve(connection: Connection, clock: JobClock) -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     multiprocessing.current_process().daemon = False  # Else it could start none.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     clock.install()
     guard_streams()
     with suppress(EOFError, OSError):  # The run has gone.
