@@ -8,7 +8,7 @@ to spare a new user that wait, which is why numba's version is bounded.
 import operator
 from collections.abc import Callable
 from copy import copy
-from functools import cache
+from functools import cache, partial
 from types import BuiltinFunctionType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ import llvmlite.binding as llvm
 from numba import types
 from numba.core import bytecode, callconv, cgutils, funcdesc, ir_utils, lowering, ssa, transforms
 from numba.core.compiler import Flags
-from numba.core.interpreter import Interpreter
+from numba.core.interpreter import Interpreter, peep_hole_list_to_tuple
 from numba.core.registry import cpu_target
 from numba.core.rewrites import static_getitem, static_raise
 from numba.core.runtime import rtsys
@@ -80,10 +80,16 @@ def call_symbol(context: Any, builder: Any, symbol: str, signature: Any, values:
     return context.get_returned_value(builder, result, builder.load(returned))
 
 
+class _Interpreter(Interpreter):
+    def post_process(self, _peepholes: Any, code: Any) -> Any:
+        """The others are for `with`, dicts and keywords, and each goes over all the code."""
+        return peep_hole_list_to_tuple(code)
+
+
 def _numba_code(function: Callable[..., Any]) -> Any:
     """In single-assignment form, so that a variable may change its type."""
     identity = bytecode.FunctionIdentity.from_function(function)
-    code = Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    code = _Interpreter(identity).interpret(bytecode.ByteCode(identity))
     code.blocks = transforms.canonicalize_cfg(code.blocks)
     for kind in _REWRITES:
         rewrite = kind(SimpleNamespace())
@@ -101,9 +107,19 @@ def _contexts() -> tuple[Flags, Any, Any]:
     flags, typing, target = Flags(), copy(cpu_target.typing_context), copy(cpu_target.target_context)
     flags.nrt, flags.error_model, flags.no_cfunc_wrapper = False, "numpy", True
     target.error_model = callconv.create_error_model(flags.error_model, target)
-    target.get_getattr = cache(target.get_getattr)  # Each miss on the way spells out the whole record.
+    # Each miss on the way to a field spells out the whole record, and each size takes a module of its own.
+    target.get_getattr, target.get_setattr = cache(target.get_getattr), cache(target.get_setattr)
+    target.get_abi_sizeof = cache(target.get_abi_sizeof)
+    target.get_function = partial(_implementation, target.get_function)
     typing.resolve_function_type, typing.resolve_value_type = _call_type, _value_type
     return flags, typing, target
+
+
+def _implementation(find: Callable[..., Any], function: Any, signature: Any, **options: Any) -> Any:
+    """At each use of an array, numba asks if it is a subclass's, and reloads its registries on hearing no."""
+    if function == "__array__":
+        raise NotImplementedError
+    return find(function, signature, **options)
 
 
 def _call_type(function: Any, arguments: Arguments, keywords: Any) -> Any:
@@ -135,6 +151,13 @@ class _Lowerer(lowering.Lower):
 
     def lower_getitem(self, result: types.Type, _expr: Any, value: Any, index: Any, signature: Any) -> Any:
         return self._call(result, operator.getitem, signature, value, index)
+
+    def _lower_call_normal(self, function: Any, expr: Any, signature: Any) -> Any:
+        """Without two lines for debugging, which would spell out every record."""
+        if signature.recvr:
+            return super()._lower_call_normal(function, expr, signature)
+        arguments = self.fold_call_args(function, signature, expr.args, expr.vararg, expr.kws)
+        return self.context.get_function(function, signature)(self.builder, arguments, self.loc)
 
     def _call(self, result: types.Type, operation: Any, signature: Any, *variables: Any) -> Any:
         context, kind = self.context, _value_type(operation)  # An import that extends it gives it a new type.
