@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -107,8 +108,8 @@ class Method:
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The value of every parameter, checked and JSON-like: `method.resolve({"donors": 2})`."""
-        values = {parameter.name: parameter.default for parameter in self.parameters} | dict(given)
-        return {name: self.parameter(name).check(value) for name, value in values.items()}
+        defaults = {parameter.name: copy(parameter.default) for parameter in self.parameters}
+        return defaults | {name: self.parameter(name).check(value) for name, value in given.items()}
 
     def explain(
         self,

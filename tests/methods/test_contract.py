@@ -52,6 +52,11 @@ def test_listing_them_imports_no_heavy_library():
 
 
 @every_method
+def test_its_defaults_are_as_a_check_would_leave_them(method):
+    assert repr(method.resolve(method.defaults)) == repr(method.defaults)
+
+
+@every_method
 def test_it_describes_itself(method):
     assert method.summary.endswith(".")
     _idea, equations, _limit = method.description.split("\n\n")

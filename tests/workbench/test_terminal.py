@@ -23,7 +23,7 @@ from workbench.cli import terminal
 def test_a_log_gets_the_time_left_only_once_the_pace_is_known(course, lines, monkeypatch, capsys):
     clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
     monkeypatch.setattr(terminal, "time", clock)
-    monkeypatch.setattr(terminal, "Console", lambda **_: SimpleNamespace(is_terminal=False))
+    monkeypatch.setattr("rich.console.Console", lambda **_: SimpleNamespace(is_terminal=False))
     with terminal.progress_bar("Scoring") as progress:
         for clock.now, done in course.items():
             progress(done)

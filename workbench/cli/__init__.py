@@ -78,7 +78,10 @@ def _before_any_command(
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return app(with_command(arguments), prog_name="vcs-workbench", standalone_mode=False) or 0
+        command, *rest = words = with_command(arguments)
+        if command == "open" and len(rest) <= 1 and not "".join(rest).startswith("-"):
+            return open_window(target=rest[0] if rest else None)  # Typer's parser is slow to import.
+        return app(words, prog_name="vcs-workbench", standalone_mode=False) or 0
     except WorkbenchError as error:
         complain(str(error))
     except typer.TyperException as error:

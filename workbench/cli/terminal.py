@@ -8,11 +8,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich import box
-from rich.console import Console
-from rich.progress import Progress as Bar
-from rich.table import Table
-
 from core.support.progress import Progress
 from core.support.text import guard_streams, unguarded, visible
 
@@ -27,6 +22,10 @@ def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", text_columns: int = 1
 ) -> None:
     """The first `text_columns` are set left and the rest right. Nothing in it is taken for markup."""
+    from rich import box  # Only here, so that the window need not wait for it.
+    from rich.console import Console
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for index, header in enumerate(headers):
         table.add_column(
@@ -59,6 +58,9 @@ def if_interrupted(message: str) -> Iterator[None]:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """A bar with the time remaining. A log gets a line now and then in its place."""
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
     console = Console(file=unguarded(sys.stderr), stderr=True)
     if not console.is_terminal:
         yield _progress_lines(title)

@@ -46,7 +46,8 @@ task = wb.Task(console, [0, 0], wb.ObjectX("BL"))
 request = Request({id: {} for id in FIRST_METHODS}, load_protocol(), True, claim=OWN)
 *_, last = answer(Study(task), wb.Oracle(task), request, quiet)
 scored = [each.score.S is not None for each in last.study.findings]
-print(len(last.study.marked), any(scored), *{"torch", "sklearn", "scipy.stats"} & set(sys.modules))
+slow = {"torch", "sklearn", "scipy.stats", "scipy.ndimage", "pydantic"}
+print(len(last.study.marked), any(scored), *slow & set(sys.modules))
 """
 
 PRELOAD_AND_QUIT = """
