@@ -18,7 +18,7 @@ import numba
 import numpy as np
 
 import core
-from core.support.kernel_cache import cache_folder, compiling_ahead, log
+from core.support.kernel_cache import cache_folder, compiling_ahead, log, reserved
 from core.support.spare_memory import release_spare_memory
 
 if TYPE_CHECKING:
@@ -108,6 +108,15 @@ def _slow_twin() -> None:
     trace_frames_slowly(np.zeros(1, WORKSPACE), np.zeros((0, 4), np.int64))
 
 
+def _slow_twin_and_reruns() -> None:
+    """The window leaves the re-runs to this process, since it has play to record in that time."""
+    from core.vcs.rerun.kernel import rerun
+
+    with reserved(rerun):
+        _slow_twin()
+        use_reruns()
+
+
 def _debugger() -> None:
     from core.vcs.debugger.debugger import Debugger
 
@@ -146,7 +155,7 @@ def _chip() -> None:
 
 
 STEPS = (
-    *(_slow_twin, use_reruns, use_gradients, _debugger),
+    *(_slow_twin_and_reruns, use_gradients, _debugger),
     *(_give_way, use_dataflow, _provenance, use_gradients, _chip),
 )
 """The window begins with the console itself. The second use of the twin compiles its handlers."""

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from threading import Lock
+from threading import Condition, Lock
 from typing import Any, Literal
 from weakref import ref
 
@@ -60,10 +60,13 @@ def _counts(play: Recordings, causes: tuple[Any, ...], values: int) -> NDArray[n
 
 
 def cached_work(most: int) -> Callable[..., Any]:
-    """Like `lru_cache`, for long work whose keyword `progress` is no part of the key."""
+    """Like `lru_cache`, for long work whose keyword `progress` is no part of the key.
+
+    A thread waits for work that another has begun, and takes it up if that one is cancelled.
+    """
 
     def decorate(work: Callable[..., Any]) -> Any:
-        kept = cached(LRUCache(most), key=lambda *arguments, progress: arguments, lock=Lock())(work)
+        kept = cached(LRUCache(most), key=lambda *arguments, progress: arguments, condition=Condition())(work)
         register_release(kept.cache_clear)
         return kept
 

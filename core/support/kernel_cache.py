@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import inspect
 import io
 import itertools
 import logging
@@ -82,6 +83,13 @@ def _announced(module: str) -> Iterator[None]:
         _compiling.reset(before)
 
 
+@contextmanager
+def reserved(kernel: Any) -> Iterator[None]:
+    """Meanwhile, any other process or thread that needs this kernel waits for it."""
+    with _KernelCache(inspect.unwrap(kernel)).turn_to_compile():
+        yield
+
+
 def cache_folder(function: Callable[..., Any]) -> Path:
     """Where a function's compiled code would be kept. Raises `RuntimeError` if no folder is writable."""
     return Path(FunctionCache(function).cache_path)
@@ -142,7 +150,8 @@ class _KernelCache(FunctionCache):
         """Wait for any other process that is compiling this kernel, whose code can then be loaded."""
         from filelock import FileLock  # It is slow to import, and a warm start has no use for it.
 
-        lock = FileLock(Path(self.cache_path, f"{self._impl.filename_base}.lock"), _LONGEST_WAIT)
+        path = Path(self.cache_path, f"{self._impl.filename_base}.lock")
+        lock = FileLock(path, _LONGEST_WAIT, is_singleton=True)  # A thread that holds it may take it again.
         with ExitStack() as turn:
             # To a job's time limit, the wait is compiling too. Without a lock, the work is only doubled.
             with event.trigger_event("numba:compiler_lock"), suppress(OSError):

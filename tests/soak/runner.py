@@ -26,7 +26,7 @@ from core.support.errors import WorkbenchError
 from tests.soak.monkey import Monkey
 from workbench.app.common.worker import WorkerJob
 from workbench.app.launch import tuned_for_a_window
-from workbench.app.shell.preloading import preload_soon
+from workbench.app.shell.preloading import preload_soon, record_when_explaining
 from workbench.app.shell.window import Window
 
 PATIENCE = 180
@@ -80,6 +80,7 @@ class Soak:
 
     def _watch(self, window: Window) -> None:
         preload_soon(window.context)
+        record_when_explaining(window.context, window.workspaces)
         window.context.worker.failed.connect(lambda it: isinstance(it, WorkbenchError) or self.note(it))
 
     def _compare_ram(self) -> None:

@@ -68,7 +68,7 @@ def open_window(target: str | None, *, power_on: bool = False, **settings: Any) 
 
     from PySide6.QtWidgets import QApplication
 
-    from workbench.app.shell.preloading import preload_soon
+    from workbench.app.shell.preloading import preload_soon, record_when_explaining
     from workbench.app.shell.window import Window, user_settings
 
     precompile()  # Only now: PySide aborts if another thread imports anything while it is being imported.
@@ -78,6 +78,7 @@ def open_window(target: str | None, *, power_on: bool = False, **settings: Any) 
     window.show()
     gc.freeze()  # What is there by now stays for good, so later collections need not look at it.
     preload_soon(window.context)
+    record_when_explaining(window.context, window.workspaces)
     if target is None:
         window.documents.open_last_game()
     else:

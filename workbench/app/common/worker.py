@@ -86,6 +86,11 @@ class Worker(QObject):
         """Whether a job is running, or a posted call has yet to be made."""
         return bool(self.jobs or self._due)
 
+    @property
+    def keeps_user_waiting(self) -> bool:
+        """Whether a job shows in the status bar. Any thread may ask."""
+        return any(job.title for job in [*self.jobs])
+
     def start(
         self,
         title: str,

@@ -1,6 +1,8 @@
 """The docks that hold the panels."""
 
+import sys
 from pkgutil import resolve_name
+from time import monotonic, sleep
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QWidget
@@ -10,12 +12,14 @@ from workbench.app.panels.panel import Panel
 from workbench.app.shell.layout import PANELS
 from workbench.app.shell.view_settings import keep_view
 
+_PACKAGE = "workbench.app.panels"
+_MOST_SECONDS_GIVEN, _PAUSE = 2, 0.05
 _SMALLEST = QSize(70, 36)
 """So that three panels fit above one another on a small screen at 200%."""
 
 
 def import_panel(id: str) -> type[Panel]:
-    return resolve_name(f"workbench.app.panels.{PANELS[id].home}")
+    return resolve_name(f"{_PACKAGE}.{PANELS[id].home}")
 
 
 class Dock(QDockWidget):
@@ -59,6 +63,17 @@ class Dock(QDockWidget):
         if self.waiting:
             self.waiting = False
             self._refresh()
+
+    def import_soon(self) -> None:
+        """For a worker. An import keeps the GIL from work that the user is waiting for."""
+        until = monotonic() + _MOST_SECONDS_GIVEN * (self._entry.gives_way and not self._is_imported)
+        while self.waiting and self._context.worker.keeps_user_waiting and monotonic() < until:
+            sleep(_PAUSE)
+        import_panel(self.objectName())
+
+    @property
+    def _is_imported(self) -> bool:
+        return f"{_PACKAGE}.{self._entry.home.rpartition('.')[0]}" in sys.modules
 
     def show_title(self, shown: bool) -> None:
         blank = self.titleBarWidget()

@@ -15,6 +15,8 @@ class PanelEntry(NamedTuple):
     """Its class, within `workbench.app.panels`."""
     binds_actions: bool = False
     """If so, it is built at once, for the sake of the menus and the keys."""
+    gives_way: bool = False
+    """If so, it is slow to import and only adds to another panel, whose work goes first for a little."""
 
 
 PANELS = {
@@ -41,7 +43,7 @@ PANELS = {
     "ask": PanelEntry("Ask", "explainer.ask.AskPanel", binds_actions=True),
     "methods": PanelEntry("Methods", "explainer.methods.MethodsPanel", binds_actions=True),
     "comparison": PanelEntry("Methods beside the truth", "explainer.comparison.ComparisonPanel"),
-    "evidence": PanelEntry("Evidence", "explainer.evidence.EvidencePanel"),
+    "evidence": PanelEntry("Evidence", "explainer.evidence.EvidencePanel", gives_way=True),
     "event": PanelEntry("Why it happened", "explainer.event.EventPanel"),
     "leaderboard": PanelEntry("Leaderboard", "scoring.leaderboard.LeaderboardPanel"),
     "graphs": PanelEntry("Graphs", "tracing.graphs.GraphsPanel"),

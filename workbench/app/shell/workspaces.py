@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget
 
 from workbench.app.common.context import Context
 from workbench.app.common.worker import JobSlot
-from workbench.app.shell.docks import Dock, import_panel
+from workbench.app.shell.docks import Dock
 from workbench.app.shell.layout import JOBS, WORKSPACES, Column, folded, home_of, job_of, stacks_of
 
 _NARROWEST_UNFOLDED = 1150
@@ -112,14 +112,14 @@ class Workspaces(QObject):
 
     def _fill_a_dock(self) -> None:
         """One at a time, once a worker has imported its panel, so that the window is not held up."""
-        waiting = [id for id, dock in self.docks.items() if dock.waiting]
+        waiting = [dock for dock in self.docks.values() if dock.waiting]
 
         def fill(_: object) -> None:
-            self.docks[waiting[0]].fill()
+            waiting[0].fill()
             self._fill_a_dock()
 
         if waiting and not self._filling.busy:
-            self._filling.start("", lambda _: import_panel(waiting[0]), fill)
+            self._filling.start("", lambda _: waiting[0].import_soon(), fill)
 
     def _lay_out(self) -> None:
         window, columns = self._window, self.columns
