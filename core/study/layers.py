@@ -94,7 +94,7 @@ def sites_of(task: Task, patched: NDArray[np.bool_]) -> Causes:
     return _sites(task.causes, patched.tobytes())
 
 
-@lru_cache(64)
+@lru_cache(16)
 def _sites(causes: Causes, patched: bytes) -> Causes:
     """A search for a circuit asks for the same again and again."""
     places = (divmod(place, len(causes)) for place in np.flatnonzero(np.frombuffer(patched, bool)).tolist())

@@ -107,6 +107,24 @@ def test_every_chip_counts_towards_the_digest_of_a_frame(tmp_path):
     assert len(digests) == len(files) + 1 > 15
 
 
+def test_a_process_compiles_what_it_has_reserved_and_keeps_others_out_until_it_lets_go(run):
+    before = """
+import contextlib, filelock, glob
+from core.support.kernel_cache import reserved
+from core.trial.kernel import answer
+
+def is_free():
+    [lock] = glob.glob("core/**/*.lock", recursive=True)
+    with contextlib.suppress(filelock.Timeout), filelock.FileLock(lock, 0):
+        return True
+
+with reserved(answer):
+    print(answer(), is_free(), end=" ")
+print(is_free(), end=" ")
+"""
+    assert run(1, before) == ("1 None True 1", True)
+
+
 def test_a_process_waits_for_the_one_that_is_compiling_and_loads_its_code(run, tmp_path):
     run(1)
     [lock] = [file.with_suffix(".lock") for file in tmp_path.rglob("*.nbi")]
