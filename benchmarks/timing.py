@@ -6,6 +6,7 @@ from time import process_time
 
 from core.vcs.rerun.scratch import forget_segments
 from core.vcs.twin.checkpoints import forget_checkpoints
+from methods.attribution.kernel_shap import _draws
 
 Work = Callable[[], object]
 Clock = Callable[[], float]
@@ -18,6 +19,7 @@ def forget_work() -> None:
     """
     forget_segments()
     forget_checkpoints()
+    _draws.cache_clear()
 
 
 def seconds(work: Work, clock: Clock = process_time) -> float:

@@ -21,7 +21,7 @@ def test_it_is_of_todays_methods_units_and_console():
     assert "error" not in {each.grade for each in MATRIX.results}
 
 
-# Captum fits its regression in 32-bit floats, whose last digits depend on the processor.
+# KernelSHAP fits its regression in 32-bit floats, whose last digits depend on the processor.
 @pytest.mark.parametrize(("method", "roundings"), [("occlusion", 0), ("kernel_shap", 16)])
 def test_a_corner_of_it_comes_out_again(method, roundings):
     [result] = wb.run_units(["backup"], [method]).results
