@@ -96,8 +96,7 @@ class Questions(QObject):
     def look_ahead_once(self) -> None:
         """If nothing is in play for the first question, go on to where something is."""
         context, horizon = self._context, self._choices.horizon
-        first = self.place is None and not context.studies  # Then no work is spent on a frame that is left.
-        if self._looked_ahead or not (first or self._current.task) or not context.ready or context.playing:
+        if self._looked_ahead or not self._current.task or not context.ready or context.playing:
             return
         self._looked_ahead, start = True, context.debugger.position
         if start.instruction or context.debugger.breakpoints.armed:  # The user is debugging this moment.
