@@ -52,8 +52,9 @@ def find_sprites(mask: NDArray, reach: NDArray[np.bool_]) -> NDArray[np.int32]:
     """Numbers the sprites of one object from 1. They have gaps, so each pixel is first grown by `reach`."""
     height, width = mask.shape
     grown = np.zeros((height + len(reach), width + len(reach)), bool)
-    for y, x in np.argwhere(reach):  # Several times quicker than `binary_dilation`.
-        grown[y : y + height, x : x + width] |= mask != 0
+    # In one call, since the window's thread may have to wait for the GIL after each.
+    offsets = np.ravel_multi_index(np.nonzero(reach), grown.shape)
+    grown.ravel()[np.add.outer(np.ravel_multi_index(np.nonzero(mask), grown.shape), offsets)] = True
     middle = len(reach) // 2
     return _patches(grown[middle : middle + height, middle : middle + width])
 
@@ -72,12 +73,13 @@ def _patches(mask: NDArray[np.bool_]) -> NDArray[np.int32]:
     flat, width = np.pad(mask, ((0, 0), (1, 0))).ravel(), mask.shape[1] + 1
     starts, stops = np.flatnonzero(np.diff(flat, append=False)).reshape(-1, 2).T + 1
     above = zip(stops.searchsorted(starts - width, "right"), starts.searchsorted(stops - width), strict=True)
-    firsts = np.arange(len(starts))  # For each run, the first in its patch.
+    firsts: list[int] = []  # For each run, the first in its patch.
     for run, (low, high) in enumerate(above):
-        if high > low:
-            firsts[run] = firsts[low:high].min()
-            for other in firsts[low:high].tolist() if high > low + 1 else ():
-                firsts[firsts == other] = firsts[run]
+        touched = set(firsts[low:high])
+        first = min(touched, default=run)
+        if len(touched) > 1:
+            firsts = [first if each in touched else each for each in firsts]
+        firsts.append(first)
     numbers = np.zeros(len(flat), np.int32)
     numbers[flat] = np.unique(firsts, return_inverse=True)[1].repeat(stops - starts) + 1
     return numbers.reshape(-1, width)[:, 1:]
