@@ -9,7 +9,7 @@ OCAtari has several names for a cell, one is kept.
 
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +38,7 @@ def published_names(md5: str) -> list[tuple[int, str, str]]:
     return sorted(names, key=lambda named: named[0])
 
 
+@lru_cache(1024)
 def says_nothing(name: str) -> bool:
     """Whether a name has only single letters and a programmer's stock words, as "p1.value" has."""
     return all(map(_EMPTY_WORDS.fullmatch, re.findall(r"[a-z]+", name.lower())))

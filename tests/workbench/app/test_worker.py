@@ -29,3 +29,17 @@ def test_calls_go_on_in_order_while_one_waits_in_a_dialog(qtbot):
     worker.post(dialog.quit)
     qtbot.waitUntil(lambda: "closed" in done)
     assert done == [0, 1, 2, "closed"]
+
+
+def test_a_call_that_is_put_off_is_made_once_however_often_it_is_asked_for(qtbot):
+    worker, done = Worker(), []
+
+    def draw():
+        done.append("drawn")
+
+    for _ in range(2):
+        worker.put_off(draw)
+        worker.put_off(draw)
+        assert worker.busy
+        qtbot.waitUntil(lambda: not worker.busy)
+    assert done == ["drawn", "drawn"]

@@ -114,6 +114,11 @@ class Worker(QObject):
         self._due.append(function)
         self._posted.emit()
 
+    def put_off(self, function: Callable[[], object]) -> None:
+        """Like `post`, unless that call is due already. Slow drawing then gets a turn of its own."""
+        if function not in [*self._due]:
+            self.post(function)
+
     def shut_down(self) -> None:
         """Cancel every job, and wait for those that are running to notice."""
         self._closed = True

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
 from core.reporting.verdict import Tone, Verdict
@@ -30,8 +30,6 @@ from workbench.comparison.naming import Names, cause_name, game_title, output_na
 from workbench.comparison.shares import EXPECTED
 
 SCALES: dict[str, Scale] = {"Weights": "size", "Missed and invented": "difference", "Signs": "sign"}
-_AT_ONCE = 2
-"""How many results are laid out before the window gets its turn again."""
 _HERE = "Ask at this frame"
 _WAITING = "Nothing moves now. Click an object, or skip ahead."
 _HINT = "Click the picture or double-click a cell to ask about it. Drag a bar to try other values."
@@ -45,8 +43,6 @@ class ComparisonPanel(ExplainerPanel):
         self.panes: dict[str, Pane] = {}
         self._seats: dict[str, Seat] = {}
         self._drawn: dict[str, tuple] = {}
-        self._later = QTimer(self, singleShot=True)
-        self._later.timeout.connect(self._draw)
         self._hovered: int | None = None
         self.sheet, self.readout = Sheet(), Readout()
         self.claims, self.trial = ClaimBar(context, self.explainer), self.explainer.trial
@@ -122,12 +118,13 @@ class ComparisonPanel(ExplainerPanel):
         names, stale, before = self.current.names, self.current.stale, self._shape()
         self._seats = line_up(self.explainer)
         self.panes = {id: self.panes.get(id) or self._new_pane(id, it) for id, it in self._seats.items()}
-        chosen, opacity, drawable = self.scale.value, self.opacity.value() / 100, _AT_ONCE
+        chosen, opacity = self.scale.value, self.opacity.value() / 100
+        drawable = len(QUICK_METHODS) if self.current.live else 1  # Before the window gets its turn again.
         for id, seat in self._seats.items():
             pane, result, scale = self.panes[id], seat.result, scale_for(seat, chosen)
             if result:
-                found, bare = result.finding, not result.study.footprints
-                source: tuple = result.marked or found, self.choices.claim is None, bare
+                found = result.marked or (result.finding.explanation, result.finding.score)
+                source: tuple = found, self.choices.claim is None, not result.study.footprints
             else:
                 source = self.current.study, self._excuse(seat)
             key, drawn = (source, names, scale), self._drawn.get(id, (None, None))
@@ -136,7 +133,7 @@ class ComparisonPanel(ExplainerPanel):
                 shown = pane.card if key == drawn[0] else self._card(pane, seat, names, scale)
                 pane.show_card(shown, scale, opacity)
             elif (key, opacity) != drawn:
-                self._later.start(0)
+                self.context.worker.put_off(self._draw)
             pane.show_state(*self._state(seat, stale))
         self.claims.draw()
         self._show_trial()

@@ -41,7 +41,7 @@ class EvidencePanel(ExplainerPanel):
         )
         fill(self.view, row(self.choice, export, gap=2), page)
         self.choice.activated.connect(lambda at: self._choose(self._titles[at] if at else ""))
-        self.current.changed.connect(self.refresh)
+        self.current.changed.connect(lambda: context.worker.put_off(self.refresh))
         self.explainer.trial.changed.connect(self._show_trial)
         self.current.cause_selected.connect(self._show_cause)
 
