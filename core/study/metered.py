@@ -1,10 +1,12 @@
 """The twin as a method is given it: billed, cancellable, and with no way back to the task.
 
 A system's own twin maps a batch of values to outputs, and has its `task` and the counts `derailed` and
-`vanished`. One with layers also has `ram_gradients`, and one with a picture `rollout`.
+`vanished`. One with layers also has `ram_gradients`, and one with a picture `rollout`. One with a quicker way
+than autograd's has `value_and_gradient`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import Context
 from functools import partial
 from itertools import count
@@ -51,9 +53,22 @@ class MeteredTwin:
 
     def gradient(self, values: ArrayLike) -> NDArray[np.float64]:
         """The output's slope in each cause, at each row of `values`: (runs, causes)."""
-        with torch.enable_grad():
-            x = torch.tensor(as_array(values, float), requires_grad=True)
-            return torch.autograd.grad(self(x).sum(), x)[0].numpy()
+        return self.value_and_gradient(values)[1]
+
+    def value_and_gradient(self, values: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The output, (runs,), and what `gradient` gives, for the same price."""
+        rows, twin = as_array(values, float), self._twin
+        if not hasattr(type(twin), "value_and_gradient"):
+            with torch.enable_grad():
+                y = self(x := torch.tensor(rows, requires_grad=True))
+                return y.detach().numpy(), torch.autograd.grad(y.sum(), x)[0].numpy()
+        progress, found = self._bill(len(rows) * self._costs[0]), []
+        with self._counting(gradients=len(rows)):
+            for first in range(0, len(rows) or 1, self._piece):
+                progress(first / (len(rows) or 1))
+                found.append(Context().run(twin.value_and_gradient, rows[first : first + self._piece]))
+        y, slopes = map(np.concatenate, zip(*found, strict=True))
+        return y, slopes
 
     def ram_gradients(self, values: ArrayLike | None = None) -> NDArray[np.floating]:
         """The output's slope in each RAM cell before each frame, (frames, 128), at one row of values."""
@@ -63,24 +78,26 @@ class MeteredTwin:
 
     def _in_pieces(self, run: Callable[..., tuple[Tensor, ...]], x: Tensor) -> tuple[Tensor, ...]:
         """Between two pieces, forward and backward, progress is reported and the work can be cancelled."""
-        progress, twin, pieces = self._bill(len(x)), self._twin, x.split(self._piece)
-        derailed, vanished, passes = twin.derailed, twin.vanished, count()
+        progress, pieces, passes = self._bill(len(x)), x.split(self._piece), count()
         results: list[tuple[Tensor, ...]] = []
 
         def going_back(rows: int, _gradients: Any) -> None:
             done = next(passes) / len(pieces)
-            self._bill(
-                rows * (self._costs[0] - (done < 1))
-            )  # A further backward pass plays the frames again.
+            self._bill(rows * (self._costs[0] - (done < 1)))  # A further backward pass plays them again.
             self._tally(gradients=rows, interventions=0 if done >= 1 else -rows)
             part(progress, _FORWARD_SHARE, 1)(min(done, 1))
 
-        for piece in pieces:
-            progress(_FORWARD_SHARE * len(results) / len(pieces))
-            results.append(Context().run(run, piece))  # Billed, so the ledger need not watch.
-            if node := results[-1][0].grad_fn:
-                node.register_prehook(partial(going_back, len(piece)))
-        self._tally(
-            interventions=len(x), derailed=twin.derailed - derailed, vanished=twin.vanished - vanished
-        )
+        with self._counting(interventions=len(x)):
+            for piece in pieces:
+                progress(_FORWARD_SHARE * len(results) / len(pieces))
+                results.append(Context().run(run, piece))  # Billed, so the ledger need not watch.
+                if node := results[-1][0].grad_fn:
+                    node.register_prehook(partial(going_back, len(piece)))
         return tuple(map(torch.cat, zip(*results, strict=True)))
+
+    @contextmanager
+    def _counting(self, **counts: int) -> Iterator[None]:
+        twin = self._twin
+        derailed, vanished = twin.derailed, twin.vanished
+        yield
+        self._tally(**counts, derailed=twin.derailed - derailed, vanished=twin.vanished - vanished)

@@ -162,14 +162,10 @@ class _Training:
 
     def _slopes(self, rows: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The output at each row, and its gradient there, scaled to one size since some are huge."""
-        import torch
-
-        with torch.enable_grad():
-            values = torch.tensor(rows, dtype=torch.float64, requires_grad=True)
-            y = self._twin(values)
-            slopes = _unit(torch.autograd.grad(y.sum(), values)[0].numpy() * self._scale * self._free)
+        y, slopes = self._twin.value_and_gradient(rows)
+        slopes = _unit(slopes * self._scale * self._free)
         self._felt += slopes.T @ slopes
-        return y.detach().numpy(), slopes
+        return y, slopes
 
 
 def _unit(rows: NDArray) -> NDArray[np.float64]:

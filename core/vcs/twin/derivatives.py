@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from core.study.task import Outcomes
 from core.support.checks import whole_number
 from core.support.errors import WorkbenchError, unknown_name
 from core.support.threads import thread_count
@@ -49,11 +50,16 @@ class Derivatives(ForwardPass):
         """Of a weighted sum of the RAM and the luminances at the horizon, with weights for each run."""
         return self._slopes.of_rollout(points, ram, screens, wanted)
 
+    def with_gradients(self, points: Points) -> tuple[Outcomes, Floats]:
+        """The outcomes, and the output's gradient in the causes, (runs, causes)."""
+        if type(self._slopes) is TracedSlopes and len(points.values):
+            return self._slopes.with_outcomes(points)
+        outcomes = self.outcomes(points)
+        return outcomes, np.asarray(self.output_gradients(points, outcomes.y, (True, False))[0])
+
     def gradient(self, values: ArrayLike | None = None) -> Floats:
         """The output's gradient in the causes, (causes,), at one row of values."""
-        point = self.point(values)
-        gradients, _ = self.output_gradients(point, self.outcomes(point).y, (True, False))
-        return np.asarray(gradients)[0]
+        return self.with_gradients(self.point(values))[1][0]
 
     def ram_gradients(self, values: ArrayLike | None = None) -> Floats:
         """The output's gradient in each RAM cell before each frame, (frames, 128), at one row of values."""

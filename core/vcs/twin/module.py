@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from core.study.task import Outcomes
 from core.vcs.console.actions import Action
 from core.vcs.console.controls import FIRST, Controls, with_control
 from core.vcs.study.causes import GameCause
@@ -118,6 +119,22 @@ class Twin(torch.nn.Module):
         """
         return _Rollout.apply(self, x, buttons)
 
+    def value_and_gradient(self, values: ArrayLike) -> tuple[Floats, Floats]:
+        """What a forward and a backward pass give, in less time, since a traced run can do for both.
+
+        Args:
+            values: (batch, causes), which are rounded and clipped.
+
+        Returns:
+            The output, (batch,), and its gradient, (batch, causes), as numpy arrays.
+
+        Example:
+            y, slopes = wb.Twin(task).value_and_gradient([task.values])
+        """
+        outcomes, gradients = self._derivatives.with_gradients(self._derivatives.points(values))
+        self.runs += len(gradients)
+        return self._counted(outcomes), gradients
+
     def screen_derivative(
         self, cause: GameCause | Action | int | str, values: ArrayLike | None = None, frame: int | None = None
     ) -> Floats:
@@ -157,6 +174,11 @@ class Twin(torch.nn.Module):
     def extra_repr(self) -> str:
         return f"{self.task} Rule: {self.rule}."
 
+    def _counted(self, outcomes: Outcomes) -> Floats:
+        self.derailed += int(outcomes.derailed.sum())
+        self.vanished += int(outcomes.vanished.sum())
+        return outcomes.y
+
     def _begin(self, context: Any, x: Tensor, buttons: Tensor | None) -> Points:
         context.derivatives, context.inputs = self._derivatives, (x, buttons)
         context.points = self._derivatives.points(_plain(x), _plain(buttons))
@@ -169,11 +191,8 @@ class _Output(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, twin: Twin, x: Tensor, buttons: Tensor | None) -> Tensor:
-        y, derailed, vanished = twin._derivatives.outcomes(twin._begin(context, x, buttons))
-        twin.derailed += int(derailed.sum())
-        twin.vanished += int(vanished.sum())
-        context.y = y
-        return _like(x, y)
+        context.y = twin._counted(twin._derivatives.outcomes(twin._begin(context, x, buttons)))
+        return _like(x, context.y)
 
     @staticmethod
     @once_differentiable

@@ -55,6 +55,7 @@ class Start:
         machine = task.replay.machine()
         self.parts = [(part, machine.view(np.uint8)[part]) for part in parts_in_use(machine)]
         self.memory = slice(RAM_SLOT, CARTRIDGE_SLOT + machine["board"]["ram_size"].item())
+        self.window_end = machine["wiring"]["window_end"].item()
         self._actions = np.array(task.actions, np.int64)
 
     def words(self, values: Integers) -> Integers:
@@ -77,7 +78,7 @@ class _Workspace:
         self.machines = [t[name].view(np.uint8) for name in ("machine", "scratch", "ahead")]
         self.wired_for: object = None
         """The key of the last `Start`."""
-        self.chips, self.page = chip_view(machine), machine["tia"]["page"]
+        self.chips, self.tia = chip_view(machine), machine["tia"][0]
         self.ram, self.frames, self.objects = machine["ram"][0], machine["frames"], machine["objects"]
 
 
@@ -142,7 +143,10 @@ class TracedRun:
         if self._view.memory:
             memory = self.memory()
             sound = listed_terms(room.heap, room.tangents[TIA_SLOT + AUDC0 : TIA_SLOT + AUDV1 + 1])
-        tape = Tape(self._ending(), rows, nodes, seeds, steps, *memory, wraps, diffs, sound)
+        ending, tia = self._ending(), room.tia
+        # A frame is greyed if it took more than one step.
+        whole = tia["drawn_to"] == self._start.window_end and not tia["greyed"]
+        tape = Tape(ending, whole, rows, nodes, seeds, steps, *memory, wraps, diffs, sound)
         _spare.append(room)
         if wraps:
             tape.clip()
@@ -151,7 +155,7 @@ class TracedRun:
     def _ending(self) -> Runs:
         task, room, detail = self._start.task, self._room, self._view.detail
         height, end = task.state.buffers.shape[1], np.frombuffer(room.chips.copy(), STATE)
-        screens = room.frames[: int(detail >= PIXELS), room.page[0] & 1, :height].copy()
+        screens = room.frames[: int(detail >= PIXELS), room.tia["page"] & 1, :height].copy()
         objects = room.objects[: int(detail >= OBJECTS), :height].copy()
         return Runs(task.rom, task.state, end, screens, objects, np.zeros(0, np.uint8))
 

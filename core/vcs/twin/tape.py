@@ -28,6 +28,8 @@ class Tape:
     """A run's derivative: from its seeds through merges to nodes, and from nodes to RAM and pixels."""
 
     run: Runs
+    whole: bool
+    """Whether its last step drew all of a picture. If not, a re-run would show earlier frames too."""
     rows: Floats
     nodes: int
     seeds: Integers

@@ -1,10 +1,12 @@
 """The rules that estimate every slope at once, from the tape of one traced run."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.study.task import Outcomes
 from core.support.errors import WorkbenchError
 from core.support.threads import map_in_threads
 from core.vcs.hardware.machine import PIXELS, RAM_SIZE
@@ -36,6 +38,26 @@ class TracedSlopes:
         return self._gradients(
             points, wanted, view, lambda run, tape: self._output_vjp(tape, y[run]), self._key
         )
+
+    def with_outcomes(self, points: Points) -> tuple[Outcomes, Floats]:
+        """A traced run gives its own output too, unless it derails or draws only part of a picture."""
+        task, view, actions = self._task, adjoints.view_for(self._task), actions_of(points.buttons)
+
+        def trace(run: int) -> Floats:
+            tape = self._tracer.causes(points.values[run], actions[run], view)
+            derailed = tape.run.derailed(task.undisturbed)
+            if tape.whole and not derailed[0]:
+                found = task.outcomes(task.output.read(tape.run, task.undisturbed).astype(float), derailed)
+            else:
+                found = self._forward.outcomes(points.only(run))
+            return np.concatenate([*found, self._output_vjp(tape, found.y[0])])
+
+        def recall(run: int) -> Floats:
+            key = self._key, points.values[run].tobytes(), actions[run].tobytes(), Outcomes
+            return remembered_gradient(key, partial(trace, run))
+
+        found = np.array(map_in_threads(recall, range(len(actions)), self._forward.threads))
+        return Outcomes(found[:, 0], found[:, 1] > 0, found[:, 2] > 0), found[:, 3:]
 
     def of_rollout(
         self, points: Points, ram: NDArray, screens: NDArray | None, wanted: tuple[bool, bool]

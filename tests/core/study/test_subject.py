@@ -28,7 +28,8 @@ def test_each_kind_of_access_must_be_declared(needed):
 def test_the_twin_does_not_lead_to_the_task():
     subject = Subject(formula(LINEAR), Access.GRADIENT)
     twin = subject.twin()
-    assert {name for name in dir(twin) if name[0] != "_"} == {"gradient", "ram_gradients", "rollout"}
+    offered = {name for name in dir(twin) if name[0] != "_"}
+    assert offered == {"gradient", "value_and_gradient", "ram_gradients", "rollout"}
     assert not any(isinstance(getattr(subject, name), wb.Task) for name in dir(subject) if name[0] != "_")
 
 

@@ -15,6 +15,7 @@ import workbench as wb
 from core.vcs.hardware.machine import PIXELS
 from core.vcs.twin import checkpoints
 from core.vcs.twin.derivatives import Derivatives
+from core.vcs.twin.points import ForwardPass
 from core.vcs.twin.run import View
 from core.vcs.twin.tangents import SECANT
 from core.vcs.twin.tracer import TangentTracer
@@ -265,3 +266,27 @@ def test_the_manuals_example_moves_the_ball(capsys):
     page = (ROOT / "docs/concepts/twin.md").read_text(encoding="utf-8")
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert capsys.readouterr().out == "40.5\n"
+
+
+@pytest.mark.parametrize("rule", ["secant", "exact"])
+@pytest.mark.parametrize("game", ["qbert", "berzerk"])  # Some of Berzerk's rows cut its frames short.
+def test_value_and_gradient_are_those_of_a_forward_and_a_backward_pass(game, rule):
+    task, rng = wb.Task(in_play(game), [3, 1, 4]), np.random.default_rng(0)
+    mixed = rng.random((24, 128)) < np.linspace(0, 1, 24)[:, None] ** 2
+    rows = np.where(mixed, rng.integers(256, size=mixed.shape), task.values)
+    lost = 0
+    for output in (wb.ChangedPixels(), wb.RamByte(49), *task.system.quantities()[:2]):
+        quick, plain = (wb.Twin(task.replace(output=output), rule) for _ in range(2))
+        y = plain(x := torch.tensor(rows, dtype=torch.float64, requires_grad=True))
+        y.sum().backward()
+        assert [each.tolist() for each in quick.value_and_gradient(rows)] == [y.tolist(), x.grad.tolist()]
+        assert (quick.runs, quick.derailed, quick.vanished) == (24, plain.derailed, plain.vanished)
+        lost += quick.derailed + quick.vanished
+    assert lost
+
+
+def test_value_and_gradient_needs_no_re_run_of_a_point_that_plays_well(pong, monkeypatch):
+    twin = wb.Twin(task := wb.Task(pong, [0] * 4, wb.ObjectX("BL")))
+    monkeypatch.delattr(ForwardPass, "outcomes")
+    y, slopes = twin.value_and_gradient([task.values + 3 * (np.arange(128) == 49)])
+    assert (y.tolist(), slopes[0, 49]) == ([task.y + 3], 1)
