@@ -1,7 +1,6 @@
 """Recordings of seeded play, which tell what values a game's causes and a task's output really take."""
 
 import json
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,6 +8,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import lz4.block
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,8 +28,6 @@ from core.vcs.study.outputs import Centroid, GameOutput, ObjectX, ObjectY
 from core.vcs.study.policies import FRAMES, EpisodePlayer, Policy
 
 _COUNTS = ("frame", "score", "random_draws", "jitter_draws")
-_NO_CHECKSUM = -zlib.MAX_WBITS
-"""The film's file has its own."""
 
 
 class Still(NamedTuple):
@@ -137,18 +135,13 @@ def _record(
                 states.append(console.save())
             if filmed and frame % STRIDE == 0:
                 film.append(console.save().chip_bytes[: STATE.itemsize])
-                film += [
-                    zlib.compress(each.data, 1, _NO_CHECKSUM) for each in (console.screen, console.objects)
-                ]
+                film += map(lz4.block.compress, (console.screen.data, console.objects.data))
             rows.append(console.ram.tobytes() + bytes([FIRST.of(action), *map(console.get, registers)]))
             ages.append(console.frame)
             words.append(action)
         played = {"table": _joined(rows), "ages": np.array(ages), "words": np.array(words)}
-        return (
-            played
-            | _pack_states(states)
-            | {"film": _joined(film), "ends": np.cumsum([*map(len, film)], dtype=int)}
-        )
+        stills = {"film": _joined(film), "ends": np.cumsum([*map(len, film)], dtype=int)}
+        return played | _pack_states(states) | stills
 
     stored = _kept(record, rom, policy, registers, split, others, filmed)
     table = stored["table"].reshape(EPISODES, frames, -1)
@@ -237,7 +230,7 @@ def _read_film(
 ) -> NDArray[np.float64]:
     def unpack(pictures: list[bytes], detail: int) -> NDArray[np.uint8]:
         needed = detail == OBJECTS if isinstance(output, Centroid) else output.detail >= detail
-        pixels = b"".join(zlib.decompress(each, _NO_CHECKSUM) for each in pictures) if needed else b""
+        pixels = b"".join(map(lz4.block.decompress, pictures)) if needed else b""
         return np.frombuffer(pixels, np.uint8).reshape(-1, replay.start.buffers.shape[1], WIDTH)
 
     play = recordings(replay.rom, (), "methods", part(progress, 0, 0.8), policy, others, filmed=True)
