@@ -48,7 +48,8 @@ def test_no_other_intrinsic_takes_an_index():
     """A new one that does needs a checked version in `conftest.py`."""
     members = vars(intrinsics) | vars(masks)
     unchecked = {name for name, each in members.items() if isinstance(each, _Intrinsic)}
-    assert unchecked == {"assign", "local_copy", "switch_on_opcode", "trailing_zeros", "unlikely"}
+    on_whole_records = {"assign", "differ_under", "local_copy", "overwrite"}
+    assert unchecked == on_whole_records | {"switch_on_opcode", "trailing_zeros", "unlikely"}
 
 
 def test_every_handler_that_a_rom_can_name_exists():

@@ -1,4 +1,4 @@
-"""The few things that the chips need and numba cannot say: stack records, a switch, vector stores.
+"""The few things that the chips need and numba cannot say: stack records, a switch, vectors.
 
 Each comes with its meaning in Python, which runs when the JIT is off.
 """
@@ -55,6 +55,41 @@ def assign(_typing: Any, target: Any, source: Any) -> Any:
         cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(min(target.size, source.size)), 1)
 
     return types.none(target, source), generate
+
+
+def _words(builder: Any, record: Any, pointer: Any) -> Any:
+    return builder.bitcast(pointer, ir.VectorType(cgutils.intp_t, record.size // 8).as_pointer())
+
+
+@in_python(lambda one, other, mask: ((one.raw_bytes() ^ other.raw_bytes()) & mask.raw_bytes()).any())
+@intrinsic
+def differ_under(_typing: Any, one: Any, _other: Any, _mask: Any) -> Any:
+    """Whether two records differ in any bit that a third has set. LLVM would unroll a loop, word by word."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        left, right, mask = (builder.load(_words(builder, one, each), align=8) for each in args)
+        bits = builder.and_(builder.xor(left, right), mask)
+        name = f"llvm.vector.reduce.or.v{bits.type.count}i64"
+        reduce = builder.module.declare_intrinsic(name, (), ir.FunctionType(cgutils.intp_t, [bits.type]))
+        return cgutils.is_not_null(builder, builder.call(reduce, [bits]))
+
+    return types.boolean(one, one, one), generate
+
+
+def _overwrite(target: Record, kept: Record, bits: Record) -> None:
+    target.raw_bytes()[:] = (target.raw_bytes() & kept.raw_bytes()) | bits.raw_bytes()
+
+
+@in_python(_overwrite)
+@intrinsic
+def overwrite(_typing: Any, target: Any, _kept: Any, _bits: Any) -> Any:
+    """`target = (target & kept) | bits`, on whole records."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        old, kept, bits = (builder.load(_words(builder, target, each), align=8) for each in args)
+        builder.store(builder.or_(builder.and_(old, kept), bits), _words(builder, target, args[0]), align=8)
+
+    return types.none(target, target, target), generate
 
 
 @in_python(bool)

@@ -16,7 +16,7 @@ from numba import int64, uint64
 from core.support.jit import Record, inline, noinline
 from core.vcs.hardware.cpu.decoding import watch
 from core.vcs.hardware.frame import NO_PAUSE, begin_step, end_step, run_until
-from core.vcs.hardware.intrinsics import assign
+from core.vcs.hardware.intrinsics import assign, differ_under, overwrite
 from core.vcs.hardware.machine import COLLISIONS, CYCLES_PER_LINE, MAX_HEIGHT, MAX_ROM, OBJECTS, STATE, WIDTH
 from core.vcs.hardware.sites import ROM, set_site
 from core.vcs.hardware.tia.beam import settle
@@ -126,8 +126,7 @@ def step_together(
                 if detail == OBJECTS:
                     _paste(objects[index], memo.rows[segment.rows_at + segment.rows :], segment)
     for index in range(len(states)):
-        _join(memo, memo.runs[index], m)
-        assign(states[index], m)
+        _join(memo, memo.runs[index], states[index])
 
 
 @inline
@@ -245,8 +244,7 @@ def _matches(memo: Record, number: int, run: Record, detail: int, patches: np.nd
     if segment.chips != run.chips or segment.detail != detail or (last and not segment.ends_step):
         return False
     differs = 0 if _is_ample(segment, run) else segment.left ^ run.left
-    for index in range(CELL_WORDS):
-        differs |= (run.cells.words[index] ^ segment.before.words[index]) & segment.read.words[index]
+    differs |= differ_under(run.cells, segment.before, segment.read)
     for index in range(len(patches)):
         byte = memo.rom_bytes[number * len(patches) + index]
         differs |= (byte >= 0) & (byte != patches[index])
@@ -263,8 +261,7 @@ def _is_ample(segment: Record, run: Record) -> bool:
 def _apply(segment: Record, run: Record) -> None:
     """Take a run to the end of a segment that matches it."""
     cells = run.cells
-    for index in range(CELL_WORDS):
-        cells.words[index] = (cells.words[index] & segment.kept.words[index]) | segment.after.words[index]
+    overwrite(cells, segment.kept, segment.after)
     if segment.moves:
         for cell in range(POSITIONS):
             cells.tia[cell] = (int64(cells.tia[cell]) + segment.shifts[cell]) % WIDTH

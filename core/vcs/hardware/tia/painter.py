@@ -86,13 +86,14 @@ def _draw(m: Record, start: int, stop: int, blank: bool) -> None:
     if registers[reg.VBLANK] & 2:
         blacken(m, start, stop)
     else:
-        plain = m.detail != OBJECTS and not (registers[reg.CTRLPF] & SCORE_MODE and tia.playfield)
-        groups = _extents(tia)[0] if plain else -1
+        groups = -1 if registers[reg.CTRLPF] & SCORE_MODE and tia.playfield else _extents(tia)[0]
         if start == 0 and stop == WIDTH:
             _draw_field(m, 0, WIDTH)  # With constants, it is unrolled.
         else:
             stop = _overrun(tia, start, stop)
             _draw_field(m, start, stop)
+        if unlikely(m.detail == OBJECTS):
+            _map_field(m, start, stop)
         groups &= _groups(start, stop)
         if groups:
             _draw_objects(m, start, stop, groups)
@@ -111,6 +112,18 @@ def _draw_field(m: Record, start: int, stop: int) -> None:
         span = _span(x, start, stop)
         masked_store(row, x, span, 0, background)
         masked_store(row, x, playfield_pixels(playfield, x) & span, 0, colour)
+        x += LANES
+
+
+@inline
+def _map_field(m: Record, start: int, stop: int) -> None:
+    tia, x = m.tia, start & _GROUP
+    row, playfield = m.objects[tia.row & (MAX_HEIGHT - 1)], tia.playfield
+    order = FIELD_IN_FRONT * ((tia.registers[reg.CTRLPF] & PRIORITY) != 0)
+    while x < stop:
+        span = _span(x, start, stop)
+        masked_store(row, x, span, 0, order)
+        masked_store(row, x, playfield_pixels(playfield, x) & span, 0, order | (1 << PF))
         x += LANES
 
 
@@ -139,9 +152,8 @@ def _draw_objects(m: Record, start: int, stop: int, groups: int) -> None:
         masked_store(row, x, second, 0, registers[reg.COLUP1] | loss)
         masked_store(row, x, first, 0, registers[reg.COLUP0] | loss)
         if unlikely(m.detail == OBJECTS):
-            masked_store(m.objects[y], x, span, 0, FIELD_IN_FRONT * in_front)
             masked_store(m.objects[y], x, left_field, 0xFF, PLAYFIELD_OVER_P1)
-            for index in range(6):
+            for index in range(5):
                 masked_store(m.objects[y], x, objects[index], 0xFF, 1 << index)
 
 
