@@ -13,12 +13,16 @@ import json
 import os
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 import workbench as wb
 
+ROUNDING = 1e-6
 WARM_UP = "--games", "pong", "--states", "1", "--methods", "saliency,attribution_patching,connectomics,rise"
 
 
@@ -46,7 +50,7 @@ def methods_in(out: Path) -> set[str]:
 
 def scores_of(board: wb.Leaderboard) -> dict[tuple, tuple]:
     return {
-        (each.method, each.naive, each.origin): (each.score.F, each.score.S, each.score.M)
+        (each.method, each.naive, each.origin): (each.score.F or 0, each.score.S or 0, each.score.M or 0)
         for each in board.records
         if each.score
     }
@@ -69,8 +73,12 @@ def main() -> None:
         methods, other_methods = methods_in(here / "run"), methods_in(there / "run")
         print(f"only here: {sorted(methods - other_methods)}; only there: {sorted(other_methods - methods)}")
         made, shipped = (scores_of(wb.load_leaderboard(each)) for each in (here / "run", "standard"))
-    same = sum(shipped.get(task) == scores for task, scores in made.items())
-    print(f"{same:,} of {len(made):,} records have the shipped scores, to the last bit")
+    gaps = np.array(
+        [np.abs(np.subtract(scores, shipped.get(task, np.inf))).max() for task, scores in made.items()]
+    )
+    print(f"Of {len(made):,} records, {(gaps == 0).sum():,} have the shipped scores to the last bit.")
+    apart = Counter(method for (method, *_), gap in zip(made, gaps, strict=True) if gap > ROUNDING)
+    print(f"Over {ROUNDING} apart, as some are on another processor: {dict(apart)}; at most {gaps.max():.2g}")
 
 
 if __name__ == "__main__":
