@@ -53,6 +53,8 @@ class Components:
         return importance @ (power / np.maximum(power.sum(axis=1, keepdims=True), 1e-12))
 
     def extras(self, subject: Subject) -> dict[str, Extra]:
+        if not subject.wants_extras:
+            return {}
         values = unseen_values(subject)
         rebuilt = self.encode(values) @ self.atoms
         return {

@@ -1,7 +1,8 @@
 """All that a method may touch."""
 
-from collections.abc import Sequence
-from contextvars import Context
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import Context, ContextVar
 from copy import copy
 from enum import Flag, auto
 from functools import partial
@@ -28,6 +29,17 @@ if TYPE_CHECKING:
     from core.study.metered import MeteredTwin
 
 DEFAULT_BUDGET = 15_000
+_WANTS_EXTRAS = ContextVar("wants_extras", default=True)
+
+
+@contextmanager
+def without_extras() -> Iterator[None]:
+    """For methods whose explanations are only to be scored."""
+    token = _WANTS_EXTRAS.set(False)
+    try:
+        yield
+    finally:
+        _WANTS_EXTRAS.reset(token)
 
 
 class Access(Flag):
@@ -63,6 +75,7 @@ class Subject:
         rng: A seeded `numpy.random.Generator`, for all of the method's chance.
         budget: Frames that it may spend on re-runs and gradients. Raising it gains nothing.
         warnings: What it has told the user.
+        wants_extras: False where none are shown, as on a leaderboard, so that it need not work them out.
         why_empty: What the user is told if the explanation names no cause.
 
     Example:
@@ -99,6 +112,7 @@ class Subject:
         self._real = {tuple(row.tolist()) for row in (self.values, baseline) if row is not None}
         """The task's own values and the donors. To run those is no intervention."""
         self.warnings: list[str] = []
+        self.wants_extras = _WANTS_EXTRAS.get()
         self.why_empty = "The explanation is empty: it names no cause."
 
     @property

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from core.study.causes import UNSET
+from core.study.causes import UNSET, as_rows
 from core.study.layers import Activations
 from core.study.task import Outcomes
 from methods.api import About, Subject
@@ -146,4 +146,5 @@ def usual_lag(subject: Subject) -> int:
 
 def typically_differing(subject: Subject) -> int:
     """How many causes differ between the task and a moment of play, which decides what a donor costs."""
-    return max(1, round((subject.recordings().of(subject.causes) != subject.values).sum(axis=-1).mean()))
+    moments = subject.recordings().moments(subject.causes)
+    return max(1, round(np.count_nonzero(moments != as_rows(subject.causes, subject.values)) / len(moments)))

@@ -40,14 +40,15 @@ def linear_probe(
     labels = np.searchsorted(bin_tops(samples.y[training], classes)[:-1], samples.y)
     arbitrary = _control_task(x, labels, training)
     (accuracy, coefficients), (control, _) = (_probe(x, each, training) for each in (labels, arbitrary))
-    recalled = arbitrary[training][pairwise_distances_argmin(x[~training], x[training])]
     if accuracy <= control:
         subject.warn("The probe does no better than on its control task.")
     extras = {
         "accuracy": bars("on other episodes", {"probe": accuracy, "control task": control}),
         "selectivity": number(accuracy - control),
-        "control task by memorising": number(np.mean(recalled == arbitrary[~training])),
     }
+    if subject.wants_extras:
+        recalled = arbitrary[training][pairwise_distances_argmin(x[~training], x[training])]
+        extras["control task by memorising"] = number(np.mean(recalled == arbitrary[~training]))
     direction = np.linalg.svd(coefficients, full_matrices=False)[0][:, 0] @ coefficients
     return spanned(direction, samples.scale, values=np.linalg.norm(coefficients, axis=0), extras=extras)
 

@@ -80,16 +80,16 @@ def _train(
     if not varying.any():
         return no_components(len(causes))
     mean, scale, rng = values.mean(axis=0), scale_of(play, causes, pooled), np.random.default_rng(seed)
-    data = torch.tensor(((values - mean) / scale)[:, varying], dtype=torch.float32)
+    data = torch.tensor(((values - mean) / scale)[:, varying], dtype=torch.float32).contiguous()
     start = normalize(torch.tensor(rng.normal(size=(expansion * data.shape[1], data.shape[1]))).float())
     weights = [start.T / expansion, torch.zeros(len(start)), start, torch.zeros(data.shape[1])]
     encoder, bias, decoder, centre = (each.requires_grad_() for each in weights)
-    optimiser = torch.optim.AdamW([bias, decoder, centre], weight_decay=0)
+    optimiser = torch.optim.AdamW([bias, decoder, centre], weight_decay=0, foreach=True)
     # Without decay, the weights of cells that rarely move stay random, and misfire in other episodes.
     optimiser.add_param_group({"params": [encoder], "weight_decay": 0.5})
     for step in range(steps):
         progress(step / steps)
-        batch = data[rng.integers(len(data), size=_BATCH)] - centre
+        batch = data.index_select(0, torch.from_numpy(rng.integers(len(data), size=_BATCH))) - centre
         codes = (batch @ encoder + bias).relu()
         loss = (codes @ normalize(decoder) - batch).square().sum() + sparsity * codes.sum()
         for group in optimiser.param_groups:

@@ -36,7 +36,8 @@ def tuned_lens(
     samples = observe(subject)
     last = samples.standardised(subject.horizon)
     unembedding = samples.fit(last)
-    layers = np.unique(np.linspace(0, subject.horizon, _MOST_LAYERS).round()).astype(int)
+    count = _MOST_LAYERS if subject.wants_extras else 1
+    layers = np.unique(np.linspace(0, subject.horizon, count).round()).astype(int)
     read_out, weights, fits = unembedding.predict(last), [], []
     for layer in layers:
         x = samples.standardised(layer)

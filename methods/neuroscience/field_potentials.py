@@ -3,7 +3,8 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from core.study.recordings import STRIDE
+from core.study.causes import Cause
+from core.study.recordings import STRIDE, Recordings, cached_fit
 from methods.api import About, Access, Attribution, Extra, Subject, method
 from methods.extras import names, strongest
 from methods.observing import observe, standardise
@@ -35,34 +36,51 @@ def field_potentials(
     from scipy.signal import csd, welch
 
     observe(subject)  # For its warning.
-    potentials = standardise(subject.recordings().of(subject.causes)) @ _lead_field(subject, radius)
-    potentials = potentials.transpose(2, 0, 1)  # (electrodes, episodes, frames)
+    play = subject.recordings()
+    sampled, own = _as_sampled(play, subject.causes, radius)
     y = np.ma.masked_invalid(subject.recorded_output()[:, ::STRIDE])
-    y, sampled = (y - y.mean()).filled(0), potentials[..., ::STRIDE]
+    y = (y - y.mean()).filled(0)
 
     shared = abs(csd(sampled, y, nperseg=64)[1].mean(axis=1)) ** 2
-    own, output_power = welch(sampled, nperseg=64)[1].mean(axis=1), welch(y, nperseg=64)[1].mean(axis=0)
+    output_power = welch(y, nperseg=64)[1].mean(axis=0)
     weights = (shared / (own + _FLOOR)).sum(axis=1) / (output_power.sum() + _FLOOR)
 
+    if not subject.wants_extras:
+        return Attribution(np.where(weights > _FLOOR, weights, 0))
+
     best = strongest(weights if weights.any() else own.sum(axis=1) + _FLOOR, 4)
-    cycles, spectra = welch(potentials[best], nperseg=256)
+    potentials, labels = _potentials(play, subject.causes, radius)[best], names(subject.causes, best)
+    cycles, spectra = welch(potentials, nperseg=256)
     decibels = 10 * np.log10(spectra.mean(axis=1) + _FLOOR)
-    labels = names(subject.causes, best)
     return Attribution(
         np.where(weights > _FLOOR, weights, 0),
         extras={
             "spectra": Extra("lines", decibels, "cycles per frame", "power (dB)", cycles, labels),
-            "potentials": Extra("lines", potentials[best, 0], "frame", "pooled activity", names=labels),
+            "potentials": Extra("lines", potentials[:, 0], "frame", "pooled activity", names=labels),
         },
     )
 
 
-def _lead_field(subject: Subject, radius: float) -> NDArray[np.float64]:
+def _potentials(play: Recordings, causes: tuple[Cause, ...], radius: float) -> NDArray[np.float64]:
+    """(electrodes, episodes, frames)."""
+    return (standardise(play.of(causes)) @ _lead_field(causes, radius)).transpose(2, 0, 1)
+
+
+@cached_fit
+def _as_sampled(play: Recordings, causes: tuple[Cause, ...], radius: float) -> tuple[NDArray, NDArray]:
+    """The potentials where the output is read, and each electrode's spectrum of those."""
+    from scipy.signal import welch
+
+    sampled = _potentials(play, causes, radius)[..., ::STRIDE].copy("K")
+    return sampled, welch(sampled, nperseg=64)[1].mean(axis=1)
+
+
+def _lead_field(causes: tuple[Cause, ...], radius: float) -> NDArray[np.float64]:
     """How much of each cause each electrode hears. It hears only its own chip.
 
     A cause that has a `place` lies there, and any other at its address.
     """
-    chip = np.array([cause.kind for cause in subject.causes])
-    places = np.array([getattr(cause, "place", None) or (cause.index, 0) for cause in subject.causes])
+    chip = np.array([cause.kind for cause in causes])
+    places = np.array([getattr(cause, "place", None) or (cause.index, 0) for cause in causes])
     distance = np.linalg.norm(places[:, None] - places, axis=-1) / radius
     return np.exp(-(distance**2) / 2) * (distance <= 3) * (chip[:, None] == chip)

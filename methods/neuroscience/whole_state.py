@@ -1,3 +1,8 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from core.study.causes import Cause
+from core.study.recordings import Recordings, cached_fit
 from methods.api import Access, Attribution, Subject, method
 from methods.extras import by_cause
 from methods.observing import standardise
@@ -20,8 +25,12 @@ def whole_state(subject: Subject) -> Attribution:
 
     It never looks at the output, so a busy counter outranks a flag that decides everything.
     """
-    values = subject.recordings().of(subject.causes)
-    raster = standardise(values[0, :_FRAMES_SHOWN]).T
-    return Attribution(
-        values.std(axis=(0, 1)), extras={"activity, z-scored": by_cause(subject.causes, raster, "frame")}
-    )
+    play, causes = subject.recordings(), subject.causes
+    raster = standardise(play.of(causes)[0, :_FRAMES_SHOWN]).T
+    extras = {"activity, z-scored": by_cause(causes, raster, "frame")}
+    return Attribution(_activity(play, causes), extras=extras)
+
+
+@cached_fit
+def _activity(play: Recordings, causes: tuple[Cause, ...]) -> NDArray[np.float64]:
+    return play.of(causes).std(axis=(0, 1))

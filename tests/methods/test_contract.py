@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 import torch
 
 import workbench as wb
+from core.study.subject import without_extras
 from tests.support.formulas import INPUTS, LINEAR, formula
 
 METHODS = wb.list_methods()
@@ -87,6 +89,15 @@ def test_it_explains_causes_of_every_kind_within_its_budget_and_the_same_on_any_
     assert (reports[0], reports[-1]) == (0, 1)
     for extra in explanation.extras.values():
         assert np.ndim(extra.values) == {"number": 0, "bars": 1}.get(extra.style, 2)
+
+
+@every_method
+def test_extras_change_neither_its_answer_nor_its_bill(method):
+    full = method.explain(mixed_task(), budget=BUDGET)
+    with without_extras():
+        bare = method.explain(mixed_task(), budget=BUDGET)
+    assert (bare.values.tolist(), bare.warnings) == (full.values.tolist(), full.warnings)
+    assert replace(bare.cost, seconds=0) == replace(full.cost, seconds=0)
 
 
 @pytest.mark.parametrize("method", [method.id for method in METHODS if method.access & ~wb.Access.OBSERVE])

@@ -19,6 +19,7 @@ from core.study.problems import Problem
 from core.study.protocol import Protocol
 from core.study.results import Explanation, Score
 from core.study.study import Finding, Study
+from core.study.subject import without_extras
 from core.study.task import SharedRuns, Task
 from core.study.truth import Truth
 from core.support.errors import NotApplicable, WorkbenchError
@@ -221,7 +222,7 @@ class _StateEvaluator(Evaluator):
         if method == CONSTANT and (control := self._source.control(study.task)):
             return control
         if self._can_run:
-            with on_the_clock():
+            with on_the_clock(), without_extras():
                 return self.explain(study, method, quiet, shared=shared, **entrant.options)
         stored = (finding.explanation for finding in reversed(study.findings))
         return next((each for each in stored if each.method == method), None)
