@@ -49,7 +49,7 @@ def field_potentials(
         return Attribution(np.where(weights > _FLOOR, weights, 0))
 
     best = strongest(weights if weights.any() else own.sum(axis=1) + _FLOOR, 4)
-    potentials, labels = _potentials(play, subject.causes, radius)[best], names(subject.causes, best)
+    potentials, labels = _potentials(play, subject.causes, radius, best), names(subject.causes, best)
     cycles, spectra = welch(potentials, nperseg=256)
     decibels = 10 * np.log10(spectra.mean(axis=1) + _FLOOR)
     return Attribution(
@@ -61,9 +61,11 @@ def field_potentials(
     )
 
 
-def _potentials(play: Recordings, causes: tuple[Cause, ...], radius: float) -> NDArray[np.float64]:
+def _potentials(
+    play: Recordings, causes: tuple[Cause, ...], radius: float, electrodes: NDArray | slice = slice(None)
+) -> NDArray[np.float64]:
     """(electrodes, episodes, frames)."""
-    return (standardise(play.of(causes)) @ _lead_field(causes, radius)).transpose(2, 0, 1)
+    return (standardise(play.of(causes)) @ _lead_field(causes, radius)[:, electrodes]).transpose(2, 0, 1)
 
 
 @cached_fit
