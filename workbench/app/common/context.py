@@ -174,7 +174,11 @@ class Context(QObject):
         return True
 
     def borrow(
-        self, title: str, work: Callable[[Debugger, Progress], Any], on_done: Callable[[Any], object]
+        self,
+        title: str,
+        work: Callable[[Debugger, Progress], Any],
+        on_done: Callable[[Any], object],
+        patience: float = _PATIENCE,
     ) -> None:
         """Lend the debugger to work that may be long. If it is, the panels wait and the user can cancel."""
         if not self.ready:
@@ -196,7 +200,7 @@ class Context(QObject):
                 self.notify(str(error), error=True)
 
         job = self.worker.start("", run)
-        if wait([outcome], _PATIENCE).done:
+        if wait([outcome], patience).done:
             finish()
         else:
             job.title, self._loan = title, (job, finish)

@@ -96,7 +96,8 @@ class Questions(QObject):
     def look_ahead_once(self) -> None:
         """If nothing is in play for the first question, go on to where something is."""
         context, horizon = self._context, self._choices.horizon
-        if self._looked_ahead or not self._current.task or not context.ready or context.playing:
+        first = self.place is None and not context.studies  # Then no work is spent on a frame that is left.
+        if self._looked_ahead or not (first or self._current.task) or not context.ready or context.playing:
             return
         self._looked_ahead, start = True, context.debugger.position
         if start.instruction or context.debugger.breakpoints.armed:  # The user is debugging this moment.
@@ -114,7 +115,7 @@ class Questions(QObject):
                     f"Nothing was in play at frame {start.frame:,}, so the game went on {frames} frames."
                 )
 
-        context.borrow("Looking ahead", look, arrive)
+        context.borrow("Looking ahead", look, arrive, patience=0)  # The workspace is still being built.
 
     def set_horizon(self, frames: int) -> None:
         choices, current = self._choices, self._current

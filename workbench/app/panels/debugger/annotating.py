@@ -24,7 +24,7 @@ ACTIONS = ("label", "comment", "references", "operand_references")
 _KINDS = {"As found": None} | {kind.name.title(): kind.name.lower() for kind in ByteKind if kind}
 _FRAMES_AT_ONCE = 2
 _PAUSES = {True: 15, False: 1}
-"""Milliseconds between two bouts of tracing, by whether the game is running."""
+"""Milliseconds between two bouts of tracing, by whether the game is running or the user is waiting."""
 
 
 class LineAnnotator(QObject):
@@ -152,7 +152,7 @@ class LineAnnotator(QObject):
 
     def _trace_soon(self) -> None:
         if not self._tracing.isActive():
-            self._tracing.start(_PAUSES[self._context.playing])
+            self._tracing.start(_PAUSES[self._context.playing or self._context.worker.keeps_user_waiting])
 
     def _trace(self) -> None:
         """Coverage keeps up with play in bouts of a few milliseconds."""

@@ -54,8 +54,8 @@ class AskPanel(ExplainerPanel):
         self.view.installEventFilter(self)
 
     def refresh(self) -> None:
-        self.explainer.catch_up()
         self._look_ahead()
+        self.explainer.catch_up()
         self._draw()
 
     def start_afresh(self) -> None:
