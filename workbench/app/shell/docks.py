@@ -64,6 +64,13 @@ class Dock(QDockWidget):
             self.waiting = False
             self._refresh()
 
+    def advance(self) -> None:
+        """Like `fill`, but a panel that has to be built is refreshed only by the next call."""
+        if self.waiting and self._panel is None:
+            self.panel()
+        else:
+            self.fill()
+
     def import_soon(self) -> None:
         """For a worker. An import keeps the GIL from work that the user is waiting for."""
         until = monotonic() + _MOST_SECONDS_GIVEN * (self._entry.gives_way and not self._is_imported)

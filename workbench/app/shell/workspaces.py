@@ -115,7 +115,7 @@ class Workspaces(QObject):
         waiting = [dock for dock in self.docks.values() if dock.waiting]
 
         def fill(_: object) -> None:
-            waiting[0].fill()
+            waiting[0].advance()
             self._fill_a_dock()
 
         if waiting and not self._filling.busy:
@@ -124,6 +124,9 @@ class Workspaces(QObject):
     def _lay_out(self) -> None:
         window, columns = self._window, self.columns
         self._clear()
+        layout = window.layout()
+        assert layout
+        layout.setEnabled(False)  # Or Qt would lay out the whole window for each dock that is shown.
         grid = [[[self.docks[id] for id in ids.split()] for ids in column.stacks] for column in columns]
         for stacks in grid:
             window.addDockWidget(_AREA, stacks[0][0], _ACROSS)
@@ -138,6 +141,8 @@ class Workspaces(QObject):
                     other.show()
                 first.raise_()
         self._tidy_titles()
+        layout.setEnabled(True)
+        layout.activate()
         widths = [column.width * window.width() // 100 for column in columns]
         window.resizeDocks([stacks[0][0] for stacks in grid], widths, _ACROSS)
         for column, stacks in zip(columns, grid, strict=True):
