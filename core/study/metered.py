@@ -60,8 +60,8 @@ class MeteredTwin:
         rows, twin = as_array(values, float), self._twin
         if not hasattr(type(twin), "value_and_gradient"):
             with torch.enable_grad():
-                y = self(x := torch.tensor(rows, requires_grad=True))
-                return y.detach().numpy(), torch.autograd.grad(y.sum(), x)[0].numpy()
+                output = self(x := torch.tensor(rows, requires_grad=True))
+                return output.detach().numpy(), torch.autograd.grad(output.sum(), x)[0].numpy()
         progress, found = self._bill(len(rows) * self._costs[0]), []
         with self._counting(gradients=len(rows)):
             for first in range(0, len(rows) or 1, self._piece):

@@ -56,7 +56,7 @@ class TracedSlopes:
             key = self._key, points.values[run].tobytes(), actions[run].tobytes(), Outcomes
             return remembered_gradient(key, partial(trace, run))
 
-        found = np.array(map_in_threads(recall, range(len(actions)), self._forward.threads))
+        found = np.array(map_in_threads(recall, range(len(actions)), self._forward.threads), float)
         return Outcomes(found[:, 0], found[:, 1] > 0, found[:, 2] > 0), found[:, 3:]
 
     def of_rollout(
