@@ -239,3 +239,18 @@ def test_a_games_task_can_be_rebuilt():
     index = [problem.claim for problem in problems].index("contribution")
     origin = source.origin_of_problem(index, problems[index], PROTOCOL)
     assert rebuild_task(origin, PROTOCOL) == problems[index].task
+
+
+@pytest.mark.parametrize("protocol", [QUICK, wb.load_protocol("standard")], ids=["claims", "standard"])
+def test_no_leaderboard_wants_extras(tmp_path, protocol):
+    wanted = []
+    with patch.dict(REGISTRY):
+
+        @wb.method("curious", access=wb.Access.NONE)
+        def curious(subject) -> wb.Attribution:
+            wanted.append(subject.wants_extras)
+            return wb.Attribution(np.ones(len(subject.causes)))
+
+        run_job(Job(SOURCES[0], (Entrant("curious"),), Cache(tmp_path, protocol)))
+        wb.explain("curious", SOURCES[0].studies(protocol)[0].task)
+    assert (set(wanted[:-1]), wanted[-1]) == ({False}, True)

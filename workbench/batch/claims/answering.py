@@ -16,7 +16,7 @@ from core.study.method import ORACLE, Method, error_in_words
 from core.study.problems import Problem
 from core.study.protocol import Protocol
 from core.study.results import Explanation, Score
-from core.study.subject import Access
+from core.study.subject import Access, without_extras
 from core.study.task import SharedRuns, Task
 from core.support.errors import NotApplicable, WorkbenchError
 from oracle.claims.judge import Mark, mean_mark, overlap
@@ -141,7 +141,7 @@ class Sitting:
         parameters = {**self._protocol.parameters.get(method.id, {}), **entrant.options}
         seed += parameters.pop("seed", 0) * self._protocol.seeds  # So that no two rows share a seed.
         shared = self._shared.get(asked.task) if isinstance(asked, Question) else None
-        with on_the_clock():
+        with on_the_clock(), without_extras():
             return method.explain(
                 asked, seed=seed, budget=frames, threads=self._threads, shared=shared, **parameters
             )
