@@ -27,6 +27,7 @@ from widgets.shell.rom_dialog import RomDialog, RomFacts
 from workbench.app.common import dialogs
 from workbench.app.common.context import Context
 from workbench.app.common.worker import JobSlot, WorkerJob
+from workbench.app.explainer.explainer import WORKSPACE
 from workbench.app.shell.autosave import Autosave, Copy
 from workbench.app.shell.rom_facts import facts_of_refused, facts_of_running, standing_alone
 from workbench.app.shell.thumbnails import deliver_thumbnails
@@ -263,7 +264,8 @@ class Documents(QObject):
         context.open(session, debugger)
         if self.path is None:
             context.settings.setValue("last_game", target)
-            context.set_playing(not (debugger and debugger.power_on))
+            explaining = context.settings.value("workspace") == WORKSPACE  # The truth needs a still game.
+            context.set_playing(not (explaining or (debugger and debugger.power_on)))
         context.notify(" ".join((*session.notices, *session.rom.notices)))
         if ask and debugger and (session.rom.rivals or session.rom.resembles):
             self._ask_how_to_run(target, facts_of_running(debugger), debugger)

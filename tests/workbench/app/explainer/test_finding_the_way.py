@@ -35,6 +35,15 @@ def test_the_first_question_looks_ahead_for_the_players_object(new_user):
     assert not user.context.unsaved
 
 
+@pytest.mark.parametrize(("workspace", "plays"), [("Explain", False), ("Play", True)])
+def test_a_game_that_opens_in_the_explainer_stands_still(new_user, workspace, plays):
+    user = new_user()
+    user.window.workspaces.switch_to(workspace)
+    with user.qtbot.waitSignal(user.context.game_changed, timeout=180_000):
+        user.window.documents.open("pong")
+    assert user.context.playing == plays
+
+
 def test_skipping_ahead_finds_the_ball_that_was_asked_about(new_user):
     user, panel = opened(new_user, "pong", 80)
     assert (type(panel.current.task.output), panel.current.task.output.object) == (wb.ObjectY, "P1")
