@@ -17,7 +17,8 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from core.support.checks import as_array
+from core.support.checks import as_numbers
+from core.support.errors import WorkbenchError
 from core.support.progress import Progress, part
 
 _FRAMES_PER_THREAD = 60  # In one piece of a batch: few enough to cancel promptly.
@@ -57,12 +58,12 @@ class MeteredTwin:
 
     def value_and_gradient(self, values: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The output, (runs,), and what `gradient` gives, for the same price."""
-        rows, twin = as_array(values, float), self._twin
+        rows, twin = as_numbers(values, "The causes' values"), self._twin
         if not hasattr(type(twin), "value_and_gradient"):
             with torch.enable_grad():
                 output = self(x := torch.tensor(rows, requires_grad=True))
                 return output.detach().numpy(), torch.autograd.grad(output.sum(), x)[0].numpy()
-        progress, found = self._bill(len(rows) * self._costs[0]), []
+        progress, found = self._bill(_count_rows(rows) * self._costs[0]), []
         with self._counting(gradients=len(rows)):
             for first in range(0, len(rows) or 1, self._piece):
                 progress(first / (len(rows) or 1))
@@ -78,7 +79,7 @@ class MeteredTwin:
 
     def _in_pieces(self, run: Callable[..., tuple[Tensor, ...]], x: Tensor) -> tuple[Tensor, ...]:
         """Between two pieces, forward and backward, progress is reported and the work can be cancelled."""
-        progress, pieces, passes = self._bill(len(x)), x.split(self._piece), count()
+        progress, pieces, passes = self._bill(_count_rows(x)), x.split(self._piece), count()
         results: list[tuple[Tensor, ...]] = []
 
         def going_back(rows: int, _gradients: Any) -> None:
@@ -101,3 +102,10 @@ class MeteredTwin:
         derailed, vanished = twin.derailed, twin.vanished
         yield
         self._tally(**counts, derailed=twin.derailed - derailed, vanished=twin.vanished - vanished)
+
+
+def _count_rows(batch: NDArray | Tensor) -> int:
+    """Or a single row would be billed as so many runs, and refused for its cost."""
+    if batch.ndim != 2:
+        raise WorkbenchError(f"The causes' values must have shape (batch, causes), not {tuple(batch.shape)}.")
+    return len(batch)

@@ -59,6 +59,16 @@ def test_a_second_backward_pass_is_billed():
     assert subject.cost.frames == 3
 
 
+def test_a_row_with_no_batch_is_refused_for_its_shape_and_costs_nothing():
+    subject = Subject(formula(LINEAR, POINT), Access.GRADIENT, budget=2)
+    row = torch.tensor(POINT, dtype=float, requires_grad=True)
+    for use in (subject.twin(), subject.twin().gradient, subject.twin().rollout):
+        with pytest.raises(wb.WorkbenchError, match=r"shape \(batch, causes\), not \(6,\)"):
+            use(row)
+    assert subject.twin().gradient(row[None]).tolist() == [[1, 2, -1, 0, 0, 0]]
+    assert subject.cost.runs == 1
+
+
 def test_the_twins_derailed_runs_are_counted():
     console = wb.Console(cartridge(logic="LDA $80 | BEQ fine | JAM | fine:"))
     subject = Subject(wb.Task(console, [0], wb.RamByte(1), [0]), Access.GRADIENT)
