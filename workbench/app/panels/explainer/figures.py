@@ -38,7 +38,7 @@ def effect_figure(study: Study, cause: int, answers: Mapping[str, Explanation]) 
     sound = ~derailed & ~vanished
     kinds = {"in play": sound & seen, "others": sound & ~seen, "vanished": vanished, "derailed": derailed}
     lines = np.where(list(kinds.values()), effects.delta[cause], np.nan)
-    extra = Extra("lines", lines, "value (dashed: now)", "change of output", names=tuple(kinds))
+    extra = Extra("lines", lines, "value (dashed: now)", "output change", names=tuple(kinds))
     said = {title_of(id): predict(each, study.task, cause).y - study.task.y for id, each in answers.items()}
     predictions = tuple((title, y) for title, y in said.items() if not np.isnan(y).all())
     return Figure(extra, dots=True, cursor=float(study.task.values[cause]), predictions=predictions)
