@@ -10,6 +10,7 @@ one side has are named. Importing and exporting are paid once in a run, and weig
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
@@ -17,8 +18,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import numpy as np
 
 import workbench as wb
 
@@ -50,10 +49,17 @@ def methods_in(out: Path) -> set[str]:
 
 def scores_of(board: wb.Leaderboard) -> dict[tuple, tuple]:
     return {
-        (each.method, each.naive, each.origin): (each.score.F or 0, each.score.S or 0, each.score.M or 0)
+        (each.method, each.naive, each.origin): (each.score.F, each.score.S, each.score.M)
         for each in board.records
         if each.score
     }
+
+
+def gap(ours: tuple, shipped: tuple | None) -> float:
+    """The largest difference between two records' scores. It is infinite if only one of them has a score."""
+    if shipped is None or [each is None for each in ours] != [each is None for each in shipped]:
+        return math.inf
+    return max((abs(a - b) for a, b in zip(ours, shipped, strict=True) if a is not None), default=0)
 
 
 def main() -> None:
@@ -73,12 +79,11 @@ def main() -> None:
         methods, other_methods = methods_in(here / "run"), methods_in(there / "run")
         print(f"only here: {sorted(methods - other_methods)}; only there: {sorted(other_methods - methods)}")
         made, shipped = (scores_of(wb.load_leaderboard(each)) for each in (here / "run", "standard"))
-    gaps = np.array(
-        [np.abs(np.subtract(scores, shipped.get(task, np.inf))).max() for task, scores in made.items()]
-    )
-    print(f"Of {len(made):,} records, {(gaps == 0).sum():,} have the shipped scores to the last bit.")
-    apart = Counter(method for (method, *_), gap in zip(made, gaps, strict=True) if gap > ROUNDING)
-    print(f"Over {ROUNDING} apart, as some are on another processor: {dict(apart)}; at most {gaps.max():.2g}")
+    gaps = {task: gap(scores, shipped.get(task)) for task, scores in made.items()}
+    same, widest = [*gaps.values()].count(0), max(gaps.values())
+    print(f"Of {len(made):,} records, {same:,} have the shipped scores to the last bit.")
+    apart = Counter(method for (method, *_), each in gaps.items() if each > ROUNDING)
+    print(f"Over {ROUNDING} apart, as some are on another processor: {dict(apart)}; at most {widest:.2g}")
 
 
 if __name__ == "__main__":
