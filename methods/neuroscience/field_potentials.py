@@ -44,16 +44,16 @@ def field_potentials(
     shared = abs(csd(sampled, y, nperseg=64)[1].mean(axis=1)) ** 2
     output_power = welch(y, nperseg=64)[1].mean(axis=0)
     weights = (shared / (own + _FLOOR)).sum(axis=1) / (output_power.sum() + _FLOOR)
-
+    values = np.where(weights > _FLOOR, weights, 0)
     if not subject.wants_extras:
-        return Attribution(np.where(weights > _FLOOR, weights, 0))
+        return Attribution(values)
 
     best = strongest(weights if weights.any() else own.sum(axis=1) + _FLOOR, 4)
     potentials, labels = _potentials(play, subject.causes, radius, best), names(subject.causes, best)
     cycles, spectra = welch(potentials, nperseg=256)
     decibels = 10 * np.log10(spectra.mean(axis=1) + _FLOOR)
     return Attribution(
-        np.where(weights > _FLOOR, weights, 0),
+        values,
         extras={
             "spectra": Extra("lines", decibels, "cycles per frame", "power (dB)", cycles, labels),
             "potentials": Extra("lines", potentials[:, 0], "frame", "pooled activity", names=labels),
